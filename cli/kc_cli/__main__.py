@@ -1,0 +1,3 @@
+from kc_cli.main import main
+
+main()

@@ -1,0 +1,49 @@
+"""The `kc` command. Nothing heavy is imported here, so that `kc --help` is instant."""
+
+import os
+import sys
+from typing import NoReturn
+
+import typer
+
+app = typer.Typer(
+    help="Kings in the Corner: train agents, evaluate them, and play against them.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def _before_any_command() -> None:
+    pass
+
+
+def main() -> None:
+    """Run a command. Bad input exits 2, with its cause on one line."""
+    try:
+        status = app(prog_name="kc", standalone_mode=False)
+        sys.stdout.flush()
+    except typer.TyperException as error:
+        _refuse(error.format_message())
+    except (typer.Abort, KeyboardInterrupt):
+        sys.exit(130)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(0)
+    except ValueError as error:
+        from kc_env import KingsCornerError
+
+        if not isinstance(error, KingsCornerError):
+            raise
+        _refuse(str(error))
+    sys.exit(status if isinstance(status, int) else 0)
+
+
+def _refuse(cause: str) -> NoReturn:
+    print(
+        cause if cause.startswith("Usage:") else f"kc: {' '.join(cause.split())}", file=sys.stderr
+    )
+    sys.exit(2)

@@ -1,0 +1,1 @@
+"""The cross game, for 2 to 4 players."""

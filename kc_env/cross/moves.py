@@ -1,0 +1,78 @@
+"""Moves of the cross game, and their notation: `QS NW`, `W N`, `end`."""
+
+import re
+from typing import Self
+
+from kc_env import notation
+from kc_env.cards import CARD_NAMES, CARDS
+from kc_env.cross.rules import CORNERS, END, MOVES, PILE_NAMES, PILES, SIDE_SOURCE
+from kc_env.errors import IllegalMoveError, NotationError, brief
+from kc_env.position import Move
+
+_POINTS = {"north": "n", "east": "e", "south": "s", "west": "w"}
+_PILES = {name.lower(): pile for pile, name in enumerate(PILE_NAMES)}
+_FILLERS = {"to", "on", "onto", "in", "into", "at", "the", "from", "pile", "corner", "side"}
+_ENDS = {"end", "end turn", "end my turn", "end the turn", "pass", "done"}
+_EXAMPLES = "write a card and a pile (QS NW), two piles (W N), or end"
+
+
+class CrossMove(Move):
+    """A card onto a pile, a side pile onto a pile, or the end of the turn."""
+
+    _codes = MOVES
+
+    @property
+    def is_end(self) -> bool:
+        return self.code == END
+
+    @property
+    def card(self) -> str | None:
+        """The card played from the hand, if this is a play."""
+        return CARD_NAMES[self.code // PILES] if self.code // PILES < CARDS else None
+
+    @property
+    def source(self) -> str | None:
+        """The side whose pile is moved, if this is a pile move."""
+        return None if self.is_end or self.card else PILE_NAMES[self.code // PILES - SIDE_SOURCE]
+
+    @property
+    def target(self) -> str | None:
+        return None if self.is_end else PILE_NAMES[self.code % PILES]
+
+    def __str__(self) -> str:
+        return "end" if self.is_end else f"{self.card or self.source} {self.target}"
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        line = notation.tidy(text, notation.MAX_MOVE_LENGTH).strip(" .!'\"`")
+        if line in _ENDS:
+            return cls(END)
+        card, rest = notation.leading_card(re.sub(r"^(play|put|place|move) ", "", line))
+        words = _pile_words(rest)
+        if card is not None:
+            if not words:
+                name = CARD_NAMES[card]
+                raise NotationError(f"say where {name} goes: add a pile, as in {name} N")
+            return cls(card * PILES + parse_pile(" ".join(words)))
+        if len(words) < 2 or words[0] not in _PILES:
+            raise NotationError(f"{brief(text.strip())} is not a move: {_EXAMPLES}")
+        source, target = _PILES[words[0]], parse_pile(" ".join(words[1:]))
+        if source < CORNERS:
+            raise IllegalMoveError(f"{PILE_NAMES[source]} is a corner, and corner piles never move")
+        return cls((SIDE_SOURCE + source) * PILES + target)
+
+
+def parse_pile(text: str) -> int:
+    """The number of a pile written as `NW`, `north-west`, `North West corner` or the like."""
+    name = "".join(_pile_words(notation.tidy(text, notation.MAX_MOVE_LENGTH)))
+    if name not in _PILES:
+        raise NotationError(f"{brief(text)} is not a pile: the piles are N E S W NW NE SE SW")
+    return _PILES[name]
+
+
+def _pile_words(text: str) -> list[str]:
+    """The words of tidied text, less fillers, with the points of the compass abbreviated."""
+    text = re.sub(r"\b(north|south)[-_]?(east|west)\b", lambda m: m[1][0] + m[2][0], text)
+    return [
+        _POINTS.get(word, word) for word in re.findall(r"[^\W_]+", text) if word not in _FILLERS
+    ]

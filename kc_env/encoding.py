@@ -1,0 +1,109 @@
+"""An encoding turns views into observations and masks, and actions into moves and back."""
+
+from collections.abc import Callable
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from kc_env.catalog import spec
+from kc_env.errors import IllegalMoveError
+from kc_env.jit import Array, kernel
+from kc_env.layout import Field
+from kc_env.options import one_of, whole_number
+from kc_env.position import Move, View
+
+NO_MOVE = -1
+
+
+@cache
+def _loops(rules: ModuleType, code: ModuleType) -> tuple[Callable[..., None], Callable[..., int]]:
+    @kernel
+    def observe(views: Array, observations: Array, masks: Array, legal: Array) -> None:
+        for i in range(len(views)):
+            view, observation, mask = views[i], observations[i], masks[i]
+            observation[:] = 0
+            code.observe(view, observation)
+            mask[:] = 0
+            for j in range(rules.legal_moves(view, legal)):
+                mask[code.encode(view, legal[j])] = 1
+
+    @kernel
+    def decode(views: Array, actions: Array, moves: Array, legal: Array) -> int:
+        refused = 0
+        for i in range(len(views)):
+            view = views[i]
+            moves[i] = NO_MOVE
+            for j in range(rules.legal_moves(view, legal)):
+                if code.encode(view, legal[j]) == actions[i]:
+                    moves[i] = legal[j]
+                    break
+            refused += moves[i] == NO_MOVE and not view["ending"]
+        return refused
+
+    return observe, decode
+
+
+class Encoding:
+    """The `compact` or `cards` encoding of a game. Observations and masks are `int8`."""
+
+    def __init__(self, game: str = "cross", name: str = "compact") -> None:
+        self._spec = spec(game)
+        self._code = self._spec.encodings[one_of("encoding", name, self._spec.encodings)]
+        self.game, self.name = game, name
+        self.version: int = self._code.VERSION
+        self.actions: int = self._code.ACTIONS
+        self.fields: tuple[Field, ...] = self._code.FIELDS
+        self.size = sum(field.size for field in self.fields)
+        self._observe, self._decode = _loops(self._spec.kernels, self._code)
+
+    @property
+    def high(self) -> Array:
+        """The greatest value of each entry of an observation; the least is 0."""
+        return np.concatenate([np.full(field.size, field.high, np.int8) for field in self.fields])
+
+    def observe(self, views: Array) -> tuple[Array, Array]:
+        """Fresh observations and masks for a batch of views."""
+        observations = np.empty((len(views), self.size), np.int8)
+        masks = np.empty((len(views), self.actions), np.int8)
+        self.observe_into(views, observations, masks)
+        return observations, masks
+
+    def observe_into(self, views: Array, observations: Array, masks: Array) -> None:
+        self._observe(views, observations, masks, self._scratch())
+
+    def decode_into(self, views: Array, actions: Array, moves: Array) -> int:
+        """Write each action's move, or `NO_MOVE`, and count the live games that got none."""
+        return self._decode(views, actions, moves, self._scratch())
+
+    def decode(self, views: Array, actions: Array) -> Array:
+        moves = np.empty(len(views), np.int64)
+        self.decode_into(views, np.ascontiguousarray(actions, np.int64), moves)
+        return moves
+
+    def action_to_move(self, view: View[Any], action: int) -> Move:
+        """The move that a legal action makes in this position."""
+        action = whole_number("action", action, 0, self.actions - 1)
+        (code,) = self.decode(view.array, np.array([action]))
+        if code == NO_MOVE:
+            raise self.refusal(view, action)
+        return self._spec.move(code)
+
+    def move_to_action(self, view: View[Any], move: Move | str) -> int:
+        """The action for a legal move. Under `compact`, moves that are alike share one."""
+        return int(self._code.encode(view.array[0], view.check(move).code))
+
+    def refusal(self, view: View[Any], action: int) -> IllegalMoveError:
+        """The error for a masked-out action."""
+        if view.is_over:
+            return IllegalMoveError("the game is over")
+        legal = {self.move_to_action(view, move): move for move in reversed(view.legal_moves())}
+        listed = ", ".join(f"{action} ({move})" for action, move in sorted(legal.items()))
+        return IllegalMoveError(f"action {action} is masked out: the legal actions are {listed}")
+
+    def _scratch(self) -> Array:
+        return np.empty(self._spec.kernels.MOVES, np.int16)  # one per call, so threads share none
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Encoding, (self.game, self.name)

@@ -1,0 +1,17 @@
+"""How an observation is laid out: named runs of small whole numbers."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+
+class Field(NamedTuple):
+    name: str
+    size: int
+    high: int
+    meaning: str
+
+
+def starts(fields: Sequence[Field]) -> list[int]:
+    """Where each field begins."""
+    return list(accumulate((field.size for field in fields[:-1]), initial=0))

@@ -1,0 +1,132 @@
+"""The stepper's compiled loops over many games, written once and compiled for each game."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from kc_env.catalog import GameSpec
+from kc_env.jit import Array, Struct, kernel
+from kc_env.streams import EVALUATION, STRIDE, below, mix, shuffle
+
+CHAIRS = 4
+ANY_SEAT = -1
+
+# Who holds a chair: a bot's number (0 plays at random), the caller, or `OUTSIDE - i` for the
+# stepper's i-th agent that is not compiled.
+CALLER, OUTSIDE = -1, -2
+
+# What a table can be given in place of a move.
+WAIT, FORFEIT = -1, -2
+
+TABLE = np.dtype(
+    [
+        ("seed", np.uint64),  # of the game in play
+        ("deals", np.uint64),  # the stream that the seeds of later games come from
+        ("luck", np.uint64),  # the stream that the players' chances come from
+        ("moves", np.int16),  # made so far
+        ("chairs", np.int8, CHAIRS),  # in order of play, from chair 0
+        ("seat", np.int8),  # chair 0's, in this game
+        ("wanted_seat", np.int8),  # or ANY_SEAT
+        ("mover", np.int8),  # who holds the chair to move; CALLER once the game is over
+    ],
+    align=True,
+)
+
+
+class Loops(NamedTuple):
+    deal: Callable[..., None]
+    play: Callable[..., int]
+    choose: Callable[..., None]
+    first_illegal: Callable[..., int]
+
+
+@kernel
+def _mover(state: Struct, table: Struct) -> int:
+    chair = state["turn"] - table["seat"]
+    return int(table["chairs"][chair + state["players"] if chair < 0 else chair])
+
+
+@cache
+def loops(game: GameSpec) -> Loops:
+    rules, bots = game.kernels, game.bots
+
+    @kernel
+    def deal(states: Array, tables: Array, games: Array, next_seed: bool, decks: Array) -> None:
+        """Start these games, from `decks` if there are any. `play` then brings them up to date."""
+        for j, i in enumerate(games):
+            state, table = states[i], tables[i]
+            if next_seed:
+                table["deals"] += STRIDE
+                table["seed"] = mix(table["deals"]) & ~EVALUATION
+            luck = shuffle(state["deck"], table["seed"]) + STRIDE
+            if len(decks):
+                for place in range(decks.shape[1]):
+                    state["deck"][place] = decks[j, place]
+            rules.deal(state)
+            wanted = table["wanted_seat"]
+            table["seat"] = below(mix(luck), state["players"]) if wanted == ANY_SEAT else wanted
+            table["luck"] = luck
+            table["moves"] = 0
+
+    @kernel
+    def play(
+        states: Array,
+        tables: Array,
+        views: Array,
+        log: Array,
+        rewards: Array,
+        games: Array,
+        moves: Array,
+        legal: Array,
+    ) -> int:
+        """Make a move in each game, then the bots' replies. Count the games left to outsiders."""
+        outside = 0
+        for j, i in enumerate(games):
+            state, table, view, move = states[i], tables[i], views[i], moves[j]
+            if move == FORFEIT and not state["ending"]:
+                rules.forfeit(state)
+            mover = CALLER
+            while not state["ending"]:
+                if move >= 0:
+                    if table["moves"] < log.shape[1]:
+                        log[i, table["moves"]] = move
+                    table["moves"] += 1
+                    table["luck"] += STRIDE
+                    rules.play(state, move)
+                    if state["ending"]:
+                        break
+                rules.redact(state, state["turn"], view)
+                mover = _mover(state, table)
+                if mover > 0:
+                    move = bots.choose(mover - 1, view)
+                elif mover == 0:
+                    move = legal[below(mix(~table["luck"]), rules.legal_moves(view, legal))]
+                else:
+                    break
+            rewards[i] = 0
+            if state["ending"]:
+                mover = CALLER
+                rules.redact(state, table["seat"], view)
+                rewards[i] = rules.reward(state, table["seat"])
+            table["mover"] = mover
+            outside += mover <= OUTSIDE
+        return outside
+
+    @kernel
+    def choose(bot: int, views: Array, seeds: Array, moves: Array, legal: Array) -> None:
+        for i in range(len(views)):
+            if bot:
+                moves[i] = bots.choose(bot - 1, views[i])
+            else:
+                moves[i] = legal[below(mix(seeds[i]), rules.legal_moves(views[i], legal))]
+
+    @kernel
+    def first_illegal(views: Array, moves: Array) -> int:
+        for i in range(len(views)):
+            if not rules.is_legal(views[i], moves[i]):
+                return i
+        return -1
+
+    return Loops(deal, play, choose, first_illegal)

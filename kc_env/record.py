@@ -1,0 +1,102 @@
+"""A game as JSON: its rules, deck and moves, which replay exactly."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from kc_env import files
+from kc_env.errors import FormatError, KingsCornerError, brief
+from kc_env.options import valid_seed, whole_number
+from kc_env.position import Rules
+
+if TYPE_CHECKING:
+    from kc_env.game import Game
+
+FORMAT, VERSION = "kings-corner-record", 1
+
+
+@dataclass(frozen=True)
+class Record:
+    """A game, finished or not. `names` says who held each seat, and `seat` whose game it was."""
+
+    rules: Rules
+    deck: tuple[str, ...]
+    moves: tuple[str, ...]
+    seed: int | None = None
+    names: tuple[str, ...] = ()
+    seat: int | None = None
+
+    @property
+    def game(self) -> str:
+        return self.rules.game
+
+    def replay(self, moves: int | None = None) -> Game[Any, Any]:
+        """The game after its first `moves` moves; by default, after all of them."""
+        from kc_env.catalog import spec  # the games import this module
+
+        if moves is not None:
+            whole_number("moves", moves, 0, len(self.moves))
+        game = spec(self.game).game(deck=self.deck, **asdict(self.rules))
+        game.seed = self.seed
+        for number, move in enumerate(self.moves[:moves], start=1):
+            try:
+                game.play(move)
+            except KingsCornerError as error:
+                raise type(error)(f"move {number}, {brief(move)}: {error}") from None
+        return game
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"format": FORMAT, "version": VERSION, "game": self.game} | asdict(self)
+
+    @classmethod
+    def from_dict(cls, document: Any, name: str = "the record") -> Record:
+        """A record that has been replayed to check it, with cards and moves in plain notation."""
+        from kc_env.catalog import spec
+
+        files.check_format(document, name, FORMAT, VERSION)
+        try:
+            options = _field(document, "rules", dict, required=False)
+            rules = spec(_field(document, "game", str)).make_rules(options)
+            names = tuple(_field(document, "names", list | tuple, required=False) or ())
+            if len(names) not in (0, rules.seats) or not all(isinstance(n, str) for n in names):
+                raise FormatError(f"names must be {rules.seats} strings, one for each seat")
+            seed, seat = document.get("seed"), document.get("seat")
+            game = cls(
+                rules,
+                _field(document, "deck", list | tuple | str),
+                tuple(_field(document, "moves", list | tuple)),
+                None if seed is None else valid_seed(seed),
+            ).replay()
+            if seat is not None:
+                whole_number("seat", seat, 0, rules.seats - 1)
+        except KingsCornerError as error:
+            raise FormatError(f"{name}: {error}") from None
+        return replace(game.record(), names=names, seat=seat)
+
+    def to_json(self) -> str:
+        lines = (f'  "{key}": {json.dumps(value)}' for key, value in self.to_dict().items())
+        return "{\n" + ",\n".join(lines) + "\n}\n"
+
+    @classmethod
+    def from_json(cls, text: str, name: str = "the record") -> Record:
+        if len(text) > files.MAX_TEXT_BYTES:
+            raise FormatError(f"{name} is too large: the limit is {files.MAX_TEXT_BYTES:,} bytes")
+        return cls.from_dict(files.parse_json(text.lstrip("\ufeff"), name), name)
+
+    def save(self, path: files.PathLike) -> None:
+        files.write_whole(path, self.to_json())
+
+    @classmethod
+    def load(cls, path: files.PathLike) -> Record:
+        return cls.from_json(files.read_text(path), str(path))
+
+
+def _field(document: dict[str, Any], key: str, kind: Any, required: bool = True) -> Any:
+    value = document.get(key)
+    if value is None and required:
+        raise FormatError(f"{key} is missing")
+    if value is not None and not isinstance(value, kind):
+        raise FormatError(f"{key} cannot be {brief(value)}")
+    return value

@@ -1,0 +1,1 @@
+"""The 4×4 pairs-to-ten solitaire."""

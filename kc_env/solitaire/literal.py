@@ -1,0 +1,31 @@
+"""The `cards` encoding of the solitaire: every slot by name, and a move as its action."""
+
+from kc_env.cards import NO_CARD, RANKS
+from kc_env.jit import Array, Struct, kernel
+from kc_env.layout import Field, starts
+from kc_env.solitaire import progress
+from kc_env.solitaire.rules import MOVES, SLOTS
+
+VERSION = 0
+ACTIONS = MOVES
+
+FIELDS = (
+    Field("board", SLOTS * RANKS, 1, "one-hot: the rank on each slot, in reading order"),
+    Field("free", SLOTS, 1, "the free slots"),
+    *progress.FIELDS,
+)
+_BOARD, _FREE, _PROGRESS = starts(FIELDS)[:3]
+
+
+@kernel
+def encode(view: Struct, move: int) -> int:
+    return move
+
+
+@kernel
+def observe(view: Struct, out: Array) -> None:
+    """Write the observation into the zeroed `out`."""
+    for slot in range(SLOTS):
+        card = view["board"][slot]
+        out[_FREE + slot if card == NO_CARD else _BOARD + slot * RANKS + (card >> 2)] = 1
+    progress.observe(view, out, _PROGRESS)
