@@ -1,0 +1,98 @@
+"""The engines agree with the naive oracle at every move, under every house rule."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import oracle
+from kc_env import Outcome
+from kc_env.agent import Bot
+from kc_env.catalog import spec
+from tables import ALL_RULES, CROSS_RULES, label, new_game, new_oracle, walk
+
+HEURISTIC = Bot("heuristic", "cross")
+
+
+def check_cross(game, model):
+    view = game.view()
+    assert game.seat == view.seat == view.turn == model.seat
+    assert sorted(view.hand) == sorted(model.hand)
+    assert view.piles == {name: tuple(pile) for name, pile in model.piles.items()}
+    assert view.hand_sizes == tuple(map(len, model.hands))
+    assert view.has_played == model.acted
+    assert view.idle_turns == (0 if model.acted else model.idle_turns)
+    on_table = [card for pile in view.piles.values() for card in pile]
+    assert sorted([*view.hand, *view.unseen, *on_table]) == sorted(oracle.DECK)
+    assert len(on_table) + sum(view.hand_sizes) + view.stock_size == 52
+    if model.over:
+        reason = "blocked" if model.blocked else "went out"
+        assert game.outcome == Outcome(tuple(model.winners), reason)
+    else:
+        assert str(HEURISTIC.choose(view, 0)) == model.heuristic()
+
+
+def check_solitaire(game, model):
+    view = game.view()
+    assert view.board == model.board
+    on_board = [card for card in view.board.values() if card]
+    assert len(on_board) + len(model.removed) + view.stock_size == 52
+    if model.over:
+        assert game.outcome.winners == ((0,) if model.result == "won" else ())
+        assert game.is_winnable or model.result == "lost"
+    else:
+        assert (view.shown, view.is_removing) == (model.shown, model.removing)
+        below = [card[:-1] for card in model.stock if card != model.shown]
+        assert view.to_come == {rank: below.count(rank) for rank in oracle.RANKS}
+
+
+def check(game, model):
+    assert sorted(map(str, game.legal_moves())) == sorted(model.legal_moves())
+    assert game.view().stock_size == len(model.stock)
+    assert (game.outcome is not None) == game.view().is_over == model.over
+    assert len(game.moves) <= spec(game.name).kernels.LONGEST_GAME
+    (check_cross if game.name == "cross" else check_solitaire)(game, model)
+
+
+@pytest.mark.parametrize("rules", ALL_RULES, ids=label)
+@settings(max_examples=4, deadline=None, derandomize=True, database=None)
+@given(deck=st.permutations(oracle.DECK), seed=st.integers(0, 2**32))
+def test_any_deck_plays_as_the_oracle_does(rules, deck, seed):
+    game = new_game(rules, deck=deck)
+    for model in walk(game, seed):
+        check(game, model)
+
+
+@pytest.mark.parametrize("rules", ALL_RULES, ids=label)
+def test_every_ending_comes_as_in_the_oracle(rules):
+    wanted = {"went out", "blocked"}
+    if rules.game == "solitaire":
+        wanted = {"cleared" if rules.win == "clear" else "faces placed"}
+        wanted |= {"no slot", "nothing to remove"}
+    for seed in range(200):
+        game = new_game(rules, seed=seed)
+        for model in walk(game, seed):
+            check(game, model)
+        wanted.discard(game.outcome.reason)
+        if not wanted:
+            return
+    pytest.fail(f"no game ended with {wanted}")
+
+
+@pytest.mark.parametrize("rules", CROSS_RULES, ids=label)
+def test_the_heuristic_plays_itself_as_in_the_oracle(rules):
+    for seed in range(3):
+        game = new_game(rules, seed=seed)
+        model = new_oracle(game)
+        while not model.over:
+            model.play(str(game.play(model.heuristic())))
+            check(game, model)
+
+
+@pytest.mark.parametrize("rules", ALL_RULES[::3], ids=label)
+def test_the_check_on_one_move_agrees_with_the_list_of_moves(rules):
+    kernels = spec(rules.game).kernels
+    game = new_game(rules, seed=1)
+    for _ in walk(game, 1):
+        view = game.view().array[0]
+        legal = [code for code in range(-1, kernels.MOVES + 1) if kernels.is_legal(view, code)]
+        assert legal == sorted(move.code for move in game.legal_moves())
