@@ -1,0 +1,86 @@
+"""A batch of views, turned into the candidate moves and features that a network takes.
+
+Each game has a module of kernels, `kc_agents.<game>.features`, with `VERSION`, the row lengths
+`POSITION` and `MOVE`, `candidates(view, moves)` and `describe(view, moves, position, rows)`.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple
+
+import numpy as np
+
+from kc_env.catalog import spec
+from kc_env.jit import Array, kernel
+
+MOST_CANDIDATES = 64
+
+
+class Choices(NamedTuple):
+    """The candidates of view `i` are `moves[starts[i] : starts[i + 1]]`."""
+
+    moves: Array
+    starts: Array
+
+    @property
+    def counts(self) -> Array:
+        return np.diff(self.starts)
+
+    @property
+    def owners(self) -> Array:
+        """For each move, the view that it belongs to."""
+        return np.repeat(np.arange(len(self.starts) - 1), self.counts)
+
+    def select(self, keep: Array) -> "Choices":
+        """The choices of the views for which `keep` is true."""
+        counts = self.counts
+        starts = np.concatenate(([0], np.cumsum(counts[keep])))
+        return Choices(self.moves[np.repeat(keep, counts)], starts)
+
+    def best(self, scores: Array) -> Array:
+        """For each view, the index in `moves` of its first highest score. All need a candidate."""
+        highest = np.maximum.reduceat(scores, self.starts[:-1])
+        tied = np.flatnonzero(scores == np.repeat(highest, self.counts))
+        return tied[np.searchsorted(tied, self.starts[:-1])]
+
+
+def features_of(game: str) -> ModuleType:
+    return import_module(f"kc_agents.{spec(game).name}.features")
+
+
+@cache
+def _loops(features: ModuleType) -> tuple[Callable[..., None], Callable[..., None]]:
+    @kernel
+    def gather(views: Array, moves: Array, starts: Array, scratch: Array) -> None:
+        for i in range(len(views)):
+            count = features.candidates(views[i], scratch)
+            for j in range(count):
+                moves[starts[i] + j] = scratch[j]
+            starts[i + 1] = starts[i] + count
+
+    @kernel
+    def fill(views: Array, moves: Array, starts: Array, positions: Array, rows: Array) -> None:
+        for i in range(len(views)):
+            first, stop = starts[i], starts[i + 1]
+            features.describe(views[i], moves[first:stop], positions[i], rows[first:stop])
+
+    return gather, fill
+
+
+def candidates(game: str, views: Array) -> Choices:
+    moves = np.empty(len(views) * MOST_CANDIDATES, np.int64)
+    starts = np.zeros(len(views) + 1, np.int64)
+    scratch = np.empty(spec(game).kernels.MOVES, np.int16)
+    _loops(features_of(game))[0](views, moves, starts, scratch)
+    return Choices(moves[: starts[-1]].copy(), starts)
+
+
+def describe(game: str, views: Array, choices: Choices) -> tuple[Array, Array]:
+    """A row for each view and a row for each of `choices`, which may be any legal moves."""
+    features = features_of(game)
+    positions = np.zeros((len(views), features.POSITION), np.float32)
+    rows = np.zeros((len(choices.moves), features.MOVE), np.float32)
+    _loops(features)[1](views, choices.moves, choices.starts, positions, rows)
+    return positions, rows

@@ -1,0 +1,1 @@
+"""What agents know about the cross game."""
