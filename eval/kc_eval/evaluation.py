@@ -1,0 +1,153 @@
+"""One agent, measured on deals that training never sees."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from typing import Any
+
+from kc_agents.loading import AgentLike
+from kc_env.errors import OptionError
+from kc_env.options import one_of, valid_seed, whole_number
+from kc_env.position import Rules
+from kc_env.record import Record
+from kc_eval.blocks import KEEPS, WIN, Block, Tally, split
+from kc_eval.field import MAX_DEALS, Entrant, Field
+from kc_eval.statistics import Estimate
+from kc_eval.workers import MAX_WORKERS, runner
+
+MAX_RECORDS = 100_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """How an agent did. Shares are fractions of 1, and a k-way draw counts as 1/k."""
+
+    agent: Entrant
+    opponents: tuple[Entrant, ...]
+    """The other seats, in order of play; in the solitaire, the agent it was compared with."""
+    rules: Rules
+    seed: int
+    release: str
+    deals: int
+    games: int
+    share: float
+    low: float
+    high: float
+    wins: int
+    draws: int
+    losses: int
+    seats: tuple[Estimate, ...]
+    """The share from each seat; seat 0 moves first."""
+    cards_left: float
+    """The mean, at the end of a game: in the agent's hand, or in the solitaire's stock."""
+    blocked: float | None = None
+    """The fraction of cross games that ended blocked."""
+    winnable: float | None = None
+    """The fraction of solitaire deals that a player who knew their order could win."""
+    winnable_won: Estimate | None = None
+    difference: Estimate | None = None
+    """The solitaire's win rate less the opponent's, paired by deal."""
+    records: tuple[Record, ...] = field(default=(), repr=False)
+
+
+def evaluate(
+    agent: AgentLike,
+    opponent: AgentLike | Sequence[AgentLike] | None = "heuristic",
+    *,
+    game: str | None = None,
+    deals: int = 10_000,
+    seed: int = 0,
+    workers: int = 1,
+    ray: str | None = None,
+    trust: bool = False,
+    keep: str | None = None,
+    keep_limit: int = 100,
+    progress: Callable[[int, int], None] | None = None,
+    **rules: Any,
+) -> Evaluation:
+    """Play every deal from every seat, and give the agent's share with a 95% interval.
+
+    Agents are given as to `kc_agents.load`, or as objects. `opponent` fills every other seat, or
+    is a list of one for each. In the solitaire it plays the same deals, for the paired difference,
+    unless it is None. `game` defaults to the one that the rules or the agents belong to, and
+    otherwise to the cross game. `rules` are `players` and the house rules.
+
+    `workers` processes, or the Ray cluster at `ray`, give the same numbers sooner. `keep` is
+    "all", "wins", "draws" or "losses": the first `keep_limit` such games come back as `records`.
+    `progress` is called with the games played so far and their total.
+    """
+    deals, seed = whole_number("deals", deals, 1, MAX_DEALS), valid_seed(seed)
+    workers = whole_number("workers", workers, 1, MAX_WORKERS)
+    keep_limit = whole_number("the number of games to keep", keep_limit, 1, MAX_RECORDS)
+    wanted = 0 if keep is None else keep_limit
+    keep = one_of("the games to keep", "all" if keep is None else keep, KEEPS)
+    opponents = _listed(opponent)
+    if len(opponents) > 1 and game != "solitaire":
+        rules.setdefault("players", len(opponents) + 1)
+    entry = Field.gather([agent, *opponents], game, rules, trust)
+    chairs = _chairs(entry)
+    entrants = [entry.entrants[place] for place in chairs]
+    names = tuple(entrant.name for entrant in entrants)
+    tally, seats = Tally(), entry.rules.seats
+
+    def blocks() -> Iterator[Block]:
+        for some in split(deals, entry.agents):
+            missing = max(wanted - len(tally.records), 0)
+            yield Block(entry.rules, chairs, names, seed, some, keep, missing)
+
+    with runner(entry.agents, workers, ray) as run:
+        if progress:
+            progress(0, deals * seats)
+        for block, played in run(blocks()):
+            tally.add(played)
+            del tally.records[wanted:]
+            if progress:
+                progress(block.deals.stop * seats, deals * seats)
+    return summarise(tally, entrants, entry.rules, seed)
+
+
+def _listed(opponent: AgentLike | Sequence[AgentLike] | None) -> list[AgentLike]:
+    if isinstance(opponent, Sequence) and not isinstance(opponent, str):
+        return list(opponent)
+    return [] if opponent is None else [opponent]
+
+
+def _chairs(entry: Field) -> tuple[int, ...]:
+    agent, *others = entry.places
+    seats = entry.rules.seats
+    if seats == 1 and len(others) > 1:
+        raise OptionError(f"the solitaire is compared with one other agent, not {len(others)}")
+    if seats > 1 and len(others) not in (1, seats - 1):
+        valid = "1 opponent" if seats == 2 else f"1 opponent or {seats - 1}"
+        raise OptionError(f"a table of {seats} takes {valid}, not {len(others)}")
+    return (agent, *(others * (seats - 1) if seats > 1 and len(others) == 1 else others))
+
+
+def summarise(tally: Tally, entrants: Sequence[Entrant], rules: Rules, seed: int) -> Evaluation:
+    deals, counts = tally.points.count, tally.counts
+    games, alone = deals * rules.seats, rules.seats == 1
+    share = tally.points.estimate(WIN * rules.seats)
+    return Evaluation(
+        agent=entrants[0],
+        opponents=tuple(entrants[1:]),
+        rules=rules,
+        seed=seed,
+        release=version("kings-corner-rl"),
+        deals=deals,
+        games=games,
+        share=share.value,
+        low=share.low,
+        high=share.high,
+        wins=counts["wins"],
+        draws=games - counts["wins"] - counts["losses"],
+        losses=counts["losses"],
+        seats=tuple(seat.estimate(WIN) for seat in tally.seats),
+        cards_left=counts["cards"] / games,
+        blocked=None if alone else counts["blocked"] / games,
+        winnable=tally.winnable.count / deals if alone else None,
+        winnable_won=tally.winnable.estimate(WIN) if tally.winnable.count else None,
+        difference=tally.lead.estimate(WIN, least=-1) if tally.lead.count else None,
+        records=tuple(tally.records),
+    )
