@@ -7,6 +7,8 @@ from kc_env.agent import Agent, BatchAgent
 from kc_env.cross.game import CrossGame
 from kc_env.cross.moves import CrossMove
 from kc_env.cross.view import CrossView
+from kc_env.encoding import Encoding
+from kc_env.envs import register as _register
 from kc_env.errors import (
     AgentError,
     FormatError,
@@ -28,6 +30,7 @@ __all__ = [
     "CrossGame",
     "CrossMove",
     "CrossView",
+    "Encoding",
     "FormatError",
     "IllegalMoveError",
     "KingsCornerError",
@@ -39,3 +42,5 @@ __all__ = [
     "SolitaireMove",
     "SolitaireView",
 ]
+
+_register()

@@ -17,8 +17,9 @@ ANY_SEAT = -1
 # stepper's i-th agent that is not compiled.
 CALLER, OUTSIDE = -1, -2
 
-# What a table can be given in place of a move.
-WAIT, FORFEIT = -1, -2
+# What a table can be given in place of a move. `REDEAL` starts its next game, and passes over any
+# that the bots finish before the caller's first turn.
+WAIT, FORFEIT, REDEAL = -1, -2, -3
 
 TABLE = np.dtype(
     [
@@ -48,6 +49,19 @@ def _mover(state: Struct, table: Struct) -> int:
     return int(table["chairs"][chair + state["players"] if chair < 0 else chair])
 
 
+@kernel
+def _shuffle(state: Struct, table: Struct, next_seed: bool) -> None:
+    """Shuffle the deck and draw chair 0's seat."""
+    if next_seed:
+        table["deals"] += STRIDE
+        table["seed"] = mix(table["deals"]) & ~EVALUATION
+    table["luck"] = shuffle(state["deck"], table["seed"]) + STRIDE
+    table["seat"] = table["wanted_seat"]
+    if table["seat"] == ANY_SEAT:
+        table["seat"] = below(mix(table["luck"]), state["players"])
+    table["moves"] = 0
+
+
 @cache
 def loops(game: GameSpec) -> Loops:
     rules, bots = game.kernels, game.bots
@@ -56,19 +70,12 @@ def loops(game: GameSpec) -> Loops:
     def deal(states: Array, tables: Array, games: Array, next_seed: bool, decks: Array) -> None:
         """Start these games, from `decks` if there are any. `play` then brings them up to date."""
         for j, i in enumerate(games):
-            state, table = states[i], tables[i]
-            if next_seed:
-                table["deals"] += STRIDE
-                table["seed"] = mix(table["deals"]) & ~EVALUATION
-            luck = shuffle(state["deck"], table["seed"]) + STRIDE
+            state = states[i]
+            _shuffle(state, tables[i], next_seed)
             if len(decks):
                 for place in range(decks.shape[1]):
                     state["deck"][place] = decks[j, place]
             rules.deal(state)
-            wanted = table["wanted_seat"]
-            table["seat"] = below(mix(luck), state["players"]) if wanted == ANY_SEAT else wanted
-            table["luck"] = luck
-            table["moves"] = 0
 
     @kernel
     def play(
@@ -87,16 +94,19 @@ def loops(game: GameSpec) -> Loops:
             state, table, view, move = states[i], tables[i], views[i], moves[j]
             if move == FORFEIT and not state["ending"]:
                 rules.forfeit(state)
-            mover = CALLER
-            while not state["ending"]:
-                if move >= 0:
+            mover, must_live = CALLER, move == REDEAL
+            while must_live or not state["ending"]:
+                if move == REDEAL or state["ending"]:
+                    _shuffle(state, table, True)
+                    rules.deal(state)
+                elif move >= 0:
                     if table["moves"] < log.shape[1]:
                         log[i, table["moves"]] = move
                     table["moves"] += 1
                     table["luck"] += STRIDE
                     rules.play(state, move)
                     if state["ending"]:
-                        break
+                        continue
                 rules.redact(state, state["turn"], view)
                 mover = _mover(state, table)
                 if mover > 0:

@@ -14,7 +14,7 @@ from kc_env.cards import CARD_NAMES, CARDS
 from kc_env.catalog import spec
 from kc_env.errors import OptionError
 from kc_env.jit import Array
-from kc_env.loops import ANY_SEAT, CALLER, OUTSIDE, TABLE, WAIT, loops
+from kc_env.loops import ANY_SEAT, CALLER, OUTSIDE, REDEAL, TABLE, WAIT, loops
 from kc_env.options import whole_number
 from kc_env.position import Rules, View
 from kc_env.record import Record
@@ -93,6 +93,12 @@ class Stepper:
         ended: Array = self.states["ending"] != 0
         return ended
 
+    @property
+    def dealt(self) -> Array:
+        """Which tables have ever had a game, and so have a stream to go on with."""
+        dealt: Array = self.tables["luck"] != 0
+        return dealt
+
     def deal(
         self,
         games: Array,
@@ -113,12 +119,15 @@ class Stepper:
 
     def deal_live(self, games: Array, seeds: Array | None = None) -> None:
         """Like `deal`, but pass over any game that ends before the caller's first turn."""
-        while len(games):
+        if seeds is not None:
             self.deal(games, seeds)
-            games, seeds = games[self.states["ending"][games] != 0], None
+            games = games[self.states["ending"][games] != 0]
+        while len(games):
+            self.play(games, np.full(len(games), REDEAL))
+            games = games[self.states["ending"][games] != 0] if self.agents else games[:0]
 
     def play(self, games: Array, moves: Array, wait: bool = True) -> None:
-        """Make a legal move, `WAIT` or `FORFEIT` in each of these games, and then the replies.
+        """Make a legal move, `WAIT`, `FORFEIT` or `REDEAL` in each of these games, and the replies.
 
         Without `wait`, the turns of agents that are not compiled are left for `ask_agents`.
         """
@@ -141,6 +150,21 @@ class Stepper:
         return loops(self.spec).play(
             self.states, self.tables, self.views, self.log, self.rewards, games, moves, legal
         )
+
+    def dismiss(self, games: Array) -> None:
+        """Ask no agent about these games any more: they are to be dealt again."""
+        self.tables["mover"][games] = CALLER
+
+    def snapshot(self) -> list[Array]:
+        """All that dealing and playing change, for `restore`."""
+        return [array.copy() for array in self._changing()]
+
+    def restore(self, snapshot: Sequence[Array]) -> None:
+        for array, saved in zip(self._changing(), snapshot, strict=True):
+            array[:] = saved
+
+    def _changing(self) -> tuple[Array, ...]:
+        return self.states, self.tables, self.views, self.rewards, self.log
 
     def shares(self, games: Array) -> Array:
         """Each seat's share of these finished games: 1 for a win, and 1/k of a k-way draw."""
