@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeAlias
 
+from kc_agents.blend import MEDIUM_LAPSES, Blend
 from kc_env.agent import Agent, BatchAgent, Bot, as_agent, bot_names
 from kc_env.catalog import GAMES, spec
 from kc_env.errors import AgentError, brief
@@ -63,7 +64,7 @@ def load_together(
 
 
 def built_in_names(game: str) -> tuple[str, ...]:
-    return (*bot_names(game), *_VERSIONS, "expert")
+    return (*bot_names(game), *["medium"] * (game == "cross"), *_VERSIONS, "expert")
 
 
 def weights_file(agent: AgentLike, game: str = "cross") -> Path | None:
@@ -116,6 +117,8 @@ def _built_in(name: str, game: str) -> BatchAgent:
         from kc_agents.expert import Expert
 
         return Expert(game=game)
+    if name == "medium":
+        return Blend(_built_in("ppo", game), Bot("heuristic"), MEDIUM_LAPSES, name)
     if (path := weights_file(name, game)) is not None:
         return _from_file(path, name, game, trust=False)
     return Bot(name, game)

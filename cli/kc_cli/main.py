@@ -6,6 +6,9 @@ from typing import NoReturn
 
 import typer
 
+from kc_cli import compiling
+from kc_cli.commands.play import play
+
 app = typer.Typer(
     help="Kings in the Corner: train agents, evaluate them, and play against them.",
     no_args_is_help=True,
@@ -21,8 +24,12 @@ def _before_any_command() -> None:
     pass
 
 
+app.command()(play)
+
+
 def main() -> None:
     """Run a command. Bad input exits 2, with its cause on one line."""
+    compiling.announce()
     try:
         status = app(prog_name="kc", standalone_mode=False)
         sys.stdout.flush()

@@ -1,0 +1,83 @@
+"""`kc play`."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from kc_cli import options
+
+
+def play(
+    game: Annotated[
+        str | None, typer.Option(metavar="cross|solitaire", help="Which game. [default: cross]")
+    ] = None,
+    opponent: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="AGENT",
+            help="A level (easy, medium, hard, expert) or an agent; repeat it for one per seat. "
+            f"{options.AGENT_HELP} [default: ppo]",
+        ),
+    ] = None,
+    hints: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="Who gives hints. [default: expert]")
+    ] = None,
+    players: options.Players = None,
+    seed: Annotated[int | None, typer.Option(metavar="S", help="Play this seed's deal.")] = None,
+    deck: Annotated[
+        str | None,
+        typer.Option(metavar="CARDS|FILE", help="Play this deck of 52 cards, top card first."),
+    ] = None,
+    record: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="RECORD", help="Go on from a record; a finished one is dealt again."
+        ),
+    ] = None,
+    match: Annotated[
+        int | None,
+        typer.Option(metavar="POINTS", help="Play a match to this score; 25 is usual, 0 is none."),
+    ] = None,
+    draw: options.Draw = None,
+    kings: options.Kings = None,
+    win: options.Win = None,
+    removal: options.Removal = None,
+    winnable: Annotated[
+        bool | None,
+        typer.Option("--winnable/--any-deal", help="Deal only solitaires that can be won."),
+    ] = None,
+    speed: Annotated[
+        str | None, typer.Option(metavar="normal|fast", help="How fast computers move on screen.")
+    ] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Let agents take every seat.")] = False,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="Play line by line, as without a terminal.")
+    ] = False,
+    ascii_only: Annotated[bool, typer.Option("--ascii", help="Draw with ASCII alone.")] = False,
+) -> None:
+    """Play against the computer, or play the solitaire."""
+    from kc_cli.play.opening import open_session
+
+    typed, shown = (bool(stream and stream.isatty()) for stream in (sys.stdin, sys.stdout))
+    plain = plain or not (typed and shown) or os.environ.get("TERM") == "dumb"
+    choices = options.given(game=game, opponents=opponent or None, speed=speed)
+    choices |= options.given(players=players, draw=draw, kings=kings, match=match)
+    choices |= options.given(win=win, removal=removal, winnable=winnable)
+    session = open_session(
+        choices,
+        seed=seed,
+        deck=deck,
+        record=record,
+        hints=hints,
+        watching=watch,
+        piped=not typed,
+        plain=plain,
+    )
+    try:
+        from kc_cli.play.plain import PlainGame
+
+        PlainGame(session).run()
+    finally:
+        session.close()

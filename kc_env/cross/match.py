@@ -1,0 +1,65 @@
+"""A match: cross games scored in penalty points until someone reaches a target."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from kc_env.cards import KING, rank_of
+from kc_env.cross.game import CrossGame
+from kc_env.cross.rules import MAX_SEATS
+from kc_env.errors import OptionError, brief
+from kc_env.options import whole_number
+
+TARGET, MAX_TARGET = 25, 1000
+KING_PENALTY = 10
+_WORST_HAND = 4 * KING_PENALTY + 48
+
+
+def penalty(hand: tuple[str, ...]) -> int:
+    """What a hand costs when a game ends: 10 for a king and 1 for any other card."""
+    return sum(KING_PENALTY if rank_of(card) == KING else 1 for card in hand)
+
+
+@dataclass(frozen=True)
+class Match:
+    """The score sheet: a row for each game, of each player's penalty.
+
+    Players keep their numbers while the seats rotate, so that each in turn moves first.
+    """
+
+    players: int = 2
+    target: int = TARGET
+    sheet: tuple[tuple[int, ...], ...] = ()
+
+    def __post_init__(self) -> None:
+        whole_number("players", self.players, 2, MAX_SEATS)
+        whole_number("a match's target", self.target, 1, MAX_TARGET)
+        for row in self.sheet:
+            if not isinstance(row, tuple) or len(row) != self.players:
+                raise OptionError(f"a game has {self.players} scores, not {brief(row)}")
+            for score in row:
+                whole_number("a game's score", score, 0, _WORST_HAND)
+
+    @property
+    def totals(self) -> tuple[int, ...]:
+        return tuple(sum(row[player] for row in self.sheet) for player in range(self.players))
+
+    @property
+    def winner(self) -> int | None:
+        """The lowest scorer, once anyone has reached the target. A tie for lowest plays on."""
+        totals = self.totals
+        if max(totals) < self.target or totals.count(min(totals)) > 1:
+            return None
+        return totals.index(min(totals))
+
+    def seat_of(self, player: int) -> int:
+        """Where a player sits in the next game to be scored."""
+        return (player - len(self.sheet)) % self.players
+
+    def after(self, game: CrossGame) -> Self:
+        """The match with one more finished game on its sheet."""
+        if self.winner is not None:
+            raise OptionError("the match is over")
+        if game.outcome is None or game.players != self.players:
+            raise OptionError(f"this match scores only finished games of {self.players} players")
+        row = tuple(penalty(game.view(self.seat_of(p)).hand) for p in range(self.players))
+        return replace(self, sheet=(*self.sheet, row))

@@ -1,0 +1,170 @@
+from functools import partial
+
+import pytest
+
+from kc_cli.storage import last_record_path
+from kc_env import CrossGame, Record, SolitaireGame
+from playing import WORKED_EXAMPLE, run_play, stored, won_solitaire
+
+EASY = ["--opponent", "heuristic", "--hints", "heuristic"]
+EXAMPLE = [*EASY, "--deck", WORKED_EXAMPLE]
+
+
+@pytest.fixture
+def kc(monkeypatch, capsys):
+    return partial(run_play, monkeypatch, capsys)
+
+
+def test_the_worked_example(kc):
+    status, out, _ = kc(EXAMPLE, "moves\nhint\n8H E\nq of spades to north-west\n")
+    assert status == 0
+    assert "Sides. N: 9S. E: 9D. S: 2S. W: 4C." in out
+    assert "Your hand: QS 8H 5C 5D 2C 2H 2D AC." in out
+    assert "You drew 2C." in out
+    assert "Moves: QS NW, QS NE, 8H N, end." in out
+    assert "Hint: QS to the north-west corner" in out
+    assert "8H is red and so is 9D." in out
+    assert "Corners. NW: KH QS." in out
+    assert out.isascii() and "\x1b" not in out
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_a_seed_deals_the_engines_game_with_the_person_first(kc, players):
+    status, out, _ = kc([*EASY, "--seed", 12, "--players", players], "end\n" * 50)
+    record, game = Record.load(last_record_path()), CrossGame(players, seed=12)
+    assert status == 0
+    assert f"Your hand: {' '.join(game.view(0).hand)}." in out
+    assert (record.deck, record.seat, record.names[0]) == (game.deck, 0, "you")
+    assert 0 not in record.replay().outcome.winners
+    assert " wins " in out and "kc review" in out
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        (b"hnit", "'hnit' is not a move"),
+        (b"QS", "Say where QS goes"),
+        (b"KS N", "KS is not in your hand"),
+        (b"NW N", "corner piles never move"),
+        (b"undo", "Only a solitaire"),
+        (b"review", "once it is over"),
+        (b"x" * 100_000 + b" end", "too long"),
+        (b"x" * 201, "too long"),
+        (b"bad \xff\xfe\x00 bytes", "is not a move"),
+    ],
+    ids=lambda value: str(value[:12]),
+)
+def test_a_bad_line_gets_its_reason_and_another_prompt(kc, line, reason):
+    status, out, _ = kc(EXAMPLE, line + b"\nQS NW\n")
+    assert status == 0
+    assert out.count(reason) == 1
+    assert out.count("> ") == 3
+    assert "You play QS to NW." in out
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_script_saved_on_windows_plays_like_a_clean_one(kc, encoding):
+    script = "Q♠ NW\r\n\r\nEND\r\n".encode(encoding)
+    assert kc(EXAMPLE, script) == kc(EXAMPLE, "QS NW\n\nend\n")
+
+
+def test_rules_follow_the_house_rules_and_quit_stops(kc):
+    status, out, _ = kc([*EASY, "--kings", "forced"], "rules\nhelp\nquit\nend\n")
+    assert status == 0
+    assert "any card but a king" in out and "end: end your turn." in out
+    assert out.count("> ") == 3
+
+
+def test_a_scripted_game_repeats_and_leaves_the_saved_game_alone(kc, data_folder):
+    flags = ["--opponent", "random", "--seed", 5, "--match", 60]
+    first = kc(flags, "end\n" * 200)
+    kc([*EASY, "--players", 4, "--draw", "end"], "end\n")
+    kept = {path: path.read_bytes() for path in data_folder.rglob("*.json")}
+    assert kc(flags, "end\n" * 200) == first
+    assert "the match with the lowest score" in first[1]
+    assert {path: path.read_bytes() for path in kept} == kept
+    assert len(list(data_folder.glob("games/*.json"))) == 1
+    assert not (data_folder / "wins.json").exists()
+
+
+def test_a_game_left_at_the_end_of_input_comes_back(kc):
+    _, before, _ = kc(["--game", "solitaire"], "a1\nb1\na2\n")
+    _, after, _ = kc(["--game", "solitaire"])
+    assert "Your saved game is back." in after
+    assert after.split("\n\n")[-1] in before
+
+
+def test_a_blocked_ending_is_announced_and_explained(kc, tmp_path):
+    game = CrossGame(seed=2)
+    while game.view().stock_size or not game.view().idle_turns:
+        game.play("end")
+    Record(**vars(game.record()) | {"seat": game.seat}).save(tmp_path / "late.json")
+    _, out, _ = kc([*EASY, "--from", tmp_path / "late.json"], "end\n")
+    assert "1 more turn with no move will block the game" in out
+    assert "fewest cards (" in out and "The game is blocked" in out
+
+
+def test_a_solitaire_is_won(kc):
+    game = won_solitaire()
+    status, out, _ = kc(
+        ["--game", "solitaire", "--seed", game.seed], "\n".join(map(str, game.moves))
+    )
+    assert status == 0
+    assert "You win in 74 moves" in out
+
+
+@pytest.mark.parametrize("winnable", [True, False])
+def test_a_lost_solitaire_says_why_and_whether_it_could_be_won(kc, winnable):
+    seed = next(seed for seed in range(50) if SolitaireGame(seed=seed).is_winnable == winnable)
+    _, out, _ = kc(["--game", "solitaire", "--seed", seed, "--watch", "--opponent", "random"])
+    assert "loses: every slot marked for" in out or "loses: the board is full" in out
+    assert ("could have been won" in out, "No play could win" in out) == (winnable, not winnable)
+
+
+def test_watching_seats_one_agent_each_and_counts_nothing(kc, data_folder):
+    status, out, _ = kc(["--watch", "--opponent", "easy,patient", "--opponent", "random"])
+    assert status == 0
+    assert sorted(Record.load(last_record_path()).names) == ["heuristic", "patient", "random"]
+    assert "Computer 3 is random." in out and "Your hand" not in out
+    assert [path.name for path in data_folder.iterdir()] == ["records"]
+
+
+def test_a_typed_game_is_counted_and_offers_what_can_follow(kc, data_folder):
+    game = won_solitaire()
+    lines = [*map(str, game.moves), "undo", str(game.moves[-1]), ""]
+    flags = ["--game", "solitaire", "--seed", game.seed]
+    status, out, _ = kc(flags, "\n".join(lines) + "\n", typed=True)
+    assert status == 0
+    assert out.count("Type review, new, undo or quit") == 2
+    counts = stored(data_folder / "wins.json")["counts"]
+    assert counts == {"solitaire": {"won": 1, "drawn": 0, "lost": 0}}
+
+
+def test_a_deck_comes_from_a_file_and_a_finished_record_is_dealt_again(kc, tmp_path):
+    (tmp_path / "deck.txt").write_text(WORKED_EXAMPLE.replace(" ", ",\r\n"), "utf-16")
+    played = kc([*EASY, "--deck", tmp_path / "deck.txt"], "end\n" * 50)
+    assert played == kc(EXAMPLE, "end\n" * 50)
+    assert played == kc([*EASY, "--from", last_record_path()], "end\n" * 50)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--players", 5], "players must be 2, 3 or 4, not 5"),
+        (["--opponent", "nobody"], "there is no agent or file 'nobody'"),
+        (["--opponent", "easy", "--hints", "nobody"], "there is no agent or file 'nobody'"),
+        (["--opponent", "easy,easy", "--players", 4], "2 opponents do not fill 3 seats"),
+        ([*EASY, "--deck", WORKED_EXAMPLE[:-3]], "has 51 and lacks KC"),
+        ([*EASY, "--deck", "missing.txt"], "cannot read missing.txt"),
+        ([*EASY, "--seed", -1], "seed must be"),
+        ([*EXAMPLE, "--seed", 1], "only one of"),
+        (["--game", "solitaire", "--players", 3], "--players belongs to the cross game"),
+        (["--game", "poker"], "game must be one of 'cross', 'solitaire'"),
+        (["--match", 10**6], "match must be a whole number from 0 to 1,000"),
+    ],
+)
+def test_a_wrong_option_exits_2_with_its_cause_and_changes_nothing(kc, data_folder, flags, cause):
+    status, out, err = kc(flags)
+    assert (status, out) == (2, "")
+    assert cause in err and err.count("\n") == 1
+    assert not data_folder.exists()

@@ -1,0 +1,60 @@
+"""What the tests of the terminal game share."""
+
+import io
+import json
+import sys
+
+from kc_cli.main import main
+from kc_cli.play.opening import open_session
+from kc_env import SolitaireGame
+from tables import walk
+
+WORKED_EXAMPLE = (
+    "QS AS 8H AH 5C AD 5D 3S 2H 3C 2D 3H AC 3D KH 9S KD 9D 2S 4C 2C 4S 4H 4D 5S 5H "
+    "6S 6C 6H 6D 7S 7C 7H 7D 8S 8C 8D 9C 9H 10S 10C 10H 10D JS JC JH JD QC QH QD KS KC"
+)
+
+
+def sit(seed=None, deck=None, hints="heuristic", watching=False, **choices):
+    """A session as `kc play` opens it in a terminal, by default against the heuristic."""
+    if choices.get("game") != "solitaire" or watching:
+        choices.setdefault("opponents", ["heuristic"])
+    return open_session(choices, seed=seed, deck=deck, hints=hints, watching=watching)
+
+
+def finish(session):
+    """Play the game out, with the person always making the last of the legal moves."""
+    while not session.game.outcome:
+        session.play(
+            session.view.legal_moves()[-1] if session.awaits_person else session.thinking()()
+        )
+
+
+def won_solitaire():
+    """A solitaire that was won by looking at the stock."""
+    for seed in range(1, 300, 3):
+        game = SolitaireGame(seed=seed)
+        if game.is_winnable and list(walk(game, seed)) and game.outcome.winners:
+            return game
+    raise AssertionError("no deal was won")
+
+
+def stored(path):
+    return json.loads(path.read_text())
+
+
+class Keyboard(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def run_play(monkeypatch, capsys, flags, lines="", typed=False):
+    """`kc play --plain`, in process: its exit status, stdout and stderr."""
+    data = lines if isinstance(lines, bytes) else lines.encode()
+    pipe = io.TextIOWrapper(io.BufferedReader(io.BytesIO(data)), encoding="utf-8")
+    monkeypatch.setattr(sys, "stdin", Keyboard(lines) if typed else pipe)
+    monkeypatch.setattr(sys, "argv", ["kc", "play", "--plain", *map(str, flags)])
+    try:
+        main()
+    except SystemExit as stop:
+        return stop.code, *capsys.readouterr()
