@@ -4,6 +4,7 @@ import codecs
 import json
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,9 +17,18 @@ PathLike: TypeAlias = str | os.PathLike[str]
 MAX_TEXT_BYTES = 1_000_000
 
 
+def _path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path) or not str(path):
+        raise FormatError(f"{brief(path)} is not the name of a file")
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:  # `~notes.json` is a file, and nobody's home
+        return Path(path)
+
+
 def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with _path(path).open("rb") as file:
             return read_stream(file, str(path), limit)
     except OSError as error:
         raise FormatError(f"cannot read {path}: {error.strerror}") from None
@@ -41,8 +51,19 @@ def read_stream(file: IO[bytes], name: str, limit: int = MAX_TEXT_BYTES) -> str:
 
 
 def parse_json(text: str, name: str) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if found.setdefault(key, value) != value:
+                raise FormatError(f"{name} gives {brief(key)} twice")
+        return found
+
+    if not text.strip():
+        raise FormatError(f"{name} is empty")
     try:
-        return json.loads(text)
+        return json.loads(text, object_pairs_hook=without_repeats)
+    except FormatError:
+        raise
     except json.JSONDecodeError as error:
         raise FormatError(f"{name} is not valid JSON: line {error.lineno}: {error.msg}") from None
     except (RecursionError, ValueError):
@@ -64,13 +85,15 @@ def check_format(document: Any, name: str, expected: str, newest: int) -> int:
 @contextmanager
 def replacing(path: PathLike) -> Iterator[IO[bytes]]:
     """A file to write, which takes the place of `path` only once all of it is on the disk."""
-    target = Path(os.path.realpath(Path(path).expanduser()))
-    draft = target.parent / f".{target.name[:64]}.{secrets.token_hex(4)}.tmp"
+    target = Path(os.path.realpath(_path(path)))
+    draft = target.parent / f".{target.name[:48]}.{secrets.token_hex(4)}.tmp"
     try:
         if target.exists() and not target.is_file():  # renaming would destroy a pipe or a device
             raise FormatError(f"cannot write {path}: it is not an ordinary file")
         target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("wb") as file:
+            with suppress(OSError):  # a private file stays private
+                shutil.copymode(target, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Set
 
 from kc_env.cards import CARD_NAMES, CARDS, RANK_NAMES, SUIT_NAMES
 from kc_env.errors import NotationError, OptionError, brief
@@ -26,12 +26,14 @@ _CARD = re.compile(
     rf"(?:the )?(?:({_RANK})(?:[ -]of[ -]|[ -])?({_SUIT})|([♠♣♥♦]) ?({_RANK}))"
     r"(?:(?<=[♠♣♥♦])|(?![^\W_]))"
 )
-_LOOKALIKES = str.maketrans("♤♧♡♢‐‑‒–—―−", "♠♣♥♦-------", "\ufe0e\ufe0f\ufeff\u200b\u200e\u200f")
-_BETWEEN_CARDS = re.compile(r"(?:[ ,;/|.'\"“”‘’()\[\]-]|and )*")
+_CARD_AMONG_WORDS = re.compile(rf"(?<![^\W_]){_CARD.pattern}")
+_INVISIBLE = "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\ufeff"
+_LOOKALIKES = str.maketrans("♤♧♡❤♢‐‑‒–—―−“”„‘’`", "♠♣♥♥♦-------\"\"\"'''", _INVISIBLE)
+_BETWEEN_CARDS = re.compile(r"(?:[ ,;/|.·•&+'\"()\[\]-]|and )*")
 
 
 def tidy(text: str, limit: int) -> str:
-    """Lower case, single spaces, and one spelling for each dash and suit symbol."""
+    """Lower case, single spaces, and one spelling for each dash, quote and suit symbol."""
     if not isinstance(text, str):
         raise NotationError(f"expected text, not {brief(text)}")
     if len(text) > limit:
@@ -43,11 +45,24 @@ def leading_card(text: str) -> tuple[int | None, str]:
     """The card that tidied text starts with, if there is one, and the rest of the text."""
     if not (match := _CARD.match(text)):
         return None, text
-    rank, suit = match[1] or match[4], match[2] or match[3]
-    return 4 * _RANKS[rank] + _SUITS[suit], text[match.end() :]
+    return _card(match), text[match.end() :]
+
+
+def replace_cards(text: str, replacement: Callable[[str], str]) -> str:
+    """Tidied text, with `replacement(name)` in the place of each card that it names."""
+    return _CARD_AMONG_WORDS.sub(lambda match: replacement(CARD_NAMES[_card(match)]), text)
+
+
+def _card(match: re.Match[str]) -> int:
+    return 4 * _RANKS[match[1] or match[4]] + _SUITS[match[2] or match[3]]
 
 
 def not_a_card(text: str) -> NotationError:
+    if text in _RANKS:
+        rank = RANK_NAMES[_RANKS[text]]
+        return NotationError(
+            f"{brief(text)} lacks a suit: write {rank}S, {rank}C, {rank}H or {rank}D"
+        )
     return NotationError(f"{brief(text)} is not a card: write the rank, then the suit, as in 10H")
 
 
@@ -73,7 +88,7 @@ def parse_deck(deck: str | Iterable[str]) -> list[int]:
     """A whole deck, top card first, as a list of cards or as one string."""
     if isinstance(deck, str):
         cards = parse_cards(deck)
-    elif isinstance(deck, Iterable):
+    elif isinstance(deck, Iterable) and not isinstance(deck, Set | Mapping | bytes):
         cards = [parse_card(card) for card, _ in zip(deck, range(2 * CARDS + 1), strict=False)]
     else:
         raise OptionError(f"a deck is a list of {CARDS} cards such as 'QS', not {brief(deck)}")

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cache
 from types import ModuleType
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -58,6 +59,11 @@ class Move(ABC):
 MoveT = TypeVar("MoveT", bound=Move)
 
 
+@cache
+def _every_move(kind: type[Move]) -> tuple[Any, ...]:
+    return tuple(map(kind, range(kind._codes)))
+
+
 class View(ABC, Generic[MoveT]):
     """What one seat may know at one moment. It holds no hidden card, and it never changes."""
 
@@ -85,11 +91,17 @@ class View(ABC, Generic[MoveT]):
     def is_over(self) -> bool:
         return bool(self._number("ending"))
 
+    @property
+    def ending(self) -> str | None:
+        """The reason of the game's outcome, once it has one."""
+        return self._kernels.ENDINGS[self._number("ending")] or None
+
     def legal_moves(self) -> list[MoveT]:
         """This seat's moves: none if the game is over or the turn is another's."""
         codes = np.empty(self._kernels.MOVES, np.int16)
         count = self._kernels.legal_moves(self.array[0], codes)
-        return [self._move(code) for code in codes[:count].tolist()]
+        moves = _every_move(self._move)
+        return [moves[code] for code in codes[:count].tolist()]
 
     def check(self, move: MoveT | str) -> MoveT:
         """The move, read from text if need be. If it is refused, the error says why."""
@@ -111,6 +123,9 @@ class View(ABC, Generic[MoveT]):
 
     def _number(self, field: str) -> int:
         return int(self.array[field][0])
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of seat {self.seat} with {self.stock_size} in the stock>"
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and bool(self.array[0] == other.array[0])

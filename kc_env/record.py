@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from kc_env import files
-from kc_env.errors import FormatError, KingsCornerError, brief
+from kc_env.errors import FormatError, KingsCornerError, OptionError, brief
 from kc_env.options import valid_seed, whole_number
 from kc_env.position import Rules
 
@@ -28,6 +29,17 @@ class Record:
     names: tuple[str, ...] = ()
     seat: int | None = None
 
+    def __post_init__(self) -> None:
+        # Checked here, so that whatever can be saved can be loaded again.
+        seats, names = self.rules.seats, tuple(self.names)
+        if len(names) not in (0, seats) or not all(isinstance(name, str) for name in names):
+            raise OptionError(f"names must hold a string for each seat, and there are {seats}")
+        object.__setattr__(self, "names", names)
+        if self.seed is not None:
+            object.__setattr__(self, "seed", valid_seed(self.seed))
+        if self.seat is not None:
+            object.__setattr__(self, "seat", whole_number("seat", self.seat, 0, seats - 1))
+
     @property
     def game(self) -> str:
         return self.rules.game
@@ -38,8 +50,10 @@ class Record:
 
         if moves is not None:
             whole_number("moves", moves, 0, len(self.moves))
-        game = spec(self.game).game(deck=self.deck, **asdict(self.rules))
-        game.seed = self.seed
+        deal = partial(spec(self.game).game, **asdict(self.rules))
+        game = deal(deck=self.deck)
+        if self.seed is not None and deal(seed=self.seed).deck == game.deck:
+            game.seed = self.seed  # after an edit to either, the deck is what was played
         for number, move in enumerate(self.moves[:moves], start=1):
             try:
                 game.play(move)
@@ -48,7 +62,8 @@ class Record:
         return game
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": FORMAT, "version": VERSION, "game": self.game} | asdict(self)
+        fields = {key: list(v) if isinstance(v, tuple) else v for key, v in asdict(self).items()}
+        return {"format": FORMAT, "version": VERSION, "game": self.game} | fields
 
     @classmethod
     def from_dict(cls, document: Any, name: str = "the record") -> Record:
@@ -58,22 +73,18 @@ class Record:
         files.check_format(document, name, FORMAT, VERSION)
         try:
             options = _field(document, "rules", dict, required=False)
-            rules = spec(_field(document, "game", str)).make_rules(options)
-            names = tuple(_field(document, "names", list | tuple, required=False) or ())
-            if len(names) not in (0, rules.seats) or not all(isinstance(n, str) for n in names):
-                raise FormatError(f"names must be {rules.seats} strings, one for each seat")
-            seed, seat = document.get("seed"), document.get("seat")
-            game = cls(
-                rules,
+            written = cls(
+                spec(_field(document, "game", str)).make_rules(options),
                 _field(document, "deck", list | tuple | str),
                 tuple(_field(document, "moves", list | tuple)),
-                None if seed is None else valid_seed(seed),
-            ).replay()
-            if seat is not None:
-                whole_number("seat", seat, 0, rules.seats - 1)
+                document.get("seed"),
+                _field(document, "names", list | tuple, required=False) or (),
+                document.get("seat"),
+            )
+            game = written.replay()
         except KingsCornerError as error:
             raise FormatError(f"{name}: {error}") from None
-        return replace(game.record(), names=names, seat=seat)
+        return replace(game.record(), names=written.names, seat=written.seat)
 
     def to_json(self) -> str:
         lines = (f'  "{key}": {json.dumps(value)}' for key, value in self.to_dict().items())

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from itertools import product
 
 import oracle
+from kc_env import SolitaireGame
 from kc_env.catalog import spec
 from kc_env.cross.view import CrossRules
 from kc_env.solitaire.view import SolitaireRules
@@ -35,6 +36,14 @@ def stacked(top):
     """A deck that starts with these cards, and goes on from the lowest of the rest."""
     cards = top.split()
     return cards + [card for card in oracle.DECK if card not in cards]
+
+
+def full_board(top, **rules):
+    """A solitaire whose first sixteen cards, none of them a face card, lie in reading order."""
+    game = SolitaireGame(deck=stacked(top), **rules)
+    for slot in oracle.SLOTS:
+        game.play(slot)
+    return game
 
 
 def pick(chance, choices):

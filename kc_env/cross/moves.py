@@ -12,7 +12,8 @@ from kc_env.position import Move
 _POINTS = {"north": "n", "east": "e", "south": "s", "west": "w"}
 _PILES = {name.lower(): pile for pile, name in enumerate(PILE_NAMES)}
 _FILLERS = {"to", "on", "onto", "in", "into", "at", "the", "from", "pile", "corner", "side"}
-_ENDS = {"end", "end turn", "end my turn", "end the turn", "pass", "done"}
+_END = re.compile(r"end([ _-](my |the |of )?turn)?|pass|done")
+_RUN_TOGETHER = re.compile(r"^((?:10|[2-9tjqka])[schd])([ns][ew]|[nesw])$")
 _EXAMPLES = "write a card and a pile (QS NW), two piles (W N), or end"
 
 
@@ -44,16 +45,21 @@ class CrossMove(Move):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        line = notation.tidy(text, notation.MAX_MOVE_LENGTH).strip(" .!'\"`")
-        if line in _ENDS:
+        line = notation.tidy(text, notation.MAX_MOVE_LENGTH).strip(" .,;!'\"()[]")
+        if _END.fullmatch(line):
             return cls(END)
-        card, rest = notation.leading_card(re.sub(r"^(play|put|place|move) ", "", line))
+        line = re.sub(r"^(play|put|place|move):? ", "", line).replace("_", " ")
+        card, rest = notation.leading_card(_RUN_TOGETHER.sub(r"\1 \2", line))
         words = _pile_words(rest)
         if card is not None:
             if not words:
                 name = CARD_NAMES[card]
                 raise NotationError(f"say where {name} goes: add a pile, as in {name} N")
             return cls(card * PILES + parse_pile(" ".join(words)))
+        if len(words) == 2 and words[0] not in _PILES and words[1] in _PILES:
+            raise notation.not_a_card(words[0])
+        if len(words) > 2 and words[0] + words[1] in _PILES and words[1] + words[2] not in _PILES:
+            words[:2] = [words[0] + words[1]]  # "north west to south" starts with a corner
         if len(words) < 2 or words[0] not in _PILES:
             raise NotationError(f"{brief(text.strip())} is not a move: {_EXAMPLES}")
         source, target = _PILES[words[0]], parse_pile(" ".join(words[1:]))
@@ -72,7 +78,7 @@ def parse_pile(text: str) -> int:
 
 def _pile_words(text: str) -> list[str]:
     """The words of tidied text, less fillers, with the points of the compass abbreviated."""
-    text = re.sub(r"\b(north|south)[-_]?(east|west)\b", lambda m: m[1][0] + m[2][0], text)
+    text = re.sub(r"\b(north|south)-?(east|west)\b", lambda m: m[1][0] + m[2][0], text)
     return [
         _POINTS.get(word, word) for word in re.findall(r"[^\W_]+", text) if word not in _FILLERS
     ]

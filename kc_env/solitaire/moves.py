@@ -9,7 +9,9 @@ from kc_env.position import Move
 from kc_env.solitaire.rules import END, MOVES, REMOVAL, REMOVE, REMOVED, SLOT_NAMES
 
 _REMOVING = {"remove", "rm", "r", "pair", "take", "discard", "clear"}
-_FILLERS = {"place", "put", "play", "it", "on", "at", "in", "to", "and", "with", "the", "slot"}
+_PLACING = {"place", "put"}
+_FILLERS = {"play", "it", "on", "onto", "at", "in", "into", "to", "from", "and", "with", "the"}
+_FILLERS |= {"slot", "slots", "card", "cards", "ten", "turn", "removing"}
 _ENDS = {"end", "done", "stop", "pass"}
 _EXAMPLES = "write a slot (b2), a ten (remove a1) or a pair (remove a1 c3)"
 
@@ -44,14 +46,15 @@ class SolitaireMove(Move):
         words = [word for word in found if word not in _FILLERS]
         if len(words) == 1 and words[0] in _ENDS:
             return cls(END)
-        removing = bool(words) and words[0] in _REMOVING
-        words = words[removing:]
-        if len(words) not in (1, 2) or not all(re.search(r"\d", word) for word in words):
+        names = [word for word in words if word not in _REMOVING | _PLACING]
+        removing = len(names) == 2 or not _REMOVING.isdisjoint(words)
+        slots_only = len(names) in (1, 2) and all(re.search(r"\d", name) for name in names)
+        if not slots_only or (removing and not _PLACING.isdisjoint(words)):
             raise NotationError(f"{brief(text.strip())} is not a move: {_EXAMPLES}")
-        slots = [parse_slot(word) for word in words]
+        slots = [parse_slot(name) for name in names]
         if len(slots) == 2 and slots[0] == slots[1]:
             raise IllegalMoveError("a card cannot pair with itself")
-        return cls(REMOVAL[slots[0], slots[-1]] if removing or len(slots) == 2 else slots[0])
+        return cls(REMOVAL[slots[0], slots[-1]] if removing else slots[0])
 
 
 def parse_slot(text: str) -> int:

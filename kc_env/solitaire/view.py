@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kc_env import notation
 from kc_env.cards import CARD_NAMES, JACK, NO_CARD, RANK_NAMES, rank_of
+from kc_env.errors import IllegalMoveError, NotationError
 from kc_env.jit import Array
 from kc_env.options import one_of
 from kc_env.position import Rules, View
@@ -76,6 +78,27 @@ class SolitaireView(View[SolitaireMove]):
     def to_come(self) -> dict[str, int]:
         """How many cards of each rank are in the stock, below the shown card."""
         return dict(zip(RANK_NAMES, self.array["to_come"][0].tolist(), strict=True))
+
+    def _read(self, text: str) -> SolitaireMove:
+        """With the board in sight, a move may name its cards: `remove 3H 7S`, `5D on b2`."""
+        line = notation.tidy(text, notation.MAX_MOVE_LENGTH)
+        try:
+            return SolitaireMove.parse(text)
+        except NotationError as error:
+            by_slot = notation.replace_cards(line, self._stand_in)
+            try:
+                return SolitaireMove.parse(by_slot)
+            except NotationError:
+                raise error from None
+
+    def _stand_in(self, card: str) -> str:
+        """The words that take the place of a card's name in a move."""
+        if card == self.shown:
+            return " place "
+        for slot, held in self.board.items():
+            if held == card:
+                return f" remove {slot} "
+        raise IllegalMoveError(f"{card} is neither on the board nor the shown card")
 
     def _refusal(self, move: SolitaireMove) -> str:
         if move.is_end:
