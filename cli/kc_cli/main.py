@@ -7,7 +7,10 @@ from typing import NoReturn
 import typer
 
 from kc_cli import compiling
+from kc_cli.commands.evaluate import evaluate
 from kc_cli.commands.play import play
+from kc_cli.commands.tournament import tournament
+from kc_cli.commands.train import exploit, train
 
 app = typer.Typer(
     help="Kings in the Corner: train agents, evaluate them, and play against them.",
@@ -25,6 +28,10 @@ def _before_any_command() -> None:
 
 
 app.command()(play)
+app.command("eval")(evaluate)
+app.command()(tournament)
+app.command()(train)
+app.command()(exploit)
 
 
 def main() -> None:

@@ -1,0 +1,141 @@
+"""`kc train` and `kc exploit`."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import typer
+
+from kc_cli import options
+
+if TYPE_CHECKING:
+    from kc_training import Training
+
+Minutes = Annotated[float | None, typer.Option(metavar="M", help="The budget, in minutes.")]
+Steps = Annotated[int | None, typer.Option(metavar="N", help="The budget, in the learner's moves.")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The run folder. [default: a new one in runs/]")
+]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")]
+Init = Annotated[
+    str | None, typer.Option(metavar="AGENT", help="Start from ppo, a run or a weights file.")
+]
+Set = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Change a recipe's value, as in ppo.games=256."
+    ),
+]
+Device = Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where the network runs.")]
+Threads = Annotated[
+    int | None, typer.Option(metavar="N", help="CPU threads. [default: the cores, up to 8]")
+]
+
+
+def train(
+    recipe: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME|FILE", help="quick, selfplay, solitaire or a TOML file. [default: quick]"
+        ),
+    ] = None,
+    game: Annotated[
+        str | None, typer.Option(metavar="cross|solitaire", help="Which game's default recipe.")
+    ] = None,
+    minutes: Minutes = None,
+    steps: Steps = None,
+    out: Out = None,
+    resume: Resume = False,
+    init: Init = None,
+    seed: Annotated[int | None, typer.Option(metavar="S", help="The run's seed.")] = None,
+    overrides: Set = None,
+    device: Device = "auto",
+    threads: Threads = None,
+) -> None:
+    """Train an agent with masked PPO, into a run folder that loads as an agent."""
+    import kc_training
+
+    training = kc_training.train(
+        recipe,
+        game=game,
+        out=out,
+        minutes=minutes,
+        steps=steps,
+        seed=seed,
+        init=init,
+        overrides=_parse(overrides),
+        resume=resume,
+        device=device,
+        threads=threads,
+    )
+    if training.interrupted:
+        _stopped(training, f"kc train --resume --out {shlex.quote(str(training.path))}")
+    print(f"Trained for {_spent(training)}. The agent is in {training.path}")
+
+
+def exploit(
+    agent: Annotated[str, typer.Argument(metavar="AGENT", help=options.AGENT_HELP)],
+    minutes: Minutes = None,
+    steps: Steps = None,
+    out: Out = None,
+    resume: Resume = False,
+    init: Init = None,
+    players: options.Players = None,
+    draw: options.Draw = None,
+    kings: options.Kings = None,
+    deals: Annotated[int, typer.Option(metavar="N", help="Deals for the final match.")] = 50_000,
+    seed: Annotated[int, typer.Option(metavar="S", help="The run's seed.")] = 0,
+    overrides: Set = None,
+    device: Device = "auto",
+    threads: Threads = None,
+    as_json: options.Json = False,
+) -> None:
+    """Train a best response against a frozen agent, and report its share.
+
+    It trains for 30 minutes by default, from the agent's own weights if it has any.
+    """
+    import kc_training
+
+    result = kc_training.exploit(
+        agent,
+        out=out,
+        minutes=minutes,
+        steps=steps,
+        seed=seed,
+        init=init,
+        deals=deals,
+        overrides=_parse(overrides),
+        resume=resume,
+        device=device,
+        threads=threads,
+        **options.given(players=players, draw=draw, kings=kings),
+    )
+    training, match = result.training, result.evaluation
+    if match is None:
+        _stopped(training, f"the same command and --resume --out {shlex.quote(str(training.path))}")
+    if as_json:
+        budget = {"steps": training.steps, "minutes": training.minutes, "run": str(training.path)}
+        print(json.dumps(match.to_dict() | budget))
+    else:
+        print(
+            f"After {_spent(training)}, a best response takes {match.share:.1%} from {agent} "
+            f"(95% interval {match.low:.1%} to {match.high:.1%}, {match.games:,} games).\n"
+            f"It is in {training.path}"
+        )
+
+
+def _parse(overrides: list[str] | None) -> dict[str, Any]:
+    from kc_training.recipe import parse_override
+
+    return dict(map(parse_override, overrides or ()))
+
+
+def _spent(training: "Training") -> str:
+    return f"{training.steps:,} steps in {training.minutes:.1f} minutes"
+
+
+def _stopped(training: "Training", how: str) -> NoReturn:
+    print(f"Stopped and saved after {_spent(training)}. Go on with {how}", file=sys.stderr)
+    raise typer.Exit(130)

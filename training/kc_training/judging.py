@@ -1,0 +1,66 @@
+"""Periodic evaluation during a run, which also chooses the best weights."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import NamedTuple
+
+import kc_agents
+import kc_eval
+from kc_agents.policy import PolicyAgent
+from kc_env.agent import BatchAgent
+from kc_env.position import Rules
+from kc_training.folder import RunFolder
+from kc_training.lineups import rule_mix
+from kc_training.recipe import BEST, Recipe
+
+# Far from the seeds that people type, so that `kc eval` never meets the deals that chose.
+_SEED = 2**62 + 0x6B696E6773
+
+
+class Score(NamedTuple):
+    opponent: str
+    players: int
+    share: float
+    low: float
+    high: float
+    games: int
+
+
+class Judge:
+    """Plays each table size of a recipe, under its most heavily weighted house rules."""
+
+    def __init__(self, recipe: Recipe, folder: RunFolder) -> None:
+        self.recipe, self.folder = recipe, folder
+        by_weight = sorted(rule_mix(recipe), key=lambda mix: -mix[1])
+        tables = {rules.seats: rules for rules, _ in reversed(by_weight)}
+        self.tables: list[Rules] = [tables[seats] for seats in sorted(tables)]
+        self.opponents: dict[str, BatchAgent | None] = {"none": None}
+        if recipe.game != "solitaire":
+            names = recipe.evaluation.opponents
+            self.opponents = {
+                n: None if n == BEST else kc_agents.load(n, recipe.game) for n in names
+            }
+
+    def scores(self, agent: PolicyAgent, steps: int) -> Iterator[Score]:
+        for name, opponent in self.opponents.items():
+            seed = _SEED
+            if name == BEST:
+                if not self.folder.best.exists():
+                    continue
+                opponent = PolicyAgent.load(self.folder.best, name=BEST)
+                seed += steps  # new deals, or a lucky holder would stay lucky
+            for rules in self.tables:
+                deals = self.recipe.evaluation.deals
+                result = kc_eval.evaluate(
+                    agent, opponent, game=rules.game, deals=deals, seed=seed, **asdict(rules)
+                )
+                yield Score(name, rules.seats, result.share, result.low, result.high, result.games)
+
+    def verdict(self, scores: list[Score], best_score: float) -> tuple[bool, float]:
+        """Whether these weights become the best, and the score for later ones to beat."""
+        chooser = list(self.opponents)[-1]
+        leads = [score.share - 1 / score.players for score in scores if score.opponent == chooser]
+        if chooser == BEST:
+            return sum(leads) >= 0, best_score
+        lead = sum(leads) / len(leads)
+        return lead >= best_score, max(lead, best_score)

@@ -1,0 +1,40 @@
+"""Sharing a recipe's games out among its table sizes, house rules and opponents."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import prod
+
+import numpy as np
+
+import kc_agents
+from kc_env.agent import BatchAgent
+from kc_env.catalog import spec
+from kc_env.position import Rules
+from kc_env.stepper import Lineup
+from kc_training.recipe import SELF, SNAPSHOTS, Recipe, rule_value
+
+
+def rule_mix(recipe: Recipe) -> Iterator[tuple[Rules, float]]:
+    """Every combination of the recipe's rules that has any weight."""
+    for values in product(*(mix.items() for mix in recipe.rules.values())):
+        options = dict(zip(recipe.rules, (rule_value(value) for value, _ in values), strict=True))
+        if weight := prod(weight for _, weight in values):
+            yield spec(recipe.game).make_rules(options), weight
+
+
+def lineups(recipe: Recipe, snapshots: Sequence[BatchAgent]) -> list[tuple[Lineup, int]]:
+    """The learner holds chair 0, and in self-play every chair; one opponent holds the rest."""
+    opponents: list[tuple[BatchAgent | None, float]] = []
+    for name, weight in recipe.opponents.items():
+        if name == SNAPSHOTS:
+            opponents += [(snapshot, weight / len(snapshots)) for snapshot in snapshots]
+        elif weight:
+            opponents.append((None if name == SELF else kc_agents.load(name, recipe.game), weight))
+    tables, weights = [], []
+    for (opponent, share), (rules, weight) in product(opponents, list(rule_mix(recipe))):
+        tables.append(Lineup(rules, [None, *[opponent] * (rules.seats - 1)]))
+        weights.append(share * weight)
+    # Rounding the running total keeps both the sum and each opponent's part of it.
+    stops = np.rint(np.cumsum(weights) / sum(weights) * recipe.ppo.games).astype(int)
+    counts = np.diff(stops, prepend=0).tolist()
+    return [(table, count) for table, count in zip(tables, counts, strict=True) if count]

@@ -1,0 +1,106 @@
+"""The policy network in torch, as the twin of `kc_agents.network`, and the critic that trains it."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import relu
+
+from kc_agents.choices import Choices, describe
+from kc_agents.network import Network, Shape
+from kc_env.jit import Array
+from kc_env.loops import CHAIRS
+from kc_training import hidden
+
+OUTCOMES = CHAIRS + 1  # a win for each seat, or for none
+_ABSENT = -1e4  # the logit of a move that is not there: -inf would put NaN into the entropy
+
+
+class Decisions(NamedTuple):
+    """Positions and their candidate moves, on the device."""
+
+    positions: Tensor
+    rows: Tensor
+    owners: Tensor
+    places: Tensor
+    """Where each row goes in a flattened table of `width` candidates for each position."""
+    width: int
+
+    @classmethod
+    def of(cls, game: str, views: Array, choices: Choices, device: torch.device) -> "Decisions":
+        owners, width = choices.owners, int(choices.counts.max(initial=1))
+        places = owners * width + np.arange(len(owners)) - choices.starts[owners]
+        arrays = (*describe(game, views, choices), owners, places)
+        positions, rows, owned, placed = (torch.from_numpy(array).to(device) for array in arrays)
+        return cls(positions, rows, owned, placed, width)
+
+
+class Actor(nn.Module):
+    def __init__(self, game: str, shape: Shape) -> None:
+        super().__init__()
+        self.game, self.shape = game, shape
+        self.layers = _linear_layers(shape.layers(game))
+
+    def summarise(self, positions: Tensor) -> Tensor:
+        summary = relu(self.layers["position"](positions), inplace=True)
+        for i in range(self.shape.depth):
+            summary = summary + relu(self.layers[f"trunk{i}"](summary), inplace=True)
+        return summary
+
+    def logits(self, summaries: Tensor, rows: Tensor, owners: Tensor) -> Tensor:
+        context = self.layers["context"](summaries).index_select(0, owners)
+        moves = relu(self.layers["move"](rows).add_(context), inplace=True)
+        scored = relu(self.layers["scorer"](moves), inplace=True)
+        logits: Tensor = self.layers["logit"](scored).squeeze(1)
+        return logits
+
+    def log_probabilities(self, summaries: Tensor, decisions: Decisions) -> Tensor:
+        """A table with a row for each position and a column for each of its candidates."""
+        logits = self.logits(summaries, decisions.rows, decisions.owners)
+        table = logits.new_full((len(summaries) * decisions.width,), _ABSENT)
+        return table.scatter(0, decisions.places, logits).view(-1, decisions.width).log_softmax(1)
+
+    def chance_logits(self, summaries: Tensor) -> Tensor:
+        logits: Tensor = self.layers["chance"](summaries).squeeze(1)
+        return logits
+
+    def export(self) -> Network:
+        """A copy that plays on NumPy."""
+        tensors = {name: t.cpu().numpy().copy() for name, t in self.layers.state_dict().items()}
+        return Network(self.game, self.shape, tensors)
+
+    def adopt(self, network: Network) -> None:
+        self.layers.load_state_dict({name: torch.tensor(t) for name, t in network.tensors.items()})
+
+
+class Critic(nn.Module):
+    """Logits of who will win, from the seat to move onwards, given the hidden cards as well."""
+
+    def __init__(self, game: str, shape: Shape) -> None:
+        super().__init__()
+        width = shape.width
+        self.layers = _linear_layers(
+            {
+                "summary": (width, width),
+                "hidden": (width, hidden.SIZES[game]),
+                "trunk": (width, width),
+                "winner": (OUTCOMES, width),
+            }
+        )
+
+    def forward(self, summaries: Tensor, unseen: Tensor) -> Tensor:
+        both = self.layers["summary"](summaries).add_(self.layers["hidden"](unseen))
+        both = relu(both, inplace=True)
+        logits: Tensor = self.layers["winner"](both + relu(self.layers["trunk"](both)))
+        return logits
+
+
+def _linear_layers(sizes: dict[str, tuple[int, int]]) -> nn.ModuleDict:
+    layers = nn.ModuleDict()
+    for name, (outputs, inputs) in sizes.items():
+        layers[name] = layer = nn.Linear(inputs, outputs)
+        # Heads start near zero, so that the first policy is uniform and the first values are even.
+        nn.init.orthogonal_(layer.weight, 0.01 if outputs <= OUTCOMES else 1.0)
+        nn.init.zeros_(layer.bias)
+    return layers

@@ -1,0 +1,204 @@
+"""MaskablePPO for games in which the learner may hold several seats.
+
+The learning loop, callbacks and logger are Stable-Baselines3's. Collection and the update are
+replaced: they work on each position's few candidate moves instead of a whole masked action space,
+and they credit each seat with its own result.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import BaseCallback
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from kc_agents.network import Network, Shape
+from kc_agents.policy import PolicyAgent
+from kc_agents.weights import save_network
+from kc_env import streams
+from kc_env.envs.sb3 import SB3VecEnv
+from kc_env.jit import Array
+from kc_env.stepper import Stepper
+from kc_training.arena import Arena, Waiting
+from kc_training.hidden import describe_hidden
+from kc_training.lineups import lineups
+from kc_training.networks import OUTCOMES, Decisions
+from kc_training.policy import MovePolicy, sample
+from kc_training.recipe import SNAPSHOTS, Recipe
+from kc_training.rollout import Step, compute_returns
+
+METRICS = ("entropy", "value_loss", "chance_loss", "approx_kl", "clip_fraction", "advantage_std")
+_MAX_GRADIENT_NORM = 1.0
+_CHANCE_WEIGHT = 0.5
+
+
+class SelfPlayPPO(MaskablePPO):
+    """A learner for a recipe. `progress` says how much of its budget is spent, from 0 to 1."""
+
+    policy: MovePolicy  # type: ignore[assignment]
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        device: torch.device,
+        progress: Callable[[], float],
+        start: Network | None = None,
+    ) -> None:
+        self.recipe, self.progress = recipe, progress
+        self.stopping = False
+        """Set this between rollouts to end `learn` before the next."""
+        shape = Shape(**recipe.network.model_dump())
+        kept = recipe.snapshots.keep if recipe.opponents.get(SNAPSHOTS) else 0
+        self.snapshots = [PolicyAgent(Network(recipe.game, shape, {})) for _ in range(kept)]
+        self.arena = Arena(Stepper(lineups(recipe, self.snapshots)))
+        super().__init__(
+            MovePolicy,  # type: ignore[arg-type]
+            SB3VecEnv.from_stepper(self.arena.stepper),
+            n_steps=recipe.ppo.rollout,
+            n_epochs=recipe.ppo.epochs,
+            gamma=1.0,
+            gae_lambda=recipe.ppo.gae_lambda,
+            device=device,
+            _init_setup_model=False,
+        )
+        with torch.random.fork_rng(devices=[]):  # leave the caller's generator as it was
+            torch.default_generator.manual_seed(recipe.seed)
+            spaces = self.observation_space, self.action_space
+            self.policy = MovePolicy(*spaces, recipe.game, shape, device)
+        if start:
+            self.policy.actor.adopt(start)
+        for snapshot in self.snapshots:
+            snapshot.network = self.policy.actor.export()
+        self.generator = torch.Generator(device).manual_seed(recipe.seed)
+        self.rollout_buffer: list[Step] = []  # type: ignore[assignment]
+        # A new critic's advantages are noise, which would undo the weights that a run starts from.
+        self.critic_warmup = recipe.ppo.critic_warmup if recipe.init else 0
+
+        stepper = self.arena.stepper
+        stepper.deal(stepper.everywhere, streams.training_seeds(recipe.seed, len(stepper)))
+        self._last_obs = np.empty(0)  # any value keeps `learn` from dealing again
+        # Only the games whose opponents the chance to win should assume: its own kind, if any.
+        own = self.arena.is_self_play
+        self._teaches_chance = self._on_device((own | (not own.any())).astype(np.float32))
+
+    def collect_rollouts(  # type: ignore[override]
+        self,
+        env: SB3VecEnv,
+        callback: BaseCallback,
+        rollout_buffer: list[Step],
+        n_rollout_steps: int,
+        use_masking: bool = True,
+    ) -> bool:
+        callback.on_rollout_start()
+        if self.stopping:
+            return False
+        rollout_buffer.clear()
+        arena = self.arena
+        waiting = arena.waiting(everywhere=True)
+        arena.take_results()
+        for n_steps in range(1, n_rollout_steps + 1):
+            step = self._decide(waiting)
+            rollout_buffer.append(step)
+            moves = waiting.choices.moves[waiting.choices.starts[:-1] + step.chosen.cpu().numpy()]
+            arena.play(waiting.games, moves)
+            self.num_timesteps += len(moves)
+            waiting = arena.waiting(everywhere=n_steps == n_rollout_steps)
+            results = arena.take_results()
+            step.results = [(self._on_device(g), self._on_device(s)) for g, s in results]
+            dones = np.zeros(self.n_envs, bool)
+            for games, _ in results:
+                dones[games] = True
+            callback.update_locals(locals())
+            if not callback.on_step():
+                return False
+        compute_returns(rollout_buffer, self._decide(waiting), self.gae_lambda)
+        self._note_episodes()
+        callback.on_rollout_end()
+        return True
+
+    @torch.no_grad()
+    def _decide(self, waiting: Waiting) -> Step:
+        game, stepper, actor = self.recipe.game, self.arena.stepper, self.policy.actor
+        states = stepper.states[waiting.games]
+        decisions = Decisions.of(game, stepper.views[waiting.games], waiting.choices, self.device)
+        unseen = self._on_device(describe_hidden(game, states))
+        ahead, players = np.arange(OUTCOMES), states["players"][:, None]
+        seats = np.where(ahead < players, (states["turn"][:, None] + ahead) % players, ahead)
+        summaries = actor.summarise(decisions.positions)
+        table = actor.log_probabilities(summaries, decisions)
+        chosen = sample(table, self.generator)
+        return Step(
+            self._on_device(waiting.games),
+            self._on_device(seats),
+            decisions,
+            unseen,
+            self.policy.critic(summaries, unseen).softmax(1),
+            chosen,
+            table.gather(1, chosen[:, None])[:, 0],
+        )
+
+    def _note_episodes(self) -> None:
+        """Log one entry for the whole rollout, where SB3's monitor would log one a game."""
+        if self.arena.episodes and self.ep_info_buffer is not None:
+            rewards, lengths = map(np.concatenate, zip(*self.arena.episodes, strict=True))
+            self.ep_info_buffer.clear()
+            self.ep_info_buffer.append({"r": rewards.mean(), "l": lengths.mean()})
+        self.arena.episodes.clear()
+
+    def train(self) -> None:
+        ppo, optimizer, done = self.recipe.ppo, self.policy.optimizer, min(1.0, self.progress())
+        self.ent_coef = ppo.entropy + done * (ppo.final_entropy - ppo.entropy)
+        steps = self.rollout_buffer
+        totals = torch.zeros(len(METRICS), device=self.device)
+        for _ in range(self.n_epochs):
+            order = torch.randperm(len(steps), generator=self.generator, device=self.device)
+            for step in (steps[i] for i in order.tolist()):
+                self._n_updates += 1
+                critic_only = self._n_updates <= self.critic_warmup
+                since = self._n_updates - (0 if critic_only else self.critic_warmup)
+                rate = ppo.learning_rate * min(1.0, since / (ppo.warmup + 1)) * (1 - done)
+                optimizer.param_groups[0].update(lr=rate, weight_decay=ppo.weight_decay)
+                self.policy.actor.requires_grad_(not critic_only)
+                loss, metrics = self._loss(step)
+                optimizer.zero_grad()
+                loss.backward()
+                torch.nn.utils.clip_grad_norm_(
+                    self.policy.parameters(), _MAX_GRADIENT_NORM, foreach=True
+                )
+                optimizer.step()
+                totals += metrics
+        for name, total in zip(METRICS, totals.tolist(), strict=True):
+            self.logger.record(f"train/{name}", total / (len(steps) * self.n_epochs))
+        self.logger.record("train/learning_rate", rate)
+
+    def _loss(self, step: Step) -> tuple[Tensor, Tensor]:
+        """The loss of one minibatch, and its `METRICS`."""
+        ppo, actor = self.recipe.ppo, self.policy.actor
+        summaries = actor.summarise(step.decisions.positions)
+        table = actor.log_probabilities(summaries, step.decisions)
+        log_ratio = table.gather(1, step.chosen[:, None])[:, 0] - step.log_probabilities
+        ratio, advantages = log_ratio.exp(), step.advantages
+        spread = advantages.std(correction=0)
+        advantages = (advantages - advantages.mean()) / (spread + 1e-8)
+        gain = torch.min(ratio * advantages, ratio.clamp(1 - ppo.clip, 1 + ppo.clip) * advantages)
+        entropy = -(table.exp() * table).sum(1).mean()
+        value = cross_entropy(self.policy.critic(summaries, step.unseen), step.returns)
+        chance = binary_cross_entropy_with_logits(
+            actor.chance_logits(summaries), step.returns[:, 0], self._teaches_chance[step.games]
+        )
+        loss = ppo.value * (value + _CHANCE_WEIGHT * chance) - gain.mean() - self.ent_coef * entropy
+        with torch.no_grad():
+            kl, clipped = (ratio - 1 - log_ratio).mean(), ((ratio - 1).abs() > ppo.clip).float()
+            return loss, torch.stack([entropy, value, chance, kl, clipped.mean(), spread])
+
+    def _on_device(self, array: Array) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def save(self, path: Any, exclude: Any = None, include: Any = None) -> None:
+        """Write the weights, as `.safetensors` where a callback asks for a pickled `.zip`."""
+        file = Path(f"{str(path).removesuffix('.zip').removesuffix('.safetensors')}.safetensors")
+        save_network(file, self.policy.actor.export(), steps=self.num_timesteps)

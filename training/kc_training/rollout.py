@@ -1,0 +1,48 @@
+"""A rollout of steps in which any seat may be the one that moves, and its advantages."""
+
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor
+
+from kc_training.networks import OUTCOMES, Decisions
+
+
+@dataclass
+class Step:
+    """One move in each of many games. It is also one minibatch: its games are independent."""
+
+    games: Tensor
+    seats: Tensor
+    """For each of the critic's outputs, the seat that it speaks of. The mover comes first."""
+    decisions: Decisions
+    unseen: Tensor
+    values: Tensor
+    chosen: Tensor
+    log_probabilities: Tensor
+    results: list[tuple[Tensor, Tensor]] = field(default_factory=list)
+    """The games that ended before the next step, with their shares by seat."""
+    returns: Tensor = field(init=False)
+
+    @property
+    def advantages(self) -> Tensor:
+        return self.returns[:, 0] - self.values[:, 0]
+
+
+def compute_returns(steps: list[Step], last: Step, gae_lambda: float) -> None:
+    """Give each step its λ-return: every seat's share of the win, from the mover onwards.
+
+    Carrying all the seats' returns back through every move credits each seat with its own result,
+    whoever moved in between. `last` holds the values at which every game was left.
+    """
+    ahead = torch.zeros(len(last.games), OUTCOMES, device=last.values.device)
+    ahead[last.games] = _by_seat(last, last.values)
+    for step in reversed(steps):
+        for games, shares in reversed(step.results):
+            ahead[games] = shares
+        step.returns = ahead[step.games].gather(1, step.seats)
+        ahead[step.games] = _by_seat(step, step.values.lerp(step.returns, gae_lambda))
+
+
+def _by_seat(step: Step, from_mover: Tensor) -> Tensor:
+    return torch.empty_like(from_mover).scatter_(1, step.seats, from_mover)

@@ -1,0 +1,136 @@
+"""A run in progress: its budget, snapshots, evaluations, logs and checkpoints."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import KVWriter, Logger, TensorBoardOutputFormat
+
+from kc_agents.network import Network
+from kc_agents.policy import PolicyAgent
+from kc_agents.weights import save_network
+from kc_training import checkpoint
+from kc_training.curves import draw_curves
+from kc_training.folder import Log, RunFolder
+from kc_training.judging import Judge
+from kc_training.ppo import SelfPlayPPO
+from kc_training.recipe import Recipe
+
+
+class _ToLog(KVWriter):
+    def __init__(self, log: Log) -> None:
+        self.log = log
+
+    def write(self, key_values: dict[str, Any], key_excluded: Any, step: int = 0) -> None:
+        self.log.add({"time/total_timesteps": step} | dict(sorted(key_values.items())))
+
+    def close(self) -> None:
+        """The log is saved with each checkpoint."""
+
+
+class Run(BaseCallback):
+    """Does its work between rollouts, the one moment at which the learner's state is whole."""
+
+    model: SelfPlayPPO
+
+    def __init__(
+        self, recipe: Recipe, folder: RunFolder, device: torch.device, start: Network | None
+    ) -> None:
+        super().__init__()
+        self.recipe, self.folder = recipe, folder
+        self.judge = Judge(recipe, folder)
+        self.model = SelfPlayPPO(recipe, device, self.progress, start)
+        self.tally = checkpoint.Tally()
+        self.interrupted = False
+        """Set this, from a signal handler say, to checkpoint and stop after the rollout."""
+        self.headline = ""
+        """The latest evaluation, in a few words."""
+        self._report: Callable[[Run], None] = lambda _: None
+        self._clock: float | None = None
+        self._saved_at = 0.0
+
+    def progress(self) -> float:
+        if self.recipe.minutes:
+            return self.tally.seconds / (60 * self.recipe.minutes)
+        return self.model.num_timesteps / (self.recipe.steps or 1)
+
+    def learn(self, callbacks: list[BaseCallback], report: Callable[["Run"], None]) -> None:
+        """Train, from the folder's checkpoint if it has one. The caller holds the folder."""
+        model, path = self.model, self.folder.path
+        if self.folder.checkpoint.exists():
+            self.tally = checkpoint.restore(self.folder.checkpoint, model)
+        self._report, self._saved_at = report, self.tally.seconds
+        self._progress_log = Log(path / "progress.csv", "time/total_timesteps", model.num_timesteps)
+        self._evaluations = Log(path / "evaluations.csv", "steps", model.num_timesteps)
+        writers = [_ToLog(self._progress_log), TensorBoardOutputFormat(str(path / "tensorboard"))]
+        model.set_logger(Logger(str(path), writers))
+        try:
+            model.learn(2**62, [self, *callbacks], reset_num_timesteps=False)
+            if self.tally.evaluated_at < model.num_timesteps and not self.interrupted:
+                self._evaluate()
+            model.logger.dump(model.num_timesteps)
+            self._save()
+            report(self)
+        finally:
+            model.logger.close()
+
+    def _on_step(self) -> bool:
+        return True
+
+    def _on_rollout_start(self) -> None:
+        model, tally, recipe = self.model, self.tally, self.recipe
+        self._tick()
+        self._report(self)
+        if self.interrupted or self.progress() >= 1:
+            model.stopping = True
+            return
+        steps = model.num_timesteps
+        if model.snapshots and steps // recipe.snapshots.every > tally.snapshots_taken:
+            oldest = model.snapshots[tally.snapshots_taken % len(model.snapshots)]
+            oldest.network = model.policy.actor.export()
+            tally.snapshots_taken += 1
+        due = steps // recipe.evaluation.every > tally.evaluated_at // recipe.evaluation.every
+        if due:
+            self._evaluate()
+        if due or tally.seconds - self._saved_at >= recipe.checkpoint_seconds:
+            self._save()
+
+    def _tick(self) -> None:
+        """Count the time since the last tick. The first rollout is free, since it may compile."""
+        now = time.monotonic()
+        if self._clock is not None:
+            self.tally.seconds += now - self._clock
+        if self.n_calls:
+            self._clock = now
+
+    def _evaluate(self) -> None:
+        network, steps = self.model.policy.actor.export(), self.model.num_timesteps
+        scores = list(self.judge.scores(PolicyAgent(network), steps))
+        for score in scores:
+            minutes = self.tally.seconds / 60
+            self._evaluations.add({"steps": steps, "minutes": minutes, **score._asdict()})
+            self.model.logger.record(f"eval/{score.opponent}/{score.players}", score.share)
+        is_best, self.tally.best_score = self.judge.verdict(scores, self.tally.best_score)
+        if is_best:
+            self._save_weights(self.folder.best)
+        self.tally.evaluated_at = steps
+        if scores:
+            first = scores[0]
+            whom = "won" if first.players == 1 else f"against {first.opponent}"
+            self.headline = f"{first.share:.1%} {whom}"
+            draw_curves(self.folder.path / "curves.png", self._evaluations.rows)
+
+    def _save(self) -> None:
+        # The logs go first: on resuming, rows beyond the checkpoint are dropped, and none is lost.
+        self._progress_log.save()
+        self._evaluations.save()
+        checkpoint.save(self.folder.checkpoint, self.model, self.tally)
+        self._save_weights(self.folder.latest)
+        self._saved_at = self.tally.seconds
+
+    def _save_weights(self, path: Path) -> None:
+        network, steps = self.model.policy.actor.export(), self.model.num_timesteps
+        save_network(path, network, steps=steps, recipe=self.recipe.model_dump(exclude_none=True))
