@@ -1,7 +1,22 @@
 """Evaluation of agents: matches with intervals, round robins with ratings, and their reports."""
 
-from kc_eval.evaluation import Evaluation, evaluate
-from kc_eval.field import Entrant
+from kc_eval.cluster import ClusterError, connect
+from kc_eval.evaluation import evaluate
+from kc_eval.reports.page import html_report
+from kc_eval.reports.spreadsheet import csv_report
+from kc_eval.results import Entrant, Evaluation, Tournament
+from kc_eval.round_robin import tournament
 from kc_eval.statistics import Estimate
 
-__all__ = ["Entrant", "Estimate", "Evaluation", "evaluate"]
+__all__ = [
+    "ClusterError",
+    "Entrant",
+    "Estimate",
+    "Evaluation",
+    "Tournament",
+    "connect",
+    "csv_report",
+    "evaluate",
+    "html_report",
+    "tournament",
+]

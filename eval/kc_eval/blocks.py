@@ -45,11 +45,12 @@ class Block:
 
     rules: Rules
     chairs: tuple[int, ...]
-    names: tuple[str, ...]
     seed: int
     deals: range
-    keep: str = "all"
     records: int = 0
+    """How many of the games that `keep` names to bring back, with the chairs' `names`."""
+    keep: str = "all"
+    names: tuple[str, ...] = ()
 
 
 @dataclass

@@ -3,53 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from importlib.metadata import version
 from typing import Any
 
 from kc_agents.loading import AgentLike
 from kc_env.errors import OptionError
 from kc_env.options import one_of, valid_seed, whole_number
 from kc_env.position import Rules
-from kc_env.record import Record
 from kc_eval.blocks import KEEPS, WIN, Block, Tally, split
-from kc_eval.field import MAX_DEALS, Entrant, Field
-from kc_eval.statistics import Estimate
-from kc_eval.workers import MAX_WORKERS, runner
+from kc_eval.field import MAX_DEALS, Field
+from kc_eval.results import RELEASE, Entrant, Evaluation
+from kc_eval.workers import runner
 
 MAX_RECORDS = 100_000
-
-
-@dataclass(frozen=True, kw_only=True)
-class Evaluation:
-    """How an agent did. Shares are fractions of 1, and a k-way draw counts as 1/k."""
-
-    agent: Entrant
-    opponents: tuple[Entrant, ...]
-    """The other seats, in order of play; in the solitaire, the agent it was compared with."""
-    rules: Rules
-    seed: int
-    release: str
-    deals: int
-    games: int
-    share: float
-    low: float
-    high: float
-    wins: int
-    draws: int
-    losses: int
-    seats: tuple[Estimate, ...]
-    """The share from each seat; seat 0 moves first."""
-    cards_left: float
-    """The mean, at the end of a game: in the agent's hand, or in the solitaire's stock."""
-    blocked: float | None = None
-    """The fraction of cross games that ended blocked."""
-    winnable: float | None = None
-    """The fraction of solitaire deals that a player who knew their order could win."""
-    winnable_won: Estimate | None = None
-    difference: Estimate | None = None
-    """The solitaire's win rate less the opponent's, paired by deal."""
-    records: tuple[Record, ...] = field(default=(), repr=False)
 
 
 def evaluate(
@@ -59,7 +24,7 @@ def evaluate(
     game: str | None = None,
     deals: int = 10_000,
     seed: int = 0,
-    workers: int = 1,
+    workers: int | None = None,
     ray: str | None = None,
     trust: bool = False,
     keep: str | None = None,
@@ -79,7 +44,6 @@ def evaluate(
     `progress` is called with the games played so far and their total.
     """
     deals, seed = whole_number("deals", deals, 1, MAX_DEALS), valid_seed(seed)
-    workers = whole_number("workers", workers, 1, MAX_WORKERS)
     keep_limit = whole_number("the number of games to keep", keep_limit, 1, MAX_RECORDS)
     wanted = 0 if keep is None else keep_limit
     keep = one_of("the games to keep", "all" if keep is None else keep, KEEPS)
@@ -95,7 +59,7 @@ def evaluate(
     def blocks() -> Iterator[Block]:
         for some in split(deals, entry.agents):
             missing = max(wanted - len(tally.records), 0)
-            yield Block(entry.rules, chairs, names, seed, some, keep, missing)
+            yield Block(entry.rules, chairs, seed, some, missing, keep, names)
 
     with runner(entry.agents, workers, ray) as run:
         if progress:
@@ -105,7 +69,7 @@ def evaluate(
             del tally.records[wanted:]
             if progress:
                 progress(block.deals.stop * seats, deals * seats)
-    return summarise(tally, entrants, entry.rules, seed)
+    return _summarise(tally, entrants, entry.rules, seed)
 
 
 def _listed(opponent: AgentLike | Sequence[AgentLike] | None) -> list[AgentLike]:
@@ -125,7 +89,7 @@ def _chairs(entry: Field) -> tuple[int, ...]:
     return (agent, *(others * (seats - 1) if seats > 1 and len(others) == 1 else others))
 
 
-def summarise(tally: Tally, entrants: Sequence[Entrant], rules: Rules, seed: int) -> Evaluation:
+def _summarise(tally: Tally, entrants: Sequence[Entrant], rules: Rules, seed: int) -> Evaluation:
     deals, counts = tally.points.count, tally.counts
     games, alone = deals * rules.seats, rules.seats == 1
     share = tally.points.estimate(WIN * rules.seats)
@@ -134,7 +98,7 @@ def summarise(tally: Tally, entrants: Sequence[Entrant], rules: Rules, seed: int
         opponents=tuple(entrants[1:]),
         rules=rules,
         seed=seed,
-        release=version("kings-corner-rl"),
+        release=RELEASE,
         deals=deals,
         games=games,
         share=share.value,

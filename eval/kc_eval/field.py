@@ -12,17 +12,9 @@ from kc_agents.loading import AgentLike, load_together, weights_file
 from kc_env.agent import BatchAgent
 from kc_env.catalog import GAMES, spec
 from kc_env.position import Rules
+from kc_eval.results import Entrant
 
 MAX_DEALS = 10**9
-
-
-@dataclass(frozen=True)
-class Entrant:
-    """Which agent played: its name in the results, what it was loaded from, and its weights."""
-
-    name: str
-    source: str | None = None
-    sha256: str | None = None
 
 
 @dataclass(frozen=True)

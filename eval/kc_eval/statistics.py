@@ -40,24 +40,16 @@ class Moments:
         )
 
     def estimate(self, unit: int, least: float = 0.0) -> Estimate:
-        """The mean of the sample over `unit`, for scores that then lie between `least` and 1."""
-        mean = self.total / (self.count * unit)
-        variance = (self.count * self.squares - self.total**2) / (self.count * unit) ** 2
-        return Estimate(
-            mean,
-            max(least, mean - _reach(mean - least, variance, self.count)),
-            min(1.0, mean + _reach(1 - mean, variance, self.count)),
-        )
+        """The mean of the sample over `unit`, for scores that then lie between `least` and 1.
 
-
-def _reach(room: float, variance: float, count: int) -> float:
-    """How far the interval reaches from the mean towards a bound that is `room` away.
-
-    This is Wilson's score interval, widened from coin flips to any bounded score. A candidate
-    mean is judged by the variance that the sample would have if enough of its weight were moved
-    to the bound to give it that mean. So a sample without spread still gets an honest width.
-    """
-    if room <= 0:
-        return 0.0
-    a, b, c = (count + Z**2) * room**2, Z**2 * (variance - room**2), Z**2 * variance
-    return room * (sqrt(b * b + 4 * a * c) - b) / (2 * a)
+        The interval is Agresti and Coull's, widened from coin flips to any bounded score: the
+        normal one, after Z²/2 imagined scores are added at each bound. Without them, a short or
+        lopsided sample would have no spread, and claim a certainty that it has not earned.
+        """
+        value, imagined = self.total / (self.count * unit), Z**2 / 2
+        count = self.count + 2 * imagined
+        centre = (self.total / unit + imagined * (least + 1)) / count
+        variance = (self.squares / unit**2 + imagined * (least**2 + 1)) / count - centre**2
+        reach = Z * sqrt(variance / count)
+        low, high = min(centre - reach, value), max(centre + reach, value)  # despite rounding
+        return Estimate(value, max(low, float(least)), min(high, 1.0))

@@ -2,100 +2,110 @@
 
 import multiprocessing
 import os
-import pickle
 import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from typing import TypeAlias
 
 from threadpoolctl import threadpool_limits
 
-from kc_agents.imported import pack
 from kc_env.agent import BatchAgent
-from kc_env.errors import AgentError, one_line
+from kc_env.errors import AgentError, KingsCornerError, one_line
+from kc_env.options import whole_number
 from kc_eval.blocks import Block, Tally, play
+from kc_eval.cluster import ClusterError, connect
+from kc_eval.parcel import Parcel, play_parcel
 
-MAX_WORKERS = 1024
+MAX_WORKERS = 256
+_AHEAD = 4  # blocks handed out for each worker, so that none waits and memory stays flat
+_RETRIES = 8  # of a block whose worker or node dies; an agent that kills them all must not loop
 
 Runner: TypeAlias = Callable[[Iterable[Block]], Iterator[tuple[Block, Tally]]]
-"""Plays blocks, taking few more than it has finished, and gives their tallies in order."""
-Parcel: TypeAlias = tuple[tuple[str, bytes], ...]
-"""The name and the pickle of each agent."""
+"""Plays blocks, and gives their tallies in the same order."""
 
-_agents: dict[Parcel, list[BatchAgent]] = {}  # in a worker, those of its latest parcel
+_parcel: Parcel  # in a pool's worker
+
+
+def runner(
+    agents: Sequence[BatchAgent], workers: int | None, ray: str | None
+) -> AbstractContextManager[Runner]:
+    if ray is not None:
+        return _on_ray(agents, ray, workers)
+    if workers is None or whole_number("workers", workers, 1, MAX_WORKERS) == 1:
+        return _here(agents)
+    return _in_pool(agents, workers)
 
 
 @contextmanager
-def runner(agents: Sequence[BatchAgent], workers: int, ray: str | None) -> Iterator[Runner]:
-    if workers == 1:
-        # As in a worker: the number of threads could change a network's last bits.
-        with threadpool_limits(1, user_api="blas"):
-            yield lambda blocks: ((block, play(block, agents)) for block in blocks)
-        return
+def _here(agents: Sequence[BatchAgent]) -> Iterator[Runner]:
+    with threadpool_limits(1, user_api="blas"):  # as in a worker: threads change the last bits
+        yield lambda blocks: ((block, play(block, agents)) for block in blocks)
+
+
+@contextmanager
+def _in_pool(agents: Sequence[BatchAgent], workers: int) -> Iterator[Runner]:
     context = multiprocessing.get_context("spawn")  # a fork would inherit torch's locked threads
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (wrap(agents),))
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (Parcel.of(agents),))
     try:
-        yield lambda blocks: in_order(blocks, lambda b: pool.submit(_play_here, b), 4 * workers)
+        yield partial(
+            _in_order, start=lambda block: pool.submit(_play, block).result, workers=lambda: workers
+        )
     except BrokenProcessPool:
         raise AgentError(
-            f"a worker died while playing {' and '.join(agent.name for agent in agents)}; "
-            "a script that uses workers needs an `if __name__ == '__main__':` guard"
+            f"a worker died while playing {_names(agents)}: either an agent crashed it, "
+            "or the script that started it lacks an `if __name__ == '__main__':` guard"
         ) from None
-    finally:
-        for process in list(pool._processes.values()):  # shutdown() would let their blocks finish
+    except BaseException:
+        for process in list(pool._processes.values()):  # shutdown() would wait for their blocks
             process.terminate()
-        pool.shutdown(cancel_futures=True)
+        raise
+    finally:
+        pool.shutdown()
 
 
-def in_order(
-    blocks: Iterable[Block], submit: Callable[[Block], Future[Tally]], ahead: int
-) -> Iterator[tuple[Block, Tally]]:
-    waiting: deque[tuple[Block, Future[Tally]]] = deque()
-    for block in blocks:
-        waiting.append((block, submit(block)))
-        if len(waiting) >= ahead:
-            first, future = waiting.popleft()
-            yield first, future.result()
-    for block, future in waiting:
-        yield block, future.result()
+@contextmanager
+def _on_ray(agents: Sequence[BatchAgent], address: str, workers: int | None) -> Iterator[Runner]:
+    parcel = Parcel.of(agents)
+    with connect(address, cpus=workers):
+        import ray
 
-
-def wrap(agents: Sequence[BatchAgent]) -> Parcel:
-    parcel = []
-    for agent in agents:
+        task, shared = ray.remote(max_retries=_RETRIES)(play_parcel), ray.put(parcel)
         try:
-            parcel.append((agent.name, pack(agent, Path.cwd())))
-        except Exception as error:
-            raise AgentError(
-                f"agent {agent.name} cannot be sent to a worker: {one_line(error)}"
-            ) from error
-    return tuple(parcel)
+            yield partial(
+                _in_order,
+                start=lambda block: partial(ray.get, task.remote(block, shared)),
+                workers=lambda: int(ray.cluster_resources().get("CPU", 0)) + 1,
+            )
+        except ray.exceptions.RayError as error:
+            cause = getattr(error, "cause", error)
+            if isinstance(cause, KingsCornerError):
+                raise cause from None
+            raise ClusterError(f"Ray could not play {_names(agents)}: {one_line(cause)}") from error
 
 
-def play_parcel(block: Block, parcel: Parcel) -> Tally:
-    """Play a block in a worker, which unpacks its agents only once."""
-    if parcel not in _agents:
-        _agents.clear()
-        _agents[parcel] = [_unpack(name, packed) for name, packed in parcel]
-        threadpool_limits(1)
-    return play(block, _agents[parcel])
+def _in_order(
+    blocks: Iterable[Block],
+    start: Callable[[Block], Callable[[], Tally]],
+    workers: Callable[[], int],
+) -> Iterator[tuple[Block, Tally]]:
+    waiting: deque[tuple[Block, Callable[[], Tally]]] = deque()
+    for block in blocks:
+        waiting.append((block, start(block)))
+        if len(waiting) >= _AHEAD * workers():
+            first, finish = waiting.popleft()
+            yield first, finish()
+    for block, finish in waiting:
+        yield block, finish()
 
 
-def _unpack(name: str, packed: bytes) -> BatchAgent:
-    try:
-        agent: BatchAgent = pickle.loads(packed)
-    except Exception as error:
-        raise AgentError(f"agent {name} cannot be rebuilt in a worker: {one_line(error)}") from None
-    return agent
-
-
-_parcel: Parcel = ()
+def _names(agents: Sequence[BatchAgent]) -> str:
+    return " and ".join(agent.name for agent in agents)
 
 
 def _start_worker(parcel: Parcel) -> None:
@@ -112,5 +122,5 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _play_here(block: Block) -> Tally:
+def _play(block: Block) -> Tally:
     return play_parcel(block, _parcel)

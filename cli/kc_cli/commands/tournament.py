@@ -1,0 +1,46 @@
+"""`kc tournament`."""
+
+from typing import Annotated
+
+import typer
+
+from kc_cli import options, results
+
+
+def tournament(
+    agents: Annotated[
+        list[str], typer.Argument(metavar="AGENT...", help=f"Two or more. {options.AGENT_HELP}")
+    ],
+    game: results.Game = None,
+    players: options.Players = None,
+    draw: options.Draw = None,
+    kings: options.Kings = None,
+    win: options.Win = None,
+    removal: options.Removal = None,
+    deals: results.Deals = 2_000,
+    seed: results.Seed = 0,
+    workers: results.Workers = None,
+    ray: results.Ray = None,
+    trust: results.Trust = False,
+    as_json: options.Json = False,
+    csv: results.Csv = None,
+    html: results.Html = None,
+) -> None:
+    """Play a round robin, and show its cross-table and ratings."""
+    import kc_eval
+
+    results.check_outputs(csv, html)
+    with results.progress_bar() as progress:
+        result = kc_eval.tournament(
+            agents,
+            game=game,
+            deals=deals,
+            seed=seed,
+            workers=workers,
+            ray=ray,
+            trust=trust,
+            progress=progress,
+            **options.given(players=players, draw=draw, kings=kings, win=win, removal=removal),
+        )
+    with results.shown(result, as_json):
+        results.write_reports(result, csv, html)

@@ -1,0 +1,128 @@
+"""What `kc eval` and `kc tournament` share: flags, the progress bar, and showing a result."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from kc_eval import Evaluation, Tournament
+
+Game = Annotated[
+    str | None,
+    typer.Option(metavar="cross|solitaire", help="Which game. [default: the agents', or cross]"),
+]
+Deals = Annotated[int, typer.Option(metavar="N", help="Deals; each is played from every seat.")]
+Seed = Annotated[int, typer.Option(metavar="S", help="Which deals, and the agents' luck.")]
+Workers = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Processes to play in. [default: 1; with --ray local, all]"),
+]
+Ray = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Play on Ray: local, auto, host:port or ray://host:port."),
+]
+Trust = Annotated[
+    bool, typer.Option("--trust", help="Let a zip with a custom policy run its pickled code.")
+]
+Csv = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the figures as CSV.")]
+Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report with plots.")]
+
+
+def check_outputs(*files: Path | None, folder: Path | None = None) -> None:
+    """Refuse now what could not be written later, when the games have been played."""
+    from kc_env import FormatError
+
+    seen = set()
+    for path in filter(None, (*files, folder)):
+        try:
+            target = Path(os.path.realpath(path.expanduser()))
+            there = next(place for place in (target, *target.parents) if place.exists())
+        except (OSError, RuntimeError) as error:
+            raise FormatError(f"cannot write {path}: {getattr(error, 'strerror', error)}") from None
+        if target in seen:
+            raise FormatError(f"cannot write two outputs to {path}")
+        seen.add(target)
+        if there == target and path is not folder:
+            if not target.is_file():
+                raise FormatError(f"cannot write {path}: it is not an ordinary file")
+            there = target.parent
+        if not (there.is_dir() and os.access(there, os.W_OK)):
+            raise FormatError(f"cannot write {path}: {there} is not a folder open to writing")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal's stderr. Whatever agents print meanwhile goes to stderr, too."""
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    bar = progress.Progress(
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TextColumn("{task.description}"),
+        progress.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        speed_estimate_period=600,
+        disable=not console.is_interactive,
+    )
+    task = bar.add_task("starting", total=None)
+    with redirect_stdout(sys.stderr), bar:
+        yield lambda done, total: bar.update(
+            task, completed=done, total=total, description=f"{done:,} of {total:,} games"
+        )
+
+
+@contextmanager
+def shown(result: Evaluation | Tournament, as_json: bool) -> Iterator[None]:
+    """Print the result after the block, even if that fails: a full disk must not lose it."""
+    try:
+        yield
+    finally:
+        if as_json:
+            print(result.to_json(), end="")
+        else:
+            _print_tables(result)
+
+
+def write_reports(result: Evaluation | Tournament, csv: Path | None, html: Path | None) -> None:
+    from kc_env.files import write_whole
+    from kc_eval import csv_report, html_report
+
+    if csv:
+        write_whole(csv, csv_report(result))
+    if html:
+        write_whole(html, html_report(result))
+
+
+def _print_tables(result: Evaluation | Tournament) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    from kc_eval.reports import tables
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    # Wider than any table: a figure may wrap on a small screen, but it is never cut short.
+    console = Console(markup=False, emoji=False, highlight=False, width=100_000)
+    console.print(tables.headline(result), style="bold")
+    console.print(*tables.conditions(result), sep="\n")
+    for table in tables.tables(result):
+        figures = (Column(name, justify="right") for name in table.header[1:])
+        drawn = Table(table.title, *figures, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for row in table.rows:
+            drawn.add_row(*row)
+        console.print()
+        console.print(drawn)
+        if table.note:
+            console.print(table.note, style="dim")

@@ -1,0 +1,107 @@
+"""The report's plots, as SVG. They use no pyplot, so they need no display and keep no state."""
+
+import io
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import TwoSlopeNorm
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, PercentFormatter
+
+from kc_eval.reports.tables import label, ranking
+from kc_eval.results import Evaluation, Tournament
+from kc_eval.statistics import Estimate
+
+_LONGEST_LABEL = 36
+
+
+@contextmanager
+def _axes(svg: io.StringIO, width: float, height: float) -> Iterator[Axes]:
+    with warnings.catch_warnings(), mpl.rc_context():
+        warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, in its own fonts
+        mpl.rcParams["text.parse_math"] = mpl.rcParams["text.usetex"] = False  # names stay text
+        mpl.rcParams["axes.spines.top"] = mpl.rcParams["axes.spines.right"] = False
+        mpl.rcParams["svg.fonttype"], mpl.rcParams["svg.hashsalt"] = "none", "kc"
+        figure = Figure(figsize=(width, height), layout="constrained")
+        yield figure.add_subplot()
+        figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Type")))
+
+
+def _short(name: str) -> str:
+    """The end of a long name, which is where runs differ."""
+    return name if len(name) <= _LONGEST_LABEL else f"…{name[1 - _LONGEST_LABEL :]}"
+
+
+def heat_map(result: Tournament) -> str:
+    order = ranking(result)
+    names = [_short(label(result.agents[place])) for place in order]
+    cells = [[result.table[row][column] for column in order] for row in order]
+    shares = np.array([[cell.value if cell else np.nan for cell in row] for row in cells])
+    even = 1 / max(result.rules.seats, 2)
+    reach = max(np.nanmax(np.abs(shares - even)), 0.01)
+    colours = TwoSlopeNorm(even, max(even - reach, 0), min(even + reach, 1))
+    side, margin = 0.55 * len(order) + 1.2, 0.075 * max(map(len, names))
+    with _axes(svg := io.StringIO(), side + margin + 1.2, side + 0.7 * margin) as axes:
+        mesh = axes.pcolormesh(shares, cmap="RdBu", norm=colours, edgecolors="white")
+        for (row, column), share in np.ndenumerate(shares):
+            if row != column:
+                ink = "white" if abs(colours(share) - 0.5) > 0.3 else "black"
+                text = f"{100 * share:.1f}"
+                axes.text(column + 0.5, row + 0.5, text, color=ink, ha="center", va="center")
+        middles = np.arange(len(order)) + 0.5
+        axes.set_xticks(middles, names, rotation=40, ha="right", rotation_mode="anchor")
+        axes.set_yticks(middles, names)
+        axes.invert_yaxis()
+        axes.spines[:].set_visible(False)
+        axes.figure.colorbar(mesh, format=PercentFormatter(1), label="the row's share")
+    return svg.getvalue()
+
+
+def ratings(result: Tournament) -> str:
+    named = {label(result.agents[place]): result.ratings[place] for place in ranking(result)}
+    with _axes(svg := io.StringIO(), 7, 0.9 + 0.35 * len(named)) as axes:
+        _intervals(axes, named)
+        axes.set_xlabel("rating")
+    return svg.getvalue()
+
+
+def shares(result: Evaluation) -> str:
+    share = Estimate(result.share, result.low, result.high)
+    if result.game == "cross":
+        named = {"all seats": share} | {f"seat {n}": seat for n, seat in enumerate(result.seats)}
+    else:
+        named = {"all deals": share}
+        named |= {"winnable deals": result.winnable_won} if result.winnable_won else {}
+    with _axes(svg := io.StringIO(), 7, 0.9 + 0.35 * len(named)) as axes:
+        _intervals(axes, named)
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.set_xlabel("share" if result.game == "cross" else "win rate")
+    return svg.getvalue()
+
+
+def _intervals(axes: Axes, named: Mapping[str, Estimate]) -> None:
+    for row, estimate in enumerate(named.values()):
+        axes.plot([estimate.low, estimate.high], [row, row], "|-", color="C0")
+        axes.plot(estimate.value, row, "o", color="C0", markersize=4)
+    axes.set_yticks(range(len(named)), [_short(name) for name in named])
+    axes.set_ylim(len(named) - 0.5, -0.5)
+    axes.grid(axis="x", alpha=0.3)
+
+
+def learning_curves(title: str, runs: Mapping[str, Sequence[Sequence[float]]]) -> str:
+    with _axes(svg := io.StringIO(), 7, max(3.2, 0.25 * len(runs))) as axes:
+        lines = []
+        for points in runs.values():
+            steps, share, low, high = np.array(points).T
+            lines += axes.plot(steps, share, marker="." if len(steps) < 60 else "")
+            axes.fill_between(steps, low, high, color=lines[-1].get_color(), alpha=0.2, lw=0)
+        axes.figure.legend(lines, map(_short, runs), loc="outside right upper", frameon=False)
+        axes.set(title=title, xlabel="steps", ylabel="share")
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.grid(alpha=0.3)
+    return svg.getvalue()

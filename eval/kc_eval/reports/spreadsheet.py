@@ -1,0 +1,58 @@
+"""A result as CSV: a row for each figure, with the same columns for every result."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import asdict, astuple
+from typing import TypeAlias
+
+from kc_eval.reports.tables import label
+from kc_eval.results import Entrant, Evaluation, Tournament
+from kc_eval.statistics import Estimate
+
+COLUMNS = (
+    *("agent", "opponent", "measure", "value", "low", "high"),
+    *("deals", "game", "rules", "seed", "sha256", "release", "format", "version"),
+)
+
+_Figure: TypeAlias = tuple[Entrant, tuple[Entrant, ...], str, Estimate | float | None]
+
+
+def csv_report(result: Evaluation | Tournament) -> str:
+    """The text of a CSV file. A name that a spreadsheet would run gets an apostrophe in front."""
+    rules = " ".join(f"{rule}={value}" for rule, value in asdict(result.rules).items())
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(COLUMNS)
+    figures = _of_tournament(result) if isinstance(result, Tournament) else _of_evaluation(result)
+    for agent, opponents, measure, figure in figures:
+        if figure is not None:
+            names = as_text(label(agent)), as_text(" & ".join(map(label, opponents)))
+            numbers = astuple(figure) if isinstance(figure, Estimate) else (figure, None, None)
+            setting = result.deals, result.game, rules, result.seed, agent.sha256, result.release
+            writer.writerow([*names, measure, *numbers, *setting, result.FORMAT, result.VERSION])
+    return text.getvalue()
+
+
+def as_text(cell: str) -> str:
+    formula = unicodedata.normalize("NFKC", cell).lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if formula else cell
+
+
+def _of_evaluation(result: Evaluation) -> Iterator[_Figure]:
+    figures: dict[str, Estimate | float | None] = {
+        "share": Estimate(result.share, result.low, result.high),
+        **{f"seat_{number}": share for number, share in enumerate(result.seats)},
+    }
+    others = "games wins draws losses cards_left blocked winnable winnable_won difference"
+    figures |= {measure: getattr(result, measure) for measure in others.split()}
+    return ((result.agent, result.opponents, *figure) for figure in figures.items())
+
+
+def _of_tournament(result: Tournament) -> Iterator[_Figure]:
+    for agent, row in zip(result.agents, result.table, strict=True):
+        for opponent, share in zip(result.agents, row, strict=True):
+            yield agent, (opponent,), "share", share
+    for agent, rating in zip(result.agents, result.ratings, strict=True):
+        yield agent, (), "rating", rating

@@ -1,0 +1,121 @@
+"""A result in words and rounded figures, for the terminal and the HTML report alike."""
+
+from dataclasses import asdict, dataclass
+
+from kc_eval.results import Entrant, Evaluation, Tournament
+from kc_eval.statistics import Estimate
+
+
+@dataclass(frozen=True)
+class Table:
+    """Plain text. The first column is words, and the others are figures."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    note: str = ""
+
+
+def printable(text: str) -> str:
+    """Text with its control characters spelt out, so that a name cannot steer a terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def label(entrant: Entrant) -> str:
+    return printable(entrant.name)
+
+
+def entrants(result: Evaluation | Tournament) -> list[Entrant]:
+    """Each agent once."""
+    if isinstance(result, Tournament):
+        return list(result.agents)
+    return list(dict.fromkeys([result.agent, *result.opponents]))
+
+
+def ranking(result: Tournament) -> list[int]:
+    """Places in `result.agents`, best first."""
+    return sorted(range(len(result.agents)), key=lambda place: -result.ratings[place].value)
+
+
+def headline(result: Evaluation | Tournament) -> str:
+    if isinstance(result, Tournament):
+        return f"A round robin of {len(result.agents)} agents"
+    others = ", ".join(map(label, result.opponents))
+    if result.game == "cross":
+        return f"{label(result.agent)} against {others}"
+    return f"{label(result.agent)} at the solitaire" + (f", beside {others}" if others else "")
+
+
+def conditions(result: Evaluation | Tournament) -> list[str]:
+    """The lines that say how to get the result again."""
+    rules = ", ".join(f"{rule}={value}" for rule, value in asdict(result.rules).items())
+    each = " for each pairing" if isinstance(result, Tournament) else ""
+    return [
+        f"{result.games:,} games from {result.deals:,} deals{each}, seed {result.seed}",
+        f"{result.game} game, {rules}; kings-corner-rl {result.release}",
+    ]
+
+
+def tables(result: Evaluation | Tournament) -> list[Table]:
+    if isinstance(result, Tournament):
+        return [_cross_table(result), _ratings(result)]
+    return [Table("", ["", "Result", "95% interval"], _measures(result))]
+
+
+def _measures(result: Evaluation) -> list[list[str]]:
+    def measured(name: str, estimate: Estimate, sign: str = "") -> list[str]:
+        value, low, high = (f"{x:{sign}.2%}" for x in asdict(estimate).values())
+        return [name, value, f"{low} to {high}"]
+
+    share = Estimate(result.share, result.low, result.high)
+    if result.game == "cross":
+        rows = [measured("Share", share)]
+        rows += [measured(f"  from seat {n}", seat) for n, seat in enumerate(result.seats)]
+    else:
+        rows = [measured("Win rate", share)]
+    if result.difference:
+        rows.append(
+            measured(f"  less that of {label(result.opponents[0])}", result.difference, "+")
+        )
+    if result.winnable_won:
+        rows.append(measured("  in winnable deals", result.winnable_won))
+    plain = {
+        "Wins": f"{result.wins:,}",
+        "Draws": f"{result.draws:,}" if result.game == "cross" else None,
+        "Losses": f"{result.losses:,}",
+        "Blocked games": None if result.blocked is None else f"{result.blocked:.2%}",
+        "Winnable deals": None if result.winnable is None else f"{result.winnable:.2%}",
+        "Cards left, on average": f"{result.cards_left:.2f}",
+    }
+    return rows + [[name, value, ""] for name, value in plain.items() if value is not None]
+
+
+def _cross_table(result: Tournament) -> Table:
+    def cell(share: Estimate | None) -> str:
+        if share is None:
+            return "-"
+        reach = max(share.high - share.value, share.value - share.low)
+        return f"{100 * share.value:.1f} ±{100 * reach:.1f}"
+
+    order, seats = ranking(result), result.rules.seats
+    rows = [
+        [f"{rank} {label(result.agents[row])}", *(cell(result.table[row][c]) for c in order)]
+        for rank, row in enumerate(order, start=1)
+    ]
+    column = f"{seats - 1} of the column" if seats > 2 else "the column"
+    note = f"The row's share against {column}, in %; ± covers the 95% interval."
+    if seats == 1:
+        note += " A deal that both win, or neither, is a draw."
+    return Table("Cross-table", ["", *map(str, range(1, len(order) + 1))], rows, note)
+
+
+def _ratings(result: Tournament) -> Table:
+    rows = []
+    for rank, place in enumerate(ranking(result), start=1):
+        value, low, high = (f"{x:+z.1f}" for x in asdict(result.ratings[place]).values())
+        rows.append([f"{rank} {label(result.agents[place])}", value, f"{low} to {high}"])
+    note = (
+        "Bradley-Terry, on the Elo scale. "
+        f"They miss the cross-table by up to {100 * result.misfit:.1f} points."
+    )
+    return Table("Ratings", ["", "Rating", "95% interval"], rows, note)

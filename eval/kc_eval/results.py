@@ -1,0 +1,89 @@
+"""What an evaluation and a tournament find, and its form as JSON."""
+
+import json
+from dataclasses import asdict, dataclass, field, fields
+from importlib.metadata import version
+from typing import ClassVar
+
+from kc_env.position import Rules
+from kc_env.record import Record
+from kc_eval.statistics import Estimate
+
+RELEASE = version("kings-corner-rl")
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """Which agent played: its name in the results, what it was loaded from, and its weights."""
+
+    name: str
+    source: str | None = None
+    sha256: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """What it takes, with the agents, to get a result again."""
+
+    FORMAT: ClassVar[str]
+    VERSION: ClassVar[int] = 1
+
+    release: str
+    rules: Rules
+    seed: int
+    deals: int
+    games: int
+
+    @property
+    def game(self) -> str:
+        return self.rules.game
+
+    def to_json(self) -> str:
+        """Every field but the records of games, after the format, its version and the game."""
+        values = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
+        header = {"format": self.FORMAT, "version": self.VERSION, "game": self.game}
+        return json.dumps(header | values, default=asdict, indent=2) + "\n"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(Result):
+    """How an agent did. Shares are fractions of 1, and a k-way draw counts as 1/k."""
+
+    FORMAT = "kings-corner-evaluation"
+
+    agent: Entrant
+    opponents: tuple[Entrant, ...]
+    """The other seats, in order of play; in the solitaire, the agent it was compared with."""
+    share: float
+    low: float
+    high: float
+    wins: int
+    draws: int
+    losses: int
+    seats: tuple[Estimate, ...]
+    """The share from each seat; seat 0 moves first."""
+    cards_left: float
+    """The mean, at the end of a game: in the agent's hand, or in the solitaire's stock."""
+    blocked: float | None = None
+    """The fraction of cross games that ended blocked."""
+    winnable: float | None = None
+    """The fraction of solitaire deals that a player who knew their order could win."""
+    winnable_won: Estimate | None = None
+    difference: Estimate | None = None
+    """The solitaire's win rate less the opponent's, paired by deal."""
+    records: tuple[Record, ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tournament(Result):
+    """A round robin. Rows, columns and ratings are in the order of `agents`."""
+
+    FORMAT = "kings-corner-tournament"
+
+    agents: tuple[Entrant, ...]
+    table: tuple[tuple[Estimate | None, ...], ...]
+    """The share of each row's agent when each column's fills the other seats."""
+    ratings: tuple[Estimate, ...]
+    """Bradley-Terry ratings on the Elo scale, whose mean is 0."""
+    misfit: float
+    """The widest gap between a share in the table and the one that the ratings predict."""
