@@ -27,8 +27,8 @@ class Results(NamedTuple):
 class Arena:
     """Plays the learner's forced moves and the opponents' turns, and redeals finished games.
 
-    An opponent that is a network moves once for each of the learner's steps, and its games sit
-    out the steps in between. Waiting for its whole turn would mean many calls on tiny batches.
+    Each step of the learner's makes one move in every game. A game whose move is forced, or is a
+    network opponent's, sits that step out: playing those through would mean many tiny batches.
     """
 
     def __init__(self, stepper: Stepper) -> None:
@@ -37,17 +37,26 @@ class Arena:
         seated = np.arange(CHAIRS) < stepper.states["players"][:, None]
         self.is_self_play: Array = ((chairs == CALLER) | ~seated).all(axis=1)
         self.episodes: list[tuple[Array, Array]] = []
-        """Chair 0's rewards and the lengths in moves, for the games ended since this was cleared."""
+        """Chair 0's reward and the number of moves, for each game since this was cleared."""
         self._results: list[Results] = []
 
     def waiting(self, everywhere: bool = False) -> Waiting:
         """Play on to the next choices: in at least one game, or else in every game."""
         stepper = self.stepper
-        self._force(stepper.everywhere)
-        while stepper.agents and self._ask_opponents() and (everywhere or not len(self._ready())):
-            pass
-        games = self._ready()
-        return Waiting(games, candidates(stepper.spec.name, stepper.views[games]))
+        unsettled = stepper.everywhere
+        while True:
+            stepper.ask_agents()
+            while len(ended := np.flatnonzero(stepper.over)):
+                self._redeal(ended)
+            games = unsettled[stepper.tables["mover"][unsettled] == CALLER]
+            choices = self._candidates(games)
+            free = choices.counts > 1
+            self.play(games[~free], choices.moves[choices.starts[:-1][~free]])
+            if free.any() and not everywhere:
+                return Waiting(games[free], choices.select(free))
+            unsettled = np.setdiff1d(unsettled, games[free], assume_unique=True)
+            if not len(unsettled):
+                return Waiting(stepper.everywhere, self._candidates(stepper.everywhere))
 
     def play(self, games: Array, moves: Array) -> None:
         self.stepper.play(games, moves, wait=False)
@@ -57,25 +66,8 @@ class Arena:
         results, self._results = self._results, []
         return results
 
-    def _ready(self) -> Array:
-        return np.flatnonzero(self.stepper.tables["mover"] == CALLER)
-
-    def _ask_opponents(self) -> bool:
-        asked = np.flatnonzero(self.stepper.tables["mover"] != CALLER)
-        self.stepper.ask_agents()
-        self._force(asked)
-        return bool(len(asked))
-
-    def _force(self, games: Array) -> None:
-        stepper = self.stepper
-        while len(games):
-            while len(ended := games[stepper.states["ending"][games] != 0]):
-                self._redeal(ended)
-            games = games[stepper.tables["mover"][games] == CALLER]
-            choices = candidates(stepper.spec.name, stepper.views[games])
-            forced = choices.counts == 1
-            games = games[forced]
-            self.play(games, choices.moves[choices.starts[:-1][forced]])
+    def _candidates(self, games: Array) -> Choices:
+        return candidates(self.stepper.spec.name, self.stepper.views[games])
 
     def _redeal(self, games: Array) -> None:
         stepper = self.stepper

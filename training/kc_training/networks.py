@@ -1,4 +1,4 @@
-"""The policy network in torch, as the twin of `kc_agents.network`, and the critic that trains it."""
+"""The policy network in torch, the twin of `kc_agents.network`, and its critic."""
 
 from typing import NamedTuple
 
