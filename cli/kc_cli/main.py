@@ -9,6 +9,7 @@ import typer
 from kc_cli import compiling
 from kc_cli.commands.evaluate import evaluate
 from kc_cli.commands.play import play
+from kc_cli.commands.replay import replay
 from kc_cli.commands.tournament import tournament
 from kc_cli.commands.train import exploit, train
 
@@ -28,6 +29,7 @@ def _before_any_command() -> None:
 
 
 app.command()(play)
+app.command()(replay)
 app.command("eval")(evaluate)
 app.command()(tournament)
 app.command()(train)

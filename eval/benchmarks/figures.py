@@ -59,7 +59,7 @@ def played(rules: Rules, chairs: Sequence[str], seat: int, seeds: Array) -> Iter
 
 
 def points(games: Stepper, seat: int) -> Array:
-    return np.rint(WHOLE_WIN * games.shares(games.everywhere)[:, seat])
+    return (WHOLE_WIN * games.shares(games.everywhere)[:, seat]).round()
 
 
 def first_seat(players: int, seeds: Array) -> tuple[Estimate, int]:

@@ -71,7 +71,7 @@ def card(name: str, showing: Showing = "all", scale: float = 1) -> Image.Image:
         sheet.stamp(name[:-1], INDEX_WIDTH // 2 + 1, 24, 40, ink, widest=INDEX_WIDTH - 7)
         sheet.stamp(pip, INDEX_WIDTH // 2 + 1, 59, 34, ink)
     if showing == "all":
-        sheet.stamp(pip, 58, 88, 60, ink)
+        sheet.stamp(pip, 60, 94, 54, ink)
     return sheet.finish(scale)
 
 

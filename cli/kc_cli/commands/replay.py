@@ -1,0 +1,39 @@
+"""`kc replay`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+
+def replay(
+    file: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[RECORD]",
+            help="A saved game, or - for standard input. [default: your last game]",
+        ),
+    ] = None,
+    seat: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Whose hand to show. [default: the record's, or the mover]"),
+    ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Print every move without waiting, as into a pipe.")
+    ] = False,
+    gif: Annotated[str | None, typer.Option(metavar="FILE", help="Write an animation.")] = None,
+    delay: Annotated[
+        float, typer.Option(metavar="SECONDS", help="How long the animation shows each move.")
+    ] = 1.0,
+) -> None:
+    """Show a saved game move by move, or write it as a GIF."""
+    from kc_cli import replaying
+
+    record = replaying.read_record(file)
+    scenes = replaying.scenes(record, seat)
+    if gif is not None:
+        replaying.write_gif(scenes, gif, delay, source=file)
+        print(f"Wrote {gif}.", file=sys.stderr)
+    else:
+        at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+        replaying.show(record, scenes, waiting=at_terminal and not everything and file != "-")
