@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from kc_cli import options
+from kc_cli.results import Trust
 
 
 def play(
@@ -56,6 +57,7 @@ def play(
         bool, typer.Option("--plain", help="Play line by line, as without a terminal.")
     ] = False,
     ascii_only: Annotated[bool, typer.Option("--ascii", help="Draw with ASCII alone.")] = False,
+    trust: Trust = False,
 ) -> None:
     """Play against the computer, or play the solitaire."""
     from kc_cli.play.opening import open_session
@@ -74,10 +76,16 @@ def play(
         watching=watch,
         piped=not typed,
         plain=plain,
+        trust=trust,
     )
     try:
-        from kc_cli.play.plain import PlainGame
+        if plain:
+            from kc_cli.play.plain import PlainGame
 
-        PlainGame(session).run()
+            PlainGame(session).run()
+        else:
+            from kc_cli.play.screen.app import run_app
+
+            raise typer.Exit(run_app(session, ascii_only))
     finally:
         session.close()

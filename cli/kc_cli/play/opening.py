@@ -27,6 +27,7 @@ def open_session(
     watching: bool = False,
     piped: bool = False,
     plain: bool = False,
+    trust: bool = False,
 ) -> Session:
     """`choices` are the settings that flags gave.
 
@@ -46,17 +47,19 @@ def open_session(
             choices.setdefault("players", min(len(names) + (not watching), 4))
     settings = replace(base, **choices)
     scripted = piped and bool(deals)
-    session = Session(settings, storage, hints=hints, watching=watching, scripted=scripted)
+    session = Session(
+        settings, storage, hints=hints, watching=watching, scripted=scripted, trust=trust
+    )
     if deck is not None:
         text = files.read_text(deck) if _is_path(deck) else deck
         start = spec(settings.game).game(deck=text, **asdict(settings.rules)).record()
-    choices.pop("speed", None)
+    wanted = {name: value for name, value in choices.items() if name != "speed"}
     if start is not None:
         session.start(start)
-    elif deals or not session.resume(**choices):
+    elif deals or not session.resume(**wanted):
         session.deal(seed)
     if not deals:
-        session.keep_settings()
+        session.remember(*choices)
     return session
 
 

@@ -53,6 +53,7 @@ class Session:
     """Where this game's record is kept, once it is over."""
     _name: str
     _column: str
+    _players: list[BatchAgent | None]
     _match: Match | None
     """The games before this one."""
 
@@ -64,10 +65,12 @@ class Session:
         hints: str | None = None,
         watching: bool = False,
         scripted: bool = False,
+        trust: bool = False,
     ) -> None:
         self.settings, self.storage = settings, storage
         self.watching, self.scripted = watching, scripted
         self.tally = storage.tally()
+        self._trust = trust
         self._hints = {settings.game: hints} if hints else {}
         self._agents: dict[tuple[str, str], BatchAgent] = {}
         if hints:
@@ -108,13 +111,13 @@ class Session:
         own = (*asdict(save.settings.rules), *_OWN_SETTINGS[save.settings.game])
         self.settings = replace(self.settings, **{key: getattr(save.settings, key) for key in own})
         try:
-            self._seat_agents()
+            self._players_for(self.settings)
         except KingsCornerError as error:
             self.settings = replace(self.settings, opponents=DEFAULT_OPPONENTS)
             save = replace(save, column=CUSTOM)
             self.storage.notices.append(f"{DEFAULT_OPPONENTS[0]} takes over, because {error}.")
         self._sit(name, save)
-        self.log.append(Entry("Your saved game is back."))
+        self.log.append(Entry(words.RESUMED))
         return True
 
     def new_game(self) -> None:
@@ -129,37 +132,41 @@ class Session:
     def change(self, **choices: Any) -> None:
         """Change settings. One that alters the deal starts a new game at once."""
         before, settings = self.settings, replace(self.settings, **choices)
-        is_other_table = (settings.game, settings.players) != (before.game, before.players)
-        if is_other_table and settings.level == CUSTOM:
-            kept = settings.opponents[:1] if settings.game == before.game else DEFAULT_OPPONENTS
-            settings = replace(settings, opponents=kept)
+        if settings.game != before.game and (settings.level == CUSTOM or self.watching):
+            settings = replace(settings, opponents=DEFAULT_OPPONENTS)  # they play only one game
+        elif settings.players != before.players:
+            settings = replace(settings, opponents=settings.opponents[:1])
+        players = self._players_for(settings)
         self.settings = settings
-        try:
-            self._seat_agents()
-        except KingsCornerError:
-            self.settings = before
-            raise
         if settings.game != before.game:
             if not self.resume():
                 self.deal()
         elif settings.deals != before.deals:
             self._match = None
             self.new_game()
-        elif settings.opponents != before.opponents and not self.game.outcome:
-            # A game counts under the easiest level that took part in it.
-            has_played = any(entry.player for entry in self.log)
-            levels = [settings.level, *[self._column] * has_played]
-            self._column = min(levels, key=(CUSTOM, *LEVELS).index)
+        elif settings.opponents != before.opponents:
+            self._players = players
+            if not self.game.outcome:
+                # A game counts under the easiest level that took part in it.
+                has_played = any(entry.player for entry in self.log)
+                levels = [settings.level, *[self._column] * has_played]
+                self._column = min(levels, key=(CUSTOM, *LEVELS).index)
             self._save()
-        self.keep_settings()
+        self.remember(*choices)
 
-    def keep_settings(self) -> None:
-        """Remember the settings. An agent that is no level stays only with its saved game."""
+    def remember(self, *names: str) -> None:
+        """Keep these settings. An agent that is no level is kept only with its saved game."""
         if self._is_kept:
-            settings = self.settings
-            if settings.level == CUSTOM:
-                settings = replace(settings, opponents=self.storage.settings().opponents)
-            self.storage.keep_settings(replace(settings, opponents=settings.opponents[:1]))
+            kept = {name: getattr(self.settings, name) for name in names}
+            if kept.pop("opponents", None) and self.settings.level != CUSTOM:
+                kept["opponents"] = self.settings.opponents[:1]
+            self.storage.keep_settings(replace(self.storage.settings(), **kept))
+
+    def warm_up(self) -> None:
+        """Compile both games' rules now, so that a screen never has to wait for them."""
+        for game in (CrossGame(seed=0), SolitaireGame(seed=0)):
+            game.play(str(game.legal_moves()[0]))
+        _ = SolitaireGame(seed=0).is_winnable
 
     def close(self) -> None:
         self.storage.let_go()
@@ -234,12 +241,11 @@ class Session:
 
     # Playing. What may be slow is handed out as a job, which any thread can run.
 
-    def check_turn(self) -> None:
-        """Raise unless it is for the person to move."""
-        if self.game.outcome:
-            raise IllegalMoveError("the game is over")
-        if not self.awaits_person:
-            raise IllegalMoveError(f"it is {self.names[self.player]}'s turn")
+    def why_not_now(self) -> str:
+        """Why the person cannot move, when they cannot."""
+        return (
+            "the game is over" if self.game.outcome else f"it is {self.names[self.player]}'s turn"
+        )
 
     def play(self, move: Move | str) -> None:
         """Make the move of whoever's turn it is, and save it. A refused one changes nothing."""
@@ -263,7 +269,6 @@ class Session:
         return partial(agent.choose, self.game.view(), self._luck(len(self.game.moves)))
 
     def hinting(self) -> Callable[[], coaching.Hint]:
-        self.check_turn()
         view, giver = self.view, self._hints.get(self.game.name, coaching.DEFAULT_GIVER)
         return lambda: coaching.hint(self._agent(giver, view.game), view)
 
@@ -280,22 +285,22 @@ class Session:
 
     def _agent(self, name: str, game: str) -> BatchAgent:
         if (name, game) not in self._agents:
-            self._agents[name, game] = kc_agents.load(name, game)
+            self._agents[name, game] = kc_agents.load(name, game, trust=self._trust)
         return self._agents[name, game]
 
-    def _seat_agents(self) -> None:
-        names, game = self.settings.opponents, self.settings.game
-        seats = self.settings.rules.seats - (not self.watching)
+    def _players_for(self, settings: Settings) -> list[BatchAgent | None]:
+        """Each player's agent, or None for the person."""
+        names, seats = settings.opponents, settings.rules.seats - (not self.watching)
         if seats and len(names) not in (1, seats):
             raise OptionError(
                 f"{len(names)} opponents do not fill {words.counted(seats, 'seat')}: "
                 "give one agent for all, or one for each"
             )
-        agents = [self._agent(names[seat % len(names)], game) for seat in range(seats)]
-        self._players: list[BatchAgent | None] = [*agents] if self.watching else [None, *agents]
+        agents = [self._agent(names[seat % len(names)], settings.game) for seat in range(seats)]
+        return [*agents] if self.watching else [None, *agents]
 
     def _sit(self, name: str, save: Save) -> None:
-        self._seat_agents()
+        self._players = self._players_for(self.settings)
         self._name, self._match, self._column = name, save.match, save.column
         self.game, self.seat = save.record.replay(0), save.record.seat or 0
         self.log, self.record_path = [], None
@@ -312,7 +317,7 @@ class Session:
                 self.log.append(Entry(words.match_standing(match, self.names)))
 
     def _save(self) -> None:
-        if self._is_kept:
+        if self._is_kept and (self.match_goes_on or not self.game.outcome):
             save = Save(self.settings, self.record(), self._match, self._column)
             self.storage.keep_game(self._name, save)
 
@@ -325,9 +330,8 @@ class Session:
         result = "lost" if self.seat not in winners else "won" if len(winners) == 1 else "drawn"
         self.storage.count(self._name, self._column, result)
         self.tally = self.storage.tally()
-        if self.match_goes_on:
-            self._save()
-        else:
+        self._save()
+        if not self.match_goes_on:
             self.storage.drop_game(self._name)
 
     def _abandon(self) -> Entry | None:

@@ -8,6 +8,7 @@ from kc_env.cross.match import Match
 from kc_env.position import Move, View
 
 YOU = "You"
+RESUMED = "Your saved game is back."
 _POINTS = {"N": "north", "E": "east", "S": "south", "W": "west"}
 
 
@@ -15,8 +16,8 @@ def counted(number: int, thing: str) -> str:
     return f"{number} {thing}{'s' * (number != 1)}"
 
 
-def listed(things: Sequence[str]) -> str:
-    return f"{', '.join(things[:-1])} and {things[-1]}" if len(things) > 1 else "".join(things)
+def listed(things: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(things[:-1])} {last} {things[-1]}" if len(things) > 1 else "".join(things)
 
 
 def sentence(text: str) -> str:
@@ -88,10 +89,9 @@ def block_warning(view: View[Any]) -> str | None:
     """How near a blocked ending is, once the stock is gone."""
     if not isinstance(view, CrossView) or view.stock_size or view.is_over:
         return None
-    players = len(view.hand_sizes)
     if not view.idle_turns:
-        return f"The stock is gone: after {players} turns in a row with no move, fewest cards wins."
-    left = counted(players - view.idle_turns, "more turn")
+        return "The stock is gone: a whole round with no move will block the game."
+    left = counted(len(view.hand_sizes) - view.idle_turns, "more turn")
     return f"{left} with no move will block the game, and fewest cards wins."
 
 

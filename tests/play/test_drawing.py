@@ -1,0 +1,114 @@
+"""The tables, drawn without an app."""
+
+from itertools import combinations
+from types import SimpleNamespace
+
+import pytest
+from textual.geometry import Region, Size
+
+from kc_cli.play.screen import cards
+from kc_cli.play.screen.canvas import Canvas
+from kc_cli.play.screen.cards import Frame
+from kc_cli.play.screen.cross_table import CrossTable
+from kc_cli.play.screen.look import Look
+from kc_cli.play.screen.solitaire_table import SolitaireTable
+from kc_env import CrossView
+from kc_env.cards import CARD_NAMES, is_red
+from playing import sit
+
+LOOKS = [Look(colour, ascii_only) for colour in (True, False) for ascii_only in (False, True)]
+AT_80_BY_24 = Size(80, 21)
+
+
+def text_in(canvas, region):
+    return [canvas.strip(y).text[region.x : region.right] for y in region.line_range]
+
+
+def painted(session, size, look):
+    canvas = Canvas(size, look)
+    kind = CrossTable if session.game.name == "cross" else SolitaireTable
+    log = kind(session, None, None).paint(canvas, 24 if size.width >= 72 else 0)
+    return canvas, log
+
+
+def holding(count):
+    """A session whose hand has been swollen to this many cards."""
+    session = sit(seed=7, players=4, match=25)
+    array = session.view.array.copy()
+    for card in session.view.unseen[: count - len(session.view.hand)]:
+        array["hand"] |= 1 << CARD_NAMES.index(card)
+    kept = {name: getattr(session, name) for name in dir(session) if name[0] != "_"}
+    return SimpleNamespace(**kept | {"view": CrossView(array)})
+
+
+@pytest.mark.parametrize("look", LOOKS, ids=repr)
+def test_every_card_of_a_25_card_hand_can_be_read_at_80_by_24(look):
+    session = holding(25)
+    canvas, _ = painted(session, AT_80_BY_24, look)
+    assert len(session.view.hand) == 25
+    for card in session.view.hand:
+        shown = "".join(text_in(canvas, canvas.spots[card]))
+        assert card[:-1] in shown and look.suit(card) in shown
+
+
+@pytest.mark.parametrize(
+    "size", [AT_80_BY_24, Size(100, 31), Size(160, 45), Size(300, 22)], ids=str
+)
+def test_spots_lie_inside_the_window_and_apart(size):
+    long_piles = sit(seed=7)
+    while long_piles.view.stock_size:
+        long_piles.play("end" if long_piles.awaits_person else long_piles.thinking()())
+    assert max(map(len, long_piles.view.piles.values())) > 8
+    for session in (holding(25), long_piles, sit(seed=1, game="solitaire")):
+        canvas, log = painted(session, size, Look())
+        regions = [*canvas.spots.values(), log]
+        assert all(region in size.region for region in regions)
+        assert not any(one.overlaps(other) for one, other in combinations(regions, 2))
+
+
+def test_no_window_is_too_small_to_draw_in():
+    for session in (holding(25), sit(seed=1, game="solitaire")):
+        for size in (Size(0, 0), Size(1, 1), Size(20, 6), Size(200, 2), Size(3, 90)):
+            canvas, _ = painted(session, size, Look())
+            assert all(len(canvas.strip(y).text) == size.width for y in range(size.height))
+
+
+@pytest.mark.parametrize("is_ascii", [False, True])
+@pytest.mark.parametrize("rows", [5, 7, 10])
+@pytest.mark.parametrize("is_covered", [False, True])
+def test_without_colour_a_card_says_whether_it_is_red(is_ascii, rows, is_covered):
+    size = cards.card_size(99, rows)
+    for card in CARD_NAMES:
+        canvas = Canvas(size, Look(False, is_ascii))
+        cards.draw_card(canvas, Region(0, 0, *size), card, is_covered=is_covered)
+        shown = "".join(text_in(canvas, size.region))
+        assert ("r" in shown, "b" in shown) == (is_red(card), not is_red(card))
+        assert shown.isascii() == is_ascii
+
+
+@pytest.mark.parametrize("is_ascii", [False, True])
+def test_without_colour_every_outline_of_a_card_has_its_own_shape(is_ascii):
+    frames, shapes = set(Frame) - {Frame.EMPTY}, set()
+    for frame in frames:
+        canvas = Canvas(Size(7, 5), Look(False, is_ascii))
+        cards.draw_card(canvas, Region(0, 0, 7, 5), "QS", frame)
+        shapes.add(canvas.strip(0).text)
+    assert len(shapes) == len(frames)
+
+
+@pytest.mark.parametrize(
+    ("variables", "expected"),
+    [
+        ({}, Look()),
+        ({"NO_COLOR": ""}, Look()),
+        ({"NO_COLOR": "1"}, Look(has_colour=False)),
+        ({"LC_ALL": "C"}, Look(is_ascii=True)),
+        ({"TERM": "linux"}, Look(is_ascii=True)),
+    ],
+)
+def test_the_look_follows_the_terminal(monkeypatch, variables, expected):
+    for name in ("NO_COLOR", "LC_ALL", "LC_CTYPE", "TERM"):
+        monkeypatch.delenv(name, raising=False)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert Look.of_terminal() == expected
