@@ -24,6 +24,7 @@ HEURISTIC = kc_agents.load("heuristic")
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
     monkeypatch.setattr(app_module, "PAUSES", {"normal": 0, "fast": 0})
+    monkeypatch.setattr("textual._wait.SLEEP_GRANULARITY", 0.003, raising=False)  # the pilot's own
 
 
 def in_event_loop(test):
