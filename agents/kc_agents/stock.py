@@ -145,7 +145,7 @@ def _members(path: Path) -> tuple[bytes, bytes]:
         raise AgentError("it is not a zip file, or it is cut short")
     with zipfile.ZipFile(path) as archive:
         if not {"data", "policy.pth"} <= set(archive.namelist()):
-            raise AgentError("it was not saved by MaskablePPO: it lacks data or policy.pth")
+            raise AgentError("it is cut short or was not saved by MaskablePPO: it lacks a policy")
         _check_size(archive)
         return archive.read("data"), archive.read("policy.pth")
 

@@ -15,6 +15,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from kc_agents.blend import Blend
+from kc_agents.policy import PolicyAgent
+from kc_agents.stock import StockAgent
 from kc_env import streams
 from kc_env.agent import BatchAgent, Bot
 from kc_env.cross.rules import BLOCKED
@@ -92,10 +95,7 @@ def split(deals: int, agents: Sequence[BatchAgent]) -> Iterator[range]:
 
 
 def _is_quick(agent: BatchAgent) -> bool:
-    return isinstance(agent, Bot) or type(agent).__module__ in (
-        "kc_agents.policy",
-        "kc_agents.stock",
-    )
+    return type(agent) in (Bot, PolicyAgent, StockAgent, Blend)
 
 
 def play(block: Block, agents: Sequence[BatchAgent]) -> Tally:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from kc_agents.loading import AgentLike
+from kc_env.cross.rules import MAX_SEATS
+from kc_env.cross.view import CrossRules
 from kc_env.errors import OptionError
 from kc_env.options import one_of, valid_seed, whole_number
 from kc_env.position import Rules
@@ -48,9 +51,9 @@ def evaluate(
     wanted = 0 if keep is None else keep_limit
     keep = one_of("the games to keep", "all" if keep is None else keep, KEEPS)
     opponents = _listed(opponent)
-    if len(opponents) > 1 and game != "solitaire":
-        rules.setdefault("players", len(opponents) + 1)
     entry = Field.gather([agent, *opponents], game, rules, trust)
+    if len(opponents) > 1 and entry.rules.game == "cross" and "players" not in rules:
+        entry = replace(entry, rules=CrossRules(len(opponents) + 1, **rules))
     chairs = _chairs(entry)
     entrants = [entry.entrants[place] for place in chairs]
     names = tuple(entrant.name for entrant in entrants)
@@ -74,6 +77,8 @@ def evaluate(
 
 def _listed(opponent: AgentLike | Sequence[AgentLike] | None) -> list[AgentLike]:
     if isinstance(opponent, Sequence) and not isinstance(opponent, str):
+        if len(opponent) >= MAX_SEATS:
+            raise OptionError(f"a table has at most {MAX_SEATS - 1} opponents, not {len(opponent)}")
         return list(opponent)
     return [] if opponent is None else [opponent]
 

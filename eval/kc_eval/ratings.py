@@ -32,9 +32,7 @@ def rate(
     weights[0], imagined[:, 0] = 1, _IMAGINED  # the first sample is the one that was played
     won = weights @ scores.T + imagined[0]
     played = (weights @ sizes)[:, None] + imagined.sum(axis=0)
-    strengths = np.array(
-        [_fit(design, *sample, rivals) for sample in zip(won, played, strict=True)]
-    )
+    strengths = _fit(design, won, played, rivals)
     shares = scores.sum(axis=1) / sizes.sum()
     misfit = np.abs(shares - _predict(design, strengths[0], rivals)).max()
     low, high = np.quantile(strengths, [0.025, 0.975], axis=0)
@@ -43,20 +41,25 @@ def rate(
 
 
 def _predict(design: Array, strengths: Array, rivals: int) -> Array:
-    shares: Array = 1 / (1 + rivals * np.exp(-design @ strengths))
+    shares: Array = 1 / (1 + rivals * np.exp(-strengths @ design.T))
     return shares
 
 
 def _fit(design: Array, won: Array, played: Array, rivals: int) -> Array:
-    """The log strengths of greatest likelihood, with a mean of 0, by Newton's method."""
-    strengths = np.zeros(design.shape[1])
+    """Each sample's log strengths of greatest likelihood, with a mean of 0, by Newton's method."""
+    samples, agents = len(won), design.shape[1]
+    first, second = design.argmax(axis=1), design.argmin(axis=1)
+    strengths, links = np.zeros((samples, agents)), np.zeros((samples, agents, agents))
     for _ in range(200):
         shares = _predict(design, strengths, rivals)
-        curvature = (design.T * (played * shares * (1 - shares))) @ design
-        # Only differences count, so the matrix is singular; adding 1 pins the mean.
-        step = np.linalg.solve(curvature + 1, design.T @ (won - played * shares))
-        longest = np.abs(step).max()
-        strengths += step / max(longest, 1)
-        if longest < 1e-7:
+        links[:, first, second] = played * shares * (1 - shares)
+        both = links + links.mT
+        # Only differences count, so the curvature is singular; adding 1 pins the mean.
+        curvature = np.eye(agents) * both.sum(axis=2, keepdims=True) - both + 1
+        slope = (won - played * shares) @ design
+        step = np.linalg.solve(curvature, slope[..., None])[..., 0]
+        longest = np.abs(step).max(axis=1, keepdims=True)
+        strengths += step / np.maximum(longest, 1)
+        if longest.max() < 1e-7:
             break
     return strengths

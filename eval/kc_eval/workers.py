@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from typing import TypeAlias
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from kc_env.agent import BatchAgent
 from kc_env.errors import AgentError, KingsCornerError, one_line
@@ -44,8 +44,15 @@ def runner(
 
 @contextmanager
 def _here(agents: Sequence[BatchAgent]) -> Iterator[Runner]:
-    with threadpool_limits(1, user_api="blas"):  # as in a worker: threads change the last bits
+    # One thread, as in a worker: their number could change a network's last bits.
+    with _thread_pools(len(sys.modules)).limit(limits=1):
         yield lambda blocks: ((block, play(block, agents)) for block in blocks)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """The search takes longer than a thousand games, so only a new import repeats it."""
+    return ThreadpoolController()
 
 
 @contextmanager

@@ -1,0 +1,198 @@
+import json
+import pickle
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+
+import kc_agents
+from evaluating import write_run, write_weights
+from kc_agents import weights
+from kc_env import AgentError, CrossGame, SolitaireGame
+from kc_eval import evaluate
+
+OWN = """
+import sys
+from helper import first
+
+class Mine:
+    def choose(self, view):
+        print("thinking")
+        return first(view)
+
+class Named(Mine):
+    name = "deep thought"
+
+class Patience(Mine):
+    game = "solitaire"
+
+instance = Mine()
+def factory(): return Mine()
+def function(view): return str(first(view))
+
+def illegal(view): return "KS N" if "KS" not in view.hand else "AS NW"
+def nonsense(view): return None
+def raising(view): raise RuntimeError("out of\\nideas")
+def leaving(view): sys.exit(0)
+def broken(): raise OSError("no weights")
+number = 3
+"""
+
+
+@pytest.fixture
+def own(folder):
+    (folder / "agents.py").write_text(OWN)
+    (folder / "helper.py").write_text("def first(view): return view.legal_moves()[0]")
+    return folder
+
+
+@pytest.mark.parametrize("name", ["random", "heuristic", "patient", "ppo", "ppo-v1", " PPO "])
+def test_a_built_in_agent_plays_and_pickles(name):
+    agent, view = kc_agents.load(name), CrossGame(seed=1).view()
+    assert (agent.name, agent.game) == (name.strip().lower(), "cross")
+    assert pickle.loads(pickle.dumps(agent)).choose(view, seed=1) == agent.choose(view, seed=1)
+
+
+def test_a_run_loads_as_its_best_weights_or_else_its_latest(folder):
+    def played(agent):
+        return [record.moves for record in evaluate(agent, deals=2, keep="all").records]
+
+    latest = write_weights(folder / "run" / "latest.safetensors", seed=1)
+    assert played("run") == played(latest)
+    best = write_weights(folder / "run" / "best.safetensors", seed=2)
+    assert played("run/") == played(best) != played(latest)
+    assert [kc_agents.load(path).name for path in ("run/", best)] == ["run", "run/best"]
+
+
+def test_a_built_in_name_wins_over_a_folder(folder):
+    write_run(folder / "heuristic")
+    assert evaluate("heuristic", deals=1).agent.sha256 is None
+    assert evaluate("./heuristic", deals=1).agent.sha256 is not None
+
+
+def test_the_game_is_found_from_the_agents_or_the_rules(kc, own):
+    write_run(own / "alone", "solitaire")
+    for arguments in (
+        ["alone"],
+        ["alone/best.safetensors"],
+        ["random", "--opponent", "alone"],
+        ["random", "--win", "faces"],
+        ["agents:Patience"],
+        ["agents:Mine", "--opponent", "alone"],
+    ):
+        assert json.loads(kc("eval", *arguments, "--deals", 1, "--json").out)["game"] == "solitaire"
+    assert kc_agents.load("alone", None).choose(SolitaireGame(seed=1).view())
+
+
+@pytest.mark.parametrize("module", ["agents", "agents.py"])
+@pytest.mark.parametrize("attribute", ["Mine", "instance", "factory", "function"])
+def test_a_users_own_agent_plays(own, module, attribute):
+    agent, view = kc_agents.load(f"{module}:{attribute}"), CrossGame(seed=3).view()
+    assert agent.name == f"{module}:{attribute}"
+    assert agent.choose(view) == view.legal_moves()[0]
+
+
+def test_what_an_agent_prints_stays_out_of_the_json(kc, own):
+    ran = kc("eval", "agents:Named", "--deals", 1, "--json")
+    assert json.loads(ran.out)["agent"]["name"] == "deep thought"
+    assert "thinking" in ran.err
+
+
+def test_two_files_of_one_name_are_two_agents(folder):
+    for name, index in (("a", 0), ("b", -1)):
+        (folder / name).mkdir()
+        (folder / name / "bot.py").write_text(f"def bot(view): return view.legal_moves()[{index}]")
+    view = CrossGame(seed=3).view()
+    chosen = [kc_agents.load(f"{name}/bot.py:bot").choose(view) for name in "ab"]
+    assert chosen == [view.legal_moves()[0], view.legal_moves()[-1]]
+    assert chosen[0] != chosen[1]
+
+
+def test_agents_travel_without_their_files(own, tmp_path_factory, monkeypatch):
+    write_run(own / "run")
+    agents = [kc_agents.load(name) for name in ("agents:Mine", "agents.py:function", "run")]
+    expected = [str(agent.choose(CrossGame(seed=3).view())) for agent in agents]
+    packed = pickle.dumps(agents)
+    monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
+    shutil.rmtree(own)
+    script = (
+        "import pickle, sys, kc_env; view = kc_env.CrossGame(seed=3).view()\n"
+        "moves = [str(agent.choose(view)) for agent in pickle.load(sys.stdin.buffer)]\n"
+        "print(moves, 'torch' in sys.modules)"
+    )
+    ran = subprocess.run([sys.executable, "-c", script], input=packed, capture_output=True)
+    assert ran.stdout.decode().endswith(f"{expected} False\n"), ran.stderr
+
+
+def test_an_agent_that_cannot_travel_is_named():
+    class Rooted:
+        def __init__(self):
+            self.ideas = (idea for idea in ())
+
+        def choose(self, view):
+            return view.legal_moves()[0]
+
+    with pytest.raises(AgentError, match="agent Rooted cannot be sent to a worker"):
+        evaluate(Rooted(), workers=2)
+
+
+@pytest.mark.parametrize(
+    ("agent", "cause"),
+    [
+        ("agents:illegal", "chose '"),
+        ("agents:nonsense", "chose None"),
+        ("agents:raising", "raised RuntimeError: out of ideas"),
+        ("agents:leaving", "tried to end the program"),
+        ("agents:broken", "OSError: no weights"),
+        ("agents:number", "3 has no choose(view) method"),
+        ("agents:Absent", "no attribute 'Absent'"),
+        ("agents.py:Absent", "agents.py has no attribute 'Absent'"),
+        ("absent:Mine", "No module named 'absent'"),
+        ("absent.py:Mine", "there is no file absent.py"),
+        ("typo.py:Mine", "SyntaxError"),
+        ("agents.py", "as in agents.py:MyAgent"),
+        ("heurstic", "did you mean heuristic?"),
+        ("runs/absent", "there is no agent or file"),
+        ("empty", "not a run folder"),
+        ("~nobody-at-all/run", "there is no agent or file"),
+    ],
+)
+@pytest.mark.parametrize("seat", [[], ["heuristic", "--opponent"]])
+def test_a_faulty_agent_is_named_with_its_fault(kc, own, seat, agent, cause):
+    (own / "typo.py").write_text("def (")
+    (own / "empty").mkdir()
+    refusal = kc("eval", *seat, agent, "--deals", 2).refusal
+    assert agent in refusal
+    assert cause in refusal
+
+
+@pytest.mark.parametrize("name", ["", "x" * 5000, "a\0b"])
+def test_a_name_that_no_file_could_have_is_refused(name):
+    with pytest.raises(AgentError, match="there is no agent or file"):
+        kc_agents.load(name)
+
+
+def test_a_faulty_weights_file_is_named_with_its_fault(kc, folder, monkeypatch):
+    whole = write_weights(folder / "whole.safetensors").read_bytes()
+    (folder / "cut.safetensors").write_bytes(whole[: len(whole) // 2])
+    (folder / "empty.safetensors").touch()
+    (folder / "model.pt").write_bytes(pickle.dumps({"weights": [1, 2]}))
+    save_file({"w": np.zeros(3)}, folder / "foreign.safetensors")
+    write_weights(folder / "other.safetensors", "solitaire")
+    with monkeypatch.context() as patch:
+        patch.setattr(weights, "encoding_of", lambda game: "features-v99")
+        write_weights(folder / "newer.safetensors")
+    for file, cause in {
+        "cut.safetensors": "cut short",
+        "empty.safetensors": "cut short",
+        "model.pt": "not a safetensors file",
+        "foreign.safetensors": "not a kings-corner-weights file",
+        "other.safetensors": "for the solitaire game, not the cross game",
+        "newer.safetensors": "features-v99",
+    }.items():
+        refusal = kc("eval", file, "--players", 2).refusal
+        assert file in refusal
+        assert cause in refusal
