@@ -17,6 +17,7 @@ VERSION = 1
 SELF, SNAPSHOTS, BEST = "self", "snapshots", "best"
 _BUILT_IN = Path(__file__).parent / "recipes"
 _MAX_BYTES = 100_000
+_MAX_ROLLOUT = 4_194_304  # at about 4 kB a step
 
 Weight = Annotated[float, Field(ge=0, le=1e9)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -57,6 +58,21 @@ class PpoSection(Section):
     final_entropy: Fraction = 0.005
     value: Weight = 1.0
 
+    @model_validator(mode="after")
+    def _fits_in_memory(self) -> Self:
+        if self.games * self.rollout > _MAX_ROLLOUT:
+            raise ValueError(f"games × rollout is over the limit of {_MAX_ROLLOUT:,} steps")
+        return self
+
+
+class WarmStartSection(Section):
+    share: float = Field(default=0.0, ge=0, lt=1)
+    """The part of the budget that goes to value iteration before PPO, in the solitaire."""
+    minibatch: int = Field(default=256, ge=1, le=262_144)
+    epochs: int = Field(default=2, ge=1, le=100)
+    learning_rate: float = Field(default=3e-3, gt=0, le=1)
+    temperature: float = Field(default=0.02, ge=1e-6, le=1)
+
 
 class SnapshotSection(Section):
     every: Steps = 2_000_000
@@ -82,6 +98,7 @@ class Recipe(Section):
     checkpoint_seconds: Weight = 60
     network: NetworkSection = NetworkSection()
     ppo: PpoSection = PpoSection()
+    warm_start: WarmStartSection = WarmStartSection()
     opponents: dict[str, Weight] = Field(default={SELF: 1.0}, max_length=32)
     rules: dict[str, dict[str, Weight]] = {}
     snapshots: SnapshotSection = SnapshotSection()
@@ -107,6 +124,8 @@ class Recipe(Section):
                 spec(self.game).make_rules({rule: rule_value(value)})
         if self.game == "solitaire" and set(self.opponents) != {SELF}:
             raise ValueError("the solitaire has no opponents")
+        if self.game != "solitaire" and self.warm_start.share:
+            raise ValueError("only the solitaire has a warm start")
         return self
 
     @classmethod

@@ -18,6 +18,7 @@ from kc_training.folder import Log, RunFolder
 from kc_training.judging import Judge
 from kc_training.ppo import SelfPlayPPO
 from kc_training.recipe import Recipe
+from kc_training.warm_start import WarmStartedPPO
 
 
 class _ToLog(KVWriter):
@@ -42,7 +43,8 @@ class Run(BaseCallback):
         super().__init__()
         self.recipe, self.folder = recipe, folder
         self.judge = Judge(recipe, folder)
-        self.model = SelfPlayPPO(recipe, device, self.progress, start)
+        learner = WarmStartedPPO if recipe.warm_start.share else SelfPlayPPO
+        self.model = learner(recipe, device, self.progress, start)
         self.tally = checkpoint.Tally()
         self.interrupted = False
         """Set this, from a signal handler say, to checkpoint and stop after the rollout."""
