@@ -4,6 +4,8 @@ import random
 from dataclasses import asdict
 from itertools import product
 
+import numpy as np
+
 import oracle
 from kc_env import SolitaireGame
 from kc_env.catalog import spec
@@ -93,3 +95,12 @@ def walk(game, seed):
             move = _solitaire_move(model, chance, careful=seed % 3 > 0)
         game.play(move)
         model.play(move)
+
+
+def live_views(rule_sets, seeds):
+    """Every view of the seat to move in a walk of each set of rules from each seed, as a batch."""
+    views = []
+    for rules, seed in product(rule_sets, seeds):
+        game = new_game(rules, seed=seed)
+        views += [game.view().array for _ in walk(game, seed) if not game.outcome]
+    return np.concatenate(views)

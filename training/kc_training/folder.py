@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from kc_env import files
 from kc_env.errors import FormatError, OptionError
+from kc_eval.reports.spreadsheet import as_text
 
 _LOCK = ".lock"
 _MAX_LOG_BYTES = 2**30
@@ -102,7 +103,7 @@ class Log:
 
 def _cell(value: Any) -> Any:
     if isinstance(value, str):
-        return f"'{value}" if value.startswith(tuple("=+-@\t\r")) else value  # not a formula
+        return as_text(value)
     with suppress(TypeError):
         return value if isinstance(value, int) else float(f"{value:.6g}")
     return str(value)

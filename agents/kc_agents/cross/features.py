@@ -5,7 +5,16 @@ out, in the same terms for every rank and colour, so what is learned about one c
 Trained weights depend on every number here: a change needs a new `VERSION` beside this one.
 """
 
-from kc_agents.cross.outlook import after, count_of, draws, expected_roots, mirror, relative
+from kc_agents.cross.outlook import (
+    after,
+    count_of,
+    draws,
+    expected_roots,
+    mirror,
+    relative,
+    safe_plays,
+    tops_after_playing_all,
+)
 from kc_agents.rows import put, put_steps
 from kc_env.bits import highest, lowest, size
 from kc_env.cards import CARDS, KINDS, RANKS
@@ -24,9 +33,11 @@ from kc_env.cross.rules import (
 from kc_env.jit import Array, Struct, kernel
 
 VERSION = 1
-POSITION, MOVE = 314, 88
+POSITION, MOVE = 326, 104
 
-_PROSPECTS = 16
+_PROSPECTS = 20
+_OWN_ROOTS, _OWN_LEFT, _THEIR_LEFT, _OWN_KEPT, _THEIR_KEPT = 0, 1, 5, 13, 15  # among the prospects
+_LEVELS = 24
 _BLACK_KINGS_RUN = sum(0b11 << 4 * rank + 2 * (rank & 1) for rank in range(RANKS))
 
 
@@ -89,7 +100,7 @@ def _opponent(view: Struct, ahead: int) -> int:
 def _put_prospects(
     row: Array, at: int, view: Struct, hand: int, firsts: int, tops: int, spaces: int
 ) -> None:
-    """Sixteen counts, of cards or roots, that say how a table suits this hand and the others."""
+    """Twenty counts, of cards or roots, that say how a table suits this hand and the others."""
     hidden = unseen(view)
     for cards in (hand, hidden):
         played = playable(cards, tops)
@@ -101,6 +112,9 @@ def _put_prospects(
         at = put(row, at, 5 * count / max(1, size(hidden)))
     at = put(row, at, size(tally(hidden) & room(tally(tops))))
     at = put(row, at, size(movable(firsts, tops, 0)) + spaces)
+    for cards, others in ((hand, hidden), (hidden, hand)):
+        at = put(row, at, size(cards) - safe_plays(cards, others, firsts, tops))
+        at = put(row, at, cards_left(cards, firsts, tops_after_playing_all(others, tops), spaces))
     for ahead in range(1, MAX_SEATS):
         held = _opponent(view, ahead)
         if held:
@@ -162,7 +176,9 @@ def _describe_position(view: Struct, row: Array, mirrored: bool) -> None:
     at = put(row, at, view["kings_forced"])
     if view["players"] == 2 and not stock:  # the unseen cards are the other hand
         their_left = cards_left(hidden, firsts, tops, spaces)
-        put_steps(row, put_steps(row, at, their_left, 0, 5), their_left - left, -2, 6)
+        at = put_steps(row, at, their_left, 0, 5)
+        at = put_steps(row, at, their_left - left, -2, 6)
+        put_steps(row, at, round(row[_THEIR_KEPT] - row[_OWN_KEPT]), -3, 8)
 
 
 @kernel
@@ -209,7 +225,7 @@ def describe(view: Struct, moves: Array, position: Array, rows: Array) -> None:
     firsts, tops, spaces = first_cards(piles), top_cards(piles), empty_sides(piles)
     mirrored = is_mirrored(hand, piles)
     _describe_position(view, position, mirrored)
-    changes, levels = MOVE - _PROSPECTS - 12, MOVE - 12
+    changes, levels = MOVE - _PROSPECTS - _LEVELS, MOVE - _LEVELS
     for i, move in enumerate(moves):
         row = rows[i]
         if move == END:
@@ -220,9 +236,14 @@ def describe(view: Struct, moves: Array, position: Array, rows: Array) -> None:
             _describe_play(view, move, row, mirrored)
             left, now_firsts, now_tops, now_spaces = after(hand, firsts, tops, spaces, piles, move)
             _put_prospects(row, changes, view, left, now_firsts, now_tops, now_spaces)
-        at = put_steps(row, levels, round(row[changes]), 5, 4)
-        at = put_steps(row, at, round(row[changes + 1]), 2, 3)
-        put_steps(row, at, round(row[changes + 5]), 1, 5)
+        then = row[changes:]
+        at = put_steps(row, levels, round(then[_OWN_ROOTS]), 5, 4)
+        at = put_steps(row, at, round(then[_OWN_LEFT]), 2, 3)
+        at = put_steps(row, at, round(then[_THEIR_LEFT]), 1, 5)
+        at = put_steps(row, at, round(then[_OWN_KEPT + 1]), 1, 2)
+        at = put_steps(row, at, round(then[_THEIR_KEPT + 1]), 1, 2)
+        if view["players"] == 2:  # the race for the fewest cards, as if the stock were gone
+            put_steps(row, at, round(then[_THEIR_KEPT] - then[_OWN_KEPT]) - view["stock"], -3, 8)
         for j in range(_PROSPECTS):
             row[changes + j] = min(3.0, max(-3.0, row[changes + j] - position[j]))
     for j in range(_PROSPECTS):

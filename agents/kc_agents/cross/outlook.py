@@ -11,7 +11,7 @@ import numpy as np
 
 from kc_env.bits import highest, lowest, size
 from kc_env.cards import CARDS, FULL_DECK, KINDS
-from kc_env.cross.going_out import cards_left, roots, tally
+from kc_env.cross.going_out import cards_left, minus, playable, roots, tally
 from kc_env.cross.rules import CORNERS, END, SIDE_SOURCE
 from kc_env.jit import Array, kernel
 
@@ -71,6 +71,43 @@ def after(
     if pile >= CORNERS and not piles[pile]:
         return hand ^ card, firsts | card, tops | card, spaces - 1
     return hand ^ card, firsts, tops | card, spaces
+
+
+@kernel
+def _parents(heads: int) -> int:
+    """The tally of cards that a tally of heads would lie on."""
+    return mirror(heads << 4 & FULL_DECK)
+
+
+@kernel
+def _pick(cards: int, wanted: int) -> int:
+    """Those of `cards` that make up a tally."""
+    only_upper = cards & ~(cards << 1) & wanted << 1
+    return cards & wanted | only_upper & ~_LOWER
+
+
+@kernel
+def tops_after_playing_all(hand: int, tops: int) -> int:
+    """The top cards once every card that needs no empty side has gone down."""
+    played = playable(hand, tops)
+    tops |= _pick(hand, played)
+    return tops ^ _pick(tops, _parents(played))
+
+
+@kernel
+def safe_plays(hand: int, others: int, firsts: int, tops: int) -> int:
+    """How many cards can go down and leave no new top that a stuck card or a pile is waiting for.
+
+    In a game that is heading for a block, these are the cards that can be shed for nothing.
+    """
+    awaited = _parents(minus(tally(others), playable(others, tops)) | tally(firsts))
+    awaited |= (awaited & _LOWER) << 1
+    played = playable(hand, tops)
+    gifts = minus(played, _parents(played)) & awaited
+    while gifts:
+        played = minus(played, gifts)
+        gifts = minus(played, _parents(played)) & awaited
+    return size(played)
 
 
 @kernel

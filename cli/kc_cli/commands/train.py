@@ -117,7 +117,7 @@ def exploit(
         _stopped(training, f"the same command and --resume --out {shlex.quote(str(training.path))}")
     if as_json:
         budget = {"steps": training.steps, "minutes": training.minutes, "run": str(training.path)}
-        print(json.dumps(match.to_dict() | budget))
+        print(json.dumps(json.loads(match.to_json()) | budget))
     else:
         print(
             f"After {_spent(training)}, a best response takes {match.share:.1%} from {agent} "
