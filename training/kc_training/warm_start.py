@@ -18,7 +18,7 @@ from kc_agents.choices import Choices, candidates, describe
 from kc_agents.network import Network
 from kc_agents.policy import PolicyAgent
 from kc_agents.solitaire.search import best_of, guess
-from kc_agents.solitaire.tree import after_moves, after_nodes, states_of, views_of
+from kc_agents.solitaire.tree import after_moves, after_nodes, distinct, states_of, views_of
 from kc_env.cards import CARDS, NO_CARD
 from kc_env.envs.sb3 import SB3VecEnv
 from kc_env.jit import Array
@@ -33,6 +33,7 @@ _GAME = "solitaire"
 _ROUNDS = 4  # between two chances to log, checkpoint or stop
 _RAMP = 0.02  # the part of the warm start in which the learning rate rises
 _FIRST_LOG_ODDS = -2.5
+_NEVER = -30.0  # the logit of a win for a seat that the solitaire lacks
 _LONG_SHOT = 0.05  # errors count relative to the chance, down to chances of about this
 _RANKING_WEIGHT = 0.05  # small, so that the shared trunk serves the chance head first
 _REDRAWS = 3
@@ -64,7 +65,7 @@ class WarmStartedPPO(SelfPlayPPO):
         super().__init__(recipe, device, lambda: (progress() - share) / (1 - share), start)
         self._warmth = lambda: progress() / share
         self._is_warming = True
-        self.critic_warmup = recipe.ppo.critic_warmup
+        self.critic_warmup = 0
         if start is None:
             torch.nn.init.constant_(
                 self.policy.actor.get_parameter("layers.chance.bias"), _FIRST_LOG_ODDS
@@ -93,12 +94,25 @@ class WarmStartedPPO(SelfPlayPPO):
                 return False
         for name, loss in zip(("chance", "ranking"), np.mean(losses, axis=0), strict=True):
             self.logger.record(f"warm_start/{name}_loss", loss)
+        self._hand_over()
         callback.on_rollout_end()
         return True
 
     def train(self) -> None:
         if not self._is_warming:
             super().train()
+
+    @torch.no_grad()
+    def _hand_over(self) -> None:
+        """Make PPO's critic a copy of the chance head, which knows more than it could learn."""
+        critic, actor = self.policy.critic, self.policy.actor
+        for parameter in critic.parameters():
+            parameter.zero_()
+        critic.get_parameter("layers.summary.weight").fill_diagonal_(1)
+        critic.get_parameter("layers.winner.bias")[1:-1] = _NEVER
+        for part in ("weight", "bias"):
+            winner = critic.get_parameter(f"layers.winner.{part}")
+            winner[0] = actor.get_parameter(f"layers.chance.{part}")[0]
 
     def _round(self) -> list[float]:
         """Learn from one position of every game, and make a move in each."""
@@ -134,7 +148,10 @@ class WarmStartedPPO(SelfPlayPPO):
         live = forks.nodes["ending"] == 0
         nodes, values = forks.nodes[live], forks.nodes["winners"].astype(np.float64)
         below = after_nodes(nodes)
-        values[live] = below.expect(best_of(below, guess(teacher, below.nodes)), len(nodes))
+        trees = choices.owners[forks.choices.owners][live][below.parents][below.choices.owners]
+        firsts, copies = distinct(below.nodes, trees)
+        guesses = guess(teacher, below.nodes[firsts])[copies]
+        values[live] = below.expect(best_of(below, guesses), len(nodes))
         after = best_of(forks, values)
         best = after[choices.best(after)]
 

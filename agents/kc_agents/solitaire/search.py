@@ -12,7 +12,7 @@ import numpy as np
 from kc_agents.appraisal import Appraisal
 from kc_agents.choices import Choices
 from kc_agents.policy import PolicyAgent
-from kc_agents.solitaire.tree import Forks, after_moves, after_nodes, keys_of, states_of, views_of
+from kc_agents.solitaire.tree import Forks, after_moves, after_nodes, distinct, states_of, views_of
 from kc_env.jit import Array
 from kc_env.solitaire.rules import FACES_PLACED
 
@@ -73,9 +73,7 @@ def _descend(
     policy: PolicyAgent, forks: Forks, trees: Array, budgets: Array, is_root: bool = False
 ) -> Estimates:
     """Estimates for the nodes of `forks`, given a budget for each fork and each node's tree."""
-    _, firsts, copies = np.unique(
-        keys_of(forks.nodes, trees), return_index=True, return_inverse=True
-    )
+    firsts, copies = distinct(forks.nodes, trees)
     nodes, owners = forks.nodes[firsts], forks.choices.owners
     chances, is_live = guess(policy, nodes), nodes["ending"] == 0
     doubts = chances * (1 - chances)

@@ -62,11 +62,14 @@ def after_nodes(nodes: Array) -> Forks:
     return _grow(nodes, np.full(len(nodes), -1))
 
 
-def keys_of(nodes: Array, trees: Array) -> Array:
-    """Numbers that are equal for nodes of one tree that differ only within zones."""
+def distinct(nodes: Array, trees: Array) -> tuple[Array, Array]:
+    """Where the distinct nodes first occur, and for each node which of those it is.
+
+    Nodes are the same if they belong to one tree and differ only within zones.
+    """
     keys = np.empty(len(nodes), np.uint64)
     _hash(nodes, trees, keys)
-    return keys
+    return np.unique(keys, return_index=True, return_inverse=True)[1:]
 
 
 def _grow(parents: Array, moves: Array) -> Forks:
