@@ -20,6 +20,7 @@ AgentLike: TypeAlias = str | os.PathLike[str] | Agent
 SHIPPED = Path(__file__).parent / "shipped"
 RUN_WEIGHTS = ("best.safetensors", "latest.safetensors")
 _VERSIONS = {"ppo": "ppo-v1", "ppo-v1": "ppo-v1"}
+_BUDGETED = re.compile(r"\s*expert\s*:.*=", re.IGNORECASE)
 _CODE = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<attribute>\w+(\.\w+)*)")
 
 
@@ -38,6 +39,10 @@ def load(agent: AgentLike, game: str | None = "cross", *, trust: bool = False) -
     if games := _games_of_name(agent):
         return _built_in(str(agent).strip().lower(), game or games[0])
     text = os.fspath(agent)
+    if _BUDGETED.match(text):
+        from kc_agents.expert import Expert
+
+        return Expert.from_name(text, game or "cross")
     if (path := weights_file(agent)) is not None:
         return _from_file(path, _name(text, path), game, trust)
     if code := _CODE.fullmatch(text):
@@ -101,7 +106,7 @@ def _games_of_name(agent: AgentLike) -> list[str]:
 
 def _vagueness(agent: AgentLike) -> int:
     """0 for an agent that is sure to tell its game, 1 for one that may, 2 for one of either."""
-    if len(_games_of_name(agent)) > 1:
+    if len(_games_of_name(agent)) > 1 or (isinstance(agent, str) and _BUDGETED.match(agent)):
         return 2
     if isinstance(agent, str | os.PathLike):
         return int(_CODE.fullmatch(os.fspath(agent)) is not None)

@@ -10,6 +10,7 @@ from kc_cli import compiling
 from kc_cli.commands.evaluate import evaluate
 from kc_cli.commands.play import play
 from kc_cli.commands.replay import replay
+from kc_cli.commands.review import review
 from kc_cli.commands.tournament import tournament
 from kc_cli.commands.train import exploit, train
 
@@ -29,6 +30,7 @@ def _before_any_command() -> None:
 
 
 app.command()(play)
+app.command()(review)
 app.command()(replay)
 app.command("eval")(evaluate)
 app.command()(tournament)

@@ -1,0 +1,1 @@
+"""Advice on a position, and the review of a game."""

@@ -1,0 +1,127 @@
+"""What can be said of a move in the cross game from the view alone."""
+
+import numpy as np
+
+from kc_agents.cross.ending import is_ending
+from kc_agents.cross.features import candidates
+from kc_env.bits import highest, lowest, members, size
+from kc_env.cards import CARD_NAMES, CARDS, KINGS, is_red
+from kc_env.cross.going_out import can_go_out
+from kc_env.cross.moves import CrossMove
+from kc_env.cross.rules import (
+    CORNERS,
+    FITS,
+    MOVES,
+    PILE_NAMES,
+    PILES,
+    empty_sides,
+    first_cards,
+    move_cards,
+    side_holding,
+    unseen,
+)
+from kc_env.cross.view import CrossView
+from kc_env.jit import Array, Struct, kernel
+
+_RANKS = "aces twos threes fours fives sixes sevens eights nines tens jacks queens"
+
+
+def after(view: CrossView, move: CrossMove) -> CrossView | None:
+    """The view after a legal move, or None if that ends the turn or the game."""
+    if move.is_end:
+        return None
+    array = view.array.copy()
+    array["hand"] = hand = move_cards(int(array["hand"][0]), array["piles"][0], move.code)
+    array["hand_sizes"][0, view.seat] = size(hand)
+    array["has_played"], array["idle"] = 1, 0
+    return CrossView(array) if hand else None
+
+
+def reason(view: CrossView, move: CrossMove) -> str:
+    """A few words on what a legal move does, all of them true of the position."""
+    then = after(view, move)
+    if then is None and not move.is_end:
+        return "goes out"
+    if then is not None and _can_go_out(then):
+        more = _moves_to_go_out(then.array.copy()[0], np.empty(MOVES, np.int16))
+        return f"goes out in {1 + more} moves"
+    if _can_go_out(view):
+        return "gives up going out this turn"
+    if then is None:
+        return _why_end(view)
+    return f"frees the side {move.source}" if move.source else _why_play(view, move, then)
+
+
+def _can_go_out(view: CrossView) -> bool:
+    return can_go_out(view.array["hand"][0], view.array["piles"][0])
+
+
+@kernel
+def _moves_to_go_out(view: Struct, scratch: Array) -> int:
+    """Go out as the trained agents do, and count the moves."""
+    moves = 0
+    while view["hand"]:
+        candidates(view, scratch)
+        view["hand"] = move_cards(view["hand"], view["piles"], scratch[0])
+        moves += 1
+    return moves
+
+
+def _why_end(view: CrossView) -> str:
+    hand, piles, hidden = _cards(view)
+    mine, fewest = size(hand), _fewest_elsewhere(view)
+    is_idle = not (view.has_played or view.stock_size)
+    if is_idle and view.idle_turns + 1 == view.rules.players:
+        result = "win" if mine < fewest else "draw" if mine == fewest else "lose"
+        return f"blocks the game, which you {result} with {_counted(mine)} to {fewest}"
+    if is_ending(view.array)[0] and can_go_out(hidden, piles):
+        return "lets the other hand go out"
+    fitting = _fitting(piles)
+    held = sorted(members(hand & (fitting | KINGS)), reverse=True)
+    if not empty_sides(piles) and not first_cards(piles) & (fitting | KINGS):
+        for card in held:
+            if FITS[card] & hidden & ~fitting:
+                return f"keeps the {_kind(lowest(FITS[card]))} blocked"
+    if held:
+        return f"holds back {' '.join(CARD_NAMES[card] for card in held[:3])}"
+    return "is the only move" if len(view.legal_moves()) == 1 else "leaves the table as it is"
+
+
+def _why_play(view: CrossView, move: CrossMove, then: CrossView) -> str:
+    card, pile = divmod(move.code, PILES)
+    (_, before, _), (hand, piles, hidden) = _cards(view), _cards(then)
+    opened, closed = _fitting(piles) & ~_fitting(before), _fitting(before) & ~_fitting(piles)
+    if opened & first_cards(piles):
+        side = PILE_NAMES[side_holding(piles, highest(opened & first_cards(piles)))]
+        return f"lets {side} move onto it, which frees a side"
+    if opened & hand:
+        return f"makes a place for your {CARD_NAMES[lowest(opened & hand)]}"
+    if closed & hidden:
+        return f"takes the place that {CARD_NAMES[lowest(closed & hidden)]} could have had"
+    if not before[pile] and pile >= CORNERS and not empty_sides(piles):
+        return "fills the last empty side"
+    if not FITS[card] & hidden:
+        return "sheds a card on which no unseen card fits"
+    return f"leaves you {_counted(size(hand))} to {_fewest_elsewhere(view)}"
+
+
+def _cards(view: CrossView) -> tuple[int, Array, int]:
+    """The hand, the piles and the unseen cards."""
+    return int(view.array["hand"][0]), view.array["piles"][0], unseen(view.array[0])
+
+
+def _fitting(piles: Array) -> int:
+    """The cards that fit the top of some pile."""
+    return int(np.bitwise_or.reduce(FITS[[lowest(pile) for pile in piles]]))
+
+
+def _fewest_elsewhere(view: CrossView) -> int:
+    return min(CARDS if seat == view.seat else held for seat, held in enumerate(view.hand_sizes))
+
+
+def _kind(card: int) -> str:
+    return f"{'red' if is_red(CARD_NAMES[card]) else 'black'} {_RANKS.split()[card >> 2]}"
+
+
+def _counted(cards: int) -> str:
+    return f"{cards} card{'s' * (cards != 1)}"
