@@ -19,6 +19,7 @@ from kc_env.errors import (
 )
 from kc_env.position import Outcome
 from kc_env.record import Record
+from kc_env.sampling import sample_actions
 from kc_env.solitaire.game import SolitaireGame
 from kc_env.solitaire.moves import SolitaireMove
 from kc_env.solitaire.view import SolitaireView
@@ -41,6 +42,7 @@ __all__ = [
     "SolitaireGame",
     "SolitaireMove",
     "SolitaireView",
+    "sample_actions",
 ]
 
 _register()

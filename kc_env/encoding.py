@@ -1,7 +1,6 @@
 """An encoding turns views into observations and masks, and actions into moves and back."""
 
 from collections.abc import Callable
-from functools import cache
 from types import ModuleType
 from typing import Any
 
@@ -9,37 +8,31 @@ import numpy as np
 
 from kc_env.catalog import spec
 from kc_env.errors import IllegalMoveError
-from kc_env.jit import Array, kernel
-from kc_env.layout import Field
+from kc_env.jit import Array, kernel, kernel_maker
+from kc_env.layout import NO_MOVE, Field
 from kc_env.options import one_of, whole_number
 from kc_env.position import Move, View
 
-NO_MOVE = -1
+__all__ = ["NO_MOVE", "Encoding"]
 
 
-@cache
-def _loops(rules: ModuleType, code: ModuleType) -> tuple[Callable[..., None], Callable[..., int]]:
+@kernel_maker
+def _loops(code: ModuleType) -> tuple[Callable[..., None], Callable[..., int]]:
     @kernel
-    def observe(views: Array, observations: Array, masks: Array, legal: Array) -> None:
+    def observe(views: Array, observations: Array, masks: Array) -> None:
         for i in range(len(views)):
             view, observation, mask = views[i], observations[i], masks[i]
-            observation[:] = 0
             code.observe(view, observation)
-            mask[:] = 0
-            for j in range(rules.legal_moves(view, legal)):
-                mask[code.encode(view, legal[j])] = 1
+            for j in range(code.ACTIONS):  # a constant length makes this a few wide stores
+                mask[j] = 0
+            code.mask(view, mask)
 
     @kernel
-    def decode(views: Array, actions: Array, moves: Array, legal: Array) -> int:
+    def decode(views: Array, actions: Array, moves: Array) -> int:
         refused = 0
         for i in range(len(views)):
-            view = views[i]
-            moves[i] = NO_MOVE
-            for j in range(rules.legal_moves(view, legal)):
-                if code.encode(view, legal[j]) == actions[i]:
-                    moves[i] = legal[j]
-                    break
-            refused += moves[i] == NO_MOVE and not view["ending"]
+            moves[i] = code.decode(views[i], actions[i])
+            refused += moves[i] == NO_MOVE and not views[i]["ending"]
         return refused
 
     return observe, decode
@@ -56,7 +49,7 @@ class Encoding:
         self.actions: int = self._code.ACTIONS
         self.fields: tuple[Field, ...] = self._code.FIELDS
         self.size = sum(field.size for field in self.fields)
-        self._observe, self._decode = _loops(self._spec.kernels, self._code)
+        self._observe, self._decode = _loops(self._code)
 
     @property
     def high(self) -> Array:
@@ -67,15 +60,15 @@ class Encoding:
         """Fresh observations and masks for a batch of views."""
         observations = np.empty((len(views), self.size), np.int8)
         masks = np.empty((len(views), self.actions), np.int8)
-        self.observe_into(views, observations, masks)
+        self._observe(views, observations, masks)
         return observations, masks
 
     def observe_into(self, views: Array, observations: Array, masks: Array) -> None:
-        self._observe(views, observations, masks, self._scratch())
+        self._observe(views, observations, masks)
 
     def decode_into(self, views: Array, actions: Array, moves: Array) -> int:
         """Write each action's move, or `NO_MOVE`, and count the live games that got none."""
-        return self._decode(views, actions, moves, self._scratch())
+        return self._decode(views, actions, moves)
 
     def decode(self, views: Array, actions: Array) -> Array:
         moves = np.empty(len(views), np.int64)
@@ -101,9 +94,6 @@ class Encoding:
         legal = {self.move_to_action(view, move): move for move in reversed(view.legal_moves())}
         listed = ", ".join(f"{action} ({move})" for action, move in sorted(legal.items()))
         return IllegalMoveError(f"action {action} is masked out: the legal actions are {listed}")
-
-    def _scratch(self) -> Array:
-        return np.empty(self._spec.kernels.MOVES, np.int16)  # one per call, so threads share none
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Encoding, (self.game, self.name)

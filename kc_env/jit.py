@@ -32,15 +32,32 @@ if numba.config.DISABLE_JIT:
 def kernel(function: _Function) -> _Function:
     """Compile a function that neither allocates nor raises.
 
-    It may close over modules, which is how one loop serves both games, but over nothing else:
-    numba finds a closure in its cache only if what it holds pickles alike in every process.
+    It may close over modules, which is how one loop serves both games, and over whole numbers.
+    Nothing else will do: numba finds a closure in its cache only if what it holds pickles alike
+    in every process.
     """
+    return _compile(function, inline=False)
+
+
+def inline_kernel(function: _Function) -> _Function:
+    """A kernel that is copied into each caller: for the body of a hot loop, where a call shows."""
+    return _compile(function, inline=True)
+
+
+def kernel_maker(function: _Function) -> _Function:
+    """Mark a function that defines kernels when called. It is called once for each argument."""
+    _digest(function.__module__)  # reads the sources now, while they are the ones that were loaded
+    return cast(_Function, cache(function))
+
+
+def _compile(function: _Function, inline: bool) -> _Function:
     held = [cell.cell_contents for cell in function.__closure__ or ()]
     modules = [function.__module__, *(m.__name__ for m in held if isinstance(m, ModuleType))]
-    function.__qualname__ = f"{function.__name__}_{_digest(*modules)}"
+    numbers = [str(value) for value in held if isinstance(value, int)]
+    function.__qualname__ = "_".join([function.__name__, *numbers, _digest(*modules)])
     # Without numba's runtime there is no reference counting, whose atomic writes would cost a
     # loop over games half its speed and make threads fight over one cache line.
-    compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False, forceinline=inline)(function)
     with suppress(RuntimeError):  # no folder to write to: compile in each process instead
         compiled.enable_caching()
     return cast(_Function, compiled)

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+NO_MOVE = -1
+"""What a masked-out action decodes to."""
+
 
 class Field(NamedTuple):
     name: str

@@ -1,13 +1,13 @@
 """The stepper's compiled loops over many games, written once and compiled for each game."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from kc_env.catalog import GameSpec
-from kc_env.jit import Array, Struct, kernel
+from kc_env.jit import Array, Struct, kernel, kernel_maker
+from kc_env.lanes import scratch
 from kc_env.streams import EVALUATION, STRIDE, below, mix, shuffle
 
 CHAIRS = 4
@@ -50,6 +50,12 @@ def _mover(state: Struct, table: Struct) -> int:
 
 
 @kernel
+def find_ended(states: Array, ended: Array) -> None:
+    for i in range(len(states)):
+        ended[i] = states[i]["ending"] != 0
+
+
+@kernel
 def _shuffle(state: Struct, table: Struct, next_seed: bool) -> None:
     """Shuffle the deck and draw chair 0's seat."""
     if next_seed:
@@ -62,7 +68,7 @@ def _shuffle(state: Struct, table: Struct, next_seed: bool) -> None:
     table["moves"] = 0
 
 
-@cache
+@kernel_maker
 def loops(game: GameSpec) -> Loops:
     rules, bots = game.kernels, game.bots
 
@@ -86,10 +92,9 @@ def loops(game: GameSpec) -> Loops:
         rewards: Array,
         games: Array,
         moves: Array,
-        legal: Array,
     ) -> int:
         """Make a move in each game, then the bots' replies. Count the games left to outsiders."""
-        outside = 0
+        outside, legal = 0, scratch()
         for j, i in enumerate(games):
             state, table, view, move = states[i], tables[i], views[i], moves[j]
             if move == FORFEIT and not state["ending"]:

@@ -14,7 +14,7 @@ from kc_env.cards import CARD_NAMES, CARDS
 from kc_env.catalog import spec
 from kc_env.errors import OptionError
 from kc_env.jit import Array
-from kc_env.loops import ANY_SEAT, CALLER, OUTSIDE, REDEAL, TABLE, WAIT, loops
+from kc_env.loops import ANY_SEAT, CALLER, OUTSIDE, REDEAL, TABLE, WAIT, find_ended, loops
 from kc_env.options import whole_number
 from kc_env.position import Rules, View
 from kc_env.record import Record
@@ -90,7 +90,8 @@ class Stepper:
     @property
     def over(self) -> Array:
         """Which games have ended."""
-        ended: Array = self.states["ending"] != 0
+        ended = np.empty(len(self.states), bool)
+        find_ended(self.states, ended)  # NumPy is slow over a field of records
         return ended
 
     @property
@@ -146,9 +147,8 @@ class Stepper:
         return asked
 
     def _play(self, games: Array, moves: Array) -> int:
-        legal = np.empty(self.spec.kernels.MOVES, np.int16)
         return loops(self.spec).play(
-            self.states, self.tables, self.views, self.log, self.rewards, games, moves, legal
+            self.states, self.tables, self.views, self.log, self.rewards, games, moves
         )
 
     def dismiss(self, games: Array) -> None:

@@ -2,18 +2,10 @@
 
 from kc_env.bits import highest, lowest, size
 from kc_env.cards import KINGS
-from kc_env.cross.going_out import can_go_out
-from kc_env.cross.rules import (
-    CORNERS,
-    END,
-    FITS,
-    PILES,
-    SIDE_SOURCE,
-    empty_sides,
-    first_cards,
-    side_holding,
-)
-from kc_env.jit import Array, Struct, kernel
+from kc_env.cross.going_out import can_go_out, top_cards
+from kc_env.cross.piles import first_empty, first_topped_by, fitting, parents
+from kc_env.cross.rules import CORNERS, END, PILES, SIDE_SOURCE, first_cards, side_holding
+from kc_env.jit import Array, Struct, inline_kernel, kernel
 
 NAMES = ("heuristic", "patient")
 
@@ -24,45 +16,29 @@ def _best(cards: int) -> int:
     return lowest(cards & 0b1111 << (highest(cards) & ~3))
 
 
-@kernel
-def _first_empty(piles: Array, start: int) -> int:
-    empty = 0
-    for pile in range(PILES):
-        empty |= (piles[pile] == 0) << pile
-    return start + lowest(empty >> start)
-
-
-@kernel
-def _first_fitting(piles: Array, card: int) -> int:
-    fitting = 0
-    for pile in range(PILES):
-        fitting |= (FITS[lowest(piles[pile])] >> card & 1) << pile
-    return lowest(fitting)
-
-
-@kernel
+@inline_kernel
 def _greedy(hand: int, held_back: int, piles: Array) -> int:
-    offered, firsts, spaces = hand & ~held_back, first_cards(piles), empty_sides(piles)
+    offered, firsts = hand & ~held_back, first_cards(piles)
     # Only kings start corners, so a king outside them always finds one empty.
     if offered & KINGS:
-        return _best(offered) * PILES + _first_empty(piles, 0)
+        return _best(offered) * PILES + first_empty(piles, 0)
     if firsts & KINGS:
-        return (SIDE_SOURCE + side_holding(piles, _best(firsts))) * PILES + _first_empty(piles, 0)
-    fitting = 0
-    for pile in range(PILES):
-        fitting |= FITS[lowest(piles[pile])]
-    if firsts & fitting and size(hand) > spaces:
-        first = _best(firsts & fitting)
-        return (SIDE_SOURCE + side_holding(piles, first)) * PILES + _first_fitting(piles, first)
-    if offered & fitting:
-        card = _best(offered & fitting)
-        return card * PILES + _first_fitting(piles, card)
+        return (SIDE_SOURCE + side_holding(piles, _best(firsts))) * PILES + first_empty(piles, 0)
+    tops, spaces = top_cards(piles), PILES - CORNERS - size(firsts)
+    fits = fitting(tops)
+    if firsts & fits and size(hand) > spaces:
+        first = _best(firsts & fits)
+        target = first_topped_by(piles, tops & parents(1 << first))
+        return (SIDE_SOURCE + side_holding(piles, first)) * PILES + target
+    if offered & fits:
+        card = _best(offered & fits)
+        return card * PILES + first_topped_by(piles, tops & parents(1 << card))
     if offered and spaces:
-        return _best(offered) * PILES + _first_empty(piles, CORNERS)
+        return _best(offered) * PILES + first_empty(piles, CORNERS)
     return END
 
 
-@kernel
+@inline_kernel
 def heuristic(view: Struct) -> int:
     """Play all that can be played: kings, then pile moves, then cards that fit, then spaces."""
     return _greedy(view["hand"], 0, view["piles"])
@@ -76,7 +52,7 @@ def patient(view: Struct) -> int:
     return _greedy(hand, KINGS if waits and not can_go_out(hand, piles) else 0, piles)
 
 
-@kernel
+@inline_kernel
 def choose(bot: int, view: Struct) -> int:
     """The move of the player `NAMES[bot]`."""
     return patient(view) if bot else heuristic(view)

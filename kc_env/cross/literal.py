@@ -1,11 +1,11 @@
 """The `cards` encoding of the cross game: every card and pile by name, and a move as its action."""
 
-from kc_env.bits import lowest
 from kc_env.cards import CARDS
 from kc_env.cross import sizes
-from kc_env.cross.rules import MOVES, PILES, first_cards, unseen
+from kc_env.cross.rules import MOVES, PILES, first_cards, is_legal, legal_moves, unseen
 from kc_env.jit import Array, Struct, kernel
-from kc_env.layout import Field, starts
+from kc_env.lanes import counter, scratch
+from kc_env.layout import NO_MOVE, Field, starts
 
 VERSION = 0
 ACTIONS = MOVES
@@ -19,6 +19,7 @@ FIELDS = (
     *sizes.FIELDS,
 )
 _HAND, _UNSEEN, _PILES, _TOPS, _FIRSTS, _SIZES = starts(FIELDS)[:6]
+_write_cards = counter(CARDS)
 
 
 @kernel
@@ -27,20 +28,27 @@ def encode(view: Struct, move: int) -> int:
 
 
 @kernel
-def _write_cards(out: Array, start: int, cards: int) -> None:
-    while cards:
-        out[start + lowest(cards)] = 1
-        cards &= cards - 1
+def decode(view: Struct, action: int) -> int:
+    return action if is_legal(view, action) else NO_MOVE
+
+
+@kernel
+def mask(view: Struct, out: Array) -> None:
+    """Mark the legal actions in the zeroed `out`."""
+    legal = scratch()
+    for i in range(legal_moves(view, legal)):
+        out[legal[i]] = 1
 
 
 @kernel
 def observe(view: Struct, out: Array) -> None:
-    """Write the observation into the zeroed `out`."""
-    piles = view["piles"]
+    """Write every entry of the observation."""
+    piles, tops = view["piles"], 0
     _write_cards(out, _HAND, view["hand"])
     _write_cards(out, _UNSEEN, unseen(view))
     for pile in range(PILES):
         _write_cards(out, _PILES + pile * CARDS, piles[pile])
-        _write_cards(out, _TOPS, piles[pile] & -piles[pile])
+        tops |= piles[pile] & -piles[pile]
+    _write_cards(out, _TOPS, tops)
     _write_cards(out, _FIRSTS, first_cards(piles))
     sizes.observe(view, out, _SIZES)

@@ -118,7 +118,7 @@ def unseen(view: Struct) -> int:
 
 
 @kernel
-def _is_to_move(view: Struct) -> bool:
+def is_to_move(view: Struct) -> bool:
     return bool(view["turn"] == view["seat"] and not view["ending"])
 
 
@@ -129,7 +129,7 @@ def may_end(view: Struct) -> bool:
 
 @kernel
 def is_legal(view: Struct, move: int) -> bool:
-    if not (_is_to_move(view) and 0 <= move <= END):
+    if not (is_to_move(view) and 0 <= move <= END):
         return False
     if move == END:
         return may_end(view)
@@ -143,7 +143,7 @@ def is_legal(view: Struct, move: int) -> bool:
 @kernel
 def legal_moves(view: Struct, moves: Array) -> int:
     """Write the legal moves into `moves`, pile by pile with `END` last, and count them."""
-    if not _is_to_move(view):
+    if not is_to_move(view):
         return 0
     hand, piles = view["hand"], view["piles"]
     firsts = first_cards(piles)
@@ -191,15 +191,17 @@ def _draw(state: Struct) -> None:
 @kernel
 def deal(state: Struct) -> None:
     """Start a game from the state's deck and rules."""
-    hands, piles = state["hands"], state["piles"]
+    deck, hands, piles, players = state["deck"], state["hands"], state["piles"], state["players"]
     hands[:] = 0
     piles[:] = 0
     state["drawn"][:] = NO_CARD
-    state["stock"] = CARDS
+    state["stock"] = CARDS - HAND_SIZE * players
     state["turn"] = state["idle"] = state["has_played"] = state["ending"] = state["winners"] = 0
-    for _ in range(HAND_SIZE):
-        for seat in range(state["players"]):
-            hands[seat] |= 1 << _take(state)
+    for seat in range(players):
+        hand = 0
+        for held in range(HAND_SIZE):
+            hand |= 1 << deck[held * players + seat]
+        hands[seat] = hand
     corner = 0
     for side in range(CORNERS, PILES):
         card = 1 << _take(state)

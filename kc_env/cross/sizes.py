@@ -8,13 +8,12 @@ import numpy as np
 
 from kc_env.cards import CARDS
 from kc_env.cross.rules import MAX_SEATS
-from kc_env.jit import Array, Struct, kernel
+from kc_env.jit import Array, Struct, inline_kernel
+from kc_env.lanes import counter
 from kc_env.layout import Field
 
 FIVES, COUNT = 10, 14
-_COUNTS = np.array(
-    [[*(np.arange(FIVES) < n // 5), *(np.arange(4) < n % 5)] for n in range(CARDS + 1)], np.int8
-)
+_COUNTS = np.array([(1 << n // 5) - 1 | (1 << n % 5) - 1 << FIVES for n in range(CARDS + 1)])
 
 FIELDS = (
     Field(
@@ -32,24 +31,20 @@ PLAYERS = STOCK + COUNT
 IDLE = PLAYERS + 3
 FLAGS = IDLE + 3
 
-
-@kernel
-def _write_count(out: Array, start: int, count: int) -> None:
-    for i in range(COUNT):
-        out[np.uint64(start + i)] = _COUNTS[np.uint8(count), i]
+_write_hands = counter(STOCK)
+_write_rest = counter(FLAGS + 3 - STOCK)
 
 
-@kernel
+@inline_kernel
 def observe(view: Struct, out: Array, start: int) -> None:
-    """Write the fields into the zeroed `out`, from `start` on."""
+    """Write the fields into `out`, from `start` on."""
     seat, players = view["seat"], view["players"]
-    for ahead in range(players):
-        other = seat + ahead - (players if seat + ahead >= players else 0)
-        _write_count(out, start + ahead * COUNT, view["hand_sizes"][other])
-    _write_count(out, start + STOCK, view["stock"])
-    out[start + PLAYERS + players - 2] = 1
-    for turns in range(3):
-        out[start + IDLE + turns] = view["idle"] > turns
-    out[start + FLAGS] = view["has_played"]
-    out[start + FLAGS + 1] = view["draw_at_end"]
-    out[start + FLAGS + 2] = view["kings_forced"]
+    hands = 0  # the entries are gathered as bits, and spelled out together
+    for other in range(MAX_SEATS):
+        hands |= _COUNTS[np.uint8(view["hand_sizes"][other])] << other * COUNT
+    earlier = hands & (1 << seat * COUNT) - 1
+    _write_hands(out, start, hands >> seat * COUNT | earlier << (players - seat) * COUNT)
+    flags = view["has_played"] | view["draw_at_end"] << 1 | view["kings_forced"] << 2
+    rest = _COUNTS[np.uint8(view["stock"])] | 1 << PLAYERS - STOCK + players - 2
+    rest |= ((1 << view["idle"]) - 1 & 0b111) << IDLE - STOCK | flags << FLAGS - STOCK
+    _write_rest(out, start + STOCK, rest)

@@ -29,15 +29,13 @@ class Batch:
         self.stepper, self.settings = stepper, settings
         self.encoding = Encoding(stepper.spec.name, settings.encoding)
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
-        self.actions = np.zeros(len(stepper), np.int64)
+        self.count = len(stepper)
+        self.actions = np.zeros(self.count, np.int64)
         """Where the caller puts the actions for `play`."""
-        self._moves = np.zeros(len(stepper), np.int64)
+        self._moves = np.zeros(self.count, np.int64)
         self._has_warned = False
         # While this is set, `views` may hold an opponent's cards, so nothing may be shown.
         self._trouble = "" if stepper.dealt.all() else "no game has been dealt"
-
-    def __len__(self) -> int:
-        return len(self.actions)
 
     def action_space(self) -> spaces.Discrete[np.int64]:
         return spaces.Discrete(self.encoding.actions)
@@ -60,7 +58,7 @@ class Batch:
 
     def reset(self, games: Array, seeds: Sequence[int | None], decks: Sequence[Any] = ()) -> None:
         """Start a live game at each of these tables. `decks` holds a read deck or None for each."""
-        if len(games) < len(self):
+        if len(games) < self.count:
             self.require_ready()
         stepper = self.stepper
         stacked = np.array([deck is not None for deck in decks] or [False] * len(games))
@@ -76,7 +74,7 @@ class Batch:
             shuffled, fixed = group & ~stacked, group & stacked
             stepper.deal_live(games[shuffled], None if given is None else given[shuffled])
             if fixed.any():
-                cards = np.array([decks[j] for j in np.flatnonzero(fixed)], np.int8)
+                cards = np.array([decks[j] for j in np.flatnonzero(fixed).tolist()], np.int8)
                 stepper.deal(games[fixed], None if given is None else given[fixed], cards)
         if before and len(lost := games[stacked & stepper.over[games]]):
             seat = stepper.tables["seat"][lost[0]]
@@ -97,15 +95,15 @@ class Batch:
         if self.threads == 1:
             refused = self.encoding.decode_into(stepper.views, self.actions, moves)
         else:
-            refused = sum(in_parts(self._decode_part, len(self), self.threads))
+            refused = sum(in_parts(self._decode_part, self.count, self.threads))
         if redeal is not None:
-            np.putmask(moves, redeal, REDEAL)
+            moves[redeal] = REDEAL
         forfeits = self._forfeit() if refused else None
         self._trouble = "the last step did not finish"
         if self.threads == 1:
             stepper.play(stepper.everywhere, moves, wait=False)
         else:
-            in_parts(self._play_part, len(self), self.threads)
+            in_parts(self._play_part, self.count, self.threads)
         if stepper.agents:
             while stepper.ask_agents():
                 pass
@@ -134,7 +132,7 @@ class Batch:
             return None
         outside = refused & ((self.actions < 0) | (self.actions >= self.encoding.actions))
         game = int(np.argmax(outside if outside.any() else refused))
-        action, where = int(self.actions[game]), f" in game {game}" * (len(self) > 1)
+        action, where = int(self.actions[game]), f" in game {game}" * (self.count > 1)
         whole_number(f"the action{where}", action, 0, self.encoding.actions - 1)
         if self.settings.illegal == "raise" or not self._has_warned:
             reason = f"{where.strip()}, " * bool(where)
@@ -156,18 +154,18 @@ class Batch:
         encoding, views = self.encoding, self.stepper.views
         if self.threads == 1:
             return encoding.observe(views)
-        observations = np.empty((len(self), encoding.size), np.int8)
-        masks = np.empty((len(self), encoding.actions), np.int8)
+        observations = np.empty((self.count, encoding.size), np.int8)
+        masks = np.empty((self.count, encoding.actions), np.int8)
         in_parts(
             lambda part: encoding.observe_into(views[part], observations[part], masks[part]),
-            len(self),
+            self.count,
             self.threads,
         )
         return observations, masks
 
     def view(self, game: int, seat: int | None = None) -> View[Any]:
         self.require_ready()
-        return self.stepper.view(whole_number("index", game, 0, len(self) - 1), seat)
+        return self.stepper.view(whole_number("index", game, 0, self.count - 1), seat)
 
     def render(self, game: int) -> Any:
         """One game as its learner sees it: text, a picture, or nothing once it is printed."""

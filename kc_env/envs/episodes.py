@@ -1,7 +1,7 @@
 """Episodes in a batch: endings, time limits and restarts, for the Gymnasium and SB3 vector envs."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,13 +13,6 @@ from kc_env.stepper import Stepper
 
 BATCH_OPTIONS = ("num_envs", "max_episode_steps", "threads")
 _LONGEST_LIMIT = 2**31 - 1
-
-
-class Step(NamedTuple):
-    rewards: Array
-    terminated: Array
-    truncated: Array
-    illegal: Array
 
 
 class Episodes(Batch):
@@ -34,25 +27,30 @@ class Episodes(Batch):
                 "max_episode_steps", max_episode_steps, 1, _LONGEST_LIMIT
             )
         self._limit = max_episode_steps
-        self._steps = np.zeros(len(self), np.int32)
-        self.done = np.zeros(len(self), bool)
+        self._steps = np.zeros(self.count, np.int32)
+        self._nowhere = np.zeros(self.count, bool)
+        self.done = self._nowhere.copy()
 
     def reset(self, games: Array, seeds: Sequence[int | None], decks: Sequence[Any] = ()) -> None:
         super().reset(games, seeds, decks)
         self._steps[games] = self.done[games] = 0
 
-    def step(self, actions: Any) -> Step:
-        """Play the actions. Games that were done ignore theirs and start anew."""
-        self.actions[:] = read_actions(actions, len(self))
-        illegal = self.play(redeal=self.done)
-        terminated, truncated = self.stepper.over, np.zeros(len(self), bool)
-        if self._limit is not None:
-            self._steps += 1
-            self._steps[self.done] = 0
+    def step(self, actions: Any) -> tuple[Array, Array, Array, Array]:
+        """Play the actions; games that were done ignore theirs and start anew.
+
+        Return the rewards, and which games were terminated, truncated and forfeited.
+        """
+        self.actions[:] = read_actions(actions, self.count)
+        illegal = self.play(self.done)
+        terminated = self.stepper.over
+        if self._limit is None:
+            truncated, self.done = self._nowhere.copy(), terminated.copy()
+        else:
+            self._steps = np.where(self.done, 0, self._steps + 1)
             truncated = self._steps >= self._limit
-        self.done = terminated | truncated
-        illegal = np.zeros(len(self), bool) if illegal is None else illegal
-        return Step(self.stepper.rewards.copy(), terminated, truncated, illegal)
+            self.done = terminated | truncated
+        illegal = self._nowhere.copy() if illegal is None else illegal
+        return self.stepper.rewards.copy(), terminated, truncated, illegal
 
     def restart(self) -> tuple[Array, Array, Array]:
         """Start anew the games that are done. Return them, with their last observations."""

@@ -69,8 +69,8 @@ class SB3VecEnv(VecEnv):
         self._batch = batch
         self.stepper, self.encoding = batch.stepper, batch.encoding
         self.render_mode = batch.settings.render_mode
-        super().__init__(len(batch), batch.observation_space(), batch.action_space())
-        self.metadata["render_fps"] = FRAMES_PER_SECOND
+        super().__init__(batch.count, batch.observation_space(), batch.action_space())
+        self.metadata: dict[str, Any] = {**self.metadata, "render_fps": FRAMES_PER_SECOND}
 
     def reset(self) -> VecEnvObs:
         seeds, options = self._seeds, self._options

@@ -51,8 +51,8 @@ class _Env(gymnasium.Env[Any, Any]):
         if self._is_over:
             raise ResetNeeded("the game is over: call reset() first")
         batch.actions[0] = read_action(action, self.encoding.actions)
-        observation, info = self._show(illegal=batch.play() is not None)
-        self._is_over = bool(batch.stepper.states["ending"][0])
+        observation, info = self._show(batch.play() is not None)
+        self._is_over = batch.stepper.states["ending"].item() != 0
         return observation, batch.stepper.rewards.item(), self._is_over, False, info
 
     def _show(self, illegal: bool) -> tuple[Any, dict[str, Any]]:

@@ -41,6 +41,9 @@ class _VectorEnv(VectorEnv[Any, Any, Array]):
         stepper = Stepper([(lineup, self.num_envs)])
         self._batch = Episodes(stepper, settings, max_episode_steps, threads)
         self.autoreset_mode = autoreset_mode
+        self._waits = autoreset_mode is AutoresetMode.DISABLED
+        self._restarts_at_once = autoreset_mode is AutoresetMode.SAME_STEP
+        self._everywhere = np.ones(self.num_envs, bool)
         self.encoding = self._batch.encoding
         self.render_mode = settings.render_mode
         self.metadata = {
@@ -70,7 +73,7 @@ class _VectorEnv(VectorEnv[Any, Any, Array]):
         return self._show(np.zeros(self.num_envs, bool), chosen)
 
     def _read_reset_mask(self, mask: Any) -> Array:
-        chosen = np.ones(self.num_envs, bool) if mask is None else np.array(mask)
+        chosen = self._everywhere if mask is None else np.array(mask)
         if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
             raise OptionError(f"reset_mask must be {self.num_envs} booleans, not {brief(mask)}")
         return chosen
@@ -78,17 +81,19 @@ class _VectorEnv(VectorEnv[Any, Any, Array]):
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
         """Make one move in every game, and then the opponents' replies."""
         batch = self._batch
-        if self.autoreset_mode is AutoresetMode.DISABLED and batch.done.any():
+        if self._waits and batch.done.any():
             raise ResetNeeded(
                 f"game {np.argmax(batch.done)} is over and autoreset is disabled: "
                 'call reset(options={"reset_mask": terminated | truncated}) first'
             )
         rewards, terminated, truncated, illegal = batch.step(actions)
-        final: dict[str, Any] = {}
-        if self.autoreset_mode is AutoresetMode.SAME_STEP and batch.done.any():
-            final, illegal = self._restart(illegal), np.zeros_like(illegal)
-        observations, infos = self._show(illegal, np.ones(self.num_envs, bool))
-        return observations, rewards, terminated, truncated, infos | final
+        if self._restarts_at_once and batch.done.any():
+            final = self._restart(illegal)
+            observations, infos = self._show(np.zeros_like(illegal), self._everywhere)
+            infos |= final
+        else:
+            observations, infos = self._show(illegal, self._everywhere)
+        return observations, rewards, terminated, truncated, infos
 
     def _restart(self, illegal: Array) -> dict[str, Any]:
         done = self._batch.done.copy()
@@ -98,15 +103,19 @@ class _VectorEnv(VectorEnv[Any, Any, Array]):
             final_obs[game] = self._batch.wrap(observation, mask)
         final_masks = np.zeros((self.num_envs, self.encoding.actions), np.int8)
         final_masks[games] = masks
-        final_info = _infos(done, action_mask=final_masks, illegal=illegal)
-        return _infos(done, final_obs=final_obs, final_info=final_info)
+        final_info = _infos(final_masks, illegal, done)
+        return {
+            "final_obs": final_obs,
+            "_final_obs": done,
+            "final_info": final_info,
+            "_final_info": done.copy(),
+        }
 
     def _show(self, illegal: Array, present: Array) -> tuple[Any, dict[str, Any]]:
         observations, masks = self._batch.observe()
         if self.render_mode == "human":
             self.render()
-        infos = _infos(present, action_mask=masks, illegal=illegal)
-        return self._batch.wrap(observations, masks), infos
+        return self._batch.wrap(observations, masks), _infos(masks, illegal, present)
 
     def action_masks(self) -> Array:
         """1 for each legal action of each game."""
@@ -120,11 +129,14 @@ class _VectorEnv(VectorEnv[Any, Any, Array]):
         return tuple(self._batch.render(game) for game in range(self.num_envs))
 
 
-def _infos(present: Array, **values: Any) -> dict[str, Any]:
-    """Values with the `_key` companions that say which games they speak of."""
-    for key in list(values):
-        values[f"_{key}"] = present.copy()
-    return values
+def _infos(masks: Array, illegal: Array, present: Array) -> dict[str, Any]:
+    """Each key has a `_key` companion that says which games it speaks of."""
+    return {
+        "action_mask": masks,
+        "_action_mask": present.copy(),
+        "illegal": illegal,
+        "_illegal": present.copy(),
+    }
 
 
 class CrossVectorEnv(_VectorEnv):

@@ -5,12 +5,24 @@ remove a ten from a zone, and 88 is `end`. A pair is `8 + 16 * rank + 4 * zone +
 rank (ace 0 to five 4) and the zone of its lower card; two fives give the lower zone first.
 """
 
-from kc_env.bits import size
-from kc_env.cards import FIVE, RANKS
-from kc_env.jit import Array, Struct, kernel
-from kc_env.layout import Field, starts
+from kc_env.bits import lowest, size
+from kc_env.cards import FIVE, RANKS, TEN
+from kc_env.jit import Array, Struct, inline_kernel, kernel
+from kc_env.lanes import counter
+from kc_env.layout import NO_MOVE, Field, starts
 from kc_env.solitaire import progress
-from kc_env.solitaire.rules import END, REMOVE, REMOVED, ZONE_OF, ZONE_SLOTS, ZONES
+from kc_env.solitaire.rules import (
+    END,
+    REMOVAL,
+    REMOVE,
+    REMOVED,
+    ZONE_OF,
+    ZONE_SLOTS,
+    ZONES,
+    may_end,
+    open_slots,
+    partner,
+)
 
 VERSION = 0
 
@@ -26,6 +38,7 @@ FIELDS = (
     *progress.FIELDS,
 )
 ZONE_CARDS, FREE, PROGRESS = starts(FIELDS)[:3]
+_write_zones, _write_pairs = counter(ZONES), counter(ZONES * ZONES)
 
 
 @kernel
@@ -43,9 +56,61 @@ def encode(view: Struct, move: int) -> int:
     return int(_PAIRS + min(one, other) * ZONES + max(one, other) % ZONES)
 
 
+@inline_kernel
+def decode(view: Struct, action: int) -> int:
+    """The first legal move that `encode` takes to this action, or `NO_MOVE`."""
+    if view["ending"] or not 0 <= action <= END_ACTION or (action < _TENS) == view["removing"]:
+        return NO_MOVE
+    if action < _TENS:
+        slots = open_slots(view) & ZONE_SLOTS[action]
+        return lowest(slots) if slots else NO_MOVE
+    if action == END_ACTION:
+        return END if may_end(view) else NO_MOVE
+    if action < _PAIRS:
+        slots = view["slots"][TEN] & ZONE_SLOTS[action - _TENS]
+        return REMOVE + lowest(slots) if slots else NO_MOVE
+    pair = action - _PAIRS
+    rank, zone, other_zone = pair >> 4, pair >> 2 & 3, pair & 3
+    slots = view["slots"][rank] & ZONE_SLOTS[zone]
+    others = view["slots"][partner(rank)] & ZONE_SLOTS[other_zone] & ~(slots & -slots)
+    if not (slots and others) or (rank == FIVE and zone > other_zone):
+        return NO_MOVE
+    return int(REMOVAL[lowest(slots), lowest(others)])
+
+
 @kernel
+def _zones(slots: int) -> int:
+    """The set of zones that these slots lie in."""
+    zones = 0
+    for zone in range(ZONES):
+        zones |= (slots & ZONE_SLOTS[zone] != 0) << zone
+    return zones
+
+
+@inline_kernel
+def mask(view: Struct, out: Array) -> None:
+    """Mark the legal actions in the zeroed `out`."""
+    if view["ending"]:
+        return
+    if not view["removing"]:
+        _write_zones(out, 0, _zones(open_slots(view)))
+        return
+    slots = view["slots"]
+    _write_zones(out, _TENS, _zones(slots[TEN]))
+    for rank in range(FIVE + 1):
+        partners, pairs = _zones(slots[partner(rank)]), 0
+        for zone in range(ZONES):
+            here, others = slots[rank] & ZONE_SLOTS[zone], partners
+            if rank == FIVE:  # the other five is in a later zone, or is a second one in this
+                others = partners >> zone + (size(here) < 2) << zone + (size(here) < 2)
+            pairs |= (others if here else 0) << zone * ZONES
+        _write_pairs(out, _PAIRS + rank * ZONES * ZONES, pairs)
+    out[END_ACTION] = may_end(view)
+
+
+@inline_kernel
 def observe(view: Struct, out: Array) -> None:
-    """Write the observation into the zeroed `out`."""
+    """Write every entry of the observation."""
     for zone in range(ZONES):
         for rank in range(RANKS):
             out[ZONE_CARDS + zone * RANKS + rank] = size(view["slots"][rank] & ZONE_SLOTS[zone])

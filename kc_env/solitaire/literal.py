@@ -2,9 +2,10 @@
 
 from kc_env.cards import NO_CARD, RANKS
 from kc_env.jit import Array, Struct, kernel
-from kc_env.layout import Field, starts
+from kc_env.lanes import scratch
+from kc_env.layout import NO_MOVE, Field, starts
 from kc_env.solitaire import progress
-from kc_env.solitaire.rules import MOVES, SLOTS
+from kc_env.solitaire.rules import MOVES, SLOTS, is_legal, legal_moves
 
 VERSION = 0
 ACTIONS = MOVES
@@ -23,8 +24,23 @@ def encode(view: Struct, move: int) -> int:
 
 
 @kernel
+def decode(view: Struct, action: int) -> int:
+    return action if is_legal(view, action) else NO_MOVE
+
+
+@kernel
+def mask(view: Struct, out: Array) -> None:
+    """Mark the legal actions in the zeroed `out`."""
+    legal = scratch()
+    for i in range(legal_moves(view, legal)):
+        out[legal[i]] = 1
+
+
+@kernel
 def observe(view: Struct, out: Array) -> None:
-    """Write the observation into the zeroed `out`."""
+    """Write every entry of the observation."""
+    for entry in range(_PROGRESS):
+        out[entry] = 0
     for slot in range(SLOTS):
         card = view["board"][slot]
         out[_FREE + slot if card == NO_CARD else _BOARD + slot * RANKS + (card >> 2)] = 1

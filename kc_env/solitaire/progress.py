@@ -2,6 +2,7 @@
 
 from kc_env.cards import NO_CARD, RANKS
 from kc_env.jit import Array, Struct, kernel
+from kc_env.lanes import counter
 from kc_env.layout import Field, starts
 
 FIELDS = (
@@ -12,15 +13,15 @@ FIELDS = (
     Field("removal", 1, 1, 'the house rule `removal="optional"`'),
 )
 TO_COME, SHOWN, REMOVING, WIN, REMOVAL = starts(FIELDS)
+_write_ranks = counter(RANKS)
 
 
 @kernel
 def observe(view: Struct, out: Array, start: int) -> None:
-    """Write the fields into the zeroed `out`, from `start` on."""
+    """Write the fields into `out`, from `start` on."""
     for rank in range(RANKS):
         out[start + TO_COME + rank] = view["to_come"][rank]
-    if view["shown"] != NO_CARD:
-        out[start + SHOWN + (view["shown"] >> 2)] = 1
+    _write_ranks(out, start + SHOWN, 0 if view["shown"] == NO_CARD else 1 << (view["shown"] >> 2))
     out[start + REMOVING] = view["removing"]
     out[start + WIN] = view["win_on_faces"]
     out[start + REMOVAL] = view["removal_optional"]

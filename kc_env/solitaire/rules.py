@@ -17,6 +17,7 @@ import numpy as np
 from kc_env.bits import lowest, size
 from kc_env.cards import CARDS, FIVE, JACK, NO_CARD, RANKS, TEN
 from kc_env.jit import Array, Struct, kernel
+from kc_env.lanes import copy
 
 SLOTS = 16
 SLOT_NAMES = tuple(column + row for row in "1234" for column in "abcd")
@@ -220,11 +221,9 @@ def reward(state: Struct, seat: int) -> float:
 @kernel
 def redact(state: Struct, seat: int, view: Struct) -> None:
     """Fill `view` with what the player may know: all but the order of the stock."""
-    for rank in range(RANKS):
-        view["slots"][rank] = state["slots"][rank]
-        view["to_come"][rank] = state["to_come"][rank]
-    for slot in range(SLOTS):
-        view["board"][slot] = state["board"][slot]
+    copy(view["slots"], state["slots"])
+    copy(view["board"], state["board"])
+    copy(view["to_come"], state["to_come"])
     view["seat"] = seat
     view["free"] = state["free"]
     view["shown"] = state["shown"]
