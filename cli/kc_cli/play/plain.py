@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import TextIO
 
 from kc_cli.play import words
+from kc_cli.play.saves import RESULTS
 from kc_cli.play.session import Session
 from kc_cli.play.summary import rules_summary
 from kc_env import CrossView, KingsCornerError, SolitaireView, notation
@@ -180,7 +181,7 @@ class PlainGame:
                 print(f"Game {number}: {', '.join(scores)}.")
             print(words.match_standing(match, session.names))
         for column, results in session.tally.counts.items():
-            print(f"{column.title()}: {', '.join(f'{n} {how}' for how, n in results.items())}.")
+            print(f"{column.title()}: {', '.join(f'{results[how]} {how}' for how in RESULTS)}.")
         if not session.tally.counts:
             print("No finished game has been counted yet.")
 
