@@ -54,8 +54,9 @@ def parse_json(text: str, name: str) -> Any:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
         for key, value in pairs:
-            if found.setdefault(key, value) != value:
+            if key in found:
                 raise FormatError(f"{name} gives {brief(key)} twice")
+            found[key] = value
         return found
 
     if not text.strip():
@@ -65,9 +66,21 @@ def parse_json(text: str, name: str) -> Any:
     except FormatError:
         raise
     except json.JSONDecodeError as error:
-        raise FormatError(f"{name} is not valid JSON: line {error.lineno}: {error.msg}") from None
+        raise FormatError(
+            f"{name} is not valid JSON: line {error.lineno}: {_slip(error)}"
+        ) from None
     except (RecursionError, ValueError):
         raise FormatError(f"{name} holds JSON that is nested or numbered past reason") from None
+
+
+def _slip(error: json.JSONDecodeError) -> str:
+    """The cause in plain words, if it is one of those that editing by hand brings."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if before.endswith(",") and rest.startswith(("}", "]")):
+        return f"remove the comma before the {rest[0]}"
+    if rest.startswith(("//", "/*", "#", "```")):
+        return f"remove {brief(rest.splitlines()[0])}, since JSON has no comments or fences"
+    return error.msg
 
 
 def check_format(document: Any, name: str, expected: str, newest: int) -> int:
@@ -75,7 +88,11 @@ def check_format(document: Any, name: str, expected: str, newest: int) -> int:
     if not isinstance(document, dict) or document.get("format") != expected:
         raise FormatError(f"{name} is not a {expected} file")
     version = document.get("version")
-    if type(version) is not int or not 1 <= version <= newest:
+    if type(version) is not int:
+        raise FormatError(
+            f"{name}: its format version must be a whole number, not {brief(version)}"
+        )
+    if not 1 <= version <= newest:
         raise FormatError(
             f"{name} has format version {brief(version)}, and this release reads up to {newest}"
         )
