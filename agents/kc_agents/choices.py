@@ -14,6 +14,7 @@ import numpy as np
 
 from kc_env.catalog import spec
 from kc_env.jit import Array, kernel
+from kc_env.threads import in_parts
 
 MOST_CANDIDATES = 64
 
@@ -77,10 +78,15 @@ def candidates(game: str, views: Array) -> Choices:
     return Choices(moves[: starts[-1]].copy(), starts)
 
 
-def describe(game: str, views: Array, choices: Choices) -> tuple[Array, Array]:
+def describe(game: str, views: Array, choices: Choices, threads: int = 1) -> tuple[Array, Array]:
     """A row for each view and a row for each of `choices`, which may be any legal moves."""
     features = features_of(game)
     positions = np.zeros((len(views), features.POSITION), np.float32)
     rows = np.zeros((len(choices.moves), features.MOVE), np.float32)
-    _loops(features)[1](views, choices.moves, choices.starts, positions, rows)
+
+    def fill(part: slice) -> None:
+        starts = choices.starts[part.start :]
+        _loops(features)[1](views[part], choices.moves, starts, positions[part], rows)
+
+    in_parts(fill, len(views), threads)
     return positions, rows

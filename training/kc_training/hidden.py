@@ -13,6 +13,7 @@ from kc_env.cards import CARDS, KINDS
 from kc_env.cross.going_out import cards_left, playable, roots, top_cards
 from kc_env.cross.rules import MAX_SEATS, empty_sides, first_cards
 from kc_env.jit import Array, Struct, kernel
+from kc_env.threads import in_parts
 
 _SEAT = KINDS + 22
 _TURNS = 8
@@ -64,9 +65,9 @@ def _describe_cross(states: Array, rows: Array) -> None:
             _describe_seat(state, ahead, rows[i, ahead * _SEAT :], mirrored)
 
 
-def describe_hidden(game: str, states: Array) -> Array:
+def describe_hidden(game: str, states: Array, threads: int = 1) -> Array:
     """A row for each state. The solitaire's says nothing: its critic sees only the view."""
     rows = np.zeros((len(states), SIZES[game]), np.float32)
     if game == "cross":
-        _describe_cross(states, rows)
+        in_parts(lambda part: _describe_cross(states[part], rows[part]), len(states), threads)
     return rows

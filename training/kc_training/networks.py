@@ -31,7 +31,7 @@ class Decisions(NamedTuple):
     def of(cls, game: str, views: Array, choices: Choices, device: torch.device) -> "Decisions":
         owners, width = choices.owners, int(choices.counts.max(initial=1))
         places = owners * width + np.arange(len(owners)) - choices.starts[owners]
-        arrays = (*describe(game, views, choices), owners, places)
+        arrays = (*describe(game, views, choices, torch.get_num_threads()), owners, places)
         positions, rows, owned, placed = (torch.from_numpy(array).to(device) for array in arrays)
         return cls(positions, rows, owned, placed, width)
 

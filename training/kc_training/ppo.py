@@ -125,7 +125,7 @@ class SelfPlayPPO(MaskablePPO):
         game, stepper, actor = self.recipe.game, self.arena.stepper, self.policy.actor
         states = stepper.states[waiting.games]
         decisions = Decisions.of(game, stepper.views[waiting.games], waiting.choices, self.device)
-        unseen = self._on_device(describe_hidden(game, states))
+        unseen = self._on_device(describe_hidden(game, states, torch.get_num_threads()))
         ahead, players = np.arange(OUTCOMES), states["players"][:, None]
         seats = np.where(ahead < players, (states["turn"][:, None] + ahead) % players, ahead)
         summaries = actor.summarise(decisions.positions)

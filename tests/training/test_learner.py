@@ -1,0 +1,124 @@
+import csv
+
+import numpy as np
+import pytest
+import torch
+from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
+from stable_baselines3.common.callbacks import CheckpointCallback
+
+import kc_agents
+import kc_eval
+from kc_agents.choices import candidates
+from kc_agents.network import Shape
+from kc_agents.policy import PolicyAgent
+from kc_env import Encoding
+from kc_env.envs.sb3 import SB3VecEnv
+from kc_training.networks import Actor, Decisions
+from kc_training.observed import views_of
+from kc_training.policy import sample
+from kc_training.rollout import Step, compute_returns
+from kc_training.soap import Soap
+from tables import ALL_RULES, live_views
+
+
+def views(game, seeds=range(3)):
+    return live_views([rules for rules in ALL_RULES if rules.game == game], seeds)
+
+
+def test_a_short_run_learns_to_beat_the_heuristic(train):
+    network = {"width": 32, "depth": 1, "move_width": 16}
+    run = train("run", "quick", 100_000, {"ppo.games": 512, "ppo.rollout": 6, "network": network})
+    with (run.path / "progress.csv").open() as log:
+        rewards = [row["rollout/ep_rew_mean"] for row in csv.DictReader(log)]
+    assert float(rewards[0]) < 0 < 0.6 < float(rewards[-2])
+    assert kc_eval.evaluate(run, deals=300).share > 0.9
+
+
+@pytest.mark.parametrize("game", ["cross", "solitaire"])
+def test_numpy_gives_the_logits_and_chances_of_torch(game):
+    torch.manual_seed(0)
+    actor = Actor(game, Shape(24, 2, 12))
+    for parameter in actor.parameters():
+        torch.nn.init.normal_(parameter, std=0.25)
+    batch = views(game, [0])
+    choices = candidates(game, batch)
+    decisions = Decisions.of(game, batch, choices, torch.device("cpu"))
+    with torch.no_grad():
+        summaries = actor.summarise(decisions.positions)
+        expected = actor.logits(summaries, decisions.rows, decisions.owners)
+        expected_chances = actor.chance_logits(summaries).sigmoid()
+    logits, chances = PolicyAgent(actor.export()).judge(batch, choices)
+    assert logits.std() > 0.05
+    np.testing.assert_allclose(logits, expected, atol=1e-4)
+    np.testing.assert_allclose(chances, expected_chances, atol=1e-5)
+
+
+def test_each_seat_is_credited_with_its_own_result():
+    def step(mover, values):
+        seats = torch.tensor([[mover, 1 - mover, 2, 3, 4]])
+        padded = torch.tensor([[*values, 0.0, 0.0, 0.0]])
+        return Step(torch.tensor([0]), seats, None, None, padded, None, None)
+
+    # Seat 0 moves, seat 1 moves and wins, and a new game starts.
+    steps = [step(0, [0.6, 0.4]), step(1, [0.8, 0.2]), step(0, [0.5, 0.5])]
+    steps[1].results = [(torch.tensor([0]), torch.tensor([[0.0, 1, 0, 0, 0]]))]
+    compute_returns(steps, step(1, [0.3, 0.7]), gae_lambda=0.5)
+    advantages = [float(each.advantages) for each in steps]
+    assert advantages == pytest.approx([(0.2 + 0) / 2 - 0.6, 1 - 0.8, 0.7 - 0.5])
+
+
+def test_sampling_follows_the_probabilities_and_never_takes_an_absent_move():
+    table = torch.tensor([0.2, 0.8, 0.0]).log().expand(20_000, 3)
+    counts = sample(table, torch.Generator().manual_seed(0)).bincount(minlength=3)
+    assert counts[2] == 0
+    assert float(counts[0]) / 20_000 == pytest.approx(0.2, abs=0.01)
+
+
+def test_soap_is_adam_in_the_eigenbasis_of_the_gradients():
+    generator = torch.Generator().manual_seed(0)
+    ours, theirs = torch.zeros(3, 8, requires_grad=True), torch.zeros(3, 8, requires_grad=True)
+    soap, adam = Soap([ours], lr=0.01), torch.optim.Adam([theirs], 0.01, (0.9, 0.99), eps=1e-7)
+    mixing = torch.randn(8, 8, generator=generator)
+    for step in range(1, 65):
+        ours.grad = theirs.grad = torch.randn(3, 8, generator=generator) @ mixing
+        soap.step()
+        adam.step()
+        assert torch.allclose(ours, theirs, atol=1e-6) == (step < 32)  # until the basis first turns
+    state = soap.state[ours]
+    left, right = state["left_basis"], state["right_basis"]
+    torch.testing.assert_close(left @ state["mean"] @ right.T, adam.state[theirs]["exp_avg"])
+    turned = right.T @ state["right_covariance"] @ right
+    torch.testing.assert_close(turned, turned.diag().diag(), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("game", ["cross", "solitaire"])
+def test_a_view_rebuilt_from_its_observation_looks_the_same(game):
+    encoding = Encoding(game)
+    observations, masks = encoding.observe(views(game))
+    again, masks_again = encoding.observe(views_of(game, observations))
+    np.testing.assert_array_equal(again, observations)
+    np.testing.assert_array_equal(masks_again, masks)
+
+
+def test_stock_callbacks_work(train, tmp_path):
+    env = SB3VecEnv("KingsCorner-v0", 2, illegal="raise")
+    evaluation = MaskableEvalCallback(
+        env,
+        eval_freq=8,
+        n_eval_episodes=2,
+        warn=False,
+        best_model_save_path=tmp_path / "best",
+        verbose=0,
+    )
+    run = train(callback=[evaluation, CheckpointCallback(10, str(tmp_path / "saved"))])
+    assert evaluation.best_mean_reward >= -1
+    assert "eval/mean_reward" in (run.path / "progress.csv").read_text()
+    for folder in ("best", "saved"):
+        assert kc_agents.load(next((tmp_path / folder).glob("*.safetensors"))).game == "cross"
+
+
+def test_training_leaves_the_global_generators_alone(train):
+    before = torch.get_rng_state(), np.random.get_state()[1].copy()
+    train(steps=100)
+    assert torch.equal(torch.get_rng_state(), before[0])
+    np.testing.assert_array_equal(np.random.get_state()[1], before[1])

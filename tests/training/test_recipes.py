@@ -1,0 +1,134 @@
+import codecs
+import re
+from collections import Counter
+from itertools import zip_longest
+from pathlib import Path
+
+import pytest
+
+from kc_env import FormatError, KingsCornerError, OptionError
+from kc_env.agent import Bot
+from kc_training import Recipe
+from kc_training.lineups import lineups
+from kc_training.recipe import Section, parse_override
+
+TEXT = """\
+steps = 1000
+[ppo]
+games = 64
+[opponents]
+heuristic = 1
+[rules]
+players = [2, 3]
+draw = "end"
+"""
+
+
+@pytest.mark.parametrize("name", ["quick", "selfplay", "solitaire", "exploit"])
+def test_a_built_in_recipe_survives_saving(name, tmp_path):
+    recipe = Recipe.load(name)
+    (tmp_path / "saved.toml").write_text(recipe.to_toml())
+    assert Recipe.load(tmp_path / "saved.toml") == recipe
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        TEXT.encode(),
+        codecs.BOM_UTF8 + TEXT.replace("\n", "\r\n").encode(),
+        TEXT.encode("utf-16"),
+        TEXT.replace('"end"', "“end”").replace(" = ", "\u00a0= ").encode(),
+    ],
+)
+def test_a_recipe_reads_alike_however_it_was_saved(data, tmp_path):
+    (tmp_path / "r.toml").write_bytes(data)
+    recipe = Recipe.load(tmp_path / "r.toml")
+    assert (recipe.steps, recipe.ppo.games) == (1000, 64)
+    assert recipe.rules == {"players": {"2": 1, "3": 1}, "draw": {"end": 1}}
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (
+            {"ppo.learning_rat": 1},
+            "ppo: there is no key 'learning_rat'; did you mean learning_rate",
+        ),
+        ({"entropy": 0.1}, r"did you mean ppo\.entropy"),
+        ({"netwrok.width": 8}, "did you mean network"),
+        ({"ppo.games": 0}, r"ppo\.games: must be greater than or equal to 2, not 0"),
+        ({"ppo.games": "many"}, r"ppo\.games: must be a valid integer.*'many'"),
+        ({"ppo.games": True}, "games cannot be true or false"),
+        ({"ppo.clip": float("nan")}, r"ppo\.clip"),
+        ({"rules.players": 5}, "players must be 2, 3 or 4, not 5"),
+        ({"rules.player": 3}, "no rule 'player': it has players, draw, kings"),
+        ({"opponents": {"self": 0}}, "opponents needs at least one weight above 0"),
+        ({"steps": 5, "minutes": 5}, "steps or in minutes, and not both"),
+        ({"seed.low": 1}, "seed is a value, not a section"),
+        ({"ppo.games": 262_144, "ppo.rollout": 1024}, "rollout is over the limit"),
+    ],
+)
+def test_a_bad_value_is_named(change, cause):
+    with pytest.raises(OptionError, match=cause):
+        Recipe.load("quick").override(change)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("steps = ", "not valid TOML.*line 1|end of document"), ("version = 2", "format version 2")],
+)
+def test_a_bad_file_is_named(text, cause, tmp_path):
+    (tmp_path / "r.toml").write_text(text)
+    with pytest.raises(FormatError, match=cause):
+        Recipe.load(tmp_path / "r.toml")
+
+
+def test_an_unknown_recipe_lists_the_known():
+    with pytest.raises(KingsCornerError, match=r"'qiuck'.*quick, selfplay, solitaire"):
+        Recipe.load("qiuck")
+
+
+def test_overrides_are_toml_or_plain_text():
+    texts = ["steps=1e6", "rules.draw=end", "rules.players={2=1, 4=3}", "opponents.runs/v1.2=0.5"]
+    recipe = Recipe.load("quick").override(dict(map(parse_override, texts)))
+    assert (recipe.steps, recipe.minutes) == (10**6, None)
+    assert recipe.rules == {"players": {"2": 1, "4": 3}, "draw": {"end": 1}}
+    assert recipe.opponents == {"heuristic": 1, "runs/v1.2": 0.5}
+
+
+def test_games_are_shared_out_by_weight():
+    recipe = Recipe.load("quick").override(
+        {
+            "ppo.games": 160,
+            "opponents": {"self": 2, "snapshots": 1, "patient": 1, "heuristic": 0},
+            "rules.players": {2: 3, 4: 1},
+        }
+    )
+    games = Counter()
+    for lineup, count in lineups(recipe, [Bot("random")]):
+        games[len(lineup.chairs), getattr(lineup.chairs[-1], "name", "self")] += count
+    assert games == {
+        (2, "self"): 60,
+        (4, "self"): 20,
+        (2, "random"): 30,
+        (4, "random"): 10,
+        (2, "patient"): 30,
+        (4, "patient"): 10,
+    }
+
+
+def test_the_docs_list_every_key_with_its_default():
+    page = (Path(__file__).parents[2] / "docs" / "training.md").read_text()
+    table = page[page.index("| Key |") : page.index("Choose by")]
+    documented = {}
+    for line in table.strip().splitlines()[2:]:
+        keys, defaults = line.split("|")[1:3]
+        documented |= zip_longest(re.findall("`(.+?)`", keys), defaults.strip().split(", "))
+    actual = {}
+    for key, field in Recipe.model_fields.items():
+        inner = field.default.model_dump() if isinstance(field.default, Section) else None
+        actual |= {f"{key}.{k}": v for k, v in inner.items()} if inner else {key: field.default}
+    assert documented.keys() == actual.keys()
+    for key, default in actual.items():
+        if isinstance(default, int | float):
+            assert float(documented[key]) == default, key

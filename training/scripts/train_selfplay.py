@@ -1,0 +1,15 @@
+"""Go on from the shipped policy by self-play at one table size, and see whether it gained."""
+
+import kc_eval
+import kc_training
+
+
+def main(out: str | None = None, steps: int = 10_000_000, deals: int = 10_000) -> None:
+    overrides = {"rules": {"players": 3}, "ppo.learning_rate": 1e-3, "ppo.entropy": 0.01}
+    run = kc_training.train("selfplay", out=out, steps=steps, init="ppo", overrides=overrides)
+    result = kc_eval.evaluate(run, "ppo", players=3, deals=deals)
+    print(f"{run.path} takes {result.share:.1%} from two copies of ppo; an even share is 33.3%")
+
+
+if __name__ == "__main__":
+    main()
