@@ -92,6 +92,8 @@ def review_as_text(review: Review, width: int) -> str:
         return textwrap.wrap(text, width, initial_indent=indent, subsequent_indent=indent)
 
     who = f"Seat {review.seat}" if review.record.rules.seats > 1 else "The player"
+    if review.outcome and review.record.names[review.seat :][:1] == ("you",):  # from kc play
+        who = "You"
     lines = wrapped(f"{who} {_result(review)}, and made {counted(len(review.moves), 'move')}.")
     if not review.moves:
         return "\n".join(lines)

@@ -2,8 +2,11 @@ from functools import partial
 
 import pytest
 
+import kc_agents
+from kc_cli.advising import percent
 from kc_cli.storage import last_record_path
 from kc_env import CrossGame, Record, SolitaireGame
+from kc_env.catalog import spec
 from playing import WORKED_EXAMPLE, run_play, stored, won_solitaire
 
 EASY = ["--opponent", "heuristic", "--hints", "heuristic"]
@@ -138,6 +141,39 @@ def test_a_typed_game_is_counted_and_offers_what_can_follow(kc, data_folder):
     assert out.count("Type review, new, undo or quit") == 2
     counts = stored(data_folder / "wins.json")["counts"]
     assert counts == {"solitaire": {"won": 1, "drawn": 0, "lost": 0}}
+
+
+@pytest.mark.parametrize("game", ["cross", "solitaire"])
+def test_the_expert_gives_the_hint_by_default(kc, game):
+    view = spec(game).game(seed=12).view()
+    advice = kc_agents.advise("expert", view)
+    best = advice.moves[0]
+    _, out, _ = kc(["--game", game, "--seed", 12], "hint\n")
+    assert f"It {best.reason}. Chance to win: {percent(best.chance)}." in out
+    assert ", ".join(map(str, advice.turn[1:])) in out
+    assert f"To follow it, type: {best.move}\n" in out
+
+
+def test_a_hint_tells_holding_cards_from_having_no_move(kc):
+    def hint_where(condition):
+        views = ((seed, CrossGame(seed=seed).view()) for seed in range(2000))
+        seed = next(seed for seed, view in views if condition(view))
+        return kc(["--seed", seed, "--hints", "patient"], "hint\n")[1]
+
+    patient = kc_agents.load("patient")
+    assert "Hint: there is no move" in hint_where(lambda view: len(view.legal_moves()) == 1)
+    holding = hint_where(lambda view: len(view.legal_moves()) > 1 and patient.choose(view).is_end)
+    assert "Hint: hold your cards" in holding and "Chance" not in holding
+
+
+def test_a_finished_game_is_reviewed_on_request(kc):
+    game = SolitaireGame(seed=1)
+    while not game.outcome:
+        game.play(game.legal_moves()[-1])
+    lines = "".join(f"{line}\n" for line in (*game.moves, "review", "quit"))
+    status, out, _ = kc(["--game", "solitaire", "--seed", 1], lines, typed=True)
+    assert status == 0
+    assert f"lost, and made {len(game.moves)} moves" in out
 
 
 def test_a_deck_comes_from_a_file_and_a_finished_record_is_dealt_again(kc, tmp_path):

@@ -52,6 +52,7 @@ def test_every_move_is_saved_and_a_finished_game_is_recorded(data_folder, choice
 def test_kill_9_loses_nothing_and_playing_imports_no_torch(data_folder):
     script = (
         "import sys; sys.modules['torch'] = None; import kc_cli.play.screen.app;"
+        "import kc_env.streams; kc_env.streams.fresh_seed = lambda: 7;"
         "from kc_cli.main import main; main()"
     )
     command = [sys.executable, "-c", script, "play"]

@@ -300,6 +300,34 @@ async def test_a_lost_solitaire_is_explained_and_can_be_undone():
 
 
 @in_event_loop
+async def test_the_expert_hints_and_reviews():
+    session = sit(deck=WORKED_EXAMPLE, hints=None)
+    async with at_table(session) as pilot:
+        await pilot.press("v")
+        assert "once it is over" in status(pilot)
+        await pilot.press("h")
+        await until(pilot, lambda: "Hint" in status(pilot))
+        assert "Chance to win" in status(pilot)
+    finish(session)
+    async with at_table(session) as pilot:
+        await until_page(pilot)
+        await pilot.click("#offer_review")
+        await until(pilot, lambda: "0% ┤" in screen_text(pilot))
+
+
+@in_event_loop
+async def test_an_agent_that_fails_is_reported_and_can_be_replaced(tmp_path):
+    (tmp_path / "broken.py").write_text("class Agent:\n    def choose(self, view): 1 / 0\n")
+    session = sit(seed=12, opponents=[f"{tmp_path}/broken.py:Agent"])
+    async with at_table(session) as pilot:
+        await pilot.press("e")
+        await until(pilot, lambda: "ZeroDivisionError" in status(pilot))
+        await pilot.press("l", "h")
+        await until_my_turn(pilot)
+        assert session.agent_names == ["you", "ppo"] and len(session.game.moves) > 1
+
+
+@in_event_loop
 async def test_agents_are_watched_in_ascii_and_a_notice_stays_text(data_folder):
     session = sit(seed=3, watching=True)
     session.storage.notices.append("[/bold] [red]trouble")

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import TextIO
 
+from kc_cli import advising
 from kc_cli.play import words
 from kc_cli.play.saves import RESULTS
 from kc_cli.play.session import Session
@@ -50,13 +51,13 @@ class PlainGame:
         self._lines = _lines(sys.stdin or io.StringIO())
         self._told = 0
         self._commands: dict[str, Callable[[], object]] = {
-            "hint": lambda: print(session.hinting()().text),
+            "hint": self._hint,
             "moves": lambda: print(f"Moves: {', '.join(map(str, session.view.legal_moves()))}."),
             "table": self._describe,
             "score": self._score,
             "rules": lambda: print(*rules_summary(session.settings), sep="\n"),
             "help": lambda: print(*_MOVES[session.game.name], *_COMMANDS, sep="\n"),
-            "review": lambda: print(session.reviewing()()),
+            "review": lambda: advising.say(session.reviewing()()),
             "undo": self._undo,
             "new": self._new_game,
         }
@@ -172,6 +173,10 @@ class PlainGame:
         print(f"Stock: {view.stock_size}.", *held)
         if not session.watching:
             print(f"Your hand: {' '.join(view.hand)}.")
+
+    def _hint(self) -> None:
+        hint = self.session.hinting()()
+        print(hint.text, f"To follow it, type: {hint.move}", sep="\n")
 
     def _score(self) -> None:
         session = self.session

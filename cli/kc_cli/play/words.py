@@ -63,7 +63,7 @@ def suggestion(move: Move, view: View[Any]) -> str:
         return f"place {view.shown} on {move}"
     assert isinstance(move, CrossMove)
     if move.target:
-        return f"{move.card or f'the {move.source} pile'} to {pile_name(move.target)}"
+        return f"{move.card or f'pile {move.source}'} to {pile_name(move.target)}"
     if len(view.legal_moves()) == 1:
         return "there is no move, so end your turn"
     return "hold your cards and end your turn"

@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, TypeVar
 
-from rich.text import Text
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
@@ -172,20 +171,19 @@ class PlayApp(App[None]):
     def _refuse(self, cause: object) -> None:
         self.say(words.sentence(str(cause)), GOLD)
 
-    def _try(self, deed: Callable[[], object]) -> bool:
+    def _try(self, deed: Callable[[], object]) -> None:
         try:
             deed()
         except KingsCornerError as error:
             self._refuse(error)
-            return False
-        self._go_on()
-        return True
+        else:
+            self._go_on()
 
-    def _attempt(self, move: str) -> bool:
-        if not self.session.awaits_person:
+    def _attempt(self, move: str) -> None:
+        if self.session.awaits_person:
+            self._try(lambda: self.session.play(move))
+        else:
             self._refuse(self.session.why_not_now())
-            return False
-        return self._try(lambda: self.session.play(move))
 
     def _change(self, choices: dict[str, Any]) -> None:
         if any(getattr(self.session.settings, k) != v for k, v in choices.items()):
@@ -275,7 +273,7 @@ class PlayApp(App[None]):
         self.say("Going over the game...", GOLD)
         if review := await self._think(self.session.reviewing()):
             self.say("")
-            self._open(pages.Page("Review", Text(review), [("New game", "n", "new_game")]))
+            self._open(pages.review(self.session, review))
 
     def action_players(self) -> None:
         if self.session.game.name == "cross":

@@ -22,9 +22,20 @@ GOLD, BLUE, CYAN, PINK, ORANGE = "#ffc400", "#3f7dff", "#2ee6ff", "#ff5fe0", "#f
 RED_ON_DARK = "#ff8585"
 
 _CARD = re.compile(r"(?<![\w/.-])(?:10|[2-9AJQK])[SCHD](?![\w/-])")
-_TO_ASCII = str.maketrans(
-    "─━═▁▔│┃║▏▕▌▊▎╭╮╰╯┌┐└┘█▄▀▂▃▅▆▇▮▲▸←→↑↓·…×−", "--=--||||||||++++++++########|^><>^v-.x-"
-)
+_STAND_INS = {
+    "-": "─━−",
+    "|": "│┃▮",
+    "+": "╭╮╰╯┌┐└┘┤",
+    ".": "▁▂▃…",
+    ":": "▄▅",
+    "#": "▆▇█▌",
+    "^": "▲",
+    "<": "←",
+    ">": "→",
+    "x": "×",
+    "~": "±",
+}
+_TO_ASCII = {ord(shape): plain for plain, shapes in _STAND_INS.items() for shape in shapes}
 
 
 @dataclass(frozen=True)

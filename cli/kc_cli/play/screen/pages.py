@@ -119,19 +119,24 @@ def ending(session: Session, look: Look) -> Page:
         title = "You win!" if len(outcome.winners) == 1 else "A draw"
     if match and match.winner is not None:
         title = f"{words.does(session.names[match.winner], 'win')} the match"
-    offers = [
-        ("Next game" if session.match_goes_on else "New game", "n", "new_game"),
-        ("Review", "v", "review"),
-    ]
+    offers = [_going_on(session), ("Review", "v", "review")]
     if session.game.name == "solitaire" and not session.watching and not outcome.winners:
         offers.append(("Undo", "u", "undo"))
     body = Group(look.text(session.ending()), *[""] * bool(match), *_score_sheet(session))
     return Page(title, body, offers)
 
 
+def review(session: Session, text: str) -> Page:
+    return Page("Review", Text(text), [_going_on(session)])
+
+
 def leaving_match(session: Session) -> Page:
     body = Group("A new game now gives up this match.", "", *_score_sheet(session))
     return Page("New game", body, [("Yes, give it up", "y", "leave_game")])
+
+
+def _going_on(session: Session) -> tuple[str, str, str]:
+    return "Next game" if session.match_goes_on else "New game", "n", "new_game"
 
 
 def _score_sheet(session: Session) -> list[RenderableType]:

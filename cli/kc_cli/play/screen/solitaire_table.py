@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from textual.geometry import Region, Size
+from textual.geometry import Region
 
 from kc_cli.play import words
 from kc_cli.play.screen import cards, look
@@ -105,7 +105,7 @@ class SolitaireTable(Table):
             if card:
                 is_dim = view.is_removing and bool(lit) and slot not in (*lit, self.chosen)
                 cards.draw_card(canvas, region, card, self.frame(slot, lit), is_dim=is_dim)
-                if MARKS[slot] not in ("", card[:-1]):  # whose slot it is in the way on
+                if MARKS[slot] not in ("", card[:-1]):  # it takes up a face card's slot
                     mark = MARKS[slot].lower()
                     canvas.write(region.right, region.y + 1, mark, pen(look.FAINT, bold=True))
             else:
@@ -119,7 +119,7 @@ class SolitaireTable(Table):
         return Region(width, 0, log_width, canvas.height)
 
     def _paint_stock(self, canvas: Canvas, stock: Region, view: SolitaireView) -> None:
-        size: Size = stock.size
+        size = stock.size
         canvas.centre(stock, -1, "Stock", pen(bold=True))
         if hidden := view.stock_size - bool(view.shown):
             cards.draw_back(canvas, stock, str(hidden))

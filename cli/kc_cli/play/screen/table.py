@@ -19,14 +19,14 @@ from kc_env.position import Move
 class Table(ABC):
     """Draws one game, and turns the spots that the person chooses into moves.
 
-    `attempt` is given a move's text. It makes the move or says why not, and returns which.
+    `attempt` is given a move's text. It makes the move, or says why not.
     """
 
     keys: str
     """A line of help."""
 
     def __init__(
-        self, session: Session, attempt: Callable[[str], bool], say: Callable[[str], None]
+        self, session: Session, attempt: Callable[[str], None], say: Callable[[str], None]
     ) -> None:
         self.session, self.attempt, self.say = session, attempt, say
         self.cursor: str | None = None

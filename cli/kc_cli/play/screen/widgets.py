@@ -113,5 +113,9 @@ class Status(Static):
 
     def render(self) -> Text:
         lines = self._message.wrap(self.app.console, max(self.size.width, 1))
-        keys = Text(self._keys, FAINT, no_wrap=True)
-        return Text("\n").join([*lines, keys][: max(self.size.height, 1)])
+        rows = max(self.size.height, 1)
+        if len(lines) > rows:
+            lines[rows - 1].rstrip()
+            lines[rows - 1].truncate(self.size.width - 1)
+            lines[rows - 1].append("…")
+        return Text("\n").join([*lines, Text(self._keys, FAINT, no_wrap=True)][:rows])
