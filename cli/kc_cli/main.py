@@ -11,6 +11,7 @@ from kc_cli.commands.evaluate import evaluate
 from kc_cli.commands.play import play
 from kc_cli.commands.replay import replay
 from kc_cli.commands.review import review
+from kc_cli.commands.sweep import sweep
 from kc_cli.commands.tournament import tournament
 from kc_cli.commands.train import exploit, train
 
@@ -36,6 +37,7 @@ app.command("eval")(evaluate)
 app.command()(tournament)
 app.command()(train)
 app.command()(exploit)
+app.command()(sweep)
 
 
 def main() -> None:

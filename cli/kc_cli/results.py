@@ -14,6 +14,7 @@ import typer
 
 if TYPE_CHECKING:
     from kc_eval import Evaluation, Tournament
+    from kc_eval.reports.tables import Table as PlainTable
 
 Game = Annotated[
     str | None,
@@ -105,19 +106,23 @@ def write_reports(result: Evaluation | Tournament, csv: Path | None, html: Path 
 
 
 def _print_tables(result: Evaluation | Tournament) -> None:
+    from kc_eval.reports import tables
+
+    print_tables(tables.headline(result), tables.conditions(result), tables.tables(result))
+
+
+def print_tables(headline: str, conditions: list[str], tables: list[PlainTable]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
-
-    from kc_eval.reports import tables
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     # Wider than any table: a figure may wrap on a small screen, but it is never cut short.
     console = Console(markup=False, emoji=False, highlight=False, width=100_000)
-    console.print(tables.headline(result), style="bold")
-    console.print(*tables.conditions(result), sep="\n")
-    for table in tables.tables(result):
+    console.print(headline, style="bold")
+    console.print(*conditions, sep="\n")
+    for table in tables:
         figures = (Column(name, justify="right") for name in table.header[1:])
         drawn = Table(table.title, *figures, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for row in table.rows:

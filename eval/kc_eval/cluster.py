@@ -15,6 +15,7 @@ from kc_env.options import whole_number
 
 MAX_CPUS = 4096
 ANSWER_SECONDS = 10.0
+NOT_INSTALLED = "Ray is not installed: pip install 'kings-corner-rl[ray]'"
 
 _HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes([0, 0, 0, 4, 0, 0, 0, 0, 0])
 
@@ -37,7 +38,7 @@ def connect(address: str, *, cpus: int | None = None) -> Iterator[None]:
     if address not in ("local", "auto"):
         _host_and_port(address)
     if importlib.util.find_spec("ray") is None:
-        raise ClusterError("Ray is not installed: pip install 'kings-corner-rl[ray]'")
+        raise ClusterError(NOT_INSTALLED)
     import ray
 
     if ray.is_initialized():

@@ -40,11 +40,11 @@ class Parcel:
 
 
 def play_parcel(block: Block, parcel: Parcel) -> Tally:
-    return play(block, _unpack(parcel))
+    return play(block, unpack(parcel))
 
 
 @lru_cache(maxsize=1)
-def _unpack(parcel: Parcel) -> list[BatchAgent]:
+def unpack(parcel: Parcel) -> list[BatchAgent]:
     if parcel.release != RELEASE:
         raise ClusterError(f"a worker has kings-corner-rl {RELEASE}, not {parcel.release}")
     agents = []

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import NamedTuple
 
-import kc_agents
 import kc_eval
 from kc_agents.policy import PolicyAgent
 from kc_env.agent import BatchAgent
 from kc_env.position import Rules
+from kc_training.carried import load_agent
 from kc_training.folder import RunFolder
 from kc_training.lineups import rule_mix
 from kc_training.recipe import BEST, Recipe
@@ -26,20 +26,21 @@ class Score(NamedTuple):
     games: int
 
 
-class Judge:
-    """Plays each table size of a recipe, under its most heavily weighted house rules."""
+def tables(recipe: Recipe) -> list[Rules]:
+    """Each table size of a recipe, under its most heavily weighted house rules."""
+    by_weight = sorted(rule_mix(recipe), key=lambda mix: -mix[1])
+    by_size = {rules.seats: rules for rules, _ in reversed(by_weight)}
+    return [by_size[seats] for seats in sorted(by_size)]
 
+
+class Judge:
     def __init__(self, recipe: Recipe, folder: RunFolder) -> None:
         self.recipe, self.folder = recipe, folder
-        by_weight = sorted(rule_mix(recipe), key=lambda mix: -mix[1])
-        tables = {rules.seats: rules for rules, _ in reversed(by_weight)}
-        self.tables: list[Rules] = [tables[seats] for seats in sorted(tables)]
+        self.tables = tables(recipe)
         self.opponents: dict[str, BatchAgent | None] = {"none": None}
         if recipe.game != "solitaire":
             names = recipe.evaluation.opponents
-            self.opponents = {
-                n: None if n == BEST else kc_agents.load(n, recipe.game) for n in names
-            }
+            self.opponents = {n: None if n == BEST else load_agent(n, recipe.game) for n in names}
 
     def scores(self, agent: PolicyAgent, steps: int) -> Iterator[Score]:
         for name, opponent in self.opponents.items():

@@ -6,11 +6,11 @@ from math import prod
 
 import numpy as np
 
-import kc_agents
 from kc_env.agent import BatchAgent
 from kc_env.catalog import spec
 from kc_env.position import Rules
 from kc_env.stepper import Lineup
+from kc_training.carried import load_agent
 from kc_training.recipe import SELF, SNAPSHOTS, Recipe, rule_value
 
 
@@ -29,7 +29,7 @@ def lineups(recipe: Recipe, snapshots: Sequence[BatchAgent]) -> list[tuple[Lineu
         if name == SNAPSHOTS:
             opponents += [(snapshot, weight / len(snapshots)) for snapshot in snapshots]
         elif weight:
-            opponents.append((None if name == SELF else kc_agents.load(name, recipe.game), weight))
+            opponents.append((None if name == SELF else load_agent(name, recipe.game), weight))
     tables, weights = [], []
     for (opponent, share), (rules, weight) in product(opponents, list(rule_mix(recipe))):
         tables.append(Lineup(rules, [None, *[opponent] * (rules.seats - 1)]))

@@ -131,22 +131,10 @@ class Recipe(Section):
     @classmethod
     def load(cls, recipe: files.PathLike) -> Self:
         """A built-in recipe by its name, or a recipe file."""
-        names = sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
-        if recipe not in names and not Path(recipe).expanduser().exists():
-            raise OptionError(
-                f"there is no recipe {brief(str(recipe))}: give {', '.join(names)} or a TOML file"
-            )
-        path = _BUILT_IN / f"{recipe}.toml" if recipe in names else recipe
-        try:
-            document = tomllib.loads(files.read_text(path, _MAX_BYTES).translate(_TYPOGRAPHY))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise FormatError(f"{recipe} is not valid TOML: {error}") from None
-        if document.get("version", VERSION) != VERSION:
-            raise FormatError(
-                f"{recipe} has format version {brief(document['version'])}, "
-                f"and this release reads up to {VERSION}"
-            )
-        return cls._validated(document, f"{recipe}: ")
+        document = read_document(recipe)
+        if "sweep" in document:
+            raise OptionError(f"{recipe} has a [sweep] table: run it with kc sweep")
+        return cls.validated(document, f"{recipe}: ")
 
     def override(self, values: Mapping[str, Any]) -> Self:
         """A copy with some values changed. Keys are dotted, as in `{"ppo.games": 256}`."""
@@ -162,13 +150,13 @@ class Recipe(Section):
                 if not isinstance(table, dict):
                     raise OptionError(f"{key}: {section} is a value, not a section")
             table[last] = value
-        return self._validated(document, "")
+        return self.validated(document, "")
 
     def to_toml(self) -> str:
         return tomlkit.dumps(self.model_dump(exclude_none=True))
 
     @classmethod
-    def _validated(cls, document: dict[str, Any], source: str) -> Self:
+    def validated(cls, document: dict[str, Any], source: str) -> Self:
         try:
             return cls.model_validate(document)
         except ValidationError as errors:
@@ -182,6 +170,26 @@ class Recipe(Section):
 
 # What word processors and web pages put into text that is pasted from them.
 _TYPOGRAPHY = str.maketrans({"\u00a0": " ", "“": '"', "”": '"', "−": "-", "\u200b": None})
+
+
+def read_document(recipe: files.PathLike) -> dict[str, Any]:
+    """The TOML of a recipe, with only its version checked."""
+    names = sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
+    if recipe not in names and not Path(recipe).expanduser().exists():
+        raise OptionError(
+            f"there is no recipe {brief(str(recipe))}: give {', '.join(names)} or a TOML file"
+        )
+    path = _BUILT_IN / f"{recipe}.toml" if recipe in names else recipe
+    try:
+        document = tomllib.loads(files.read_text(path, _MAX_BYTES).translate(_TYPOGRAPHY))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise FormatError(f"{recipe} is not valid TOML: {error}") from None
+    if document.get("version", VERSION) != VERSION:
+        raise FormatError(
+            f"{recipe} has format version {brief(document['version'])}, "
+            f"and this release reads up to {VERSION}"
+        )
+    return document
 
 
 def rule_value(text: str) -> str | int:

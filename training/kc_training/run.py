@@ -79,6 +79,9 @@ class Run(BaseCallback):
         finally:
             model.logger.close()
 
+    def _on_training_start(self) -> None:
+        self.locals["run"] = self  # for the other callbacks, which share this dict
+
     def _on_step(self) -> bool:
         return True
 

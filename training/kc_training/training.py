@@ -17,11 +17,13 @@ from threadpoolctl import threadpool_limits
 
 from kc_agents.loading import weights_file
 from kc_agents.network import Network
+from kc_agents.policy import PolicyAgent
 from kc_agents.weights import load_network
 from kc_env import files
 from kc_env.catalog import SOLITAIRE, spec
 from kc_env.errors import OptionError
 from kc_env.options import one_of, whole_number
+from kc_training.carried import carried
 from kc_training.folder import RunFolder
 from kc_training.recipe import Recipe
 from kc_training.run import Run
@@ -71,7 +73,7 @@ def train(
         raise OptionError("resuming needs the run's folder: give it as out")
     if game is not None and spec(game) is SOLITAIRE and recipe is None and not resume:
         recipe = "solitaire"
-    folder = RunFolder(Path(out).expanduser() if out is not None else _new_folder(recipe))
+    folder = RunFolder(Path(out).expanduser() if out is not None else new_folder(recipe))
     if resume:
         chosen = _recipe_to_resume(folder, recipe, changes)
     else:
@@ -81,7 +83,7 @@ def train(
         raise OptionError(f"the recipe is for the {chosen.game} game, not the {game} game")
     start = None
     if chosen.init and not (resume and folder.checkpoint.exists()):
-        start = _starting_weights(chosen.init, chosen.game)
+        start = starting_weights(chosen.init, chosen.game)
         chosen = chosen.override({"network": asdict(start.shape)})
 
     with _threads(threads):
@@ -100,7 +102,7 @@ def _load(recipe: Recipe | files.PathLike) -> Recipe:
     return recipe if isinstance(recipe, Recipe) else Recipe.load(recipe)
 
 
-def _new_folder(recipe: Recipe | files.PathLike | None) -> Path:
+def new_folder(recipe: Recipe | files.PathLike | None) -> Path:
     name = "run" if isinstance(recipe, Recipe) else Path(recipe or "quick").stem
     stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
     folder, number = Path("runs", stem), 1
@@ -128,7 +130,9 @@ def _recipe_to_resume(
     return saved.override({key: changes[key] for key in _BUDGET & set(changes)})
 
 
-def _starting_weights(init: str, game: str) -> Network:
+def starting_weights(init: str, game: str) -> Network:
+    if isinstance(agent := carried(init), PolicyAgent):
+        return agent.network
     if (file := weights_file(init, game)) is None:
         raise OptionError(f"init must be ppo, a run folder or a weights file, and {init} is none")
     return load_network(file, game)

@@ -1,0 +1,154 @@
+"""`sweep`: from a sweep file to a folder of runs, and their comparison."""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from functools import cache, partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+import kc_agents
+from kc_agents.policy import PolicyAgent
+from kc_env import files
+from kc_env.agent import BatchAgent
+from kc_env.errors import OptionError, brief
+from kc_eval.reports.tables import printable
+from kc_eval.results import RELEASE
+from kc_training.folder import RunFolder
+from kc_training.recipe import BEST, SELF, SNAPSHOTS, Recipe
+from kc_training.sweeps.cluster import Demand, Runner, on_ray
+from kc_training.sweeps.halving import Contender, contenders, halve
+from kc_training.sweeps.plan import Plan
+from kc_training.sweeps.reports import write_reports
+from kc_training.sweeps.results import Sweep
+from kc_training.sweeps.trial import Job, yardstick
+from kc_training.training import new_folder, starting_weights
+
+
+class SweepFolder(RunFolder):
+    @property
+    def recipe(self) -> Path:
+        return self.path / "sweep.toml"
+
+
+def sweep(
+    recipe: Recipe | files.PathLike | None = None,
+    *,
+    out: files.PathLike | None = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seeds: int | list[int] | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    ray: str = "local",
+    workers: int | None = None,
+    threads: int = 1,
+    gpus: float = 0,
+    progress: bool = True,
+) -> Sweep:
+    """Train every setting of a sweep file with every seed on Ray Tune, or `resume` that in `out`.
+
+    `minutes` or `steps` is each trial's budget, and `threads` and `gpus` are its part of the
+    cluster. `overrides` changes the file, as in `{"sweep.ppo.clip": [0.1, 0.2]}`. A trial that
+    fails ends only its own setting, and is tried again on resuming.
+    """
+    flags = {"minutes": minutes, "steps": steps, "sweep.seeds": seeds}
+    changes = {**(overrides or {}), **{k: value for k, value in flags.items() if value is not None}}
+    if resume and out is None:
+        raise OptionError("resuming needs the sweep's folder: give it as out")
+    if recipe is None and not resume:
+        raise OptionError("give a sweep file or the name of a recipe")
+    folder = SweepFolder(Path(out).expanduser() if out is not None else new_folder(recipe))
+    if resume:
+        plan = _plan_to_resume(folder, recipe, changes)
+    else:
+        folder.check_unused()
+        plan = Plan.load(recipe or "", changes)
+    field = contenders(plan, folder.path)
+    yardsticks = {yardstick(contender.recipe) for contender in field}
+    if plan.halve_at and len(yardsticks) > 1:
+        raise OptionError(
+            "halve_at needs settings that can be compared, and these differ in their rules or in "
+            "their evaluation's opponent"
+        )
+    demand = Demand.of(ray, workers, threads, gpus)
+    console = Console(
+        stderr=True, quiet=not progress, markup=False, highlight=False, emoji=False, soft_wrap=True
+    )
+    with ExitStack() as stack:
+        # On demand, so that a finished sweep shows its results again without Ray.
+        runner = cache(lambda: stack.enter_context(on_ray(demand, _agents(field))))
+        if not resume:
+            runner()  # the last that can refuse, before any file
+        stack.enter_context(folder.held())
+        if not resume:
+            folder.check_unused()  # again, now that no other process can get in
+            files.write_whole(folder.recipe, plan.to_toml())
+        console.print(printable(f"The sweep is in {folder.path}; it can be resumed from there."))
+        opponents = {opponent for opponent, _ in yardsticks}
+        result = Sweep(
+            release=RELEASE,
+            path=folder.path,
+            game=plan.recipe.game,
+            opponent=opponents.pop() if len(opponents) == 1 else None,
+            deals=plan.deals,
+            settings=halve(field, plan.rounds, partial(_play, plan, runner, console)),
+        )
+        write_reports(result)
+    return result
+
+
+def _play(
+    plan: Plan, runner: Callable[[], Runner], console: Console, round_: int, field: list[Contender]
+) -> Mapping[str, str]:
+    """Train the trials that have not yet finished this round."""
+    folders = {name: folder for contender in field for name, folder in contender.folders.items()}
+    jobs = {
+        name: Job(recipe, round_, plan.rounds[round_], plan.deals)
+        for contender in field
+        for name, recipe in contender.recipes.items()
+        if len(folders[name].scores()) <= round_
+    }
+    done = count(len(folders) - len(jobs) + 1)
+
+    def ended(name: str) -> None:
+        share = folders[name].scores()[-1].share
+        console.print(f"  {next(done)}/{len(folders)}  {name}: {share:.1%}")
+
+    if not jobs:
+        return {}
+    console.print(f"To {plan.rounds[round_]:.0%} of the budget: {len(jobs)} to train")
+    return runner()(jobs, folders, ended)
+
+
+def _plan_to_resume(
+    folder: SweepFolder, recipe: Recipe | files.PathLike | None, changes: Mapping[str, Any]
+) -> Plan:
+    """The saved plan. The command that began a sweep may be given again."""
+    if not folder.recipe.is_file():
+        raise OptionError(f"there is no sweep to resume in {folder.path}")
+    saved, asked = Plan.load(folder.recipe, {}), Plan.load(recipe or folder.recipe, changes)
+    old, new = (plan.recipe.model_dump() | plan.table() for plan in (saved, asked))
+    for key in (*new, *old):
+        if old.get(key) != new.get(key):
+            raise OptionError(
+                f"the sweep in {folder.path} has another value for {brief(key)}, and nothing can "
+                "change on resuming: start a new sweep"
+            )
+    return saved
+
+
+def _agents(field: list[Contender]) -> dict[str, BatchAgent]:
+    """Every agent that the recipes name, loaded here, where their files are."""
+    agents: dict[str, BatchAgent] = {}
+    recipes = [contender.recipe for contender in field]
+    for init in {recipe.init for recipe in recipes if recipe.init}:
+        agents[init] = PolicyAgent(starting_weights(init, recipes[0].game), init)
+    for recipe in recipes:
+        if recipe.game == "cross":
+            names = {name for name, weight in recipe.opponents.items() if weight}
+            names = names - {SELF, SNAPSHOTS} | set(recipe.evaluation.opponents) - {BEST}
+            agents |= {name: kc_agents.load(name) for name in sorted(names - agents.keys())}
+    return agents

@@ -1,0 +1,158 @@
+"""One setting with one seed: its folder on the driver, and its training on a worker.
+
+The driver's folder is the only record. A worker trains a copy, and sends back what changed.
+"""
+
+import json
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from statistics import fmean
+
+from stable_baselines3.common.callbacks import BaseCallback
+
+import kc_agents
+import kc_eval
+from kc_env import files
+from kc_env.agent import BatchAgent
+from kc_env.errors import FormatError
+from kc_env.position import Rules
+from kc_training.carried import carrying, load_agent
+from kc_training.folder import RunFolder
+from kc_training.judging import tables
+from kc_training.recipe import BEST, Recipe
+from kc_training.training import train
+
+FORMAT, VERSION = "kings-corner-trial", 1
+_SCORES = "trial.json"
+_SEED = 2**63 + 0x7377656570  # far from the deals that choose a run's best weights
+
+
+@dataclass(frozen=True)
+class Score:
+    """How a trial stood at the end of a round."""
+
+    share: float
+    steps: int
+    minutes: float
+
+
+class TrialFolder(RunFolder):
+    """A run folder that also holds a score for each round that it has finished."""
+
+    def scores(self) -> list[Score]:
+        path = self.path / _SCORES
+        if not path.exists():
+            return []
+        document = files.parse_json(files.read_text(path), str(path))
+        files.check_format(document, str(path), FORMAT, VERSION)
+        try:
+            rows = document["scores"]
+            return [Score(float(r["share"]), int(r["steps"]), float(r["minutes"])) for r in rows]
+        except (KeyError, TypeError, ValueError, OverflowError):
+            raise FormatError(f"{path} is damaged: remove its folder to train it again") from None
+
+    def add_score(self, score: Score) -> None:
+        scores = [asdict(each) for each in (*self.scores(), score)]
+        document = {"format": FORMAT, "version": VERSION, "scores": scores}
+        files.write_whole(self.path / _SCORES, json.dumps(document, indent=2) + "\n")
+
+    def read(self) -> dict[str, bytes]:
+        """The files that training goes on from."""
+        logs = (self.path / name for name in ("progress.csv", "evaluations.csv", _SCORES))
+        wanted = (self.checkpoint, self.best, *logs)
+        return {path.name: path.read_bytes() for path in wanted if path.exists()}
+
+    def write(self, contents: Mapping[str, bytes]) -> None:
+        """After a crash part-way, no checkpoint is ahead of its logs, nor a score of either."""
+        last = {self.checkpoint.name: 1, _SCORES: 2}
+        for name in sorted(contents, key=lambda name: last.get(name, 0)):
+            files.write_whole(self.path / name, contents[name])
+
+
+@dataclass(frozen=True)
+class Job:
+    """One round of one trial."""
+
+    recipe: Recipe
+    round: int
+    until: float
+    deals: int
+
+
+def yardstick(recipe: Recipe) -> tuple[str | None, tuple[Rules, ...]]:
+    """Whom a trial is scored against, and at which tables."""
+    fixed = [name for name in recipe.evaluation.opponents if name != BEST] or ["heuristic"]
+    return fixed[-1] if recipe.game == "cross" else None, tuple(tables(recipe))
+
+
+def work(
+    job: Job,
+    start: Mapping[str, bytes],
+    agents: Mapping[str, BatchAgent],
+    scratch: Path,
+    threads: int,
+    device: str,
+) -> Iterator[tuple[dict[str, bytes], bool]]:
+    """Train in `scratch`. At each checkpoint, give the changed files and whether it is the last."""
+    folder = TrialFolder(scratch)
+    folder.write({**start, folder.recipe.name: job.recipe.to_toml().encode()})
+    done = False
+    while not done:
+        with carrying(agents):
+            training = train(
+                out=scratch,
+                resume=True,
+                device=device,
+                threads=threads,
+                callback=_Pause(job.until, job.recipe.checkpoint_seconds),
+                progress=False,
+            )
+            if done := not training.interrupted:
+                folder.add_score(Score(_share(job, scratch), training.steps, training.minutes))
+        paths = [path for path in scratch.rglob("[!.]*") if path.is_file()]
+        contents = {path.relative_to(scratch).as_posix(): path.read_bytes() for path in paths}
+        for events in scratch.glob("tensorboard/*"):  # each stretch of training begins a new one
+            events.unlink()
+        yield contents, done
+
+
+def _share(job: Job, folder: Path) -> float:
+    """The share of the agent that the folder loads as, averaged over its table sizes.
+
+    Settings meet the same deals, which sharpens their comparison. Seeds meet different ones, so
+    the spread across seeds covers the deals' luck too. So do rounds, so no luck counts twice.
+    """
+    recipe = job.recipe
+    name, all_rules = yardstick(recipe)
+    agent, opponent = kc_agents.load(folder, recipe.game), name and load_agent(name, recipe.game)
+    seed = (_SEED + (job.round << 56) + (recipe.seed << 24)) % 2**64
+    return fmean(
+        kc_eval.evaluate(
+            agent, opponent, game=recipe.game, deals=job.deals, seed=seed, **asdict(rules)
+        ).share
+        for rules in all_rules
+    )
+
+
+class _Pause(BaseCallback):
+    """Ends training at the end of the round, and interrupts it when a checkpoint is due."""
+
+    def __init__(self, until: float, seconds: float) -> None:
+        super().__init__()
+        self.until, self.due = until, time.monotonic() + seconds
+
+    def _on_rollout_start(self) -> None:
+        run = self.locals["run"]
+        if run.progress() >= self.until:
+            run.model.stopping = True
+
+    def _on_rollout_end(self) -> None:
+        # A stretch's first rollout is not timed, so a budget in minutes needs a second one.
+        run = self.locals["run"]
+        if self.n_calls > run.recipe.ppo.rollout and time.monotonic() >= self.due:
+            run.interrupted = run.interrupted or run.progress() < self.until
+
+    def _on_step(self) -> bool:
+        return True
