@@ -9,6 +9,7 @@ import numpy as np
 
 from kc_agents.appraisal import Appraisal
 from kc_agents.choices import Choices, candidates
+from kc_agents.cross import search as cross_search
 from kc_agents.loading import AgentLike, load
 from kc_agents.policy import PolicyAgent
 from kc_env.agent import BatchAgent
@@ -71,8 +72,14 @@ class Expert(BatchAgent):
         choices = candidates(self.game, views)
         moves: Array = choices.moves[choices.starts[:-1]]
         if (free := choices.counts > 1).any():
-            choices = choices.select(free)
-            moves[free] = choices.moves[choices.best(self.appraise(views[free], choices).scores)]
+            views, choices = views[free], choices.select(free)
+            if self.game == "cross" and self.seconds is None:
+                found = cross_search.appraise(
+                    self.policy, views, choices, self.count, only_best=True
+                )
+            else:
+                found = self.appraise(views, choices)
+            moves[free] = choices.moves[choices.best(found.scores)]
         return moves
 
     def appraise(self, views: Array, choices: Choices) -> Appraisal:

@@ -9,9 +9,9 @@ whether the mover wins if draws go to a given seat, and two such answers give th
 import numpy as np
 
 from kc_agents.cross.outlook import mirror
-from kc_env.bits import highest, size
+from kc_env.bits import lowest, size
 from kc_env.cards import FULL_DECK, KINGS
-from kc_env.cross.going_out import cards_left, minus, plus, room, tally, top_cards
+from kc_env.cross.going_out import minus, movable, playable, plus, room, tally, top_cards
 from kc_env.cross.rules import CORNERS, first_cards
 from kc_env.jit import Array, Struct, kernel
 from kc_env.streams import STRIDE, mix
@@ -22,27 +22,25 @@ _LOWER = FULL_DECK // 0b11
 _NO, _YES, _OPEN = 0, 1, 2
 _FRESH, _AFTER_IDLE, _PLAYED = 0, 1, 2  # how far the turn has got
 _DEEPEST = 5 * 52  # a card is played once and moves once as a pile, with two ends in between
+_ONTO_PILE, _INTO_SPACE, _PILE_MOVE, _END = range(4)  # a move is `64 * way + card`
 _NODE = np.dtype(
     [
-        (name, np.int64)
-        for name in (
-            *("mine", "theirs", "firsts", "tops", "phase", "draw_wins"),
-            *("onto_piles", "pile_moves", "into_spaces", "may_end"),  # moves not yet tried
-            "passed",  # whether the move being tried ends the turn
-        )
+        *((name, np.int64) for name in ("mine", "theirs", "firsts", "tops", "phase", "draw_wins")),
+        ("untried", np.int64),
+        ("moves", np.int64, 48),  # in rising order of promise, which their high bits hold
     ]
 )
 _SEARCH = np.dtype([("nodes", np.int64), ("salt", np.uint64), ("kings_forced", np.int64)])
 
 
-def solve(states: Array, owners: Array, nodes: int) -> Array:
+def solve(states: Array, nodes: int) -> Array:
     """For each ending, the share of the seat to move under best play, or `UNSOLVED`.
 
-    Each gets `nodes` positions to look at. Neighbours with the same owner share what they learn.
+    Each gets about `nodes` positions to look at.
     """
     values = np.empty(len(states))
-    table = np.zeros(1 << min(22, (4 * nodes).bit_length()), np.uint64)
-    _solve(states, owners, nodes, values, table, np.zeros(_DEEPEST, _NODE), np.zeros(1, _SEARCH))
+    table = np.zeros(1 << min(22, (nodes // 2).bit_length()), np.uint64)
+    _solve(states, nodes, values, table, np.zeros(_DEEPEST, _NODE), np.zeros(1, _SEARCH))
     return values
 
 
@@ -54,19 +52,12 @@ def is_ending(positions: Array) -> Array:
 
 @kernel
 def _solve(
-    states: Array,
-    owners: Array,
-    nodes: int,
-    values: Array,
-    table: Array,
-    stack: Array,
-    searches: Array,
+    states: Array, nodes: int, values: Array, table: Array, stack: Array, searches: Array
 ) -> None:
     search = searches[0]
     for i in range(len(states)):
         state = states[i]
-        if not i or owners[i] != owners[i - 1]:
-            search["salt"] += STRIDE  # as good as clearing the table
+        search["salt"] += STRIDE  # as good as clearing the table
         search["nodes"], search["kings_forced"] = nodes, state["kings_forced"]
         for draw_wins in range(2):
             answer = _wins(state, draw_wins, table, stack, search)
@@ -84,18 +75,23 @@ def _wins(state: Struct, draw_wins: int, table: Array, stack: Array, search: Str
     node["tops"] = tally(top_cards(state["piles"]))
     node["phase"] = _PLAYED if state["has_played"] else state["idle"]
     node["draw_wins"] = draw_wins
-    depth, answer = 0, _enter(node, table, search)
+    answer = _judge(node, search)[0]
+    if answer == _OPEN:
+        answer = _enter(node, stack[1], table, search)
+    depth = 0
     while depth or answer == _OPEN:
         if answer != _OPEN:
             depth -= 1
-            answer = _YES if answer != stack[depth]["passed"] else _OPEN
+            turn_passed = stack[depth]["draw_wins"] != stack[depth + 1]["draw_wins"]
+            answer = _YES if answer != turn_passed else _OPEN
         node = stack[depth]
-        if answer == _OPEN and _try_next(node, stack[depth + 1]):
-            if not search["nodes"]:
+        if answer == _OPEN and node["untried"]:
+            if search["nodes"] <= 0:
                 return _OPEN
-            search["nodes"] -= 1
+            node["untried"] -= 1
             depth += 1
-            answer = _enter(stack[depth], table, search)
+            _make(node, node["moves"][node["untried"]] & 255, stack[depth])
+            answer = _enter(stack[depth], stack[depth + 1], table, search)
         else:
             answer = _YES if answer == _YES else _NO
             slot, mark = _place(node, table, search)
@@ -115,60 +111,92 @@ def _place(node: Struct, table: Array, search: Struct) -> tuple[np.uint64, np.ui
 
 
 @kernel
-def _enter(node: Struct, table: Array, search: Struct) -> int:
-    """The answer if it needs no search; else `_OPEN`, with the node's moves listed."""
-    mine, theirs, firsts, tops = node["mine"], node["theirs"], node["firsts"], node["tops"]
-    spaces, draw_wins = CORNERS - size(firsts), node["draw_wins"]
-    kept = KINGS * search["kings_forced"]
-    my_floor = cards_left(mine, firsts, tops, spaces)
+def fewest_alone(hand: int, firsts: int, tops: int) -> int:
+    """A floor on the cards that a hand must keep, if nobody else plays. 0 means it can go out.
+
+    Beyond what goes on the piles, each side that can be freed takes at most one run.
+    """
+    played = playable(hand, tops)
+    left = minus(hand, played)
+    if size(firsts) == CORNERS and not movable(firsts, tops, played):
+        return size(left)
+    spaces = CORNERS - size(minus(firsts, room(plus(hand, tops))))
+    kept, deep = size(left), left
+    while deep:  # the cards that lie at least 1, 2, 3... deep in a run
+        deeper = left & mirror(deep >> 4)
+        kept -= min(spaces, size(deep) - size(deeper))
+        deep = deeper
+    return kept
+
+
+@kernel
+def _judge(node: Struct, search: Struct) -> tuple[int, int, int]:
+    """The answer if it needs no search, and the floors of the two hands."""
+    mine, theirs, draw_wins = node["mine"], node["theirs"], node["draw_wins"]
+    kings = KINGS * search["kings_forced"]
+    search["nodes"] -= 1
+    my_floor = fewest_alone(mine, node["firsts"], node["tops"])
     if not my_floor:
-        return _YES
+        return _YES, 0, 0
     # A seat wins by sitting still if the other cannot get down to its count unaided.
-    if not theirs & kept and my_floor >= size(theirs) + draw_wins:
-        return _NO
-    lead = size(theirs) + draw_wins - size(mine)
-    may_end = False
-    if not mine & kept:
-        their_floor = cards_left(theirs, firsts, tops, spaces)
-        if their_floor + draw_wins > size(mine) or (node["phase"] == _AFTER_IDLE and lead > 0):
-            return _YES
-        # A seat that ends its turn behind is only asked to move again, or loses.
-        may_end = their_floor > 0 and (
-            lead > 0 or (theirs & kept != 0 and node["phase"] != _AFTER_IDLE)
-        )
+    if not theirs & kings and my_floor >= size(theirs) + draw_wins:
+        return _NO, 0, 0
+    their_floor = fewest_alone(theirs, node["firsts"], node["tops"])
+    out_of_reach = size(theirs) if node["phase"] == _AFTER_IDLE else their_floor
+    if not mine & kings and out_of_reach + draw_wins > size(mine):
+        return _YES, 0, 0
+    return _OPEN, my_floor, their_floor
+
+
+@kernel
+def _enter(node: Struct, child: Struct, table: Array, search: Struct) -> int:
+    """The answer, if the table or a single move gives it; else `_OPEN`, with the moves listed."""
     slot, mark = _place(node, table, search)
     if table[slot] & ~np.uint64(1) == mark:
         return _YES if table[slot] & np.uint64(1) else _NO
-    fitting = room(tops) & _LOWER
-    node["onto_piles"], node["pile_moves"] = mine & fitting, firsts & fitting
-    node["into_spaces"] = mine & _LOWER if spaces else 0
-    node["may_end"] = may_end
+    mine, theirs, firsts = node["mine"], node["theirs"], node["firsts"]
+    kings, fitting = KINGS * search["kings_forced"], room(node["tops"]) & _LOWER
+    # A seat that ends its turn behind is only asked to move again, unless kings must be played.
+    is_ahead = size(theirs) + node["draw_wins"] > size(mine)
+    may_end = not mine & kings and (is_ahead or (theirs & kings and node["phase"] != _AFTER_IDLE))
+    into_spaces = mine & _LOWER if size(firsts) < CORNERS else 0
+    moves, count = node["moves"], 0
+    for way, cards in enumerate(
+        (mine & fitting, into_spaces, firsts & fitting, 1 if may_end else 0)
+    ):
+        while cards:
+            move = 64 * way + lowest(cards)
+            cards &= cards - 1
+            _make(node, move, child)
+            answer, movers, others = _judge(child, search)
+            if answer == (_NO if way == _END else _YES):
+                return _YES
+            if answer == _OPEN:
+                lead = movers - others if way == _END else others - movers
+                entry = (2 * lead + (way != _END) - 40 * (others == 0 and way != _END)) << 8 | move
+                place = count
+                while place and moves[place - 1] > entry:
+                    moves[place] = moves[place - 1]
+                    place -= 1
+                moves[place] = entry
+                count += 1
+    node["untried"] = count
     return _OPEN
 
 
 @kernel
-def _try_next(node: Struct, child: Struct) -> bool:
-    """Write the position after the node's next move into `child`, unless none is left."""
+def _make(node: Struct, move: int, child: Struct) -> None:
     mine, theirs, firsts, tops = node["mine"], node["theirs"], node["firsts"], node["tops"]
-    node["passed"] = passed = node["may_end"]
-    if passed:
-        node["may_end"] = 0
-        mine, theirs = theirs, mine
-    elif node["onto_piles"]:
-        card = 1 << highest(node["onto_piles"])
-        node["onto_piles"] ^= card
-        mine, tops = minus(mine, card), plus(minus(tops, mirror(card << 4 & FULL_DECK)), card)
-    elif node["into_spaces"]:
-        card = 1 << highest(node["into_spaces"])
-        node["into_spaces"] ^= card
+    way, card = move >> 6, 1 << (move & 63)
+    parent = mirror(card << 4 & FULL_DECK)
+    if way == _ONTO_PILE:
+        mine, tops = minus(mine, card), plus(minus(tops, parent), card)
+    elif way == _INTO_SPACE:
         mine, firsts, tops = minus(mine, card), plus(firsts, card), plus(tops, card)
-    elif node["pile_moves"]:
-        card = 1 << highest(node["pile_moves"])
-        node["pile_moves"] ^= card
-        firsts, tops = minus(firsts, card), minus(tops, mirror(card << 4 & FULL_DECK))
+    elif way == _PILE_MOVE:
+        firsts, tops = minus(firsts, card), minus(tops, parent)
     else:
-        return False
+        mine, theirs = theirs, mine
     child["mine"], child["theirs"], child["firsts"], child["tops"] = mine, theirs, firsts, tops
-    child["phase"] = (node["phase"] == _FRESH) * _AFTER_IDLE if passed else _PLAYED
-    child["draw_wins"] = node["draw_wins"] ^ passed
-    return True
+    child["phase"] = (node["phase"] == _FRESH) * _AFTER_IDLE if way == _END else _PLAYED
+    child["draw_wins"] = node["draw_wins"] ^ (way == _END)

@@ -21,26 +21,26 @@ _TRIES = 40
 _OPEN = [name for name in STATE.names or () if name not in ("hands", "winners", "drawn", "deck")]
 
 
-def deal_hidden(views: Array, count: int) -> Array:
-    """`count` states for each view, by view and sample. The same view gets the same states.
+def deal_hidden(views: Array, samples: range) -> Array:
+    """A state for each view and sample, which depends on the view and the sample's number alone.
 
     Hands that could have gone out on their last turn are passed over, since they would have.
     """
-    states = np.zeros((len(views), count), STATE)
+    states = np.zeros((len(views), len(samples)), STATE)
     for name in _OPEN:
         states[name] = views[name][:, None]
     states["drawn"] = NO_CARD
-    _deal_all(views, states)
+    _deal_all(views, states, samples.start)
     return states
 
 
 @kernel
-def _deal_all(views: Array, states: Array) -> None:
+def _deal_all(views: Array, states: Array, first_sample: int) -> None:
     for i in range(len(views)):
         view = views[i]
-        stream = mix(mix(np.uint64(view["hand"])) + np.uint64(unseen(view)))
+        seed = mix(mix(np.uint64(view["hand"])) + np.uint64(unseen(view)))
         for sample in range(states.shape[1]):
-            state = states[i, sample]
+            state, stream = states[i, sample], mix(seed + np.uint64(first_sample + sample))
             state["hands"][view["seat"]] = view["hand"]
             hidden, first = unseen(view), CARDS
             while hidden:

@@ -3,13 +3,15 @@
 import numpy as np
 
 from kc_agents.choices import candidates
-from kc_agents.cross.ending import UNSOLVED, is_ending, solve
 from kc_agents.policy import PolicyAgent
 from kc_env.cross import rules
-from kc_env.cross.going_out import can_go_out
-from kc_env.cross.rules import END, VIEW, WENT_OUT
+from kc_env.cross.going_out import can_go_out, tally, top_cards
+from kc_env.cross.rules import END, VIEW, WENT_OUT, first_cards
 from kc_env.jit import Array, kernel
+from kc_env.streams import mix
 
+_BLOCK = 2048  # games at a time, so that their features stay in the processor's cache
+_LEAST_SAY = 0.1
 _NO_SEEDS = np.empty(0, np.uint64)
 
 
@@ -42,32 +44,50 @@ def finish_turns(policy: PolicyAgent, states: Array, moves: Array) -> None:
         games, moves = games[live], policy.choose_batch(views[live], _NO_SEEDS)
 
 
-def look_ahead(policy: PolicyAgent, states: Array, rounds: Array, nodes: int) -> Array:
+@kernel
+def mark_tables(states: Array, marks: Array) -> None:
+    """Mix into each mark what a turn has left, such that the order of its moves does not count."""
+    for i in range(len(states)):
+        state = states[i]
+        mark = mix(marks[i]) + np.uint64(tally(state["hands"][state["turn"]]))
+        mark = mix(mark) + np.uint64(tally(first_cards(state["piles"])))
+        marks[i] = mix(mark) + np.uint64(
+            tally(top_cards(state["piles"])) << 1 | state["has_played"]
+        )
+
+
+def look_ahead(policy: PolicyAgent, states: Array, patience: float) -> Array:
     """End the turn in each game, play on, and give the chance of the seat whose turn it was.
 
-    The network judges the seat's first choice once it has ended `rounds` turns. An ending that
-    can be solved in `nodes` is solved instead.
+    The network judges each of the seat's later choices. Of the say that is left, `patience` goes
+    on to what comes after, so 0 stops at the first of them and 1 plays the game out.
     """
-    seats, values = states["turn"].copy(), np.empty(len(states))
-    rounds, tried = rounds.copy(), np.zeros(len(states), np.bool_)
-    games, moves = np.arange(len(states)), np.full(len(states), END)
-    while len(games):
-        rounds[games] -= (moves == END) & (states["turn"][games] == seats[games])
-        views = play(states, games, moves)
-        over = views["ending"] != 0
-        values[games[over]] = shares(states[games[over]], seats[games[over]])
-        if (reached := np.flatnonzero(is_ending(views) & ~over & ~tried[games])).size:
-            tried[ended := games[reached]] = True
-            solved = solve(states[ended], ended, nodes)
-            values[ended] = np.where(views["seat"][reached] == seats[ended], solved, 1 - solved)
-            over[reached] = solved != UNSOLVED
-        games, views = games[~over], views[~over]
-        # The network has not learned to judge a position without a choice, so that is played on.
-        due = np.flatnonzero((views["seat"] == seats[games]) & (rounds[games] <= 0))
-        due = due[candidates("cross", views[due]).counts > 1]
-        values[games[due]] = policy.chances(views[due])
-        games, views = np.delete(games, due), np.delete(views, due)
-        moves = policy.choose_batch(views, _NO_SEEDS)
+    seats, values, say = states["turn"].copy(), np.zeros(len(states)), np.ones(len(states))
+    for first in range(0, len(states), _BLOCK):
+        games = np.arange(first, min(first + _BLOCK, len(states)))
+        moves = np.full(len(games), END)
+        while len(games):
+            views = play(states, games, moves)
+            if (over := views["ending"] != 0).any():
+                ended = games[over]
+                values[ended] += say[ended] * shares(states[ended], seats[ended])
+                games, views = games[~over], views[~over]
+            choices = candidates("cross", views)
+            moves = choices.moves[choices.starts[:-1]]
+            # The network has not learned to judge a position that leaves no choice.
+            free = choices.counts > 1
+            is_own = views["seat"] == seats[games]
+            stops = free & is_own & (say[games] * patience < _LEAST_SAY)
+            if stops.any():
+                values[games[stops]] += say[games[stops]] * policy.chances(views[stops])
+            if (asked := free & ~stops).any():
+                choices = choices.select(asked)
+                logits, chances = policy.judge(views[asked], choices)
+                moves[asked] = choices.moves[choices.best(logits)]
+                judged = games[asked & is_own]
+                values[judged] += say[judged] * (1 - patience) * chances[is_own[asked]]
+                say[judged] *= patience
+            games, moves = games[~stops], moves[~stops]
     return values
 
 

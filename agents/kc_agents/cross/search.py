@@ -1,37 +1,187 @@
 """Search in the cross game: look-ahead over the hidden cards, and the exact ending.
 
-The policy finishes the turn that each move begins. From there the game is played on in `count`
-deals of the hidden cards, the same deals for every move, until the network can judge it. What that
-finds is weighed against the policy's own opinion, so that noise does not overrule it.
+The policy finishes the turn that each move begins, which gives a *line*. Every line is played on
+in the same `count` deals of the hidden cards, up to the seat's next choice, where the network
+judges it. Lines that fall behind drop out along the way. With two players and no stock there is
+only one deal, so its lines are played much further, and an exact search has the last word.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from kc_agents.appraisal import Appraisal
-from kc_agents.choices import Choices
+from kc_agents.choices import Choices, candidates
+from kc_agents.cross.ending import UNSOLVED, is_ending, solve
 from kc_agents.cross.hidden import deal_hidden
-from kc_agents.cross.playouts import finish_turns, look_ahead
+from kc_agents.cross.playouts import finish_turns, look_ahead, mark_tables, play, shares
 from kc_agents.policy import PolicyAgent
 from kc_env.jit import Array
 
 DEFAULT_COUNT = 64
+NODES_PER_COUNT = 1000
+
+# The first four were fitted to how self-play games went on from the real hidden hands.
+_TRUST = 0.8  # the look-ahead's weight in the log-odds; the rest is the network's direct view
+_DISLIKE = 0.015  # the log-odds that a line loses for each unit of logit below the policy's choice
+_MOST_DISLIKED = 8.0
+_ERROR = 0.06  # what more deals would not cure, as a multiple of one game's standard deviation
+_ENDING_ERROR, _ENDING_PATIENCE = 0.2, 0.9
+_STAGES = (8, 3, 1)  # lines are compared after `count` divided by each of these
+_AT_ONCE = 1 << 16  # imagined games
 
 
-def appraise(policy: PolicyAgent, views: Array, choices: Choices, count: int) -> Appraisal:
-    logits, owners = policy.judge(views, choices)[0], choices.owners
-    ends = deal_hidden(views, 1)[owners, 0]
+class _Lines(NamedTuple):
+    """The distinct ways to finish the turn, as `Choices` of their first moves."""
+
+    choices: Choices
+    ends: Array
+    """A state at the end of each, of which only what its seat can see is meant."""
+    dislikes: Array
+    anchors: Array
+    """The network's chance for the view that each starts from, or NaN if it has none."""
+
+
+def appraise(
+    policy: PolicyAgent, views: Array, choices: Choices, count: int, only_best: bool = False
+) -> Appraisal:
+    """The chance to win after each of `choices`.
+
+    With `only_best`, the best moves are the same and are found sooner, but the rest is rough.
+    """
+    found = Appraisal(*np.empty((3, len(choices.moves))))
+    parts = np.arange(len(views)) // max(1, _AT_ONCE // count) * 2 + is_ending(views)
+    for part in np.unique(parts):
+        keep = parts == part
+        some = _appraise_alike(policy, views[keep], choices.select(keep), count, only_best)
+        for whole, piece in zip(found, some, strict=True):
+            whole[keep[choices.owners]] = piece
+    return found
+
+
+def _appraise_alike(
+    policy: PolicyAgent, views: Array, choices: Choices, count: int, only_best: bool
+) -> Appraisal:
+    """Appraise views of which all or none are two-player endings."""
+    ending, owners = bool(is_ending(views)[0]), choices.owners
+    logits, lines, line_of = _find_lines(policy, views, choices)
+    chances, noise, leads = (
+        by_line[line_of]
+        for by_line in _race(policy, views, lines, 1 if ending else count, only_best)
+    )
+    scores = chances + leads + 1e-7 * logits
+    if ending:
+        proved = _prove(views, choices, scores, count * NODES_PER_COUNT, only_best)
+        is_proved = proved.values != UNSOLVED
+        chances[is_proved], noise[is_proved] = proved.values[is_proved], 0
+        scores += 3 * (is_proved & (proved.values == proved.best[owners]))
+    best = choices.best(scores)
+    chances = np.minimum(chances, chances[best][owners])
+    scores = chances + 1e-7 * logits
+    scores[best] += 1
+    return Appraisal(chances, noise, scores)
+
+
+def _find_lines(policy: PolicyAgent, views: Array, choices: Choices) -> tuple[Array, _Lines, Array]:
+    """The moves' logits, the lines, and the line that each move begins."""
+    owners = choices.owners
+    logits, anchors = policy.judge(views, choices)
+    logits = logits.astype(np.float64)
+    anchors = np.where(candidates("cross", views).counts > 1, anchors, np.nan)
+    ends = deal_hidden(views, range(1))[owners, 0]
     finish_turns(policy, ends, choices.moves)
-    live = np.flatnonzero(ends["ending"] == 0)
-    states = deal_hidden(views, count)[owners[live]]
+    marks = owners.astype(np.uint64)
+    mark_tables(ends, marks)
+    # A line goes by the move that the policy likes best of those that begin it.
+    liked = np.argsort(-logits, kind="stable")
+    _, firsts, copies = np.unique(marks[liked], return_index=True, return_inverse=True)
+    heads = np.sort(liked[firsts])
+    line_of = np.empty_like(liked)
+    line_of[liked] = np.searchsorted(heads, liked[firsts][copies])
+    below = logits[choices.best(logits)][owners] - logits
+    lines = _Lines(
+        Choices(choices.moves[heads], np.searchsorted(heads, choices.starts)),
+        ends[heads],
+        _DISLIKE * np.minimum(below[heads], _MOST_DISLIKED),
+        anchors[owners[heads]],
+    )
+    return logits, lines, line_of
+
+
+def _race(
+    policy: PolicyAgent, views: Array, lines: _Lines, count: int, only_best: bool
+) -> tuple[Array, Array, Array]:
+    """Each line's chance and noise, and whether it is the best of its view."""
+    choices, goes_out = lines.choices, lines.ends["ending"] != 0
+    owners, error = choices.owners, _ENDING_ERROR if is_ending(views)[0] else _ERROR
+    values = np.ones((len(owners), count), np.float32)
+    is_in, done = np.ones(len(owners), np.bool_), 0
+    for stop in sorted({-(-count // stage) for stage in _STAGES}):
+        wanted = is_in & (np.bincount(owners, is_in)[owners] > 1) if only_best else True
+        tried = np.flatnonzero(wanted & ~goes_out)
+        step = max(1, _AT_ONCE // max(1, len(tried)))
+        for first in range(done, stop, step):
+            samples = range(first, min(first + step, stop))
+            values[tried, first : samples.stop] = _sample(policy, views, lines, tried, samples)
+        seen, done = values[:, :stop], stop
+        chances = _weigh(seen.mean(axis=1, dtype=np.float64), lines)
+        leaders = choices.best(np.where(is_in, chances + goes_out, -1))[owners]
+        spread = np.sqrt(chances * (1 - chances))
+        spread = np.maximum(np.maximum(spread, spread[leaders]), 0.02)
+        luck = (seen - seen[leaders]).std(axis=1) / np.sqrt(max(1, stop - 1))
+        # Few deals can all miss a rare turn of events, so they count for less than their spread.
+        is_in &= chances + 1.5 * luck + 0.2 * spread / stop >= chances[leaders]
+    return chances, np.hypot(luck, error * spread) * ~goes_out, leaders == np.arange(len(owners))
+
+
+def _sample(
+    policy: PolicyAgent, views: Array, lines: _Lines, tried: Array, samples: range
+) -> Array:
+    """What the `tried` lines come to in each of these deals."""
+    needed, places = np.unique(lines.choices.owners[tried], return_inverse=True)
+    states, ends = deal_hidden(views[needed], samples)[places], lines.ends[tried]
     for name in ("piles", "idle", "has_played"):
-        states[name] = ends[name][live, None]
-    seats = ends["turn"][live]
-    states["hands"][np.arange(len(live)), :, seats] = ends["hands"][live, seats][:, None]
-    values = np.ones((len(ends), count))
-    rounds = np.ones(states.size, np.int64)
-    values[live] = look_ahead(policy, states.ravel(), rounds, 100).reshape(-1, count)
-    lead = choices.best(logits + 1e6 * ends["ending"])[owners]
-    gaps = values - values[lead]
-    noise = np.hypot(gaps.std(axis=1) / count**0.5, 0.02) * (ends["ending"] == 0)
-    chances = values.mean(axis=1)
-    return Appraisal(chances, noise, chances + 0.02 * (logits - logits[lead]) + ends["ending"])
+        states[name] = ends[name][:, None]
+    each, seats = np.arange(len(tried)), ends["turn"]
+    states["hands"][each, :, seats] = ends["hands"][each, seats][:, None]
+    patience = _ENDING_PATIENCE if is_ending(views)[0] else 0.0
+    return look_ahead(policy, states.ravel(), patience).reshape(states.shape)
+
+
+def _weigh(means: Array, lines: _Lines) -> Array:
+    """The look-ahead's means, drawn towards the network's opinion. Certainties stay as they are."""
+    anchors = np.clip(np.where(np.isnan(lines.anchors), means, lines.anchors), 1e-4, 1 - 1e-4)
+    means = np.clip(means, 0, 1)
+    wins = means**_TRUST * anchors ** (1 - _TRUST) * np.exp(-lines.dislikes)
+    chances: Array = wins / (wins + (1 - means) ** _TRUST * (1 - anchors) ** (1 - _TRUST))
+    return chances
+
+
+class _Proved(NamedTuple):
+    """Shares under best play, or `UNSOLVED`: for each move, and for each view."""
+
+    values: Array
+    best: Array
+
+
+def _prove(views: Array, choices: Choices, scores: Array, nodes: int, only_best: bool) -> _Proved:
+    """Solve the endings and then, where that works, their moves from the highest score down."""
+    states, owners = deal_hidden(views, range(1))[:, 0], choices.owners
+    best = solve(states, nodes)
+    values = np.where(best[owners] == 0, 0, UNSOLVED)
+    ranked, is_open = np.lexsort((-scores, owners)), best > 0
+    for rank in range(choices.counts.max()):
+        asked = np.flatnonzero(is_open & (rank < choices.counts))
+        if not len(asked):
+            break
+        moves = ranked[choices.starts[asked] + rank]
+        values[moves] = _solve_moves(states[asked], choices.moves[moves], nodes)
+        is_open[asked] = (values[moves] != best[asked]) | (not only_best)
+    return _Proved(values, best)
+
+
+def _solve_moves(states: Array, moves: Array, nodes: int) -> Array:
+    seats, values = states["turn"].copy(), np.empty(len(states))
+    over = play(states, np.arange(len(states)), moves)["ending"] != 0
+    values[over], values[~over] = shares(states[over], seats[over]), solve(states[~over], nodes)
+    return np.where(over | (states["turn"] == seats) | (values == UNSOLVED), values, 1 - values)
