@@ -1,0 +1,237 @@
+"""Steps a second beside other card-game environments, then across batch sizes and threads.
+
+    pip install '.[bench]'
+    python eval/benchmarks/speed.py
+
+Every contender plays uniformly random legal moves and produces an observation and a mask at each
+step. They are different games, so this compares what a learner waits for, not implementations of
+one set of rules. The contenders take turns on one core, and are timed by the CPU time they use.
+"""
+
+import argparse
+import importlib
+import os
+import random
+import statistics
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+
+import kc_env
+
+BATCH = 1024
+SIZES = (BATCH, 10_000, 100_000)
+ROUNDS = 7
+CROSS, SOLITAIRE = "KingsCorner-v0", "KingsCornerSolitaire-v0"
+
+Contender = Iterator[int]
+"""Each `next` plays on a little, and gives the number of steps that it made."""
+
+
+def vector(env_id: str, games: int = BATCH, threads: int = 1, **options: Any) -> Contender:
+    envs = gym.make_vec(env_id, games, threads=threads, **options)
+    rng = np.random.default_rng(0)
+    _, info = envs.reset(seed=0)
+    restarts = 0
+    while True:
+        actions = kc_env.sample_actions(info["action_mask"], rng, threads=threads)
+        _, _, terminated, _, info = envs.step(actions)
+        yield games - restarts  # a game that is only being dealt again makes no step
+        restarts = int(np.count_nonzero(terminated))
+
+
+def single(env_id: str) -> Contender:
+    env = gym.make(env_id)
+    rng = np.random.default_rng(0)
+    _, info = env.reset(seed=0)
+    while True:
+        for _ in range(100):
+            _, _, terminated, _, info = env.step(kc_env.sample_actions(info["action_mask"], rng))
+            if terminated:
+                _, info = env.reset()
+        yield 100
+
+
+def cartpole() -> Contender:
+    env = gym.make("CartPole-v1")
+    env.reset(seed=0)
+    while True:
+        for _ in range(100):
+            _, _, terminated, truncated, _ = env.step(random.getrandbits(1))
+            if terminated or truncated:
+                env.reset()
+        yield 100
+
+
+def pgx_leduc() -> Contender:
+    jax, pgx, tools = map(importlib.import_module, ("jax", "pgx", "pgx.experimental"))
+    env = pgx.make("leduc_holdem")
+    step = jax.vmap(tools.auto_reset(env.step, env.init))
+
+    def advance(state: Any, key: Any) -> Any:
+        key, choice, chance = jax.random.split(key, 3)
+        actions = tools.act_randomly(choice, state.legal_action_mask)
+        return step(state, actions, jax.random.split(chance, BATCH)), key
+
+    compiled, key = jax.jit(advance), jax.random.PRNGKey(0)
+    state = jax.jit(jax.vmap(env.init))(jax.random.split(key, BATCH))
+    while True:
+        for _ in range(10):
+            state, key = compiled(state, key)
+        state.observation.block_until_ready()
+        yield 10 * BATCH
+
+
+def openspiel_eights() -> Contender:
+    game = importlib.import_module("pyspiel").load_game("crazy_eights")
+    observation = importlib.import_module("open_spiel.python.observation").make_observation(game)
+    while True:
+        state, steps = game.new_initial_state(), 0
+        while not state.is_terminal():
+            if not state.is_chance_node():  # cards are dealt uniformly, and dealing is no step
+                observation.set_from(state, state.current_player())
+                state.legal_actions_mask()
+                steps += 1
+            state.apply_action(random.choice(state.legal_actions()))
+        yield steps
+
+
+def rlcard_uno() -> Contender:
+    env = importlib.import_module("rlcard").make("uno", config={"seed": 0})
+    while True:
+        (state, _), steps = env.reset(), 0
+        while not env.is_over():
+            state, _ = env.step(random.choice(list(state["legal_actions"])))
+            steps += 1
+        yield steps
+
+
+PEERS = {
+    "Pgx": ("pgx", "leduc_holdem, jitted, 1,024 games", pgx_leduc),
+    "OpenSpiel": ("pyspiel", "crazy_eights", openspiel_eights),
+    "RLCard": ("rlcard", "uno", rlcard_uno),
+    "CartPole": ("gymnasium", "through gym.make", cartpole),
+}
+
+
+def race(
+    contenders: Mapping[Any, Contender],
+    seconds: float,
+    clock: Callable[[], float] = time.process_time,
+) -> dict[Any, float]:
+    """Each one's median steps a second. They take turns, so that a busy spell falls on all."""
+    for contender in contenders.values():
+        for _ in range(40):  # compiles, and lets a batch's games drift out of step
+            next(contender)
+    rates: dict[Any, list[float]] = {name: [] for name in contenders}
+    for _ in range(ROUNDS):
+        for name, contender in contenders.items():
+            steps, start = 0, clock()
+            while (spent := clock() - start) < seconds / ROUNDS:
+                steps += next(contender)
+            rates[name].append(steps / spent)
+    return {name: statistics.median(measured) for name, measured in rates.items()}
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Threads started meanwhile, as JAX's are, stay on that core. Only Linux offers this."""
+    cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
+    if cores:
+        os.sched_setaffinity(0, {max(cores)})
+    yield
+    if cores:
+        os.sched_setaffinity(0, cores)
+
+
+def table(*rows: list[str]) -> None:
+    header, *body = rows
+    lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body)]
+    print(*lines, "", sep="\n", flush=True)
+
+
+def beside_peers(seconds: float) -> None:
+    ours = {
+        "Cross game, 1,024 games": vector(CROSS),
+        "Solitaire, 1,024 games": vector(SOLITAIRE),
+        'Cross game, 1,024 games, `encoding="cards"`': vector(CROSS, encoding="cards"),
+        "Cross game, through gym.make": single(CROSS),
+        "Solitaire, through gym.make": single(SOLITAIRE),
+    }
+    peers = {name: peer for name, peer in PEERS.items() if find_spec(peer[0])}
+    if missing := [name for name in PEERS if name not in peers]:
+        print(f"Not installed: {', '.join(missing)}. They come with the bench extra.\n")
+    rates = race(ours | {name: make() for name, (_, _, make) in peers.items()}, seconds)
+    table(
+        ["Environment", "Steps a second", *(f"× {peer}" for peer in peers)],
+        *(
+            [
+                f"{name}, {peers[name][1]}" if name in peers else name,
+                f"{round(rate, -2):,.0f}",
+                *(f"{rate / rates[peer]:.2f}" if name in ours else "" for peer in peers),
+            ]
+            for name, rate in rates.items()
+        ),
+    )
+
+
+def bytes_per_game(env_id: str, games: int) -> float:
+    """The peak, with the arrays that a step returns."""
+    tracemalloc.start()
+    contender = vector(env_id, games)
+    for _ in range(5):
+        next(contender)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / games
+
+
+def across_sizes(seconds: float) -> None:
+    cases = [(env_id, games) for env_id in (CROSS, SOLITAIRE) for games in SIZES]
+    rates = race({case: vector(*case) for case in cases}, seconds)
+    table(
+        ["Environment", "Games", "ns a step", "Bytes a game"],
+        *(
+            [env_id, f"{games:,}", f"{1e9 / rate:.0f}", f"{bytes_per_game(env_id, games):,.0f}"]
+            for (env_id, games), rate in rates.items()
+        ),
+    )
+
+
+def across_threads(seconds: float) -> None:
+    """By the wall clock, so it needs two idle cores."""
+    rows = [["Environment", "Games", "One thread", "Two threads", "Gain"]]
+    for env_id in (CROSS, SOLITAIRE):
+        contenders = {threads: vector(env_id, SIZES[-1], threads) for threads in (1, 2)}
+        one, two = race(contenders, seconds, time.perf_counter).values()
+        rates = [f"{round(rate, -3):,.0f}" for rate in (one, two)]
+        rows.append([env_id, f"{SIZES[-1]:,}", *rates, f"{two / one:.2f}"])
+    table(*rows)
+
+
+def main() -> None:
+    parts = ("peers", "sizes", "threads")
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--only", choices=parts, help="measure one table")
+    parser.add_argument("--seconds", type=float, default=3, help="for each row (default: 3)")
+    arguments = parser.parse_args()
+    if not 0 < arguments.seconds <= 3600:
+        parser.error("--seconds must be above 0 and at most 3600")
+    os.environ["JAX_PLATFORMS"] = "cpu"
+    with one_core():
+        if arguments.only in (None, "peers"):
+            beside_peers(arguments.seconds)
+        if arguments.only in (None, "sizes"):
+            across_sizes(arguments.seconds)
+    if arguments.only in (None, "threads"):
+        across_threads(arguments.seconds)
+
+
+if __name__ == "__main__":
+    main()

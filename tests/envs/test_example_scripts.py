@@ -1,0 +1,53 @@
+"""The scripts that users copy, on tiny budgets."""
+
+import re
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+import kc_agents
+import kc_env
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    def run(path, *arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", [path, *map(str, arguments)])
+        runpy.run_path(str(ROOT / path), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_maskable_ppo_saves_a_model_that_loads_as_an_agent(run):
+    assert "best mean reward" in run("training/scripts/maskable_ppo.py", 2048)
+    game = kc_env.CrossGame(seed=0)
+    assert kc_agents.load("runs/stock/best_model.zip").choose(game.view()) in game.legal_moves()
+
+
+def test_the_heuristic_wins_the_pettingzoo_loop(run):
+    wins = re.findall(r"won (\d+) of 12", run("training/scripts/pettingzoo_loop.py", 12))
+    assert len(wins) == 3 and int(wins[0]) > 6
+
+
+def test_an_own_agent_is_an_opponent_and_is_evaluated(run):
+    output = run("training/scripts/own_agent.py", 20)
+    assert int(re.search(r"won (\d+) of 20", output)[1]) < 10
+    assert 0 < float(re.search(r"took ([\d.]+)%", output)[1]) < 50
+
+
+def test_the_plain_torch_loop_learns(run):
+    output = run("training/scripts/plain_torch.py", 60)
+    assert float(re.search(r"mean reward (\S+)", output)[1]) > -0.7  # random play gets -0.89
+
+
+def test_the_speed_benchmark_runs_without_its_peers(run, monkeypatch):
+    for peer in ("pgx", "pyspiel", "rlcard"):
+        monkeypatch.setitem(sys.modules, peer, None)
+    output = run("eval/benchmarks/speed.py", "--only", "peers", "--seconds", 0.01)
+    assert "Not installed: Pgx, OpenSpiel, RLCard" in output and "| CartPole" in output
