@@ -1,7 +1,10 @@
 """`kc play`."""
 
+import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import Annotated
 
 import typer
@@ -60,32 +63,40 @@ def play(
     trust: Trust = False,
 ) -> None:
     """Play against the computer, or play the solitaire."""
-    from kc_cli.play.opening import open_session
-
     typed, shown = (bool(stream and stream.isatty()) for stream in (sys.stdin, sys.stdout))
     plain = plain or not (typed and shown) or os.environ.get("TERM") == "dumb"
     choices = options.given(game=game, opponents=opponent or None, speed=speed)
     choices |= options.given(players=players, draw=draw, kings=kings, match=match)
     choices |= options.given(win=win, removal=removal, winnable=winnable)
-    session = open_session(
-        choices,
-        seed=seed,
-        deck=deck,
-        record=record,
-        hints=hints,
-        watching=watch,
-        piped=not typed,
-        plain=plain,
-        trust=trust,
-    )
-    try:
-        if plain:
-            from kc_cli.play.plain import PlainGame
+    with _collector_paused():
+        from kc_cli.play.opening import open_session
 
-            PlainGame(session).run()
-        else:
+        session = open_session(
+            choices,
+            seed=seed,
+            deck=deck,
+            record=record,
+            hints=hints,
+            watching=watch,
+            piped=not typed,
+            plain=plain,
+            trust=trust,
+        )
+        if not plain:
             from kc_cli.play.screen.app import run_app
-
+    with closing(session):
+        if not plain:
             raise typer.Exit(run_app(session, ascii_only))
+        from kc_cli.play.plain import PlainGame
+
+        PlainGame(session).run()
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Imports make no garbage, and looking for some takes a sixth of the time to start."""
+    gc.disable()
+    try:
+        yield
     finally:
-        session.close()
+        gc.enable()
