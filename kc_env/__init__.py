@@ -23,6 +23,7 @@ from kc_env.sampling import sample_actions
 from kc_env.solitaire.game import SolitaireGame
 from kc_env.solitaire.moves import SolitaireMove
 from kc_env.solitaire.view import SolitaireView
+from kc_env.typed import parse_position
 
 __all__ = [
     "Agent",
@@ -42,6 +43,7 @@ __all__ = [
     "SolitaireGame",
     "SolitaireMove",
     "SolitaireView",
+    "parse_position",
     "sample_actions",
 ]
 

@@ -36,7 +36,7 @@ def percent(chance: float) -> str:
     return f"{chance:.0%}" if chance in (0, 1) else f"{min(max(chance, 0.001), 0.999):.1%}"
 
 
-def advice_as_text(advice: Advice, view: View[Any], agent: str) -> str:
+def advice_as_text(advice: Advice, agent: str) -> str:
     width = max(len(str(ranked.move)) for ranked in advice.moves)
     has_chances = any(ranked.chance is not None for ranked in advice.moves)
     lines = [f"{agent} suggests: {', '.join(map(str, advice.turn))}", ""]

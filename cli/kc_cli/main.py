@@ -8,6 +8,7 @@ import typer
 
 from kc_cli import compiling
 from kc_cli.commands.evaluate import evaluate
+from kc_cli.commands.hint import hint
 from kc_cli.commands.play import play
 from kc_cli.commands.replay import replay
 from kc_cli.commands.review import review
@@ -31,6 +32,7 @@ def _before_any_command() -> None:
 
 
 app.command()(play)
+app.command()(hint)
 app.command()(review)
 app.command()(replay)
 app.command("eval")(evaluate)

@@ -81,7 +81,7 @@ def _why_end(view: CrossView) -> str:
     if not empty_sides(piles) and not first_cards(piles) & (fitting | KINGS):
         for card in held:
             if FITS[card] & hidden & ~fitting:
-                return f"keeps the {_kind(lowest(FITS[card]))} blocked"
+                return f"keeps the {_kinds(lowest(FITS[card]))} blocked"
     if held:
         return f"holds back {' '.join(CARD_NAMES[card] for card in held[:3])}"
     return "is the only move" if len(view.legal_moves()) == 1 else "leaves the table as it is"
@@ -97,7 +97,7 @@ def _why_play(view: CrossView, move: CrossMove, then: CrossView) -> str:
     if opened & hand:
         return f"makes a place for your {CARD_NAMES[lowest(opened & hand)]}"
     if closed & hidden:
-        return f"takes the place that {CARD_NAMES[lowest(closed & hidden)]} could have had"
+        return f"leaves no pile for the {_kinds(lowest(closed))}"
     if not before[pile] and pile >= CORNERS and not empty_sides(piles):
         return "fills the last empty side"
     if not FITS[card] & hidden:
@@ -119,7 +119,7 @@ def _fewest_elsewhere(view: CrossView) -> int:
     return min(CARDS if seat == view.seat else held for seat, held in enumerate(view.hand_sizes))
 
 
-def _kind(card: int) -> str:
+def _kinds(card: int) -> str:
     return f"{'red' if is_red(CARD_NAMES[card]) else 'black'} {_RANKS.split()[card >> 2]}"
 
 

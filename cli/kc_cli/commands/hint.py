@@ -1,0 +1,62 @@
+"""`kc hint`."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated
+
+import typer
+
+from kc_cli.options import AGENT_HELP, Json
+from kc_cli.results import Trust
+
+
+def hint(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="A position file, or - for standard input.")
+    ],
+    agent: Annotated[str, typer.Option(metavar="A", help=f"Whom to ask. {AGENT_HELP}")] = "expert",
+    game: Annotated[
+        str | None,
+        typer.Option(metavar="cross|solitaire", help="Which game. [default: the file's]"),
+    ] = None,
+    trust: Trust = False,
+    as_json: Json = False,
+) -> None:
+    """Rank the moves of a position at a real table.
+
+    Type only what you can see. A pile runs from its first card to its top, and one left out is
+    empty; opponents gives the other hands' sizes in turn order.
+
+    \b
+        hand: 10H 9C 3D KS
+        N: JS
+        E: 6D 5S
+        NW: KH..6C
+        opponents: 9
+
+    For the solitaire, give the card to place, the rows, and the cards removed so far.
+
+    \b
+        shown: 7H
+        row 1: KS . . .
+        row 2: . 4D 9C .
+        removed: 10 3 7
+    """
+    import kc_agents
+    from kc_cli import advising
+    from kc_env import files, parse_position
+
+    name = "standard input" if file == "-" else file
+    if file != "-":
+        text = files.read_text(file)
+    else:
+        text = files.read_stream(sys.stdin.buffer, name) if sys.stdin else ""
+    view = parse_position(text, game=game, name=name)
+    with redirect_stdout(sys.stderr):  # a user's agent may print
+        giver = kc_agents.load(agent, view.game, trust=trust)
+        advice = kc_agents.advise(giver, view)
+    if as_json:
+        print(json.dumps(advising.advice_as_dict(advice, view, giver.name), indent=2))
+    else:
+        advising.say(advising.advice_as_text(advice, giver.name))

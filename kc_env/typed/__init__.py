@@ -1,0 +1,27 @@
+"""Positions as somebody at a real table types them: labelled lines, with nothing hidden."""
+
+from typing import Any
+
+from kc_env.catalog import GAMES
+from kc_env.errors import FormatError
+from kc_env.options import one_of
+from kc_env.position import View
+from kc_env.typed import cross, solitaire
+from kc_env.typed.sheet import Sheet
+
+_READERS = {"cross": cross, "solitaire": solitaire}
+
+
+def parse_position(text: str, *, game: str | None = None, name: str = "the position") -> View[Any]:
+    """The view, of the seat to move, that a position file describes.
+
+    The labels tell the game, and it must be `game` if that is given. Text that is not a possible
+    position raises `FormatError`, which names the line; `name` is what it calls the text.
+    """
+    if game is not None:
+        one_of("game", game, GAMES)
+    sheet = Sheet(text, name, {game: reader.LABELS for game, reader in _READERS.items()})
+    if game not in (None, sheet.game):
+        raise FormatError(f"{name} is a position of the {sheet.game} game, not the {game} game")
+    view: View[Any] = _READERS[sheet.game].read(sheet)
+    return view
