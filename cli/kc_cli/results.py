@@ -120,14 +120,15 @@ def print_tables(headline: str, conditions: list[str], tables: list[PlainTable])
         sys.stdout.reconfigure(errors="replace")
     # Wider than any table: a figure may wrap on a small screen, but it is never cut short.
     console = Console(markup=False, emoji=False, highlight=False, width=100_000)
+    spelling = {ord("±"): "+/-"} if console.options.ascii_only else {}
     console.print(headline, style="bold")
     console.print(*conditions, sep="\n")
     for table in tables:
         figures = (Column(name, justify="right") for name in table.header[1:])
         drawn = Table(table.title, *figures, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for row in table.rows:
-            drawn.add_row(*row)
+            drawn.add_row(*(cell.translate(spelling) for cell in row))
         console.print()
         console.print(drawn)
         if table.note:
-            console.print(table.note, style="dim")
+            console.print(table.note.translate(spelling), style="dim")

@@ -38,6 +38,7 @@ print(ray.is_initialized(), "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER" in os.environ)
 def python(*arguments):
     with tempfile.TemporaryDirectory() as short:  # the path of a socket has little room
         settings = {"RAY_TMPDIR": short, "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+        settings["RAY_worker_niceness"] = "0"  # or a busy machine starves them
         ran = subprocess.run(
             [sys.executable, *map(str, arguments)],
             env=os.environ | settings,

@@ -1,7 +1,9 @@
 import base64
 import csv
+import io
 import json
 import re
+import sys
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -171,3 +173,10 @@ def test_the_result_is_shown_even_if_a_report_then_fails(kc, monkeypatch):
     ran = kc("eval", "heuristic", "--deals", 5, "--json", "--csv", "r.csv")
     assert (ran.status, json.loads(ran.out)["share"]) == (2, 0.5)
     assert "No space left" in ran.err
+
+
+def test_an_ascii_terminal_gets_the_whole_table(kc, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(shown := io.BytesIO(), "ascii"))
+    assert kc("tournament", "random", "heuristic", "--deals", 20).status == 0
+    assert re.search(rb"\d \+/-\d", shown.getvalue())
+    assert b"?" not in shown.getvalue()

@@ -100,7 +100,7 @@ def learning_curves(title: str, runs: Mapping[str, Sequence[Sequence[float]]]) -
             lines += axes.plot(steps, share, marker="." if len(steps) < 60 else "")
             axes.fill_between(steps, low, high, color=lines[-1].get_color(), alpha=0.2, lw=0)
         axes.figure.legend(lines, map(_short, runs), loc="outside right upper", frameon=False)
-        axes.set(title=title, xlabel="steps", ylabel="share")
+        axes.set(title=title, xlabel="steps", ylabel="share", xlim=(0, None))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(alpha=0.3)
