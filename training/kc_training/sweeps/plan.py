@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import product
 from math import prod
 from typing import Any, Self
@@ -135,6 +136,8 @@ def _flat(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 def _axis(recipe: Recipe, key: str, values: Any) -> list[Any]:
     if key in _FIXED:
         raise OptionError(f"cannot vary {key}: {_FIXED[key]}")
+    if alike := get_close_matches(key, _OWN_KEYS, n=1, cutoff=0.7):
+        raise OptionError(f"has no key {brief(key)}; did you mean {alike[0]}?")
     if isinstance(values, dict):
         return _spread(key, values, _takes_whole_numbers(recipe, key))
     if not (isinstance(values, list) and values):

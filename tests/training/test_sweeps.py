@@ -1,0 +1,195 @@
+"""Sweeps with their workers' part played in this process. test_on_ray.py runs them on Ray."""
+
+import csv
+import json
+import shutil
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+import kc_agents
+import kc_training
+from kc_cli.main import main
+from kc_env import FormatError, OptionError, files
+from kc_training.sweeps import reports, sweeping, trial
+from kc_training.sweeps.results import mean_and_interval
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+SAMPLE = FIXTURES / "sweep-v1.toml"
+
+
+class Crash(BaseException):
+    pass
+
+
+class Workers:
+    """Trains for real, or gives each trial the share that `shares` holds for its setting."""
+
+    def __init__(self):
+        self.log, self.shares, self.broken, self.crash_in = [], None, set(), None
+
+    def __call__(self, jobs, folders, ended):
+        for name, job in jobs.items():
+            if name in self.broken:
+                continue
+            self.log.append((name, job.round))
+            if self.shares:
+                share = self.shares[name.split("-")[0]][job.recipe.seed - 1]
+                folders[name].add_score(trial.Score(share, 1, 1.0))
+                continue
+            with tempfile.TemporaryDirectory() as scratch:
+                for sent, _ in trial.work(job, folders[name].read(), {}, Path(scratch), 1, "cpu"):
+                    folders[name].write(sent)
+                    if self.crash_in == (name, job.round):
+                        raise Crash
+            ended(name)
+        return dict.fromkeys(self.broken & jobs.keys(), "it broke")
+
+
+@pytest.fixture
+def workers(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    workers = Workers()
+    monkeypatch.setattr(sweeping, "on_ray", contextmanager(lambda *_: (yield workers)))
+    return workers
+
+
+@pytest.fixture
+def scripted(workers):
+    workers.shares = {"s1": (0.9, 0.1), "s2": (0.6, 0.62), "s3": (0.2, 0.3), "s4": (0.7, 0.8)}
+    return workers
+
+
+@pytest.fixture
+def kc(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["kc", "sweep", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_a_crashed_sweep_goes_on_from_its_checkpoints_to_the_same_weights(workers):
+    small = {"ppo.learning_rate": 1e-3, "network.width": 8, "sweep.deals": 20}
+    options = {"steps": 3000, "seeds": 2, "progress": False}
+    whole = kc_training.sweep(SAMPLE, out="whole", overrides=small, **options)
+    workers.crash_in = "s1-seed1", 1
+    with pytest.raises(Crash):
+        kc_training.sweep(SAMPLE, out="cut", overrides=small | {"checkpoint_seconds": 0}, **options)
+    assert len(trial.TrialFolder(Path("cut/s1-seed1")).scores()) == 1
+    workers.crash_in, workers.log = None, []
+    resumed = kc_training.sweep(out="cut", resume=True, progress=False)
+    assert workers.log == [("s1-seed1", 1)]
+    for one, other in zip(whole.settings[0].trials, resumed.settings[0].trials, strict=True):
+        assert (one.share, one.steps) == (other.share, other.steps)
+        weights, others = (kc_agents.load(each).network.tensors for each in (one, other))
+        assert all((weights[name] == others[name]).all() for name in weights)
+
+
+def test_a_score_is_written_after_the_checkpoint_and_that_after_the_logs(tmp_path, monkeypatch):
+    order = []
+    monkeypatch.setattr(files, "write_whole", lambda path, _: order.append(path.name))
+    names = ["trial.json", "checkpoint.safetensors", "progress.csv"]
+    trial.TrialFolder(tmp_path).write(dict.fromkeys(names, b""))
+    assert order == names[::-1]
+
+
+def test_halving_goes_by_the_mean_and_stops_all_of_a_settings_seeds(scripted):
+    result = kc_training.sweep(SAMPLE, overrides={"sweep.halve_at": [0.25, 0.5]}, progress=False)
+    assert [(s.name, s.status, s.budget, round(s.share, 2)) for s in result.settings] == [
+        ("s4", "finished", 1.0, 0.75),
+        ("s2", "stopped", 0.5, 0.61),
+        ("s1", "stopped", 0.25, 0.5),
+        ("s3", "stopped", 0.25, 0.25),
+    ]
+    assert len(scripted.log) == 8 + 4 + 2
+
+
+def test_the_interval_is_students():
+    assert mean_and_interval([0.5, 0.52, 0.54]) == pytest.approx((0.52, 0.47032, 0.56968), abs=1e-5)
+    assert mean_and_interval([0.1, 0.9]) == (0.5, 0, 1)
+    assert mean_and_interval([0.4]) == (0.4, None, None)
+
+
+def test_a_failed_trial_ends_only_its_setting_and_is_tried_again(scripted, kc):
+    scripted.broken = {"s4-seed2"}
+    status, out, err = kc(SAMPLE, "--out", "a", "--json")
+    assert (status, err.splitlines()[-1]) == (1, f"kc: {Path('a/s4-seed2')} failed: it broke")
+    settings = json.loads(out)["settings"]
+    assert [s["status"] for s in settings] == ["finished", "finished", "stopped", "failed"]
+    assert settings[-1]["share"] is None
+    scripted.broken, scripted.log = set(), []
+    status, out, _ = kc(SAMPLE, "--out", "a", "--resume")
+    assert (status, scripted.log) == (0, [("s4-seed2", 0), ("s4-seed1", 1), ("s4-seed2", 1)])
+    assert "75.00%" in out and "48.29% to 73.71%" in out and "stopped at 50%" in out
+
+
+def test_the_reports_agree_and_keep_text_as_text(scripted, kc):
+    name = "=$x^$[red]"
+    shutil.copy(kc_agents.loading.weights_file("ppo"), name)
+    flags = ["--set=ppo.learning_rate=0.1", "--set=network.width=8", "--out=a"]
+    status, out, _ = kc(SAMPLE, *flags, f'--set=sweep.init=["{name}"]')
+    assert status == 0 and name in out
+    (setting,) = json.loads(Path("a/results.json").read_text())["settings"]
+    (row,) = csv.DictReader(Path("a/results.csv").read_text().splitlines())
+    assert (row["init"], float(row["share"])) == (f"'{name}", setting["share"])
+    assert Path("a/results.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_version_1_folder_shows_its_results_without_ray(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    shutil.copytree(FIXTURES / "sweep-folder-v1", tmp_path / "a")
+    result = kc_training.sweep(out=tmp_path / "a", resume=True, progress=False)
+    assert reports.table(result).rows[0] == [
+        *("s1", "1e-06", "8", "93.50%", "87.15% to 99.85%", "finished")
+    ]
+    (tmp_path / "a/s1-seed1/trial.json").write_text(
+        '{"format": "kings-corner-trial", "version": 1}'
+    )
+    with pytest.raises(FormatError, match=r"s1-seed1.trial.json is damaged"):
+        kc_training.sweep(out=tmp_path / "a", resume=True, progress=False)
+
+
+def test_a_folder_is_never_overwritten_nor_resumed_with_other_values(scripted):
+    kc_training.sweep(SAMPLE, out="a", progress=False)
+    scripted.log = []
+    with pytest.raises(OptionError, match="already holds"):
+        kc_training.sweep(SAMPLE, out="a")
+    with pytest.raises(OptionError, match="not an empty folder"):
+        kc_training.sweep(SAMPLE, out="a/s1-seed1")
+    with pytest.raises(OptionError, match=r"another value for 'sweep.seeds'"):
+        kc_training.sweep(SAMPLE, out="a", resume=True, seeds=5)
+    with (
+        sweeping.SweepFolder(Path("a")).held(),
+        pytest.raises(OptionError, match="another process"),
+    ):
+        kc_training.sweep(out="a", resume=True)
+    assert scripted.log == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ([], "pip install 'kings-corner-rl[ray]'"),
+        (["--set=sweep.ppo.clp=[0.1]"], "did you mean clip"),
+        (["--set=sweep.rules.players=[2,3]"], "halve_at needs settings that can be compared"),
+        (["--set=opponents.heuristc=1"], "did you mean heuristic"),
+        (["--set=init=missing"], "init must be"),
+        (["--ray=ray://127.0.0.1:10001"], "cannot use ray://"),
+        (["--gpus=2"], "gpus must be"),
+        (["--workers=0"], "workers must be"),
+        (["--resume"], "no sweep to resume"),
+    ],
+)
+def test_a_refusal_comes_before_any_file(kc, monkeypatch, flags, cause):
+    monkeypatch.setitem(sys.modules, "ray", None)
+    status, out, err = kc(SAMPLE, "--out=a", *flags)
+    assert (status, out, Path("a").exists()) == (2, "", False)
+    assert cause in err
