@@ -38,6 +38,9 @@ KEEPS = {"all": (0, WIN), "wins": (WIN, WIN), "draws": (1, WIN - 1), "losses": (
 
 _LARGEST_BLOCK, _LEAST_QUICK_BLOCK, _BLOCKS = 2048, 512, 64
 
+QUICK: set[type[BatchAgent]] = {Bot, PolicyAgent, StockAgent, Blend}
+"""The kinds of agent that are given large blocks. Their subclasses may be slow."""
+
 
 @dataclass(frozen=True)
 class Block:
@@ -95,7 +98,7 @@ def split(deals: int, agents: Sequence[BatchAgent]) -> Iterator[range]:
 
 
 def _is_quick(agent: BatchAgent) -> bool:
-    return type(agent) in (Bot, PolicyAgent, StockAgent, Blend)
+    return type(agent) in QUICK
 
 
 def play(block: Block, agents: Sequence[BatchAgent]) -> Tally:

@@ -2,9 +2,10 @@
 
 import csv
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from math import isfinite
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from kc_agents.loading import RUN_WEIGHTS, weights_file
 from kc_env import files
@@ -15,8 +16,10 @@ MAX_BYTES = 20_000_000
 _NUMBERS = ("steps", "share", "low", "high")
 _COLUMNS = ("opponent", "players", *_NUMBERS)
 
-Curves: TypeAlias = dict[tuple[str, str], list[tuple[float, ...]]]
-"""By opponent and number of players: steps, share, low and high, in order of steps."""
+Point: TypeAlias = tuple[float, ...]
+"""Steps, share, low and high."""
+Curves: TypeAlias = dict[tuple[str, str], list[Point]]
+"""By opponent and number of players, in order of steps."""
 
 
 def curves_file(entrant: Entrant) -> Path | None:
@@ -35,16 +38,19 @@ def read_curves(path: Path) -> Curves:
     if start is None:
         raise FormatError(f"{path} lacks the columns {', '.join(_COLUMNS)}")
     reader = csv.reader(lines[start:], delimiter=max(",;\t", key=lines[start].count))
-    curves: Curves = defaultdict(list)
     try:
         header = [name.strip().lower() for name in next(reader)]
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                row = dict(zip(header, map(str.strip, cells), strict=False))
-                point = tuple(_number(row[column]) for column in _NUMBERS)
-                curves[row["opponent"], row["players"]].append(point)
+        rows = ([cell.strip() for cell in cells] for cells in reader)
+        return curves_of(dict(zip(header, row, strict=False)) for row in rows if any(row))
     except (KeyError, ValueError, csv.Error):
         raise FormatError(f"{path}, line {start + reader.line_num}: not a row of figures") from None
+
+
+def curves_of(evaluations: Iterable[Mapping[str, Any]]) -> Curves:
+    curves: Curves = defaultdict(list)
+    for row in evaluations:
+        point = tuple(_number(str(row[column])) for column in _NUMBERS)
+        curves[row["opponent"], str(row["players"])].append(point)
     return {key: sorted(points) for key, points in curves.items()}
 
 

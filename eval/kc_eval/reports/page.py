@@ -7,7 +7,7 @@ from html import escape
 
 from kc_env.errors import KingsCornerError
 from kc_eval.reports import tables
-from kc_eval.reports.curves import curves_file, read_curves
+from kc_eval.reports.curves import Point, curves_file, read_curves
 from kc_eval.reports.tables import Table, label, printable
 from kc_eval.results import Evaluation, Tournament
 
@@ -76,7 +76,7 @@ def _learning_curves(result: Evaluation | Tournament) -> Iterator[str]:
     """A plot for each opponent and table size, with a line for each run."""
     from kc_eval.reports import plots
 
-    panels: dict[str, dict[str, list[tuple[float, ...]]]] = defaultdict(dict)
+    panels: dict[str, dict[str, list[Point]]] = defaultdict(dict)
     for entrant in tables.entrants(result):
         try:
             curves = read_curves(path) if (path := curves_file(entrant)) else {}

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import matplotlib as mpl
@@ -10,8 +10,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import TwoSlopeNorm
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
+from kc_eval.reports.curves import Point
 from kc_eval.reports.tables import label, ranking
 from kc_eval.results import Evaluation, Tournament
 from kc_eval.statistics import Estimate
@@ -92,16 +94,23 @@ def _intervals(axes: Axes, named: Mapping[str, Estimate]) -> None:
     axes.grid(axis="x", alpha=0.3)
 
 
-def learning_curves(title: str, runs: Mapping[str, Sequence[Sequence[float]]]) -> str:
+def learning_curves(title: str, runs: Mapping[str, Sequence[Point]]) -> str:
     with _axes(svg := io.StringIO(), 7, max(3.2, 0.25 * len(runs))) as axes:
-        lines = []
-        for points in runs.values():
-            steps, share, low, high = np.array(points).T
-            lines += axes.plot(steps, share, marker="." if len(steps) < 60 else "")
-            axes.fill_between(steps, low, high, color=lines[-1].get_color(), alpha=0.2, lw=0)
+        lines = plot_curves(axes, title, runs.values())
         axes.figure.legend(lines, map(_short, runs), loc="outside right upper", frameon=False)
-        axes.set(title=title, xlabel="steps", ylabel="share", xlim=(0, None))
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        axes.grid(alpha=0.3)
     return svg.getvalue()
+
+
+def plot_curves(axes: Axes, title: str, curves: Iterable[Sequence[Point]]) -> list[Line2D]:
+    """A line with its 95% band for each curve. A run's own picture is drawn by this too."""
+    lines = []
+    for points in curves:
+        steps, share, low, high = np.transpose(points)
+        lines += axes.plot(steps, share, marker="." if len(steps) < 60 else "")
+        axes.fill_between(steps, low, high, color=lines[-1].get_color(), alpha=0.2, linewidth=0)
+    axes.set_title(title, parse_math=False)
+    axes.set(xlabel="steps", ylabel="share", xlim=(0, None))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(alpha=0.3)
+    return lines
