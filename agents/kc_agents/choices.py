@@ -18,6 +18,8 @@ from kc_env.threads import in_parts
 
 MOST_CANDIDATES = 64
 
+Allocator = Callable[[int, int], Array]
+
 
 class Choices(NamedTuple):
     """The candidates of view `i` are `moves[starts[i] : starts[i + 1]]`."""
@@ -52,14 +54,16 @@ def features_of(game: str) -> ModuleType:
 
 
 @cache
-def _loops(features: ModuleType) -> tuple[Callable[..., None], Callable[..., None]]:
+def _loops(features: ModuleType) -> tuple[Callable[..., int], Callable[..., None]]:
     @kernel
-    def gather(views: Array, moves: Array, starts: Array, scratch: Array) -> None:
+    def gather(views: Array, moves: Array, counts: Array, scratch: Array) -> int:
+        total = 0
         for i in range(len(views)):
-            count = features.candidates(views[i], scratch)
-            for j in range(count):
-                moves[starts[i] + j] = scratch[j]
-            starts[i + 1] = starts[i] + count
+            counts[i] = features.candidates(views[i], scratch)
+            for j in range(counts[i]):
+                moves[total + j] = scratch[j]
+            total += counts[i]
+        return total
 
     @kernel
     def fill(views: Array, moves: Array, starts: Array, positions: Array, rows: Array) -> None:
@@ -70,22 +74,32 @@ def _loops(features: ModuleType) -> tuple[Callable[..., None], Callable[..., Non
     return gather, fill
 
 
-def candidates(game: str, views: Array) -> Choices:
-    moves = np.empty(len(views) * MOST_CANDIDATES, np.int64)
+def candidates(game: str, views: Array, threads: int = 1) -> Choices:
     starts = np.zeros(len(views) + 1, np.int64)
-    scratch = np.empty(spec(game).kernels.MOVES, np.int16)
-    _loops(features_of(game))[0](views, moves, starts, scratch)
-    return Choices(moves[: starts[-1]].copy(), starts)
+
+    def gather(part: slice) -> Array:
+        moves = np.empty((part.stop - part.start) * MOST_CANDIDATES, np.int16)
+        scratch = np.empty(spec(game).kernels.MOVES, np.int16)
+        return moves[: _loops(features_of(game))[0](views[part], moves, starts[1:][part], scratch)]
+
+    moves = np.concatenate(in_parts(gather, len(views), threads), dtype=np.int64)
+    return Choices(moves, starts.cumsum())
 
 
-def describe(game: str, views: Array, choices: Choices, threads: int = 1) -> tuple[Array, Array]:
+def empty_rows(count: int, length: int) -> Array:
+    return np.empty((count, length), np.float32)
+
+
+def describe(
+    game: str, views: Array, choices: Choices, threads: int = 1, empty: Allocator = empty_rows
+) -> tuple[Array, Array]:
     """A row for each view and a row for each of `choices`, which may be any legal moves."""
     features = features_of(game)
-    positions = np.zeros((len(views), features.POSITION), np.float32)
-    rows = np.zeros((len(choices.moves), features.MOVE), np.float32)
+    positions, rows = empty(len(views), features.POSITION), empty(len(choices.moves), features.MOVE)
 
     def fill(part: slice) -> None:
-        starts = choices.starts[part.start :]
+        starts = choices.starts[part.start : part.stop + 1]
+        positions[part] = rows[starts[0] : starts[-1]] = 0
         _loops(features)[1](views[part], choices.moves, starts, positions[part], rows)
 
     in_parts(fill, len(views), threads)

@@ -105,7 +105,7 @@ def test_games_are_shared_out_by_weight():
         }
     )
     games = Counter()
-    for lineup, count in lineups(recipe, [Bot("random")]):
+    for lineup, count in lineups(recipe, [Bot("random")], "cpu"):
         games[len(lineup.chairs), getattr(lineup.chairs[-1], "name", "self")] += count
     assert games == {
         (2, "self"): 60,

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from kc_agents.choices import Choices, candidates
 from kc_env.jit import Array
@@ -67,7 +68,8 @@ class Arena:
         return results
 
     def _candidates(self, games: Array) -> Choices:
-        return candidates(self.stepper.spec.name, self.stepper.views[games])
+        views = self.stepper.views.take(games)  # many times faster than indexing records
+        return candidates(self.stepper.spec.name, views, torch.get_num_threads())
 
     def _redeal(self, games: Array) -> None:
         stepper = self.stepper

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from kc_agents.network import Network
 from kc_agents.weights import read_tensors, write_tensors
 from kc_env.errors import FormatError, brief
 from kc_env.jit import Array
@@ -36,17 +35,13 @@ def _tensors(model: SelfPlayPPO) -> dict[str, torch.Tensor]:
         for key, value in model.policy.optimizer.state[parameter].items():
             tensors[f"optimizer.{name}.{key}"] = value
     for i, snapshot in enumerate(model.snapshots):
-        tensors |= _shared(f"snapshot{i}", snapshot.network)
+        tensors |= snapshot.actor.layers.state_dict(prefix=f"snapshot{i}.")
     for kind in ("states", "tables", "views"):
         # Field by field, so that the file does not depend on how the records are packed.
         records: Array = getattr(model.arena.stepper, kind)
         for field in records.dtype.names or ():
             tensors[f"{kind}.{field}"] = torch.from_numpy(records[field])
     return tensors
-
-
-def _shared(prefix: str, network: Network) -> dict[str, torch.Tensor]:
-    return {f"{prefix}.{name}": torch.from_numpy(array) for name, array in network.tensors.items()}
 
 
 def save(path: Path, model: SelfPlayPPO, tally: Tally) -> None:

@@ -4,8 +4,7 @@ In the cross game every turn draws one card, so the deck fixes what each seat wi
 that knows this takes the luck of the draw out of the advantages.
 """
 
-import numpy as np
-
+from kc_agents.choices import Allocator, empty_rows
 from kc_agents.cross.features import is_mirrored, put_kinds
 from kc_agents.rows import put, put_steps
 from kc_env.bits import size
@@ -65,9 +64,16 @@ def _describe_cross(states: Array, rows: Array) -> None:
             _describe_seat(state, ahead, rows[i, ahead * _SEAT :], mirrored)
 
 
-def describe_hidden(game: str, states: Array, threads: int = 1) -> Array:
+def describe_hidden(
+    game: str, states: Array, threads: int = 1, empty: Allocator = empty_rows
+) -> Array:
     """A row for each state. The solitaire's says nothing: its critic sees only the view."""
-    rows = np.zeros((len(states), SIZES[game]), np.float32)
-    if game == "cross":
-        in_parts(lambda part: _describe_cross(states[part], rows[part]), len(states), threads)
+    rows = empty(len(states), SIZES[game])
+
+    def fill(part: slice) -> None:
+        rows[part] = 0
+        if game == "cross":
+            _describe_cross(states[part], rows[part])
+
+    in_parts(fill, len(states), threads)
     return rows

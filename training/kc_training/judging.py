@@ -4,14 +4,18 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import NamedTuple
 
+import torch
+
 import kc_eval
-from kc_agents.policy import PolicyAgent
+from kc_agents.network import Network
+from kc_agents.weights import load_network
 from kc_env.agent import BatchAgent
 from kc_env.position import Rules
 from kc_training.carried import load_agent
 from kc_training.folder import RunFolder
 from kc_training.lineups import rule_mix
 from kc_training.recipe import BEST, Recipe
+from kc_training.rivals import Rival, on_device
 
 # Far from the seeds that people type, so that `kc eval` never meets the deals that chose.
 _SEED = 2**62 + 0x6B696E6773
@@ -34,21 +38,24 @@ def tables(recipe: Recipe) -> list[Rules]:
 
 
 class Judge:
-    def __init__(self, recipe: Recipe, folder: RunFolder) -> None:
-        self.recipe, self.folder = recipe, folder
+    def __init__(self, recipe: Recipe, folder: RunFolder, device: torch.device) -> None:
+        self.recipe, self.folder, self.device = recipe, folder, device
         self.tables = tables(recipe)
         self.opponents: dict[str, BatchAgent | None] = {"none": None}
         if recipe.game != "solitaire":
-            names = recipe.evaluation.opponents
-            self.opponents = {n: None if n == BEST else load_agent(n, recipe.game) for n in names}
+            self.opponents = {
+                name: None if name == BEST else on_device(load_agent(name, recipe.game), device)
+                for name in recipe.evaluation.opponents
+            }
 
-    def scores(self, agent: PolicyAgent, steps: int) -> Iterator[Score]:
+    def scores(self, network: Network, steps: int) -> Iterator[Score]:
+        agent = Rival(network, self.device)
         for name, opponent in self.opponents.items():
             seed = _SEED
             if name == BEST:
                 if not self.folder.best.exists():
                     continue
-                opponent = PolicyAgent.load(self.folder.best, name=BEST)
+                opponent = Rival(load_network(self.folder.best), self.device, BEST)
                 seed += steps  # new deals, or a lucky holder would stay lucky
             for rules in self.tables:
                 deals = self.recipe.evaluation.deals

@@ -5,6 +5,7 @@ from itertools import product
 from math import prod
 
 import numpy as np
+import torch
 
 from kc_env.agent import BatchAgent
 from kc_env.catalog import spec
@@ -12,6 +13,7 @@ from kc_env.position import Rules
 from kc_env.stepper import Lineup
 from kc_training.carried import load_agent
 from kc_training.recipe import SELF, SNAPSHOTS, Recipe, rule_value
+from kc_training.rivals import on_device
 
 
 def rule_mix(recipe: Recipe) -> Iterator[tuple[Rules, float]]:
@@ -22,14 +24,18 @@ def rule_mix(recipe: Recipe) -> Iterator[tuple[Rules, float]]:
             yield spec(recipe.game).make_rules(options), weight
 
 
-def lineups(recipe: Recipe, snapshots: Sequence[BatchAgent]) -> list[tuple[Lineup, int]]:
+def lineups(
+    recipe: Recipe, snapshots: Sequence[BatchAgent], device: torch.device
+) -> list[tuple[Lineup, int]]:
     """The learner holds chair 0, and in self-play every chair; one opponent holds the rest."""
     opponents: list[tuple[BatchAgent | None, float]] = []
     for name, weight in recipe.opponents.items():
         if name == SNAPSHOTS:
             opponents += [(snapshot, weight / len(snapshots)) for snapshot in snapshots]
+        elif name == SELF:
+            opponents.append((None, weight))
         elif weight:
-            opponents.append((None if name == SELF else load_agent(name, recipe.game), weight))
+            opponents.append((on_device(load_agent(name, recipe.game), device), weight))
     tables, weights = [], []
     for (opponent, share), (rules, weight) in product(opponents, list(rule_mix(recipe))):
         tables.append(Lineup(rules, [None, *[opponent] * (rules.seats - 1)]))

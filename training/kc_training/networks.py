@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import relu
 
-from kc_agents.choices import Choices, describe
+from kc_agents.choices import Allocator, Choices, describe, empty_rows
 from kc_agents.network import Network, Shape
 from kc_env.jit import Array
 from kc_env.loops import CHAIRS
@@ -15,6 +15,13 @@ from kc_training import hidden
 
 OUTCOMES = CHAIRS + 1  # a win for each seat, or for none
 _ABSENT = -1e4  # the logit of a move that is not there: -inf would put NaN into the entropy
+
+
+def allocator(device: torch.device) -> Allocator:
+    """For rows bound for a GPU, pinned memory: torch reuses it, and copies it at full speed."""
+    if device.type == "cpu":
+        return empty_rows
+    return lambda *shape: torch.empty(shape, dtype=torch.float32, pin_memory=True).numpy()
 
 
 class Decisions(NamedTuple):
@@ -31,7 +38,8 @@ class Decisions(NamedTuple):
     def of(cls, game: str, views: Array, choices: Choices, device: torch.device) -> "Decisions":
         owners, width = choices.owners, int(choices.counts.max(initial=1))
         places = owners * width + np.arange(len(owners)) - choices.starts[owners]
-        arrays = (*describe(game, views, choices, torch.get_num_threads()), owners, places)
+        features = describe(game, views, choices, torch.get_num_threads(), allocator(device))
+        arrays = (*features, owners, places)
         positions, rows, owned, placed = (torch.from_numpy(array).to(device) for array in arrays)
         return cls(positions, rows, owned, placed, width)
 

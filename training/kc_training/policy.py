@@ -8,7 +8,6 @@ from stable_baselines3.common.policies import BasePolicy
 from torch import Tensor
 
 from kc_agents.choices import candidates
-from kc_agents.network import Shape
 from kc_env.catalog import spec
 from kc_env.jit import Array
 from kc_training.networks import Actor, Critic, Decisions
@@ -23,12 +22,11 @@ class MovePolicy(BasePolicy):
         self,
         observation_space: spaces.Space[Any],
         action_space: spaces.Space[Any],
-        game: str,
-        shape: Shape,
-        device: torch.device,
+        actor: Actor,
+        critic: Critic,
     ) -> None:
         super().__init__(observation_space, action_space)
-        self.actor, self.critic = Actor(game, shape).to(device), Critic(game, shape).to(device)
+        self.actor, self.critic = actor, critic
         self.optimizer = Soap(self.parameters(), lr=0.0)
 
     def predict(  # type: ignore[override]

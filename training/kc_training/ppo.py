@@ -17,7 +17,6 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from kc_agents.network import Network, Shape
-from kc_agents.policy import PolicyAgent
 from kc_agents.weights import save_network
 from kc_env import streams
 from kc_env.envs.sb3 import SB3VecEnv
@@ -26,9 +25,10 @@ from kc_env.stepper import Stepper
 from kc_training.arena import Arena, Waiting
 from kc_training.hidden import describe_hidden
 from kc_training.lineups import lineups
-from kc_training.networks import OUTCOMES, Decisions
+from kc_training.networks import OUTCOMES, Actor, Critic, Decisions, allocator
 from kc_training.policy import MovePolicy, sample
 from kc_training.recipe import SNAPSHOTS, Recipe
+from kc_training.rivals import Rival
 from kc_training.rollout import Step, compute_returns
 
 METRICS = ("entropy", "value_loss", "chance_loss", "approx_kl", "clip_fraction", "advantage_std")
@@ -52,9 +52,14 @@ class SelfPlayPPO(MaskablePPO):
         self.stopping = False
         """Set this between rollouts to end `learn` before the next."""
         shape = Shape(**recipe.network.model_dump())
+        with torch.random.fork_rng(devices=[]):  # leave the caller's generator as it was
+            torch.default_generator.manual_seed(recipe.seed)
+            actor, critic = Actor(recipe.game, shape), Critic(recipe.game, shape)
+        if start:
+            actor.adopt(start)
         kept = recipe.snapshots.keep if recipe.opponents.get(SNAPSHOTS) else 0
-        self.snapshots = [PolicyAgent(Network(recipe.game, shape, {})) for _ in range(kept)]
-        self.arena = Arena(Stepper(lineups(recipe, self.snapshots)))
+        self.snapshots = [Rival(actor.export(), device) for _ in range(kept)]
+        self.arena = Arena(Stepper(lineups(recipe, self.snapshots, device)))
         super().__init__(
             MovePolicy,  # type: ignore[arg-type]
             SB3VecEnv.from_stepper(self.arena.stepper),
@@ -65,14 +70,8 @@ class SelfPlayPPO(MaskablePPO):
             device=device,
             _init_setup_model=False,
         )
-        with torch.random.fork_rng(devices=[]):  # leave the caller's generator as it was
-            torch.default_generator.manual_seed(recipe.seed)
-            spaces = self.observation_space, self.action_space
-            self.policy = MovePolicy(*spaces, recipe.game, shape, device)
-        if start:
-            self.policy.actor.adopt(start)
-        for snapshot in self.snapshots:
-            snapshot.network = self.policy.actor.export()
+        spaces = self.observation_space, self.action_space
+        self.policy = MovePolicy(*spaces, actor.to(device), critic.to(device))
         self.generator = torch.Generator(device).manual_seed(recipe.seed)
         self.rollout_buffer: list[Step] = []  # type: ignore[assignment]
         # A new critic's advantages are noise, which would undo the weights that a run starts from.
@@ -123,17 +122,19 @@ class SelfPlayPPO(MaskablePPO):
     @torch.no_grad()
     def _decide(self, waiting: Waiting) -> Step:
         game, stepper, actor = self.recipe.game, self.arena.stepper, self.policy.actor
-        states = stepper.states[waiting.games]
-        decisions = Decisions.of(game, stepper.views[waiting.games], waiting.choices, self.device)
-        unseen = self._on_device(describe_hidden(game, states, torch.get_num_threads()))
-        ahead, players = np.arange(OUTCOMES), states["players"][:, None]
-        seats = np.where(ahead < players, (states["turn"][:, None] + ahead) % players, ahead)
+        states, views = stepper.states.take(waiting.games), stepper.views.take(waiting.games)
+        decisions = Decisions.of(game, views, waiting.choices, self.device)
         summaries = actor.summarise(decisions.positions)
         table = actor.log_probabilities(summaries, decisions)
         chosen = sample(table, self.generator)
+        # A GPU works on the lines above while the processor does the next.
+        rows = describe_hidden(game, states, torch.get_num_threads(), allocator(self.device))
+        unseen = self._on_device(rows)
+        players, turn = (self._on_device(states[f].astype(np.int64)) for f in ("players", "turn"))
+        ahead, players = torch.arange(OUTCOMES, device=self.device), players[:, None]
         return Step(
             self._on_device(waiting.games),
-            self._on_device(seats),
+            torch.where(ahead < players, (turn[:, None] + ahead) % players, ahead),
             decisions,
             unseen,
             self.policy.critic(summaries, unseen).softmax(1),

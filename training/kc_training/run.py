@@ -10,7 +10,6 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import KVWriter, Logger, TensorBoardOutputFormat
 
 from kc_agents.network import Network
-from kc_agents.policy import PolicyAgent
 from kc_agents.weights import save_network
 from kc_training import checkpoint
 from kc_training.curves import draw_curves
@@ -42,7 +41,7 @@ class Run(BaseCallback):
     ) -> None:
         super().__init__()
         self.recipe, self.folder = recipe, folder
-        self.judge = Judge(recipe, folder)
+        self.judge = Judge(recipe, folder, device)
         learner = WarmStartedPPO if recipe.warm_start.share else SelfPlayPPO
         self.model = learner(recipe, device, self.progress, start)
         self.tally = checkpoint.Tally()
@@ -95,7 +94,7 @@ class Run(BaseCallback):
         steps = model.num_timesteps
         if model.snapshots and steps // recipe.snapshots.every > tally.snapshots_taken:
             oldest = model.snapshots[tally.snapshots_taken % len(model.snapshots)]
-            oldest.network = model.policy.actor.export()
+            oldest.actor.adopt(model.policy.actor.export())
             tally.snapshots_taken += 1
         due = steps // recipe.evaluation.every > tally.evaluated_at // recipe.evaluation.every
         if due:
@@ -113,7 +112,7 @@ class Run(BaseCallback):
 
     def _evaluate(self) -> None:
         network, steps = self.model.policy.actor.export(), self.model.num_timesteps
-        scores = list(self.judge.scores(PolicyAgent(network), steps))
+        scores = list(self.judge.scores(network, steps))
         for score in scores:
             minutes = self.tally.seconds / 60
             self._evaluations.add({"steps": steps, "minutes": minutes, **score._asdict()})

@@ -9,11 +9,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import torch
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from stable_baselines3.common.callbacks import BaseCallback
-from threadpoolctl import threadpool_limits
 
 from kc_agents.loading import weights_file
 from kc_agents.network import Network
@@ -22,9 +20,9 @@ from kc_agents.weights import load_network
 from kc_env import files
 from kc_env.catalog import SOLITAIRE, spec
 from kc_env.errors import OptionError
-from kc_env.options import one_of, whole_number
 from kc_training.carried import carried
 from kc_training.folder import RunFolder
+from kc_training.hardware import choose_device, tuned_for
 from kc_training.recipe import Recipe
 from kc_training.run import Run
 
@@ -86,10 +84,9 @@ def train(
         start = starting_weights(chosen.init, chosen.game)
         chosen = chosen.override({"network": asdict(start.shape)})
 
-    with _threads(threads):
-        run = Run(
-            chosen, folder, _device(device), start
-        )  # the last that can refuse, before any file
+    where = choose_device(device)
+    with tuned_for(where, threads):
+        run = Run(chosen, folder, where, start)  # the last that can refuse, before any file
         with folder.held(), _signals_interrupt(run), _progress_bar(progress) as report:
             if not resume:
                 folder.check_unused()  # again, now that no other process can get in
@@ -136,27 +133,6 @@ def starting_weights(init: str, game: str) -> Network:
     if (file := weights_file(init, game)) is None:
         raise OptionError(f"init must be ppo, a run folder or a weights file, and {init} is none")
     return load_network(file, game)
-
-
-def _device(name: str) -> torch.device:
-    one_of("device", name, ("auto", "cpu", "cuda"))
-    if name == "cuda" and not torch.cuda.is_available():
-        raise OptionError("device is 'cuda', but torch finds no CUDA device: use 'cpu' or 'auto'")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
-
-
-@contextmanager
-def _threads(threads: int | None) -> Iterator[None]:
-    before = torch.get_num_threads()
-    # Beyond a few threads, matrices this small are multiplied no faster.
-    wanted = min(before, 8) if threads is None else whole_number("threads", threads, 1, 1024)
-    # NumPy's idle threads spin, and would take the cores from torch's.
-    with threadpool_limits(1, user_api="blas"):
-        torch.set_num_threads(wanted)
-        try:
-            yield
-        finally:
-            torch.set_num_threads(before)
 
 
 @contextmanager
