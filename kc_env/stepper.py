@@ -18,6 +18,7 @@ from kc_env.loops import ANY_SEAT, CALLER, OUTSIDE, REDEAL, TABLE, WAIT, find_en
 from kc_env.options import whole_number
 from kc_env.position import Rules, View
 from kc_env.record import Record
+from kc_env.threads import in_parts
 
 MAX_GAMES = 10_000_000
 _NO_DECKS = np.empty((0, CARDS), np.int8)
@@ -60,6 +61,7 @@ class Stepper:
         self.rewards = np.zeros(size, np.float32)
         self.log = np.zeros((size, self.spec.kernels.LONGEST_GAME * keep_moves), np.int16)
         self.everywhere = np.arange(size)
+        self.threads = 1
 
     def _table(self, lineup: Lineup, known: dict[int, int]) -> Array:
         seats = lineup.rules.seats
@@ -142,13 +144,15 @@ class Stepper:
         for number, agent in enumerate(self.agents):
             games = np.flatnonzero(self.tables["mover"] == OUTSIDE - number)
             if len(games):
-                self._play(games, ask(agent, self.views[games], ~self.tables["luck"][games]))
+                self._play(games, ask(agent, self.views.take(games), ~self.tables["luck"][games]))
                 asked += len(games)
         return asked
 
     def _play(self, games: Array, moves: Array) -> int:
-        return loops(self.spec).play(
-            self.states, self.tables, self.views, self.log, self.rewards, games, moves
+        play = loops(self.spec).play
+        arrays = self.states, self.tables, self.views, self.log, self.rewards
+        return sum(
+            in_parts(lambda part: play(*arrays, games[part], moves[part]), len(games), self.threads)
         )
 
     def dismiss(self, games: Array) -> None:

@@ -69,6 +69,8 @@ def _loops(features: ModuleType) -> tuple[Callable[..., int], Callable[..., None
     def fill(views: Array, moves: Array, starts: Array, positions: Array, rows: Array) -> None:
         for i in range(len(views)):
             first, stop = starts[i], starts[i + 1]
+            positions[i] = 0  # here, so that each row is in the cache when it is filled
+            rows[first:stop] = 0
             features.describe(views[i], moves[first:stop], positions[i], rows[first:stop])
 
     return gather, fill
@@ -99,7 +101,6 @@ def describe(
 
     def fill(part: slice) -> None:
         starts = choices.starts[part.start : part.stop + 1]
-        positions[part] = rows[starts[0] : starts[-1]] = 0
         _loops(features)[1](views[part], choices.moves, starts, positions[part], rows)
 
     in_parts(fill, len(views), threads)

@@ -34,6 +34,7 @@ class Arena:
 
     def __init__(self, stepper: Stepper) -> None:
         self.stepper = stepper
+        stepper.threads = torch.get_num_threads()
         chairs = stepper.tables["chairs"]
         seated = np.arange(CHAIRS) < stepper.states["players"][:, None]
         self.is_self_play: Array = ((chairs == CALLER) | ~seated).all(axis=1)
@@ -69,7 +70,7 @@ class Arena:
 
     def _candidates(self, games: Array) -> Choices:
         views = self.stepper.views.take(games)  # many times faster than indexing records
-        return candidates(self.stepper.spec.name, views, torch.get_num_threads())
+        return candidates(self.stepper.spec.name, views, self.stepper.threads)
 
     def _redeal(self, games: Array) -> None:
         stepper = self.stepper
