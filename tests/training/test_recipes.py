@@ -132,3 +132,16 @@ def test_the_docs_list_every_key_with_its_default():
     for key, default in actual.items():
         if isinstance(default, int | float):
             assert float(documented[key]) == default, key
+
+
+def test_the_cuda_table_applies_only_on_a_gpu(tmp_path):
+    (tmp_path / "r.toml").write_text(TEXT + "[cuda]\nminutes = 5\nppo.epochs = 3\n")
+    plain, on_cuda = (Recipe.load(tmp_path / "r.toml", cuda=cuda) for cuda in (False, True))
+    assert (plain.steps, plain.ppo.epochs) == (1000, 1)
+    assert on_cuda == plain.override({"minutes": 5, "ppo.epochs": 3})
+
+
+def test_a_mistake_in_the_cuda_table_shows_without_a_gpu(tmp_path):
+    (tmp_path / "r.toml").write_text(TEXT + "[cuda]\nppo.gmaes = 3\n")
+    with pytest.raises(OptionError, match=r"in \[cuda\], ppo: .*did you mean games"):
+        Recipe.load(tmp_path / "r.toml")

@@ -129,12 +129,20 @@ class Recipe(Section):
         return self
 
     @classmethod
-    def load(cls, recipe: files.PathLike) -> Self:
-        """A built-in recipe by its name, or a recipe file."""
+    def load(cls, recipe: files.PathLike, *, cuda: bool = False) -> Self:
+        """A built-in recipe by its name, or a recipe file. `cuda` applies its `[cuda]` table."""
         document = read_document(recipe)
         if "sweep" in document:
             raise OptionError(f"{recipe} has a [sweep] table: run it with kc sweep")
-        return cls.validated(document, f"{recipe}: ")
+        changes = document.pop("cuda", {})
+        plain = cls.validated(document, f"{recipe}: ")
+        if not isinstance(changes, dict):
+            raise OptionError(f"{recipe}: cuda must be a table, not {brief(changes)}")
+        try:  # even without a GPU, so that a mistake shows before the recipe travels to one
+            on_cuda = plain.override(_dotted(changes))
+        except OptionError as error:
+            raise OptionError(f"{recipe}: in [cuda], {error}") from None
+        return on_cuda if cuda else plain
 
     def override(self, values: Mapping[str, Any]) -> Self:
         """A copy with some values changed. Keys are dotted, as in `{"ppo.games": 256}`."""
@@ -208,6 +216,17 @@ def parse_override(text: str) -> tuple[str, Any]:
         return key, tomllib.loads(f"value = {value}")["value"]
     except (tomllib.TOMLDecodeError, RecursionError):
         return key, value
+
+
+def _dotted(table: dict[str, Any]) -> dict[str, Any]:
+    """A table's values by their dotted keys, one section deep."""
+    values = {}
+    for name, value in table.items():
+        if isinstance(value, dict):
+            values |= {f"{name}.{key}": inner for key, inner in value.items()}
+        else:
+            values[name] = value
+    return values
 
 
 def _evenly(rules: dict[str, Any]) -> list[tuple[str, Any]]:

@@ -72,11 +72,12 @@ def train(
     if game is not None and spec(game) is SOLITAIRE and recipe is None and not resume:
         recipe = "solitaire"
     folder = RunFolder(Path(out).expanduser() if out is not None else new_folder(recipe))
+    where = choose_device(device)
     if resume:
         chosen = _recipe_to_resume(folder, recipe, changes)
     else:
         folder.check_unused()
-        chosen = _load(recipe or "quick").override(changes)
+        chosen = _load(recipe or "quick", where.type == "cuda").override(changes)
     if game not in (None, chosen.game):
         raise OptionError(f"the recipe is for the {chosen.game} game, not the {game} game")
     start = None
@@ -84,7 +85,6 @@ def train(
         start = starting_weights(chosen.init, chosen.game)
         chosen = chosen.override({"network": asdict(start.shape)})
 
-    where = choose_device(device)
     with tuned_for(where, threads):
         run = Run(chosen, folder, where, start)  # the last that can refuse, before any file
         with folder.held(), _signals_interrupt(run), _progress_bar(progress) as report:
@@ -95,8 +95,8 @@ def train(
     return Training(folder.path, run.model.num_timesteps, run.tally.seconds / 60, run.interrupted)
 
 
-def _load(recipe: Recipe | files.PathLike) -> Recipe:
-    return recipe if isinstance(recipe, Recipe) else Recipe.load(recipe)
+def _load(recipe: Recipe | files.PathLike, cuda: bool) -> Recipe:
+    return recipe if isinstance(recipe, Recipe) else Recipe.load(recipe, cuda=cuda)
 
 
 def new_folder(recipe: Recipe | files.PathLike | None) -> Path:
@@ -116,14 +116,18 @@ def _recipe_to_resume(
     if not folder.recipe.is_file():
         raise OptionError(f"there is no run to resume in {folder.path}")
     saved = Recipe.load(folder.recipe)
-    asked = (saved if recipe is None else _load(recipe)).override(changes)
-    free = _BUDGET | ({"network"} if saved.init else set())
-    for key, value in asked.model_dump(exclude=free).items():
-        if value != saved.model_dump()[key]:
-            raise OptionError(
-                f"the run in {folder.path} has another value for {key}, and only the budget can "
-                "change on resuming: start a new run with this one as its init"
-            )
+    fixed = saved.model_dump(exclude=_BUDGET | ({"network"} if saved.init else set()))
+
+    def differences(cuda: bool) -> list[str]:
+        asked = _load(recipe or saved, cuda).override(changes).model_dump()
+        return [key for key, value in fixed.items() if value != asked[key]]
+
+    # The run may have begun on either kind of device.
+    if keys := min(differences(False), differences(True), key=len):
+        raise OptionError(
+            f"the run in {folder.path} has another value for {keys[0]}, and only the budget can "
+            "change on resuming: start a new run with this one as its init"
+        )
     return saved.override({key: changes[key] for key in _BUDGET & set(changes)})
 
 
