@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from kc_cli.play import words
 from kc_cli.play.opening import open_session
+from kc_cli.play.session import Session
 from kc_cli.play.settings import Settings
 from kc_cli.storage import Storage, last_record_path
 from kc_env import Record
@@ -232,3 +234,15 @@ def test_version_1_files_are_still_read(data_folder):
     assert session.game.moves and session.tally.played("easy") == 1
     session.change(game="solitaire")
     assert (session.game.seed, len(session.game.moves)) == (12, 1)
+
+
+@pytest.mark.parametrize("leave", [Session.new_game, lambda session: session.change(players=3)])
+def test_leaving_a_match_logs_its_totals(leave):
+    session = sit(seed=1, match=1000)
+    finish(session)
+    session.new_game()
+    assert not session.log
+    standing = words.match_standing(session.match, session.names)
+    leave(session)
+    assert [entry.text for entry in session.log] == [f"You left a match. {standing}"]
+    assert not session.match.sheet

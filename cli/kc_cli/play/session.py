@@ -122,12 +122,7 @@ class Session:
 
     def new_game(self) -> None:
         """Go on to the match's next game if this one is over, or else leave it for a new one."""
-        left, match = self._name, self.match if self.match_goes_on else None
-        abandoned = self._abandon()
-        self.deal(self._luck() % 10**9 if match or self.scripted else None, match)
-        self.storage.drop_game(left)
-        if abandoned:
-            self.log.append(abandoned)
+        self._leave_for(self.match if self.match_goes_on else None)
 
     def change(self, **choices: Any) -> None:
         """Change settings. One that alters the deal starts a new game at once."""
@@ -142,8 +137,7 @@ class Session:
             if not self.resume():
                 self.deal()
         elif settings.deals != before.deals:
-            self._match = None
-            self.new_game()
+            self._leave_for(None)
         elif settings.opponents != before.opponents:
             self._players = players
             if not self.game.outcome:
@@ -334,12 +328,18 @@ class Session:
         if not self.match_goes_on:
             self.storage.drop_game(self._name)
 
-    def _abandon(self) -> Entry | None:
+    def _leave_for(self, match: Match | None) -> None:
+        """Deal a match's next game, or a new one, and say what was left unfinished."""
+        left, news = self._name, []
+        if not match and self.match and self.match.sheet and self.match.winner is None:
+            news.append(f"You left a match. {words.match_standing(self.match, self.names)}")
         has_played = any(entry.player == 0 for entry in self.log)
-        if not (self._is_kept and has_played) or self.game.outcome:
-            return None
-        path = self.storage.keep_abandoned(self.record())
-        return Entry(f"To go back to the game you left: kc play --from {path}") if path else None
+        is_worth_keeping = self._is_kept and has_played and not self.game.outcome
+        if is_worth_keeping and (path := self.storage.keep_abandoned(self.record())):
+            news.append(f"To go back to the game you left: kc play --from {path}")
+        self.deal(self._luck() % 10**9 if match or self.scripted else None, match)
+        self.storage.drop_game(left)
+        self.log += map(Entry, news)
 
     def _by_seat(self, by_player: list[str]) -> tuple[str, ...]:
         return tuple(by_player[seat - self.seat] for seat in range(self.game.players))
