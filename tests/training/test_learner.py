@@ -16,6 +16,7 @@ from kc_env.envs.sb3 import SB3VecEnv
 from kc_training.networks import Actor, Decisions
 from kc_training.observed import views_of
 from kc_training.policy import sample
+from kc_training.rivals import Rival
 from kc_training.rollout import Step, compute_returns
 from kc_training.soap import Soap
 from tables import ALL_RULES, live_views
@@ -51,6 +52,14 @@ def test_numpy_gives_the_logits_and_chances_of_torch(game):
     assert logits.std() > 0.05
     np.testing.assert_allclose(logits, expected, atol=1e-4)
     np.testing.assert_allclose(chances, expected_chances, atol=1e-5)
+
+
+@pytest.mark.parametrize("game", ["cross", "solitaire"])
+def test_a_rival_in_torch_plays_as_its_policy_does(game):
+    agent, batch = kc_agents.load("ppo", game), views(game, [0])
+    seeds = np.zeros(len(batch), np.uint64)
+    moves = Rival(agent.network, torch.device("cpu")).choose_batch(batch, seeds)
+    assert (moves == agent.choose_batch(batch, seeds)).mean() > 0.99  # rounding may break a tie
 
 
 def test_each_seat_is_credited_with_its_own_result():
