@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from kc_env.jit import Array
 
+LEAST_DOUBT = 0.001
+"""An estimate stays this far from 0 and 1, which are kept for what is certain."""
+
 
 class Appraisal(NamedTuple):
     """Three numbers for each move of a `Choices`."""

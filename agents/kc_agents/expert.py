@@ -10,10 +10,12 @@ import numpy as np
 from kc_agents.appraisal import Appraisal
 from kc_agents.choices import Choices, candidates
 from kc_agents.cross import search as cross_search
+from kc_agents.cross.way_out import first_steps
 from kc_agents.loading import AgentLike, load
 from kc_agents.policy import PolicyAgent
 from kc_env.agent import BatchAgent
 from kc_env.catalog import spec
+from kc_env.cross.rules import END
 from kc_env.errors import AgentError, OptionError, brief
 from kc_env.jit import Array
 from kc_env.options import whole_number
@@ -71,6 +73,9 @@ class Expert(BatchAgent):
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         choices = candidates(self.game, views)
         moves: Array = choices.moves[choices.starts[:-1]]
+        if self.game == "cross":
+            steps = first_steps(views)
+            moves = np.where(steps == END, moves, steps)
         if (free := choices.counts > 1).any():
             views, choices = views[free], choices.select(free)
             if self.game == "cross" and self.seconds is None:

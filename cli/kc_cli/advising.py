@@ -5,14 +5,18 @@ import sys
 import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict
+from operator import attrgetter
 from typing import Any
 
 from kc_agents import Advice, Review, ReviewedMove
-from kc_cli.play.words import counted
+from kc_agents.appraisal import LEAST_DOUBT
+from kc_agents.coach.review import STANDARD_ERRORS
+from kc_cli.play.words import counted, listed
 from kc_env.position import View
 
 VERSION = 1
 
+_WIDTH = 70  # as much as a page of the full-screen game holds
 _MISTAKES_SHOWN = 5
 _ROWS = 8
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
@@ -33,7 +37,9 @@ def say(text: str) -> None:
 
 def percent(chance: float) -> str:
     """A chance, which is 0% or 100% only if it is that exactly."""
-    return f"{chance:.0%}" if chance in (0, 1) else f"{min(max(chance, 0.001), 0.999):.1%}"
+    if chance in (0, 1):
+        return f"{chance:.0%}"
+    return f"{min(max(chance, LEAST_DOUBT), 1 - LEAST_DOUBT):.1%}"
 
 
 def advice_as_text(advice: Advice, agent: str) -> str:
@@ -87,9 +93,13 @@ def _move_as_dict(judged: ReviewedMove) -> dict[str, Any]:
     }
 
 
-def review_as_text(review: Review, width: int) -> str:
+def review_as_text(review: Review, plain: bool = False) -> str:
+    """A review with its graph or, if `plain`, in whole sentences and nothing else."""
+
     def wrapped(text: str, indent: str = "") -> list[str]:
-        return textwrap.wrap(text, width, initial_indent=indent, subsequent_indent=indent)
+        if plain:
+            return [text]
+        return textwrap.wrap(text, _WIDTH, initial_indent=indent, subsequent_indent=indent)
 
     who = f"Seat {review.seat}" if review.record.rules.seats > 1 else "The player"
     if review.outcome and review.record.names[review.seat :][:1] == ("you",):  # from kc play
@@ -97,15 +107,18 @@ def review_as_text(review: Review, width: int) -> str:
     lines = wrapped(f"{who} {_result(review)}, and made {counted(len(review.moves), 'move')}.")
     if not review.moves:
         return "\n".join(lines)
-    lines += [*wrapped("The chance to win after each, on what could be seen then:"), ""]
-    lines += [*_graph(review.moves, width - _MARGIN), ""]
+    if plain:
+        lines.append(_course(review.moves))
+    else:
+        lines += ["The chance to win after each, on what could be seen then:", ""]
+        lines += [*_graph(review.moves, _WIDTH - _MARGIN), ""]
     if not review.mistakes:
         lines += wrapped("No move lost more than the estimate's own noise.")
     for judged in review.mistakes[:_MISTAKES_SHOWN]:
+        doubt = f" (give or take {100 * STANDARD_ERRORS * judged.noise:.1f})" * bool(judged.noise)
         lines += wrapped(
-            f"Move {judged.number}: {judged.move} cost {100 * judged.loss:.1f} points "
-            f"(±{200 * judged.noise:.1f}), from {percent(judged.best_chance)} "
-            f"to {percent(judged.chance)}."
+            f"Move {judged.number}: {judged.move} cost {100 * judged.loss:.1f} points{doubt}, "
+            f"from {percent(judged.best_chance)} to {percent(judged.chance)}."
         )
         lines += wrapped(f"Better was {judged.best}: it {judged.reason}.", "  ")
     if (more := len(review.mistakes) - _MISTAKES_SHOWN) > 0:
@@ -119,6 +132,14 @@ def _result(review: Review) -> str:
     if review.seat not in review.outcome.winners:
         return "lost"
     return "won" if len(review.outcome.winners) == 1 else "drew"
+
+
+def _course(moves: Sequence[ReviewedMove]) -> str:
+    """The graph in words: its ends, its peak and its trough."""
+    by_chance = attrgetter("chance")
+    told = {moves[0], max(moves, key=by_chance), min(moves, key=by_chance), moves[-1]}
+    points = [f"{percent(m.chance)} after move {m.number}" for m in moves if m in told]
+    return f"On what could be seen then, the chance to win was {listed(points)}."
 
 
 def _graph(moves: Sequence[ReviewedMove], room: int) -> list[str]:

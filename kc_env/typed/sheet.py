@@ -28,6 +28,8 @@ _SHARED: Labels = {
     "stock": ("stock size", "deck", "draw pile"),
 }
 _WORD = re.compile(r"[^\W_]+")
+_LINE_END = re.compile(r"\r\n|[\r\n\v\x85\u2028\u2029]")
+_LIKE_A_CARD = re.compile(r"\W*(?:\d\d?[a-z♠♣♥♦]|[atjqk]\w?\b|(?:ace|jack|queen|king|\w+ of)\b)")
 _LONGEST_LABEL = 5  # words
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
 _SETTINGS = {"yes", "no", "start", "end", "optional", "forced", "clear", "faces", "all", *GAMES}
@@ -56,9 +58,11 @@ class Sheet:
             for label, others in known.items()
             for spelling in (label.lower(), *others)
         }
-        for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1):
+        self._indent = 0  # of the latest labelled line
+        for number, line in enumerate(_LINE_END.split(text), start=1):
             with self._naming(number):
-                self._add(number, notation.tidy(line.partition("#")[0], notation.MAX_CARDS_LENGTH))
+                tidied = notation.tidy(line.partition("#")[0], notation.MAX_CARDS_LENGTH)
+                self._add(number, tidied, indent=len(line) - len(line.lstrip()))
         self.game = self._find_game(labels)
 
     @contextmanager
@@ -97,14 +101,16 @@ class Sheet:
             place = f"{self.name}, line {number}" if number else self.name
             raise FormatError(f"{place}: {error}") from None
 
-    def _add(self, number: int, line: str) -> None:
+    def _add(self, number: int, line: str, indent: int) -> None:
         if words(line) in ([], list("abcd")) or line.startswith(("```", "//")):
             return  # a blank, a rule across the page, or the letters over a board
         label, value = self._split(line)
         if not self.lines and self._is_title(label, value, line):
             return
         if label is None:
-            raise self._unknown(line)
+            self._go_on(line, indent)
+            return
+        self._indent = indent
         entries = [(label, value)]
         if label == "rules":
             rules = [word for word in words(value) if word not in ("and", "default", *NOTHING)]
@@ -115,6 +121,15 @@ class Sheet:
             if label in self.lines:
                 raise FormatError(f"{label} was already given on line {self.lines[label].number}")
             self.lines[label] = Line(number, value)
+
+    def _go_on(self, line: str, indent: int) -> None:
+        """Add a line of cards to the hand above it, unless it may be a pile without its label."""
+        if next(reversed(self.lines), None) != "hand" or not _is_cards(line):
+            raise self._unknown(line)
+        number, value = self.lines["hand"]
+        if value and indent <= self._indent and not value.endswith(","):
+            raise FormatError(f"{brief(line)} has no label: indent it if it is more of the hand")
+        self.lines["hand"] = Line(number, f"{value} {line}")
 
     def _split(self, line: str) -> tuple[str | None, str]:
         """The label that a line starts with, with or without a colon, and the rest."""
@@ -143,9 +158,13 @@ class Sheet:
             return not (is_misspelled or _is_cards(value) or _is_cards(after_a_word))
         if label == "game":
             return not set(words(value)) & set(GAMES)
-        if has_colon or _is_cards(value):
+        if has_colon or _has_card(value):
             return False
-        return label == "hand" or label in PILE_NAMES or not _looks_like_a_value(value)
+        if label == "hand" or line[0].isdigit():  # hand 3, or a date that is not row 1 to 4
+            return True
+        if label in (*PILE_NAMES, *SLOT_NAMES, "removed") and _LIKE_A_CARD.match(value):
+            return False  # misspelled cards, which must not be dropped in silence
+        return label in PILE_NAMES or not _looks_like_a_value(value)
 
     def _close_to(self, line: str) -> list[str]:
         head = " ".join(words(re.split("[:=]", line)[0]))[:40]
@@ -188,7 +207,7 @@ def cards(value: str) -> list[int]:
 
 def numbers(value: str) -> list[int]:
     found = []
-    for word in re.findall(r"(?<![\w ])-\d\w*|^-\d\w*|\d+\.0+\b|[^\W_]+", value):
+    for word in re.findall(r"(?<!\w)-\d\w*|\d+\.\d\w*|[^\W_]+", value):
         if word in _NUMBERS.split():
             found.append(_NUMBERS.split().index(word))
         elif re.fullmatch(r"[0-9]{1,4}(\.0+)?", word):
@@ -209,6 +228,10 @@ def _is_cards(value: str) -> bool:
     with suppress(NotationError):
         return bool(notation.parse_cards(value.replace(" to ", " ")))
     return False
+
+
+def _has_card(value: str) -> bool:
+    return notation.replace_cards(value.replace("_", " "), lambda _: "") != value.replace("_", " ")
 
 
 def _looks_like_a_value(value: str) -> bool:

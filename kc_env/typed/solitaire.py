@@ -67,6 +67,9 @@ def _one_card(value: str) -> int:
 
 
 def _read_row(value: str) -> list[int]:
+    cells = re.split("[,;|]", re.sub(r"^\|(.*)\|$", r"\1", value))
+    if len(cells) == 4:  # as from a spreadsheet or a table, where a free slot is an empty cell
+        value = " ".join(cell.strip() or "." for cell in cells)
     row = []
     while value := value.lstrip(_BETWEEN):
         if free := _FREE.match(value):

@@ -1,10 +1,13 @@
 """Any agent's advice on a position."""
 
 from dataclasses import dataclass
+from itertools import compress
+from math import inf
 from typing import Any
 
 import numpy as np
 
+from kc_agents.appraisal import LEAST_DOUBT
 from kc_agents.choices import candidates
 from kc_agents.coach import cross, solitaire
 from kc_agents.coach.alike import as_choices, stand_ins
@@ -39,7 +42,7 @@ def advise(agent: AgentLike, view: View[Any]) -> Advice:
     """What an agent, or the one of that name, would do in a position, and why.
 
     The expert gives every move a chance. A trained policy ranks them all, and gives a chance to
-    its choice. Any other agent puts its choice first and leaves the rest in no particular order.
+    its choice. Any other agent puts its choice first, and has no opinion of the rest.
     """
     if not isinstance(view, View):
         raise AgentError(f"advice needs a view, such as game.view(), not {brief(view)}")
@@ -54,43 +57,36 @@ def advise(agent: AgentLike, view: View[Any]) -> Advice:
     return Advice(tuple(ranked), tuple(turn))
 
 
-def explain(view: View[Any], move: Move, chance: float | None = None, exact: bool = False) -> str:
-    """The reason for a move, led by its result where a search has proved that."""
-    reason: str = COACHES[view.game].reason(view, move)
-    if view.game != "cross" or not exact or reason.startswith(("goes out", "blocks")):
-        return reason
-    proved = {1.0: "wins by force", 0.5: "draws with best play", 0.0: "loses to best play"}
-    return f"{proved[chance]}: {reason}" if chance in proved else reason
-
-
 def _rank(agent: BatchAgent, view: View[Any]) -> list[RankedMove]:
-    like = stand_ins(view)
+    coach, like = COACHES[view.game], stand_ins(view)
     distinct = list(dict.fromkeys(like.values()))
-    choices, chances = as_choices([distinct]), dict.fromkeys(distinct)
-    exact, scores = np.zeros(len(distinct), np.bool_), np.zeros(len(distinct))
+    scores = dict.fromkeys(distinct, 0.0)
+    chances: dict[Move, float] = {}
+    proved: dict[Move, float] = {}
+    has_choice = len(candidates(view.game, view.array).moves) > 1
     if isinstance(agent, Expert):
-        found = agent.appraise(view.array, choices)
+        found = agent.appraise(view.array, as_choices([distinct]))
+        scores.update(zip(distinct, found.scores.tolist(), strict=True))
         chances.update(zip(distinct, found.chances.tolist(), strict=True))
-        exact, scores = found.noise == 0, found.scores
-        offered = [
-            like[type(distinct[0])(code)] for code in candidates(view.game, view.array).moves
-        ]
-        choice = max(offered, key=lambda move: scores[distinct.index(move)])
+        proved.update((move, chances[move]) for move in compress(distinct, found.noise == 0))
+        choice = max(distinct, key=scores.__getitem__) if has_choice else agent.choose(view)
     else:
         choice = agent.choose(view, seed=0)
     if isinstance(agent, PolicyAgent):
-        scores, (chance,) = agent.judge(view.array, choices)
-        if COACHES[view.game].reason(view, choice).startswith(("goes out", "wins")):
-            chances[like[choice]] = 1.0
-        elif len(candidates(view.game, view.array).moves) > 1:  # where it has learned to judge
-            chances[like[choice]] = float(chance)
-    place = {move: distinct.index(first) for move, first in like.items()}
-    order = sorted(
-        like, key=lambda m: (m != choice, like[m] != like[choice], -scores[place[m]], place[m])
-    )
+        logits, (chance,) = agent.judge(view.array, as_choices([distinct]))
+        scores.update(zip(distinct, logits.tolist(), strict=True))
+        if has_choice:  # where it has learned to judge
+            chances[like[choice]] = float(np.clip(chance, LEAST_DOUBT, 1 - LEAST_DOUBT))
+    wins = {move: count for move in distinct if (count := coach.wins_in(view, move))}
+    if isinstance(agent, Expert | PolicyAgent):
+        chances |= dict.fromkeys(wins, 1.0)
+
+    def place(move: Move) -> tuple[float, ...]:
+        first = like[move]
+        is_other = move != choice, first != like[choice]
+        return *is_other, wins.get(first, inf), -scores[first], distinct.index(first)
+
     return [
-        RankedMove(
-            move, chances[like[move]], explain(view, move, chances[like[move]], exact[place[move]])
-        )
-        for move in order
+        RankedMove(move, chances.get(like[move]), coach.reason(view, move, proved.get(like[move])))
+        for move in sorted(like, key=place)
     ]

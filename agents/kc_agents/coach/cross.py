@@ -3,7 +3,7 @@
 import numpy as np
 
 from kc_agents.cross.ending import is_ending
-from kc_agents.cross.features import candidates
+from kc_agents.cross.way_out import NO_WAY, moves_to_go_out
 from kc_env.bits import highest, lowest, members, size
 from kc_env.cards import CARD_NAMES, CARDS, KINGS, is_red
 from kc_env.cross.going_out import can_go_out
@@ -11,7 +11,6 @@ from kc_env.cross.moves import CrossMove
 from kc_env.cross.rules import (
     CORNERS,
     FITS,
-    MOVES,
     PILE_NAMES,
     PILES,
     empty_sides,
@@ -21,9 +20,14 @@ from kc_env.cross.rules import (
     unseen,
 )
 from kc_env.cross.view import CrossView
-from kc_env.jit import Array, Struct, kernel
+from kc_env.jit import Array
 
 _RANKS = "aces twos threes fours fives sixes sevens eights nines tens jacks queens"
+_PROOFS: dict[float | None, str] = {
+    1.0: ", and wins by force",
+    0.5: ", and draws with best play",
+    0.0: ", but loses to best play",
+}
 
 
 def after(view: CrossView, move: CrossMove) -> CrossView | None:
@@ -37,45 +41,45 @@ def after(view: CrossView, move: CrossMove) -> CrossView | None:
     return CrossView(array) if hand else None
 
 
-def reason(view: CrossView, move: CrossMove) -> str:
-    """A few words on what a legal move does, all of them true of the position."""
-    then = after(view, move)
-    if then is None and not move.is_end:
-        return "goes out"
-    if then is not None and _can_go_out(then):
-        more = _moves_to_go_out(then.array.copy()[0], np.empty(MOVES, np.int16))
-        return f"goes out in {1 + more} moves"
-    if _can_go_out(view):
-        return "gives up going out this turn"
-    if then is None:
+def wins_in(view: CrossView, move: CrossMove) -> int | None:
+    """The fewest moves, with this one, that win in this turn whatever is hidden."""
+    if move.is_end:
+        return 1 if _blocks(view) and len(view.hand) < _fewest_elsewhere(view) else None
+    return None if (count := moves_to_go_out(view.array[0], move.code)) == NO_WAY else count
+
+
+def reason(view: CrossView, move: CrossMove, proved: float | None = None) -> str:
+    """A few words on what a legal move does, all of them true of the position.
+
+    `proved` is its share under best play, if a search has found that.
+    """
+    if move.is_end and _blocks(view):
+        mine, fewest = len(view.hand), _fewest_elsewhere(view)
+        result = "win" if mine < fewest else "draw" if mine == fewest else "lose"
+        return f"blocks the game, which you {result} with {_counted(mine)} to {fewest}"
+    if count := wins_in(view, move):
+        return "goes out" if count == 1 else f"goes out in {count} moves"
+    hand, piles, hidden = _cards(view)
+    if move.is_end and is_ending(view.array)[0] and can_go_out(hidden, piles):
+        return "lets the other hand go out"
+    deed = "gives up going out this turn" if can_go_out(hand, piles) else _deed(view, move)
+    return deed + _PROOFS.get(proved, "")
+
+
+def _blocks(view: CrossView) -> bool:
+    """Whether to end the turn is to end the game."""
+    is_idle = not (view.has_played or view.stock_size)
+    return is_idle and view.idle_turns + 1 == view.rules.players
+
+
+def _deed(view: CrossView, move: CrossMove) -> str:
+    if (then := after(view, move)) is None:
         return _why_end(view)
     return f"frees the side {move.source}" if move.source else _why_play(view, move, then)
 
 
-def _can_go_out(view: CrossView) -> bool:
-    return can_go_out(view.array["hand"][0], view.array["piles"][0])
-
-
-@kernel
-def _moves_to_go_out(view: Struct, scratch: Array) -> int:
-    """Go out as the trained agents do, and count the moves."""
-    moves = 0
-    while view["hand"]:
-        candidates(view, scratch)
-        view["hand"] = move_cards(view["hand"], view["piles"], scratch[0])
-        moves += 1
-    return moves
-
-
 def _why_end(view: CrossView) -> str:
     hand, piles, hidden = _cards(view)
-    mine, fewest = size(hand), _fewest_elsewhere(view)
-    is_idle = not (view.has_played or view.stock_size)
-    if is_idle and view.idle_turns + 1 == view.rules.players:
-        result = "win" if mine < fewest else "draw" if mine == fewest else "lose"
-        return f"blocks the game, which you {result} with {_counted(mine)} to {fewest}"
-    if is_ending(view.array)[0] and can_go_out(hidden, piles):
-        return "lets the other hand go out"
     fitting = _fitting(piles)
     held = sorted(members(hand & (fitting | KINGS)), reverse=True)
     if not empty_sides(piles) and not first_cards(piles) & (fitting | KINGS):
@@ -96,7 +100,7 @@ def _why_play(view: CrossView, move: CrossMove, then: CrossView) -> str:
         return f"lets {side} move onto it, which frees a side"
     if opened & hand:
         return f"makes a place for your {CARD_NAMES[lowest(opened & hand)]}"
-    if closed & hidden:
+    if closed & hidden and not empty_sides(piles):
         return f"leaves no pile for the {_kinds(lowest(closed))}"
     if not before[pile] and pile >= CORNERS and not empty_sides(piles):
         return "fills the last empty side"

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from kc_agents.coach.advice import explain
+from kc_agents.coach.advice import COACHES
 from kc_agents.coach.alike import as_choices, stand_ins
 from kc_agents.expert import Expert
 from kc_env.errors import OptionError, brief
@@ -91,6 +91,7 @@ def _judge(expert: Expert, made: list[tuple[int, View[Any], Move]]) -> tuple[Rev
     ):
         own = first + moves.index(like[move])
         better, chance = move if own == best else moves[best - first], float(found.chances[best])
+        proved = chance if found.noise[best] == 0 else None
         judged.append(
             ReviewedMove(
                 number=number,
@@ -99,7 +100,7 @@ def _judge(expert: Expert, made: list[tuple[int, View[Any], Move]]) -> tuple[Rev
                 chance=float(found.chances[own]),
                 best=better,
                 best_chance=chance,
-                reason=explain(view, better, chance, exact=found.noise[best] == 0),
+                reason=COACHES[view.game].reason(view, better, proved),
                 noise=float(found.noise[own]),
             )
         )

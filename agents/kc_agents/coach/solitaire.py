@@ -23,13 +23,25 @@ def after(view: SolitaireView, move: SolitaireMove) -> SolitaireView | None:
     return SolitaireView(array)
 
 
-def reason(view: SolitaireView, move: SolitaireMove) -> str:
-    """A few words on what a legal move does, all of them true of the position."""
+def wins_in(view: SolitaireView, move: SolitaireMove) -> int | None:
+    """1 if the move wins the game."""
+    return 1 if _played(view, move)["winners"] else None
+
+
+def reason(view: SolitaireView, move: SolitaireMove, proved: float | None = None) -> str:
+    """A few words on what a legal move does, all of them true of the position.
+
+    `proved` is its chance under best play, if a search has found that exactly.
+    """
     state = _played(view, move)
     if state["winners"]:
         return "wins the game"
     if state["ending"] == rules.NOTHING_TO_REMOVE:
         return "fills the board, with nothing to remove"
+    return "makes the win certain" if proved == 1 else _deed(view, move, state)
+
+
+def _deed(view: SolitaireView, move: SolitaireMove, state: Struct) -> str:
     if move.is_end:
         return "leaves the other removals for later"
     zones = [int(ZONE_OF[SLOT_NAMES.index(slot)]) for slot in move.slots]
@@ -48,7 +60,7 @@ def reason(view: SolitaireView, move: SolitaireMove) -> str:
     is_paired = (
         waiting % 2 if rank == rules.partner(rank) else waiting > size(state["slots"][rank]) - 1
     )
-    return f"{room}; it can be removed again" if rank == TEN or is_paired else room
+    return f"{room}, and can be cleared again" if rank == TEN or is_paired else room
 
 
 def _played(view: SolitaireView, move: SolitaireMove) -> Struct:

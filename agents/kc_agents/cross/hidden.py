@@ -3,7 +3,7 @@
 import numpy as np
 
 from kc_env.bits import highest, lowest, size
-from kc_env.cards import CARDS, NO_CARD
+from kc_env.cards import CARDS, KINGS, NO_CARD
 from kc_env.cross.going_out import cards_left, top_cards
 from kc_env.cross.rules import (
     CORNERS,
@@ -24,7 +24,8 @@ _OPEN = [name for name in STATE.names or () if name not in ("hands", "winners", 
 def deal_hidden(views: Array, samples: range) -> Array:
     """A state for each view and sample, which depends on the view and the sample's number alone.
 
-    Hands that could have gone out on their last turn are passed over, since they would have.
+    Hands that could have gone out on their last turn are passed over, since they would have. Nor
+    does a seat keep a king through its turn where the house rule forbids that.
     """
     states = np.zeros((len(views), len(samples)), STATE)
     for name in _OPEN:
@@ -52,16 +53,24 @@ def _deal_all(views: Array, states: Array, first_sample: int) -> None:
                 stream += STRIDE
                 first += _deal_hand(view, ahead, state, first, mix(stream))
             stream += STRIDE
-            _draw(state["deck"], first, CARDS - first, mix(stream))
+            _draw(state["deck"], first, CARDS - first, 0, mix(stream))
 
 
 @kernel
-def _draw(deck: Array, first: int, count: int, stream: np.uint64) -> int:
-    """Shuffle `count` of the cards from `first` on to the front of them, and return these."""
-    cards = 0
+def _draw(deck: Array, first: int, count: int, barred: int, stream: np.uint64) -> int:
+    """Shuffle `count` of the cards from `first` on to the front of them, and return these.
+
+    A `barred` card is taken only when no other is left.
+    """
+    cards = allowed = 0
+    for place in range(first, CARDS if barred else first):
+        allowed |= 1 << deck[place] & ~barred
     for place in range(first, first + count):
-        stream += STRIDE
-        other = place + below(mix(stream), CARDS - place)
+        while True:
+            stream += STRIDE
+            other = place + below(mix(stream), CARDS - place)
+            if allowed >> deck[other] & 1 or not allowed & ~cards:
+                break
         deck[place], deck[other] = deck[other], deck[place]
         cards |= 1 << deck[place]
     return cards
@@ -72,12 +81,15 @@ def _deal_hand(view: Struct, ahead: int, state: Struct, first: int, stream: np.u
     seat = (view["seat"] + ahead) % view["players"]
     held = int(view["hand_sizes"][seat])
     moves_since = view["has_played"] + view["players"] - 1 - ahead
+    has_moved = not _is_yet_to_move(view, ahead)
+    barred = KINGS if view["kings_forced"] and has_moved else 0
+    drawn = int(view["draw_at_end"] and held > 1)  # after its turn, so nothing is known of it
     for _ in range(_TRIES if view["stock"] or view["players"] > 2 else 1):
         stream += STRIDE
-        state["hands"][seat] = kept = _draw(state["deck"], first, held, mix(stream))
-        if view["draw_at_end"] and held > 1:
-            kept ^= 1 << state["deck"][first]
-        if _is_yet_to_move(view, ahead) or _was_stuck(kept, view["piles"], moves_since, stream):
+        kept = _draw(state["deck"], first, held - drawn, barred, mix(stream))
+        last = _draw(state["deck"], first + held - drawn, drawn, 0, mix(~stream))
+        state["hands"][seat] = kept | last
+        if not has_moved or _was_stuck(kept, view["piles"], moves_since, stream):
             break
     return held
 

@@ -5,15 +5,16 @@ from typing import Annotated
 
 import typer
 
+RecordFile = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[RECORD]", help="A saved game, or - for standard input. [default: your last game]"
+    ),
+]
+
 
 def replay(
-    file: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="[RECORD]",
-            help="A saved game, or - for standard input. [default: your last game]",
-        ),
-    ] = None,
+    file: RecordFile = None,
     seat: Annotated[
         int | None,
         typer.Option(metavar="N", help="Whose hand to show. [default: the record's, or the mover]"),

@@ -1,5 +1,7 @@
 """Hints and reviews, in the words that both front ends show."""
 
+import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +12,8 @@ from kc_env import BatchAgent, Record
 from kc_env.position import Move, View
 
 DEFAULT_GIVER = "expert"
-REVIEW_WIDTH = 70
+
+_COLUMNS, _LINES = 78, 2  # the status line, in a terminal of 80 columns
 
 
 @dataclass(frozen=True)
@@ -28,10 +31,18 @@ def hint(giver: BatchAgent, view: View[Any]) -> Hint:
         said.append(f"It {best.reason}.")
     if best.chance is not None:
         said.append(f"Chance to win: {advising.percent(best.chance)}.")
-    if rest:
-        said.append(f"Then {', '.join(map(str, rest))}.")
-    return Hint(best.move, " ".join(said))
+    texts = (" ".join([*said, _sequel(rest, shown)]) for shown in range(len(rest), 0, -1))
+    return Hint(best.move, next(filter(_fits, texts), " ".join(said)))
 
 
-def review(record: Record) -> str:
-    return advising.review_as_text(kc_agents.review(record), REVIEW_WIDTH)
+def _fits(text: str) -> bool:
+    return len(textwrap.wrap(text, _COLUMNS, break_on_hyphens=False)) <= _LINES
+
+
+def _sequel(moves: Sequence[Move], shown: int) -> str:
+    more = f" and {len(moves) - shown} more" * (shown < len(moves))
+    return f"Then {', '.join(map(str, moves[:shown]))}{more}."
+
+
+def review(record: Record, plain: bool = False) -> str:
+    return advising.review_as_text(kc_agents.review(record), plain)
