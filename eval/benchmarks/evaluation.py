@@ -17,6 +17,7 @@ from kc_eval import Estimate, Evaluation, evaluate
 MATCHES: list[tuple[str, dict[str, Any], tuple[int, ...]]] = [
     ("patient", {}, (20, 100, 1000)),
     ("random", {}, (20, 100, 1000)),
+    ("patient", {"players": 3}, (20, 100, 1000)),
     ("patient", {"players": 4}, (20, 100, 1000)),
     ("heuristic", {"game": "solitaire", "opponent": None}, (100, 1000)),
     ("random", {"game": "solitaire", "opponent": None}, (1000,)),

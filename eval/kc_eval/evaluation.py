@@ -97,7 +97,7 @@ def _chairs(entry: Field) -> tuple[int, ...]:
 def _summarise(tally: Tally, entrants: Sequence[Entrant], rules: Rules, seed: int) -> Evaluation:
     deals, counts = tally.points.count, tally.counts
     games, alone = deals * rules.seats, rules.seats == 1
-    share = tally.points.estimate(WIN * rules.seats)
+    share = tally.points.estimate(WIN, games=rules.seats)
     return Evaluation(
         agent=entrants[0],
         opponents=tuple(entrants[1:]),

@@ -97,7 +97,7 @@ def _gather(
 
 def _share(tally: Tally, seats: int) -> Estimate:
     if seats > 1:
-        return tally.points.estimate(WIN * seats)
+        return tally.points.estimate(WIN, games=seats)
     lead = tally.lead.estimate(WIN, least=-1)
     return Estimate((1 + lead.value) / 2, (1 + lead.low) / 2, (1 + lead.high) / 2)
 

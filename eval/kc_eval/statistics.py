@@ -39,17 +39,30 @@ class Moments:
             self.count + other.count, self.total + other.total, self.squares + other.squares
         )
 
-    def estimate(self, unit: int, least: float = 0.0) -> Estimate:
-        """The mean of the sample over `unit`, for scores that then lie between `least` and 1.
+    def estimate(self, unit: int, least: int = 0, games: int = 1) -> Estimate:
+        """The mean score of a game, from `least` to 1. Each number sums `games` scores in `unit`s.
 
-        The interval is Agresti and Coull's, widened from coin flips to any bounded score: the
-        normal one, after Z²/2 imagined scores are added at each bound. Without them, a short or
-        lopsided sample would have no spread, and claim a certainty that it has not earned.
+        The interval is Agresti and Coull's, for as many coin flips as would be this precise. A
+        short sample may show no spread, and would claim a certainty that it has not earned, so
+        its spread is pooled with that of Z² imagined numbers whose games are independent flips.
         """
-        value, imagined = self.total / (self.count * unit), Z**2 / 2
-        count = self.count + 2 * imagined
-        centre = (self.total / unit + imagined * (least + 1)) / count
-        variance = (self.squares / unit**2 + imagined * (least**2 + 1)) / count - centre**2
-        reach = Z * sqrt(variance / count)
-        low, high = min(centre - reach, value), max(centre + reach, value)  # despite rounding
-        return Estimate(value, max(low, float(least)), min(high, 1.0))
+        value, span = self.total / (self.count * unit * games), 1 - least
+        mean = (value - least) / span
+        spread = (self.squares * self.count - self.total**2) / self.count
+        spread /= (unit * games * span) ** 2
+        imagined = Z**2 * _flip_variance(_adjusted(mean, self.count))
+        as_flips = self.count * _flip_variance(mean)
+        flips = self.count * (as_flips + imagined) / (spread + imagined / games)
+        centre = _adjusted(mean, flips)
+        reach = Z * sqrt(_flip_variance(centre) / (flips + Z**2))
+        low, high = (least + span * min(max(centre + way * reach, 0.0), 1.0) for way in (-1, 1))
+        return Estimate(value, min(low, value), max(high, value))  # despite rounding
+
+
+def _adjusted(mean: float, flips: float) -> float:
+    """The mean after Z²/2 heads and as many tails are added."""
+    return (mean * flips + Z**2 / 2) / (flips + Z**2)
+
+
+def _flip_variance(chance: float) -> float:
+    return chance * (1 - chance)

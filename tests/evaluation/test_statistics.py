@@ -22,6 +22,19 @@ def test_coverage_holds_near_the_bounds_and_with_few_deals(chance, deals):
     assert binom.pmf(np.arange(deals + 1), deals, chance) @ covered >= 0.92
 
 
+@pytest.mark.parametrize("deals", [10, 20, 50])
+@pytest.mark.parametrize(
+    "wins",  # how often a deal gives 0, 1, 2... wins over its seats
+    [[0.05, 0.6, 0.31, 0.04, 0], [0.04, 0.59, 0.35, 0.02], [0.5, 0.1, 0.4], [0.05, 0.5, 0.45]],
+)
+def test_few_deals_are_covered_whether_a_deals_games_agree_or_cancel(wins, deals):
+    seats = len(wins) - 1
+    samples = np.random.default_rng(0).choice(seats + 1, (2000, deals), p=wins)
+    estimates = [Moments.of(sample).estimate(1, games=seats) for sample in samples]
+    truth = np.arange(seats + 1) @ wins / seats
+    assert 0.92 <= np.mean([e.low <= truth <= e.high for e in estimates]) <= 0.98
+
+
 def test_a_paired_difference_is_covered():
     samples = np.random.default_rng(0).choice([-1, 0, 1], (1000, 400), p=[0.03, 0.92, 0.05])
     estimates = [Moments.of(sample).estimate(1, least=-1) for sample in samples]
