@@ -52,6 +52,17 @@ def test_seeds_count_on_from_the_recipes(load):
     assert load("", "steps = 1\nseed = 7").seeds == [7, 8, 9]
 
 
+def test_the_budget_may_be_left_to_a_flag(load):
+    assert load("", "", minutes=2).recipe.minutes == 2
+    with pytest.raises(OptionError, match="give a budget"):
+        load("", "")
+
+
+@pytest.mark.parametrize("name", ["quick", "selfplay", "solitaire"])
+def test_a_built_in_recipe_is_swept_without_its_cuda_table(name):
+    assert Plan.load(name, {}).recipe == kc_training.Recipe.load(name)
+
+
 def test_overrides_add_an_axis_or_pin_one(load):
     plan = load("ppo.clip = [0.1, 0.2]", **{"ppo.clip": 0.3, "sweep.ppo.epochs": [1, 2]})
     assert (plan.axes, plan.recipe.ppo.clip) == ({"ppo.epochs": [1, 2]}, 0.3)
@@ -75,6 +86,7 @@ def test_overrides_add_an_axis_or_pin_one(load):
         ("ppo.clip = [0.1, 0.10]", "twice"),
         ('ppo.clip = [0.1]\n"ppo.clip" = [0.2]', "twice"),
         ("seed = [1, 2]", "give seeds"),
+        ('init = ["ppo"]\nnetwork.width = [8, 16]', "takes its shape from init"),
         ("seeds = [1, 1]", "twice"),
         ("seeds = 0", "seeds must be"),
         ("halve_at = [25, 50]", "between 0 and 1"),

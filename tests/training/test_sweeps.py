@@ -12,6 +12,7 @@ import pytest
 
 import kc_agents
 import kc_training
+from evaluating import write_weights
 from kc_cli.main import main
 from kc_env import FormatError, OptionError, files
 from kc_training.sweeps import reports, sweeping, trial
@@ -91,6 +92,18 @@ def test_a_crashed_sweep_goes_on_from_its_checkpoints_to_the_same_weights(worker
         assert (one.share, one.steps) == (other.share, other.steps)
         weights, others = (kc_agents.load(each).network.tensors for each in (one, other))
         assert all((weights[name] == others[name]).all() for name in weights)
+
+
+@pytest.mark.parametrize("game", ["cross", "solitaire"])
+def test_a_trial_keeps_the_shape_of_its_init_from_round_to_round(workers, game):
+    init = write_weights(Path("start.safetensors").resolve(), game)
+    small = {"ppo": {"games": 16, "rollout": 4}, "evaluation": {"deals": 2}}
+    recipe = kc_training.Recipe(game=game, steps=128, init=str(init), **small)
+    overrides = {"sweep.halve_at": 0.5, "sweep.deals": 2}
+    (setting,) = kc_training.sweep(recipe, seeds=1, overrides=overrides, progress=False).settings
+    shapes = {kc_agents.load(agent, game).network.shape for agent in (init, *setting.trials)}
+    assert (setting.status, len(shapes)) == ("finished", 1)
+    assert setting.trials[0].steps >= 128
 
 
 def test_a_score_is_written_after_the_checkpoint_and_that_after_the_logs(tmp_path, monkeypatch):
@@ -181,7 +194,7 @@ def test_a_folder_is_never_overwritten_nor_resumed_with_other_values(scripted):
         (["--set=sweep.ppo.clp=[0.1]"], "did you mean clip"),
         (["--set=sweep.rules.players=[2,3]"], "halve_at needs settings that can be compared"),
         (["--set=opponents.heuristc=1"], "did you mean heuristic"),
-        (["--set=init=missing"], "init must be"),
+        (["--set=init=missing", "--set=network.width=8"], "init must be"),
         (["--ray=ray://127.0.0.1:10001"], "cannot use ray://"),
         (["--gpus=2"], "gpus must be"),
         (["--workers=0"], "workers must be"),

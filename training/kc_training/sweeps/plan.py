@@ -19,6 +19,7 @@ from kc_training.recipe import Recipe, read_document
 MAX_TRIALS = 1000
 MAX_CUTS = 8
 _OWN_KEYS = ("seeds", "halve_at", "deals")
+_BUDGETS = ("steps", "minutes")
 _RANGE_KEYS = ("from", "to", "count", "log")
 _EXAMPLE = "a list such as [1, 2], or a range such as { from = 1, to = 8, count = 4, log = true }"
 _FIXED = {"seed": "give seeds", "game": "sweep each game apart", "version": "remove it"}
@@ -40,10 +41,13 @@ class Plan:
         document = source.model_dump() if isinstance(source, Recipe) else read_document(source)
         where = "" if isinstance(source, Recipe) else f"{source}: "
         table = document.pop("sweep", {})
+        document.pop("cuda", None)  # trials must be comparable, whatever node each one lands on
         if not isinstance(table, dict):
             raise OptionError(f"{where}sweep must be a table, headed [sweep]")
         own = {key: value for key, value in overrides.items() if key.split(".")[0] == "sweep"}
         plain = {key: value for key, value in overrides.items() if key not in own}
+        if document.keys().isdisjoint(_BUDGETS):  # the file may leave its budget to a flag
+            document |= {key: plain[key] for key in _BUDGETS if key in plain}
         try:
             recipe = Recipe.validated(document, where).override(plain)
         except OptionError as error:
@@ -73,10 +77,12 @@ class Plan:
         seen: dict[str, dict[str, Any]] = {}
         for values in plan.settings():
             try:
-                text = recipe.override(values).to_toml()
+                setting = recipe.override(values)
             except OptionError as error:
                 raise OptionError(f"{describe(values)}: {error}") from None
-            if seen.setdefault(text, values) is not values:
+            if setting.init and any(key.split(".")[0] == "network" for key in values):
+                raise OptionError("cannot vary the network: it takes its shape from init")
+            if seen.setdefault(setting.to_toml(), values) is not values:
                 raise OptionError(f"gives the setting {describe(values)} twice")
         return plan
 

@@ -61,7 +61,7 @@ class TrialFolder(RunFolder):
     def read(self) -> dict[str, bytes]:
         """The files that training goes on from."""
         logs = (self.path / name for name in ("progress.csv", "evaluations.csv", _SCORES))
-        wanted = (self.checkpoint, self.best, *logs)
+        wanted = (self.recipe, self.checkpoint, self.best, *logs)
         return {path.name: path.read_bytes() for path in wanted if path.exists()}
 
     def write(self, contents: Mapping[str, bytes]) -> None:
@@ -97,7 +97,8 @@ def work(
 ) -> Iterator[tuple[dict[str, bytes], bool]]:
     """Train in `scratch`. At each checkpoint, give the changed files and whether it is the last."""
     folder = TrialFolder(scratch)
-    folder.write({**start, folder.recipe.name: job.recipe.to_toml().encode()})
+    # A run's own recipe wins, since it holds the shape of the weights that it started from.
+    folder.write({folder.recipe.name: job.recipe.to_toml().encode(), **start})
     done = False
     while not done:
         with carrying(agents):
