@@ -1,5 +1,6 @@
 """An encoding turns views into observations and masks, and actions into moves and back."""
 
+import operator
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from kc_env.catalog import spec
-from kc_env.errors import IllegalMoveError
+from kc_env.errors import IllegalMoveError, OptionError, brief
 from kc_env.jit import Array, kernel, kernel_maker
 from kc_env.layout import NO_MOVE, Field
 from kc_env.options import one_of, whole_number
@@ -29,6 +30,7 @@ def _loops(code: ModuleType) -> tuple[Callable[..., None], Callable[..., int]]:
 
     @kernel
     def decode(views: Array, actions: Array, moves: Array) -> int:
+        """Write each action's move, or `NO_MOVE`, and count the live games that got none."""
         refused = 0
         for i in range(len(views)):
             moves[i] = code.decode(views[i], actions[i])
@@ -49,7 +51,8 @@ class Encoding:
         self.actions: int = self._code.ACTIONS
         self.fields: tuple[Field, ...] = self._code.FIELDS
         self.size = sum(field.size for field in self.fields)
-        self._observe, self._decode = _loops(self._code)
+        # The bare kernels, for the environments. Unlike the methods, they check nothing.
+        self.observe_into, self.decode_into = _loops(self._code)
 
     @property
     def high(self) -> Array:
@@ -58,26 +61,24 @@ class Encoding:
 
     def observe(self, views: Array) -> tuple[Array, Array]:
         """Fresh observations and masks for a batch of views."""
+        self._check_views(views)
         observations = np.empty((len(views), self.size), np.int8)
         masks = np.empty((len(views), self.actions), np.int8)
-        self._observe(views, observations, masks)
+        self.observe_into(views, observations, masks)
         return observations, masks
 
-    def observe_into(self, views: Array, observations: Array, masks: Array) -> None:
-        self._observe(views, observations, masks)
-
-    def decode_into(self, views: Array, actions: Array, moves: Array) -> int:
-        """Write each action's move, or `NO_MOVE`, and count the live games that got none."""
-        return self._decode(views, actions, moves)
-
     def decode(self, views: Array, actions: Array) -> Array:
+        """The code of the move that each view's action makes, or -1 if it is not legal there."""
+        self._check_views(views)
+        numbers = np.ascontiguousarray(read_actions(actions, len(views)), np.int64)
         moves = np.empty(len(views), np.int64)
-        self.decode_into(views, np.ascontiguousarray(actions, np.int64), moves)
+        self.decode_into(views, numbers, moves)
         return moves
 
     def action_to_move(self, view: View[Any], action: int) -> Move:
         """The move that a legal action makes in this position."""
-        action = whole_number("action", action, 0, self.actions - 1)
+        self._check_view(view)
+        action = read_action(action, self.actions)
         (code,) = self.decode(view.array, np.array([action]))
         if code == NO_MOVE:
             raise self.refusal(view, action)
@@ -85,6 +86,7 @@ class Encoding:
 
     def move_to_action(self, view: View[Any], move: Move | str) -> int:
         """The action for a legal move. Under `compact`, moves that are alike share one."""
+        self._check_view(view)
         return int(self._code.encode(view.array[0], view.check(move).code))
 
     def refusal(self, view: View[Any], action: int) -> IllegalMoveError:
@@ -95,5 +97,47 @@ class Encoding:
         listed = ", ".join(f"{action} ({move})" for action, move in sorted(legal.items()))
         return IllegalMoveError(f"action {action} is masked out: the legal actions are {listed}")
 
+    def _check_view(self, view: object) -> None:
+        if not isinstance(view, self._spec.view):
+            raise OptionError(
+                f"view must be a {self.game} game's, such as game.view(), not {brief(view)}"
+            )
+
+    def _check_views(self, views: object) -> None:
+        wanted = self._spec.kernels.VIEW
+        if not (isinstance(views, np.ndarray) and views.ndim == 1 and views.dtype == wanted):
+            raise OptionError(
+                f"views must be an array of a {self.game} game's views, such as "
+                f"game.view().array, not {brief(views)}"
+            )
+
+    def __repr__(self) -> str:
+        return f"Encoding({self.game!r}, {self.name!r})"
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Encoding, (self.game, self.name)
+
+
+def read_action(action: Any, actions: int) -> int:
+    """One action, which may come as a NumPy or torch scalar."""
+    try:
+        number = action if isinstance(action, bool) else operator.index(action)
+    except TypeError:
+        number = action
+    if type(number) is int and 0 <= number < actions:
+        return number
+    return whole_number("action", number, 0, actions - 1)
+
+
+def read_actions(actions: Any, count: int) -> Array:
+    """One whole number for each game. Their range is checked when they are decoded."""
+    try:
+        array = np.asarray(actions)
+    except ValueError:
+        array = np.asarray(actions, object)
+    if array.shape != (count,) or array.dtype.kind not in "iu":
+        raise OptionError(
+            f"actions must be whole numbers of shape ({count},), "
+            f"not {array.dtype} of shape {array.shape}"
+        )
+    return array

@@ -75,8 +75,9 @@ def sample_actions(masks: Any, rng: np.random.Generator, *, threads: int = 1) ->
     """
     if not isinstance(rng, np.random.Generator):
         raise OptionError(f"rng must be a numpy.random.default_rng(), not {brief(rng)}")
-    rows = np.ascontiguousarray(masks)
-    if rows.dtype != _INT8 or rows.ndim > 2 or rows.shape[-1] < WORD:
+    rows = masks
+    is_bytes = type(rows) is np.ndarray and rows.dtype == _INT8 and rows.flags.c_contiguous
+    if not (is_bytes and 1 <= rows.ndim <= 2 and rows.shape[-1] >= WORD):
         rows = _as_bytes(masks)
     if rows.ndim == 1:
         return _sample_one(rows, rng.random())
@@ -91,7 +92,10 @@ def sample_actions(masks: Any, rng: np.random.Generator, *, threads: int = 1) ->
 
 def _as_bytes(masks: Any) -> Array:
     """Any other masks, as contiguous bytes, and widened to the one word that kernels need."""
-    given = np.asarray(masks)
+    try:
+        given = np.asarray(masks)
+    except ValueError:  # rows of different lengths
+        given = np.asarray(None)
     if given.ndim not in (1, 2) or given.dtype.kind not in "biuf":
         raise OptionError(f"masks must be numbers in one or two dimensions, not {brief(masks)}")
     rows = np.zeros((*given.shape[:-1], max(WORD, given.shape[-1])), np.int8)

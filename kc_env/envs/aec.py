@@ -10,11 +10,11 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from kc_env.catalog import CROSS
 from kc_env.cross.rules import reward
+from kc_env.encoding import read_action
 from kc_env.envs.arguments import (
     RENDER_MODES,
     SETTINGS,
     Settings,
-    read_action,
     refuse_unknown,
     reset_options,
 )
@@ -129,7 +129,7 @@ class CrossAECEnv(AECEnv[str, Any, Any]):
 
     def action_to_move(self, action: int) -> Move:
         """The move that a legal action makes now. Its `str()` is its notation."""
-        return self.encoding.action_to_move(self.view(), read_action(action, self.encoding.actions))
+        return self.encoding.action_to_move(self.view(), action)
 
     def move_to_action(self, move: Move | str) -> int:
         """The action for a move, or the text of one, that is legal now."""

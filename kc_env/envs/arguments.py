@@ -1,6 +1,5 @@
 """Reading what users pass to an environment. Whatever is refused here has changed nothing yet."""
 
-import operator
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -10,7 +9,6 @@ import numpy as np
 
 from kc_env.catalog import spec
 from kc_env.errors import OptionError, brief
-from kc_env.jit import Array
 from kc_env.options import MAX_SEED, one_of, valid_seed, whole_number
 from kc_env.stepper import Lineup
 
@@ -93,28 +91,3 @@ def read_seeds(seed: object, count: int) -> list[int | None]:
             f"a list of seeds needs one for each of {count:,} games, not {len(seeds)}"
         )
     return [None if each is None else valid_seed(each) for each in seeds]
-
-
-def read_action(action: Any, actions: int) -> int:
-    """One action, which may come as a NumPy or torch scalar."""
-    try:
-        number = action if isinstance(action, bool) else operator.index(action)
-    except TypeError:
-        number = action
-    if type(number) is int and 0 <= number < actions:
-        return number
-    return whole_number("action", number, 0, actions - 1)
-
-
-def read_actions(actions: Any, count: int) -> Array:
-    """One whole number for each game. Their range is checked when they are decoded."""
-    try:
-        array = np.asarray(actions)
-    except ValueError:
-        array = np.asarray(actions, object)
-    if array.shape != (count,) or array.dtype.kind not in "iu":
-        raise OptionError(
-            f"actions must be whole numbers of shape ({count},), "
-            f"not {array.dtype} of shape {array.shape}"
-        )
-    return array

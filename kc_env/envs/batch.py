@@ -13,7 +13,7 @@ from kc_env.encoding import NO_MOVE, Encoding
 from kc_env.envs.arguments import Settings
 from kc_env.errors import IllegalMoveError, OptionError
 from kc_env.jit import Array
-from kc_env.loops import FORFEIT, REDEAL
+from kc_env.loops import FORFEIT, REDEAL, loops
 from kc_env.options import whole_number
 from kc_env.position import View
 from kc_env.stepper import Stepper
@@ -97,11 +97,11 @@ class Batch:
         else:
             refused = sum(in_parts(self._decode_part, self.count, self.threads))
         if redeal is not None:
-            moves[redeal] = REDEAL
+            np.putmask(moves, redeal, REDEAL)
         forfeits = self._forfeit() if refused else None
         self._trouble = "the last step did not finish"
         if self.threads == 1:
-            stepper.play(stepper.everywhere, moves, wait=False)
+            self._play(stepper.everywhere, moves)
         else:
             in_parts(self._play_part, self.count, self.threads)
         if stepper.agents:
@@ -123,7 +123,20 @@ class Batch:
         return self.encoding.decode_into(views, self.actions[part], self._moves[part])
 
     def _play_part(self, part: slice) -> None:
-        self.stepper.play(self.stepper.everywhere[part], self._moves[part], wait=False)
+        self._play(self.stepper.everywhere[part], self._moves[part])
+
+    def _play(self, games: Array, moves: Array) -> None:
+        """The stepper's loop, called bare: its own threading would add a fifth to a lone step."""
+        stepper = self.stepper
+        loops(stepper.spec).play(
+            stepper.states,
+            stepper.tables,
+            stepper.views,
+            stepper.log,
+            stepper.rewards,
+            games,
+            moves,
+        )
 
     def _forfeit(self) -> Array | None:
         """Deal with the actions that have no move, before any game has changed."""
@@ -152,15 +165,16 @@ class Batch:
         """Every game's observation and mask."""
         self.require_ready()
         encoding, views = self.encoding, self.stepper.views
-        if self.threads == 1:
-            return encoding.observe(views)
         observations = np.empty((self.count, encoding.size), np.int8)
         masks = np.empty((self.count, encoding.actions), np.int8)
-        in_parts(
-            lambda part: encoding.observe_into(views[part], observations[part], masks[part]),
-            self.count,
-            self.threads,
-        )
+        if self.threads == 1:
+            encoding.observe_into(views, observations, masks)
+        else:
+            in_parts(
+                lambda part: encoding.observe_into(views[part], observations[part], masks[part]),
+                self.count,
+                self.threads,
+            )
         return observations, masks
 
     def view(self, game: int, seat: int | None = None) -> View[Any]:

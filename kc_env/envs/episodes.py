@@ -5,11 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from kc_env.envs.arguments import Settings, read_actions
+from kc_env.encoding import read_actions
+from kc_env.envs.arguments import Settings
 from kc_env.envs.batch import Batch
 from kc_env.jit import Array
+from kc_env.loops import find_ended
 from kc_env.options import whole_number
 from kc_env.stepper import Stepper
+from kc_env.threads import in_parts
 
 BATCH_OPTIONS = ("num_envs", "max_episode_steps", "threads")
 _LONGEST_LIMIT = 2**31 - 1
@@ -42,7 +45,7 @@ class Episodes(Batch):
         """
         self.actions[:] = read_actions(actions, self.count)
         illegal = self.play(self.done)
-        terminated = self.stepper.over
+        terminated = self._find_ended()
         if self._limit is None:
             truncated, self.done = self._nowhere.copy(), terminated.copy()
         else:
@@ -52,10 +55,16 @@ class Episodes(Batch):
         illegal = self._nowhere.copy() if illegal is None else illegal
         return self.stepper.rewards.copy(), terminated, truncated, illegal
 
+    def _find_ended(self) -> Array:
+        """Each thread reads its own part, since drawing the games over to one core is slow."""
+        views, ended = self.stepper.views, np.empty(self.count, bool)
+        in_parts(lambda part: find_ended(views[part], ended[part]), self.count, self.threads)
+        return ended
+
     def restart(self) -> tuple[Array, Array, Array]:
         """Start anew the games that are done. Return them, with their last observations."""
         games = np.flatnonzero(self.done)
-        observations, masks = self.encoding.observe(self.stepper.views[games])
+        observations, masks = self.encoding.observe(self.stepper.views.take(games))
         self.redeal(games)
         self._steps[games] = self.done[games] = 0
         return games, observations, masks

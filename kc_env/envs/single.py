@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 import gymnasium
 from gymnasium.error import ResetNeeded
 
-from kc_env.envs.arguments import RENDER_MODES, read_action, read_options, reset_options
+from kc_env.encoding import read_action
+from kc_env.envs.arguments import RENDER_MODES, read_options, reset_options
 from kc_env.envs.batch import FRAMES_PER_SECOND, Batch
 from kc_env.jit import Array
 from kc_env.notation import parse_deck
@@ -73,7 +74,7 @@ class _Env(gymnasium.Env[Any, Any]):
 
     def action_to_move(self, action: int) -> Move:
         """The move that a legal action makes now. Its `str()` is its notation."""
-        return self.encoding.action_to_move(self.view(), read_action(action, self.encoding.actions))
+        return self.encoding.action_to_move(self.view(), action)
 
     def move_to_action(self, move: Move | str) -> int:
         """The action for a move, or the text of one, that is legal now."""

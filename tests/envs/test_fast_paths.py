@@ -121,7 +121,9 @@ def test_the_draw_depends_on_the_generator_and_on_nothing_else(monkeypatch):
     assert draw(masks)[7] == 0 and draw(masks[:0]) == []
 
 
-@pytest.mark.parametrize("masks", [1, None, ["a"], np.ones((2, 2, 64), np.int8)], ids=str)
+@pytest.mark.parametrize(
+    "masks", [1, None, ["a"], [[1], [0, 1]], np.ones((2, 2, 64), np.int8)], ids=str
+)
 def test_the_sampler_refuses_what_is_no_mask(masks):
     with pytest.raises(OptionError, match="masks must be"):
         kc_env.sample_actions(masks, np.random.default_rng())

@@ -162,9 +162,9 @@ def test_wrong_batch_options_are_named(options):
 def test_actions_of_any_whole_type_run_the_one_compiled_loop(dtype):
     (envs, info), (twin, _) = started(), started()
     actions = choose(info["action_mask"], 0)
-    expected, compiled = twin.step(actions), len(envs.encoding._decode.signatures)
+    expected, compiled = twin.step(actions), len(envs.encoding.decode_into.signatures)
     assert_same(envs.step(np.repeat(actions.astype(dtype), 2)[::2]), expected)
-    assert len(envs.encoding._decode.signatures) == compiled
+    assert len(envs.encoding.decode_into.signatures) == compiled
 
 
 def test_no_array_is_reused_and_writing_to_one_harms_nothing():
