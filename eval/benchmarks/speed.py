@@ -1,4 +1,4 @@
-"""Steps a second beside other card-game environments, then across batch sizes and threads.
+"""Steps a second beside other card-game environments, then across forms, batch sizes and threads.
 
     pip install '.[bench]'
     python eval/benchmarks/speed.py
@@ -22,8 +22,10 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.vector import AutoresetMode
 
 import kc_env
+from kc_env.envs import aec
 
 BATCH = 1024
 SIZES = (BATCH, 10_000, 100_000)
@@ -38,12 +40,12 @@ def vector(env_id: str, games: int = BATCH, threads: int = 1, **options: Any) ->
     envs = gym.make_vec(env_id, games, threads=threads, **options)
     rng = np.random.default_rng(0)
     _, info = envs.reset(seed=0)
-    restarts = 0
+    restarts, deals_apart = 0, envs.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP
     while True:
         actions = kc_env.sample_actions(info["action_mask"], rng, threads=threads)
         _, _, terminated, _, info = envs.step(actions)
         yield games - restarts  # a game that is only being dealt again makes no step
-        restarts = int(np.count_nonzero(terminated))
+        restarts = int(np.count_nonzero(terminated)) if deals_apart else 0
 
 
 def single(env_id: str) -> Contender:
@@ -56,6 +58,30 @@ def single(env_id: str) -> Contender:
             if terminated:
                 _, info = env.reset()
         yield 100
+
+
+def sb3() -> Contender:
+    from kc_env.envs.sb3 import SB3VecEnv  # imports torch, which the other tables do without
+
+    envs, rng = SB3VecEnv(CROSS, BATCH), np.random.default_rng(0)
+    envs.seed(0)
+    envs.reset()
+    while True:
+        envs.step(kc_env.sample_actions(envs.action_masks(), rng))
+        yield BATCH
+
+
+def pettingzoo(env: Any) -> Contender:
+    rng = np.random.default_rng(0)
+    env.reset(seed=0)
+    while True:
+        steps = 0
+        for _ in env.agent_iter():
+            _, _, terminated, _, info = env.last()
+            env.step(None if terminated else kc_env.sample_actions(info["action_mask"], rng))
+            steps += not terminated
+        env.reset()
+        yield steps
 
 
 def cartpole() -> Contender:
@@ -181,6 +207,20 @@ def beside_peers(seconds: float) -> None:
     )
 
 
+def across_forms(seconds: float) -> None:
+    forms = {
+        "`make_vec`, four players": vector(CROSS, players=4),
+        '`make_vec`, `autoreset_mode="SameStep"`': vector(CROSS, autoreset_mode="SameStep"),
+        "`SB3VecEnv`": sb3(),
+        "`aec.CrossAECEnv()`, one game": pettingzoo(aec.CrossAECEnv()),
+        "`aec.env()`, one game": pettingzoo(aec.env()),
+    }
+    table(
+        ["Form", "Steps a second"],
+        *([name, f"{round(rate, -2):,.0f}"] for name, rate in race(forms, seconds).items()),
+    )
+
+
 def bytes_per_game(env_id: str, games: int) -> float:
     """The peak, with the arrays that a step returns."""
     tracemalloc.start()
@@ -216,7 +256,7 @@ def across_threads(seconds: float) -> None:
 
 
 def main() -> None:
-    parts = ("peers", "sizes", "threads")
+    parts = ("peers", "forms", "sizes", "threads")
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", choices=parts, help="measure one table")
     parser.add_argument("--seconds", type=float, default=3, help="for each row (default: 3)")
@@ -227,6 +267,8 @@ def main() -> None:
     with one_core():
         if arguments.only in (None, "peers"):
             beside_peers(arguments.seconds)
+        if arguments.only in (None, "forms"):
+            across_forms(arguments.seconds)
         if arguments.only in (None, "sizes"):
             across_sizes(arguments.seconds)
     if arguments.only in (None, "threads"):

@@ -80,7 +80,7 @@ class CrossAECEnv(AECEnv[str, Any, Any]):
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self._show(offender=None)
+        self._show(is_over=False, offender=None)
 
     def step(self, action: Any) -> None:
         batch = self._batch
@@ -91,29 +91,39 @@ class CrossAECEnv(AECEnv[str, Any, Any]):
             return
         batch.actions[0] = read_action(action, self.encoding.actions)
         forfeited = batch.play() is not None
-        if batch.stepper.over[0]:
+        is_over = batch.stepper.states["ending"].item() != 0
+        if is_over:
             state = batch.stepper.states[0]
             self.rewards = {name: reward(state, seat) for seat, name in enumerate(self.agents)}
             self.terminations = dict.fromkeys(self.agents, True)
             self._accumulate_rewards()
-        self._show(offender=mover if forfeited else None)
+        self._show(is_over, offender=mover if forfeited else None)
 
-    def _show(self, offender: str | None) -> None:
-        turn = self._batch.stepper.states["turn"].item()
-        self.agent_selection = self.possible_agents[turn]
-        masks = np.zeros((len(self.agents), self.encoding.actions), np.int8)
-        masks[turn] = self._batch.observe()[1][0]
+    def _show(self, is_over: bool, offender: str | None) -> None:
+        self.agent_selection = self.possible_agents[self._batch.stepper.states["turn"].item()]
+        self._to_move = None if is_over else self.agent_selection
         self.infos = {
-            name: {"action_mask": mask, "illegal": name == offender}
-            for name, mask in zip(self.agents, masks, strict=True)
+            name: {"action_mask": self._mask(name), "illegal": name == offender}
+            for name in self.agents
         }
         if self.render_mode == "human":
             self.render()
 
+    def _mask(self, agent: str) -> Array:
+        if agent != self._to_move:
+            return np.zeros(self.encoding.actions, np.int8)
+        mask: Array = self._batch.observe()[1][0]
+        return mask
+
     def observe(self, agent: str) -> Any:
         """What one seat may know. Its mask is empty unless it is to move."""
-        observations, masks = self.encoding.observe(self.view(agent).array)
-        return self._batch.wrap(observations[0], masks[0])
+        batch = self._batch
+        batch.require_ready()
+        if agent == self._to_move:  # the usual case, whose view the stepper has made already
+            observations, masks = batch.observe()
+        else:
+            observations, masks = self.encoding.observe(self.view(agent).array)
+        return batch.wrap(observations[0], masks[0])
 
     def state(self) -> Array:
         """Every seat's observation, then the seat to move, one-hot. It shows all the hands."""

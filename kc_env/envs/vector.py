@@ -98,9 +98,8 @@ class _VectorEnv(VectorEnv[Any, Any, Array]):
     def _restart(self, illegal: Array) -> dict[str, Any]:
         done = self._batch.done.copy()
         games, observations, masks = self._batch.restart()
-        final_obs = np.full(self.num_envs, None)
-        for game, observation, mask in zip(games.tolist(), observations, masks, strict=True):
-            final_obs[game] = self._batch.wrap(observation, mask)
+        final_obs = np.empty(self.num_envs, object)  # of None
+        final_obs[games] = np.fromiter(map(self._batch.wrap, observations, masks), object)
         final_masks = np.zeros((self.num_envs, self.encoding.actions), np.int8)
         final_masks[games] = masks
         final_info = _infos(final_masks, illegal, done)

@@ -65,6 +65,8 @@ def test_it_plays_the_game_classs_game_and_shows_each_seat_its_own_view(players)
         action = choose(masks[game.seat], len(game.moves))
         game.play(env.action_to_move(action))
         env.step(action)
+    last = kc_env.Encoding().observe(game.view(game.seat).array)[0][0]
+    assert_same(env.last()[0]["observation"], last)
     (winner,) = game.outcome.winners
     expected = {f"player_{seat}": 1 if seat == winner else -1 for seat in range(players)}
     assert rewards(play_out(env)) == expected and not env.agents
