@@ -4,10 +4,13 @@ import pytest
 import kc_agents
 from kc_agents.choices import candidates
 from kc_agents.policy import PolicyAgent
+from kc_agents.solitaire import tree
 from kc_agents.solitaire.search import DEFAULT_COUNT, appraise
+from kc_env import SolitaireGame
+from kc_env.cards import NO_CARD
 from kc_env.solitaire.view import SolitaireRules
 from solitaire_positions import after, by_zone, every_move, legal, played
-from tables import SOLITAIRE_RULES, label
+from tables import SOLITAIRE_RULES, label, stacked
 
 
 class Counting(PolicyAgent):
@@ -69,6 +72,20 @@ def test_a_view_gets_the_same_answer_alone_and_in_a_batch(policy, removal):
     alone = [appraise(policy, view, every_move(view), 500) for view in views[:, None]]
     np.testing.assert_allclose(np.hstack(alone), together, atol=1e-5)
     assert np.all((together.chances >= 0) & (together.chances <= 1)) and together.noise.any()
+
+
+def test_the_board_with_the_most_ways_to_clear_fits_the_room_kept_for_it():
+    """Twice over, three cards choose among four partners in four zones."""
+    game = SolitaireGame(deck=stacked("AS AC AH AD 2S 2C 2H 2D 9S 9C 9H 8S 8C 8H 5S 5C"))
+    slots = "a1 b1 a2 b2 d1 c1 d2 c2 a4 b4 a3 d4 c4 b3 c3"
+    for slot in slots.split():
+        game.play(slot)
+    node = tree.states_of(game.view().array)
+    node["to_come"][0, node["shown"][0] >> 2] += 1
+    node["shown"] = NO_CARD
+    alone, three = tree.after_nodes(node), tree.after_nodes(node.repeat(3))
+    assert 24 * 24 < len(alone.nodes) < tree._MOST_FROM_A_NODE
+    assert np.array_equal(three.nodes, np.tile(alone.nodes, 3))
 
 
 def test_the_work_follows_the_count(policy):
