@@ -126,6 +126,20 @@ def test_stock_callbacks_work(train, tmp_path):
         assert kc_agents.load(next((tmp_path / folder).glob("*.safetensors"))).game == "cross"
 
 
+def test_a_function_is_a_callback_that_sees_the_budget_and_can_stop_the_run(train):
+    def stop_half_way(locals_, _):
+        model = locals_["self"]
+        model.logger.record("mine/plotted", 1.0)
+        model.logger.record("mine/unlisted", 1.0, exclude="csv")
+        return model.num_timesteps < locals_["total_timesteps"] / 2
+
+    run = train(steps=1000, callback=stop_half_way)
+    assert 500 <= run.steps < 550
+    log = (run.path / "progress.csv").read_text()
+    assert "mine/plotted" in log
+    assert "mine/unlisted" not in log
+
+
 def test_training_leaves_the_global_generators_alone(train):
     before = torch.get_rng_state(), np.random.get_state()[1].copy()
     train(steps=100)

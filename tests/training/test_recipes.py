@@ -55,6 +55,10 @@ def test_a_recipe_reads_alike_however_it_was_saved(data, tmp_path):
             "ppo: there is no key 'learning_rat'; did you mean learning_rate",
         ),
         ({"entropy": 0.1}, r"did you mean ppo\.entropy"),
+        ({"lr": 0.1}, r"did you mean ppo\.learning_rate"),
+        ({"gpu.steps": 1}, r"did you mean the table \[cuda\]"),
+        ({"cuda.steps": 1}, "holds on every device"),
+        ({"ppo": 3}, "ppo: must be a table"),
         ({"netwrok.width": 8}, "did you mean network"),
         ({"ppo.games": 0}, r"ppo\.games: must be greater than or equal to 2, not 0"),
         ({"ppo.games": "many"}, r"ppo\.games: must be a valid integer.*'many'"),
@@ -94,6 +98,25 @@ def test_overrides_are_toml_or_plain_text():
     assert (recipe.steps, recipe.minutes) == (10**6, None)
     assert recipe.rules == {"players": {"2": 1, "4": 3}, "draw": {"end": 1}}
     assert recipe.opponents == {"heuristic": 1, "runs/v1.2": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [('["ppo", "best"]', ["ppo", "best"]), ("[ppo,best]", ["ppo", "best"]), ("ppo", ["ppo"])],
+)
+def test_a_list_needs_no_quotes_since_the_shell_takes_them(text, names):
+    change = dict([parse_override(f"evaluation.opponents={text}")])
+    assert Recipe.load("quick").override(change).evaluation.opponents == names
+
+
+def test_an_opponents_name_may_hold_an_equals_sign():
+    assert parse_override("opponents.runs/lr=3=0.5") == ("opponents.runs/lr=3", 0.5)
+
+
+def test_overriding_leaves_the_callers_tables_alone():
+    changes = {"network": {"width": 16}, "network.depth": 1}
+    assert Recipe.load("quick").override(changes).network.depth == 1
+    assert changes["network"] == {"width": 16}
 
 
 def test_games_are_shared_out_by_weight():

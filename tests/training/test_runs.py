@@ -9,15 +9,19 @@ import sys
 import time
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
+from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
+from tensorboard.summary.writer.event_file_writer import EventFileWriter
 
 import kc_agents
 import kc_training
 from kc_agents.weights import load_network
 from kc_cli.main import app
 from kc_env import AgentError, CrossGame, FormatError, OptionError
+from kc_training import checkpoint, training
 from kc_training.folder import RunFolder
 
 
@@ -71,6 +75,17 @@ def test_a_stopped_and_resumed_run_ends_as_one_left_alone(train, number):
     assert logged == sorted(logged)
 
 
+def test_an_echo_of_the_signal_is_ignored_and_a_later_one_stops_at_once(train, monkeypatch):
+    def twice():
+        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
+
+    assert train("echo", callback=After(2, twice)).interrupted
+    monkeypatch.setattr(training, "_ECHO_SECONDS", 0)
+    with pytest.raises(KeyboardInterrupt):
+        train("later", callback=After(2, twice))
+
+
 def test_kill_9_leaves_a_checkpoint_that_resumes_exactly(train, tiny_flags, tmp_path):
     out = tmp_path / "killed"
     command = [sys.executable, "-m", "kc_cli", "train", "--recipe=selfplay", f"--out={out}"]
@@ -85,11 +100,12 @@ def test_kill_9_leaves_a_checkpoint_that_resumes_exactly(train, tiny_flags, tmp_
     assert same_weights(resumed, train("whole", steps=2500))
 
 
-def test_a_full_disk_keeps_the_last_checkpoint(train, tmp_path, monkeypatch):
+@pytest.mark.parametrize("write", [(os, "fsync"), (EventFileWriter, "flush")])
+def test_a_full_disk_keeps_the_last_checkpoint(train, tmp_path, monkeypatch, write):
     def no_space(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    fill = After(15, lambda: monkeypatch.setattr(os, "fsync", no_space))
+    fill = After(15, lambda: monkeypatch.setattr(*write, no_space))
     with pytest.raises(FormatError, match="No space left"):
         train(steps=1000, overrides={"checkpoint_seconds": 0}, callback=fill)
     monkeypatch.undo()
@@ -102,14 +118,81 @@ def test_a_run_is_never_overwritten(train, tmp_path):
     before = {path: path.read_bytes() for path in run.path.glob("*.*")}
     with pytest.raises(OptionError, match="already holds a run"):
         train(steps=100)
-    with pytest.raises(OptionError, match="another value for seed"):
+    with pytest.raises(OptionError, match="has seed = 0, not 1"):
         train(steps=100, seed=1, resume=True)
+    with pytest.raises(OptionError, match=r"has ppo\.clip = 0\.2, not 0\.3"):
+        train(steps=100, overrides={"ppo.clip": 0.3}, resume=True)
     with RunFolder(run.path).held(), pytest.raises(OptionError, match="another process"):
         train(steps=500, resume=True)
     assert {path: path.read_bytes() for path in run.path.glob("*.*")} == before
     with pytest.raises(OptionError, match="not an empty folder"):
         kc_training.train(out=tmp_path)
     assert train(steps=500, resume=True).steps >= 500
+    (run.path / "checkpoint.safetensors").unlink()
+    with pytest.raises(OptionError, match="has lost its checkpoint"):
+        train(steps=900, resume=True)
+
+
+def test_runs_that_start_at_once_get_a_folder_each(tmp_path, monkeypatch):
+    def named_and_then_taken(recipe):
+        monkeypatch.setattr(training, "new_folder", new_folder)
+        (path := new_folder(recipe)).mkdir(parents=True)  # by the other process
+        return path
+
+    new_folder = training.new_folder
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(training, "new_folder", named_and_then_taken)
+    run = kc_training.train(steps=1, overrides={"ppo.games": 8, "evaluation.deals": 2}, threads=1)
+    assert sorted(path == run.path for path in Path("runs").iterdir()) == [False, True]
+
+
+def test_resuming_a_finished_run_says_so_and_changes_nothing(train, capsys):
+    run = train(steps=100, progress=True)
+    assert f"Training on cpu in {run.path}" in capsys.readouterr().err
+    kept = [*run.path.glob("*.csv"), run.path / "latest.safetensors", run.path / "recipe.toml"]
+    before = [path.read_bytes() for path in kept]
+    assert train(steps=100, resume=True, progress=True).steps == run.steps
+    assert "has spent its budget" in capsys.readouterr().err
+    assert [path.read_bytes() for path in kept] == before
+
+
+def test_the_same_command_resumes_though_it_would_not_fit_a_gpu(tmp_path):
+    (tmp_path / "r.toml").write_text(
+        "steps = 1\nppo.games = 2\nevaluation.deals = 2\ncuda.ppo.games = 262144"
+    )
+    options = {"out": tmp_path / "run", "overrides": {"ppo.rollout": 17}, "device": "cpu"}
+    run = kc_training.train(tmp_path / "r.toml", **options)
+    assert kc_training.train(tmp_path / "r.toml", resume=True, **options).steps == run.steps
+
+
+def test_a_recipe_edited_to_other_opponents_does_not_resume(train):
+    run = train(recipe="quick", steps=100, overrides={"opponents": {"ppo": 1}})
+    recipe = run.path / "recipe.toml"
+    recipe.write_text(recipe.read_text().replace("ppo = 1", "self = 1"))
+    with pytest.raises(FormatError, match="its opponents differ"):
+        train(recipe=None, resume=True)
+
+
+def test_a_run_that_diverges_keeps_its_last_sound_checkpoint(train, tmp_path):
+    ruin = After(8, lambda: ruin.model.policy.critic.layers["trunk"].bias.data.fill_(np.nan))
+    with pytest.raises(OptionError, match="diverged"):
+        train(steps=1000, overrides={"checkpoint_seconds": 0}, callback=ruin)
+    assert same_weights(train(recipe=None, steps=None, resume=True), train("whole", steps=1000))
+
+
+def test_a_run_whose_checkpoint_could_not_be_read_is_refused(train, monkeypatch):
+    monkeypatch.setattr(checkpoint, "MAX_BYTES", 100_000)
+    with pytest.raises(OptionError, match="checkpoint would take"):
+        train()
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("x" * 300, "name too long"), ("caf\udce9", "UTF-8"), ("a\0b", "UTF-8"), ("", "out must be")],
+)
+def test_an_impossible_folder_is_named(name, cause):
+    with pytest.raises((OptionError, FormatError), match=cause):
+        kc_training.train(out=name)
 
 
 @pytest.mark.parametrize(
@@ -118,6 +201,12 @@ def test_a_run_is_never_overwritten(train, tmp_path):
         ({"device": "tpu"}, OptionError, "'auto', 'cpu', 'cuda'"),
         ({"init": "heuristic"}, OptionError, "init must be"),
         ({"overrides": {"opponents.heuristc": 1}}, AgentError, "did you mean heuristic"),
+        ({"overrides": {"opponents.heuristc": 0}}, AgentError, "did you mean heuristic"),
+        ({"overrides": {"opponents.snapshot": 1}}, AgentError, "did you mean snapshots"),
+        ({"init": ""}, OptionError, "init must be a name or a path"),
+        ({"recipe": "x" * 300}, OptionError, "there is no recipe"),
+        ({"recipe": {"steps": 1}}, OptionError, "a recipe must be"),
+        ({"callback": 3}, OptionError, "a callback must be"),
         ({"game": "solitaire"}, OptionError, "for the cross game"),
         ({"resume": True}, OptionError, "no run to resume"),
     ],
@@ -136,14 +225,29 @@ def test_a_damaged_checkpoint_is_named(train):
         train(steps=500, resume=True)
 
 
-def test_init_keeps_the_weights_while_the_critic_warms_up(train):
+def test_init_keeps_the_weights_while_the_critic_warms_up(train, capsys):
     shipped = kc_agents.load("ppo").network
-    run = train(init="ppo", steps=1)
+    run = train(init="ppo", steps=1, progress=True)
+    assert "still those of init" in capsys.readouterr().err
     kept = load_network(run.path / "latest.safetensors")
     assert all(np.array_equal(kept.tensors[name], t) for name, t in shipped.tensors.items())
     train(recipe=None, steps=1000, resume=True)
     moved = load_network(run.path / "latest.safetensors")
     assert not np.array_equal(moved.tensors["logit.weight"], shipped.tensors["logit.weight"])
+
+
+def test_init_takes_what_train_returns(train):
+    first = train("first", steps=300)
+    assert same_weights(first, train("second", init=first, steps=1))
+
+
+def test_exploit_takes_a_stock_zip_and_plays_by_the_rules_that_it_trained_under(tmp_path):
+    MaskablePPO("MlpPolicy", gym.make("KingsCorner-v0")).save(tmp_path / "stock.zip")
+    overrides = {"ppo.games": 8, "evaluation.deals": 2, "rules.players": 3}
+    result = kc_training.exploit(
+        tmp_path / "stock.zip", out=tmp_path / "x", steps=1, deals=2, overrides=overrides
+    )
+    assert result.evaluation.rules.seats == 3
 
 
 def test_exploit_reports_a_share_and_its_budget(tiny_flags, tmp_path, capsys):

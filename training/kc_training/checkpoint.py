@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from kc_agents.weights import read_tensors, write_tensors
-from kc_env.errors import FormatError, brief
+from kc_agents.weights import MAX_BYTES, read_tensors, write_tensors
+from kc_env.errors import FormatError, OptionError, brief
 from kc_env.jit import Array
 from kc_training.ppo import SelfPlayPPO
 
 FORMAT, VERSION = "kings-corner-checkpoint", 1
+_HEADER_BYTES = 2**20  # ample for the names, the tally and the generator
 
 
 @dataclass
@@ -44,6 +45,16 @@ def _tensors(model: SelfPlayPPO) -> dict[str, torch.Tensor]:
     return tensors
 
 
+def check_size(model: SelfPlayPPO) -> None:
+    """Refuse a run that could be saved, but never read back."""
+    size = sum(tensor.numel() * tensor.element_size() for tensor in _tensors(model).values())
+    if size + _HEADER_BYTES > MAX_BYTES:
+        raise OptionError(
+            f"this run's checkpoint would take {size:,} bytes, and the limit is {MAX_BYTES:,}: "
+            "choose a smaller network or fewer snapshots"
+        )
+
+
 def save(path: Path, model: SelfPlayPPO, tally: Tally) -> None:
     arrays = {name: tensor.cpu().numpy() for name, tensor in _tensors(model).items()}
     arrays["generator"] = model.generator.get_state().numpy()
@@ -60,11 +71,15 @@ def save(path: Path, model: SelfPlayPPO, tally: Tally) -> None:
 
 def restore(path: Path, model: SelfPlayPPO) -> Tally:
     arrays, header = read_tensors(path, FORMAT, VERSION)
+    chairs = model.arena.stepper.tables["chairs"].copy()
     try:
         for name, tensor in _tensors(model).items():
             if name not in arrays or arrays[name].size != tensor.numel():
                 raise FormatError(f"{path} does not fit the run's recipe at {brief(name)}")
             tensor.copy_(torch.from_numpy(np.array(arrays[name])).reshape(tensor.shape))
+        # A game that waited for an opponent who has left the recipe would wait for ever.
+        if not np.array_equal(chairs, model.arena.stepper.tables["chairs"]):
+            raise FormatError(f"{path} does not fit the run's recipe: its opponents differ")
         model.num_timesteps, model._n_updates = int(header["steps"]), int(header["updates"])
         if header["device"] == model.device.type:
             model.generator.set_state(torch.from_numpy(np.array(arrays["generator"])))

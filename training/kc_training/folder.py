@@ -2,25 +2,43 @@
 
 import csv
 import io
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
 from kc_env import files
-from kc_env.errors import FormatError, OptionError
+from kc_env.errors import FormatError, OptionError, brief
 from kc_eval.reports.spreadsheet import as_text
 
 _LOCK = ".lock"
 _MAX_LOG_BYTES = 2**30
 
 
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Give a full disk, a name too long and their like the message that other files get."""
+    try:
+        yield
+    except OSError as error:
+        raise FormatError(f"cannot write {path}: {error.strerror or error}") from None
+
+
 @dataclass(frozen=True)
 class RunFolder:
     path: Path
+
+    @classmethod
+    def at(cls, text: str) -> Self:
+        """The folder that a user names."""
+        # Bytes that are not UTF-8 arrive as surrogates, and TensorBoard cannot write to those.
+        if any(c == "\0" or "\ud800" <= c <= "\udfff" for c in text):
+            raise OptionError(f"a run folder's name must be text in UTF-8, not {brief(text)}")
+        return cls(Path(os.path.expanduser(text)))  # noqa: PTH111 (pathlib raises for ~unknown)
 
     @property
     def recipe(self) -> Path:
@@ -39,12 +57,24 @@ class RunFolder:
         return self.path / "best.safetensors"
 
     def check_unused(self) -> None:
-        if self.recipe.exists():
-            raise OptionError(
-                f"{self.path} already holds a run: resume it, or choose another folder"
-            )
-        if self.path.exists() and not (self.path.is_dir() and self._is_empty()):
-            raise OptionError(f"{self.path} is not an empty folder: choose another")
+        with writing(self.path):
+            if self.recipe.exists():
+                raise OptionError(
+                    f"{self.path} already holds a run: resume it, or choose another folder"
+                )
+            if self.path.exists() and not (self.path.is_dir() and self._is_empty()):
+                raise OptionError(f"{self.path} is not an empty folder: choose another")
+
+    def check_resumable(self) -> None:
+        with writing(self.path):
+            if not self.recipe.is_file():
+                raise OptionError(f"there is no run to resume in {self.path}")
+            # The checkpoint is written first, so it was removed. Resuming would start again at 0.
+            if self.latest.exists() and not self.checkpoint.exists():
+                raise OptionError(
+                    f"{self.path} has lost its {self.checkpoint.name}, so it cannot be resumed: "
+                    "start a new run with this one as its init"
+                )
 
     def _is_empty(self) -> bool:
         return all(entry.name == _LOCK or entry.match(".*.tmp") for entry in self.path.iterdir())
@@ -53,13 +83,12 @@ class RunFolder:
     def held(self) -> Iterator[None]:
         """Keep other processes out. The system frees the lock even after kill -9."""
         lock = FileLock(self.path / _LOCK, timeout=0)
-        try:
+        with writing(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except Timeout:
-            raise OptionError(f"another process is training in {self.path}") from None
-        except OSError as error:
-            raise FormatError(f"cannot write {self.path}: {error.strerror}") from None
+            try:
+                lock.acquire()
+            except Timeout:
+                raise OptionError(f"another process is training in {self.path}") from None
         try:
             for draft in self.path.glob(".*.tmp"):  # left by a kill in mid-write
                 draft.unlink()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
 from typing import NamedTuple
 
 import torch
@@ -12,7 +13,6 @@ from kc_agents.weights import load_network
 from kc_env.agent import BatchAgent
 from kc_env.position import Rules
 from kc_training.carried import load_agent
-from kc_training.folder import RunFolder
 from kc_training.lineups import rule_mix
 from kc_training.recipe import BEST, Recipe
 from kc_training.rivals import Rival, on_device
@@ -38,8 +38,8 @@ def tables(recipe: Recipe) -> list[Rules]:
 
 
 class Judge:
-    def __init__(self, recipe: Recipe, folder: RunFolder, device: torch.device) -> None:
-        self.recipe, self.folder, self.device = recipe, folder, device
+    def __init__(self, recipe: Recipe, device: torch.device) -> None:
+        self.recipe, self.device = recipe, device
         self.tables = tables(recipe)
         self.opponents: dict[str, BatchAgent | None] = {"none": None}
         if recipe.game != "solitaire":
@@ -48,14 +48,15 @@ class Judge:
                 for name in recipe.evaluation.opponents
             }
 
-    def scores(self, network: Network, steps: int) -> Iterator[Score]:
+    def scores(self, network: Network, steps: int, best: Path) -> Iterator[Score]:
+        """`best` is where the best weights so far are, if there are any yet."""
         agent = Rival(network, self.device)
         for name, opponent in self.opponents.items():
             seed = _SEED
             if name == BEST:
-                if not self.folder.best.exists():
+                if not best.exists():
                     continue
-                opponent = Rival(load_network(self.folder.best), self.device, BEST)
+                opponent = Rival(load_network(best), self.device, BEST)
                 seed += steps  # new deals, or a lucky holder would stay lucky
             for rules in self.tables:
                 deals = self.recipe.evaluation.deals
@@ -66,7 +67,9 @@ class Judge:
 
     def verdict(self, scores: list[Score], best_score: float) -> tuple[bool, float]:
         """Whether these weights become the best, and the score for later ones to beat."""
-        chooser = list(self.opponents)[-1]
+        chooser = (
+            "none" if self.recipe.game == "solitaire" else self.recipe.evaluation.opponents[-1]
+        )
         leads = [score.share - 1 / score.players for score in scores if score.opponent == chooser]
         if chooser == BEST:
             return sum(leads) >= 0, best_score

@@ -1,17 +1,20 @@
 """Sharing a recipe's games out among its table sizes, house rules and opponents."""
 
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from itertools import product
 from math import prod
 
 import numpy as np
 import torch
 
+from kc_agents.loading import built_in_names, weights_file
 from kc_env.agent import BatchAgent
 from kc_env.catalog import spec
+from kc_env.errors import AgentError, brief
 from kc_env.position import Rules
 from kc_env.stepper import Lineup
-from kc_training.carried import load_agent
+from kc_training.carried import carried, load_agent
 from kc_training.recipe import SELF, SNAPSHOTS, Recipe, rule_value
 from kc_training.rivals import on_device
 
@@ -30,6 +33,7 @@ def lineups(
     """The learner holds chair 0, and in self-play every chair; one opponent holds the rest."""
     opponents: list[tuple[BatchAgent | None, float]] = []
     for name, weight in recipe.opponents.items():
+        _check_spelling(name, recipe.game)
         if name == SNAPSHOTS:
             opponents += [(snapshot, weight / len(snapshots)) for snapshot in snapshots]
         elif name == SELF:
@@ -44,3 +48,13 @@ def lineups(
     stops = np.rint(np.cumsum(weights) / sum(weights) * recipe.ppo.games).astype(int)
     counts = np.diff(stops, prepend=0).tolist()
     return [(table, count) for table, count in zip(tables, counts, strict=True) if count]
+
+
+def _check_spelling(name: str, game: str) -> None:
+    """This goes for a weight of 0 too, which was meant to remove the opponent that it misses."""
+    agents = built_in_names(game)
+    if name in (SELF, SNAPSHOTS) or name.lower() in agents or not name.isalpha() or carried(name):
+        return
+    alike = get_close_matches(name[:100].lower(), (SELF, SNAPSHOTS, *agents), n=1, cutoff=0.75)
+    if alike and not weights_file(name):
+        raise AgentError(f"there is no opponent {brief(name)}; did you mean {alike[0]}?")

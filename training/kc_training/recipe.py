@@ -1,7 +1,10 @@
 """Recipes: everything that defines a training run, as validated TOML."""
 
+import os
+import re
 import tomllib
 from collections.abc import Mapping
+from copy import deepcopy
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -18,6 +21,17 @@ SELF, SNAPSHOTS, BEST = "self", "snapshots", "best"
 _BUILT_IN = Path(__file__).parent / "recipes"
 _MAX_BYTES = 100_000
 _MAX_ROLLOUT = 4_194_304  # at about 4 kB a step
+# What Stable-Baselines3 and habit call some of the keys.
+_OTHER_NAMES = {
+    "lr": "learning_rate",
+    "n_envs": "games",
+    "n_steps": "rollout",
+    "ent_coef": "entropy",
+    "vf_coef": "value",
+    "clip_range": "clip",
+    "total_timesteps": "steps",
+    "gpu": "cuda",
+}
 
 Weight = Annotated[float, Field(ge=0, le=1e9)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -84,6 +98,11 @@ class EvaluationSection(Section):
     deals: int = Field(default=1000, ge=2, le=10_000_000)
     opponents: list[str] = Field(default=["heuristic"], min_length=1, max_length=16)
     """The last of these chooses the best weights."""
+
+    @field_validator("opponents", mode="before")
+    @classmethod
+    def _one_name_is_a_list_of_one(cls, opponents: Any) -> Any:
+        return [opponents] if isinstance(opponents, str) else opponents
 
 
 class Recipe(Section):
@@ -152,12 +171,14 @@ class Recipe(Section):
         for key, value in values.items():
             # An opponent's name may be a path, with dots of its own.
             *sections, last = key.split(".", 1 if key.startswith("opponents.") else 2)
+            if sections[:1] == ["cuda"]:
+                raise OptionError(f"{key}: an override holds on every device, so leave out cuda")
             table = document
             for section in sections:
                 table = table.setdefault(section, {})
                 if not isinstance(table, dict):
                     raise OptionError(f"{key}: {section} is a value, not a section")
-            table[last] = value
+            table[last] = deepcopy(value)  # a later key may write into it
         return self.validated(document, "")
 
     def to_toml(self) -> str:
@@ -170,9 +191,12 @@ class Recipe(Section):
         except ValidationError as errors:
             error = errors.errors()[0]
         where = ".".join(map(str, error["loc"]))
-        cause = str(error["ctx"]["error"]) if error["type"] == "value_error" else error["msg"]
-        if error["type"] != "value_error":
-            cause = f"{cause.replace('Input should', 'must')}, not {brief(error['input'])}"
+        if error["type"] == "value_error":
+            cause = str(error["ctx"]["error"])
+        elif error["type"] in ("model_type", "dict_type"):
+            cause = f"must be a table of keys and values, not {brief(error['input'])}"
+        else:
+            cause = f"{error['msg'].replace('Input should', 'must')}, not {brief(error['input'])}"
         raise OptionError(f"{source}{where}{': ' * bool(where)}{cause}")
 
 
@@ -183,7 +207,10 @@ _TYPOGRAPHY = str.maketrans({"\u00a0": " ", "“": '"', "”": '"', "−": "-", 
 def read_document(recipe: files.PathLike) -> dict[str, Any]:
     """The TOML of a recipe, with only its version checked."""
     names = sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
-    if recipe not in names and not Path(recipe).expanduser().exists():
+    if not isinstance(recipe, str | os.PathLike):
+        raise OptionError(f"a recipe must be a name, a path or a Recipe, not {brief(recipe)}")
+    # pathlib raises where os.path says no: for a name too long, or an unknown user's home.
+    if recipe not in names and not os.path.exists(os.path.expanduser(recipe)):  # noqa: PTH110, PTH111
         raise OptionError(
             f"there is no recipe {brief(str(recipe))}: give {', '.join(names)} or a TOML file"
         )
@@ -207,7 +234,9 @@ def rule_value(text: str) -> str | int:
 
 def parse_override(text: str) -> tuple[str, Any]:
     """`key=value` from the command line. The value is TOML, or else plain text."""
-    key, equals, value = (part.strip() for part in text.partition("="))
+    # An opponent's name may hold an = of its own, and its weight cannot.
+    parts = text.rpartition("=") if text.startswith("opponents.") else text.partition("=")
+    key, equals, value = (part.strip() for part in parts)
     if not (key and equals):
         raise OptionError(
             f"write an override as key=value, such as ppo.games=256, not {brief(text)}"
@@ -215,12 +244,14 @@ def parse_override(text: str) -> tuple[str, Any]:
     try:
         return key, tomllib.loads(f"value = {value}")["value"]
     except (tomllib.TOMLDecodeError, RecursionError):
+        if listed := re.fullmatch(r"\[([^][\"']*)\]", value):  # the shell took its quotes
+            return key, [word.strip() for word in listed[1].split(",") if word.strip()]
         return key, value
 
 
 def _dotted(table: dict[str, Any]) -> dict[str, Any]:
     """A table's values by their dotted keys, one section deep."""
-    values = {}
+    values: dict[str, Any] = {}
     for name, value in table.items():
         if isinstance(value, dict):
             values |= {f"{name}.{key}": inner for key, inner in value.items()}
@@ -240,12 +271,14 @@ def _evenly(rules: dict[str, Any]) -> list[tuple[str, Any]]:
 def _nearest(key: object, section: type[Section]) -> str:
     """Advice on an unknown key: the most alike, looking in the other sections too."""
     own = {name: name for name in section.model_fields}
-    elsewhere = {}
+    elsewhere = {"cuda": "the table [cuda]"}
     for name, field in Recipe.model_fields.items():
         elsewhere[name] = f"{name}, at the top of the file"
         if isinstance(field.default, Section):
-            elsewhere |= {inner: f"{name}.{inner}" for inner in type(field.default).model_fields}
+            for inner in type(field.default).model_fields:
+                elsewhere.setdefault(inner, f"{name}.{inner}")  # ppo's before the warm start's
     valid = elsewhere | own
-    if alike := get_close_matches(str(key).lower(), valid, n=1):
+    word = str(key).lower()
+    if alike := get_close_matches(_OTHER_NAMES.get(word, word), valid, n=1):
         return f"did you mean {valid[alike[0]]}?"
     return f"the keys here are {', '.join(own)}"

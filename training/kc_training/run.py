@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,17 @@ from stable_baselines3.common.logger import KVWriter, Logger, TensorBoardOutputF
 
 from kc_agents.network import Network
 from kc_agents.weights import save_network
+from kc_env import files
+from kc_env.errors import OptionError
 from kc_training import checkpoint
 from kc_training.curves import draw_curves
-from kc_training.folder import Log, RunFolder
+from kc_training.folder import Log, RunFolder, writing
 from kc_training.judging import Judge
 from kc_training.ppo import SelfPlayPPO
 from kc_training.recipe import Recipe
 from kc_training.warm_start import WarmStartedPPO
+
+_ENDLESS = 2**62  # the steps that SB3 is told of when the budget is in minutes
 
 
 class _ToLog(KVWriter):
@@ -25,25 +30,42 @@ class _ToLog(KVWriter):
         self.log = log
 
     def write(self, key_values: dict[str, Any], key_excluded: Any, step: int = 0) -> None:
-        self.log.add({"time/total_timesteps": step} | dict(sorted(key_values.items())))
+        keys = sorted(key for key in key_values if "csv" not in (key_excluded[key] or ()))
+        if keys:
+            self.log.add({"time/total_timesteps": step} | {key: key_values[key] for key in keys})
 
     def close(self) -> None:
         """The log is saved with each checkpoint."""
+
+
+class _ToTensorBoard(TensorBoardOutputFormat):
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        with writing(folder):
+            super().__init__(str(folder))
+
+    def write(self, key_values: dict[str, Any], key_excluded: Any, step: int = 0) -> None:
+        with writing(self.folder):
+            super().write(key_values, key_excluded, step)
+
+    def close(self) -> None:
+        with suppress(OSError):  # every write was flushed, so this could only repeat its error
+            super().close()
 
 
 class Run(BaseCallback):
     """Does its work between rollouts, the one moment at which the learner's state is whole."""
 
     model: SelfPlayPPO
+    folder: RunFolder
 
-    def __init__(
-        self, recipe: Recipe, folder: RunFolder, device: torch.device, start: Network | None
-    ) -> None:
+    def __init__(self, recipe: Recipe, device: torch.device, start: Network | None) -> None:
         super().__init__()
-        self.recipe, self.folder = recipe, folder
-        self.judge = Judge(recipe, folder, device)
+        self.recipe = recipe
+        self.judge = Judge(recipe, device)
         learner = WarmStartedPPO if recipe.warm_start.share else SelfPlayPPO
         self.model = learner(recipe, device, self.progress, start)
+        checkpoint.check_size(self.model)
         self.tally = checkpoint.Tally()
         self.interrupted = False
         """Set this, from a signal handler say, to checkpoint and stop after the rollout."""
@@ -58,23 +80,38 @@ class Run(BaseCallback):
             return self.tally.seconds / (60 * self.recipe.minutes)
         return self.model.num_timesteps / (self.recipe.steps or 1)
 
-    def learn(self, callbacks: list[BaseCallback], report: Callable[["Run"], None]) -> None:
-        """Train, from the folder's checkpoint if it has one. The caller holds the folder."""
-        model, path = self.model, self.folder.path
-        if self.folder.checkpoint.exists():
-            self.tally = checkpoint.restore(self.folder.checkpoint, model)
-        self._report, self._saved_at = report, self.tally.seconds
+    @property
+    def is_still_init(self) -> bool:
+        """Whether only the critic has learned so far."""
+        return 0 < self.model._n_updates <= self.model.critic_warmup
+
+    def open(self, folder: RunFolder) -> None:
+        """Move into a folder that the caller holds, and take up its checkpoint if it has one."""
+        self.folder, model, path = folder, self.model, folder.path
+        if folder.checkpoint.exists():
+            self.tally = checkpoint.restore(folder.checkpoint, model)
         self._progress_log = Log(path / "progress.csv", "time/total_timesteps", model.num_timesteps)
         self._evaluations = Log(path / "evaluations.csv", "steps", model.num_timesteps)
-        writers = [_ToLog(self._progress_log), TensorBoardOutputFormat(str(path / "tensorboard"))]
+        files.write_whole(folder.recipe, self.recipe.to_toml())
+
+    def learn(self, callbacks: list[BaseCallback], report: Callable[["Run"], None]) -> None:
+        model, path = self.model, self.folder.path
+        self._report, self._saved_at = report, self.tally.seconds
+        writers = [_ToLog(self._progress_log), _ToTensorBoard(path / "tensorboard")]
         model.set_logger(Logger(str(path), writers))
+        left = max(0, (self.recipe.steps or _ENDLESS) - model.num_timesteps)
         try:
-            model.learn(2**62, [self, *callbacks], reset_num_timesteps=False)
+            model.learn(left, [self, *callbacks], reset_num_timesteps=False)
+            self._tick()
+            self._check_finite()
             if self.tally.evaluated_at < model.num_timesteps and not self.interrupted:
                 self._evaluate()
             model.logger.dump(model.num_timesteps)
             self._save()
             report(self)
+        except torch.linalg.LinAlgError:  # type: ignore[attr-defined]
+            self._check_finite()  # the optimiser's eigh may be the first to meet a NaN
+            raise
         finally:
             model.logger.close()
 
@@ -87,6 +124,7 @@ class Run(BaseCallback):
     def _on_rollout_start(self) -> None:
         model, tally, recipe = self.model, self.tally, self.recipe
         self._tick()
+        self._check_finite()
         self._report(self)
         if self.interrupted or self.progress() >= 1:
             model.stopping = True
@@ -110,9 +148,17 @@ class Run(BaseCallback):
         if self.n_calls:
             self._clock = now
 
+    def _check_finite(self) -> None:
+        """Stop before ruined weights can replace the last checkpoint."""
+        if not all(weights.isfinite().all() for weights in self.model.policy.parameters()):
+            raise OptionError(
+                f"training diverged by step {self.model.num_timesteps:,}: "
+                "start a new run with a lower learning_rate"
+            ) from None
+
     def _evaluate(self) -> None:
         network, steps = self.model.policy.actor.export(), self.model.num_timesteps
-        scores = list(self.judge.scores(network, steps))
+        scores = list(self.judge.scores(network, steps, self.folder.best))
         for score in scores:
             minutes = self.tally.seconds / 60
             self._evaluations.add({"steps": steps, "minutes": minutes, **score._asdict()})

@@ -94,7 +94,7 @@ def exploit(
 ) -> None:
     """Train a best response against a frozen agent, and report its share.
 
-    It trains for 30 minutes by default, from the agent's own weights if it has any.
+    It trains for 30 minutes by default, from the agent's own weights if kc train made them.
     """
     import kc_training
 
