@@ -79,7 +79,11 @@ def test_a_bad_value_is_named(change, cause):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("steps = ", "not valid TOML.*line 1|end of document"), ("version = 2", "format version 2")],
+    [
+        ("steps = ", "not valid TOML.*line 1|end of document"),
+        ("version = 2", "format version 2"),
+        ('version = "1"', "version must be a whole number"),
+    ],
 )
 def test_a_bad_file_is_named(text, cause, tmp_path):
     (tmp_path / "r.toml").write_text(text)

@@ -219,10 +219,11 @@ def read_document(recipe: files.PathLike) -> dict[str, Any]:
         document = tomllib.loads(files.read_text(path, _MAX_BYTES).translate(_TYPOGRAPHY))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise FormatError(f"{recipe} is not valid TOML: {error}") from None
-    if document.get("version", VERSION) != VERSION:
+    if type(version := document.get("version", VERSION)) is not int:
+        raise FormatError(f"{recipe}: version must be a whole number, not {brief(version)}")
+    if version != VERSION:
         raise FormatError(
-            f"{recipe} has format version {brief(document['version'])}, "
-            f"and this release reads up to {VERSION}"
+            f"{recipe} has format version {brief(version)}, and this release reads up to {VERSION}"
         )
     return document
 
