@@ -16,6 +16,7 @@ import resource
 import sys
 import time
 from itertools import cycle, product
+from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
@@ -183,10 +184,12 @@ def bounds_are_checked() -> bool:
     return False
 
 
-def peak_memory() -> int:
-    """In KiB. macOS counts in bytes."""
+def memory() -> int:
+    """Resident KiB. Without /proc it is the peak, behind which a little growth could hide."""
+    if (pages := Path("/proc/self/statm")).exists():
+        return int(pages.read_text().split()[1]) * resource.getpagesize() // 1024
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak // 1024 if sys.platform == "darwin" else peak
+    return peak // 1024 if sys.platform == "darwin" else peak  # macOS counts in bytes
 
 
 def main() -> None:
@@ -195,15 +198,15 @@ def main() -> None:
     wanted = parser.parse_args().steps
     if not bounds_are_checked():
         sys.exit("bounds checking is not compiled in")
-    tables, start, peaks = every_table(), time.process_time(), []
+    tables, start, sizes = every_table(), time.process_time(), []
     for goal in (max(1, wanted // 10), max(1, wanted)):
         while (steps := sum(table.steps for table in tables)) < goal:
             for table in tables:
                 table.step()
         gc.collect()
-        peaks.append((peak_memory(), sys.getallocatedblocks()))
+        sizes.append((memory(), sys.getallocatedblocks()))
     games = sum(table.games for table in tables)
-    kib, objects = np.subtract(peaks[1], peaks[0]).tolist()
+    kib, objects = np.subtract(sizes[1], sizes[0]).tolist()
     print(f"{steps:,} steps of {games:,} games in {time.process_time() - start:.0f} CPU-seconds")
     print(f"no invariant broken; growth since the first tenth: {kib} KiB, {objects} Python objects")
     sys.exit(kib > ALLOWED_KIB or objects > ALLOWED_OBJECTS)
