@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from kc_env import record
 from kc_env.catalog import GAMES
 from kc_env.errors import FormatError
 from kc_env.options import one_of
@@ -20,6 +21,8 @@ def parse_position(text: str, *, game: str | None = None, name: str = "the posit
     """
     if game is not None:
         one_of("game", game, GAMES)
+    if isinstance(text, str) and f'"{record.FORMAT}"' in text:
+        raise FormatError(f"{name} is a saved game, for kc review or kc replay, and not a position")
     sheet = Sheet(text, name, {game: reader.LABELS for game, reader in _READERS.items()})
     if game not in (None, sheet.game):
         raise FormatError(f"{name} is a position of the {sheet.game} game, not the {game} game")

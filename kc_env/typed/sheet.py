@@ -30,6 +30,8 @@ _SHARED: Labels = {
 _WORD = re.compile(r"[^\W_]+")
 _LINE_END = re.compile(r"\r\n|[\r\n\v\x85\u2028\u2029]")
 _LIKE_A_CARD = re.compile(r"\W*(?:\d\d?[a-z♠♣♥♦]|[atjqk]\w?\b|(?:ace|jack|queen|king|\w+ of)\b)")
+_GAME_NAME = re.compile(r"\b(?:king'?s'? ?(?:in the )?corners?|corner kings)\b")
+_HEADINGS = {"board", "table", "piles", "sides", "corners"}
 _LONGEST_LABEL = 5  # words
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
 _SETTINGS = {"yes", "no", "start", "end", "optional", "forced", "clear", "faces", "all", *GAMES}
@@ -104,6 +106,8 @@ class Sheet:
     def _add(self, number: int, line: str, indent: int) -> None:
         if words(line) in ([], list("abcd")) or line.startswith(("```", "//")):
             return  # a blank, a rule across the page, or the letters over a board
+        if " ".join(words(line)) in _HEADINGS:
+            return
         label, value = self._split(line)
         if not self.lines and self._is_title(label, value, line):
             return
@@ -151,6 +155,8 @@ class Sheet:
 
     def _is_title(self, label: str | None, value: str, line: str) -> bool:
         """Whether a line above all the labelled ones is prose, and not one of them misspelled."""
+        if _GAME_NAME.search(line) and not _has_card(_GAME_NAME.sub("", line)):
+            return True
         has_colon = bool(re.search("[:=]", line))
         if label is None:
             is_misspelled = has_colon and bool(self._close_to(line)) and _looks_like_a_value(value)
@@ -174,7 +180,7 @@ class Sheet:
         close = self._close_to(line)
         advice = f"did you mean {close[0]}?" if close else "put # before a note"
         return FormatError(
-            f"{brief(line)} does not start with a label such as hand: or N: ({advice})"
+            f"{brief(line)} does not start with a label such as hand:, N: or row 1: ({advice})"
         )
 
     def _find_game(self, labels: Mapping[str, Labels]) -> str:

@@ -11,14 +11,18 @@ from kc_agents.appraisal import LEAST_DOUBT
 from kc_agents.choices import candidates
 from kc_agents.coach import cross, solitaire
 from kc_agents.coach.alike import as_choices, stand_ins
+from kc_agents.cross.search import quick_move
 from kc_agents.expert import Expert
 from kc_agents.loading import AgentLike, load
 from kc_agents.policy import PolicyAgent
 from kc_env.agent import BatchAgent
+from kc_env.cross.moves import CrossMove
 from kc_env.errors import AgentError, brief
 from kc_env.position import Move, View
 
 COACHES = {"cross": cross, "solitaire": solitaire}
+
+_LOOKED_AHEAD = 5  # moves of a turn: one of thirty would otherwise take seconds
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,10 @@ def advise(agent: AgentLike, view: View[Any]) -> Advice:
         giver = Expert(view.game, policy=giver.policy)
     turn, then = [ranked[0].move], view
     while (then := coach.after(then, turn[-1])) is not None:
-        turn.append(giver.choose(then, seed=len(turn)))
+        if isinstance(giver, Expert) and view.game == "cross" and len(turn) >= _LOOKED_AHEAD:
+            turn.append(CrossMove(quick_move(giver.policy, then.array, giver.count)))
+        else:
+            turn.append(giver.choose(then, seed=len(turn)))
     return Advice(tuple(ranked), tuple(turn))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from kc_env.bits import highest, lowest, size
 from kc_env.cards import CARDS, KINGS, NO_CARD
-from kc_env.cross.going_out import cards_left, top_cards
+from kc_env.cross.going_out import cards_left, tally, top_cards
 from kc_env.cross.rules import (
     CORNERS,
     HAND_SIZE,
@@ -39,7 +39,8 @@ def deal_hidden(views: Array, samples: range) -> Array:
 def _deal_all(views: Array, states: Array, first_sample: int) -> None:
     for i in range(len(views)):
         view = views[i]
-        seed = mix(mix(np.uint64(view["hand"])) + np.uint64(unseen(view)))
+        # Without the suits, so that a pile typed by its ends gets the deals of the pile in full.
+        seed = mix(mix(np.uint64(tally(view["hand"]))) + np.uint64(tally(unseen(view))))
         for sample in range(states.shape[1]):
             state, stream = states[i, sample], mix(seed + np.uint64(first_sample + sample))
             state["hands"][view["seat"]] = view["hand"]

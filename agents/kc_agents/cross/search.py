@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kc_agents.appraisal import Appraisal
+from kc_agents.appraisal import LEAST_DOUBT, Appraisal
 from kc_agents.choices import Choices, candidates
 from kc_agents.cross.ending import UNSOLVED, is_ending, solve
 from kc_agents.cross.hidden import deal_hidden
 from kc_agents.cross.playouts import finish_turns, look_ahead, mark_tables, play, shares
+from kc_agents.cross.way_out import first_steps
 from kc_agents.policy import PolicyAgent
+from kc_env.cross.rules import BLOCKED, END
 from kc_env.jit import Array
 
 DEFAULT_COUNT = 64
@@ -37,6 +39,8 @@ class _Lines(NamedTuple):
     choices: Choices
     ends: Array
     """A state at the end of each, of which only what its seat can see is meant."""
+    results: Array
+    """The seat's share if the line ends the game, or else NaN."""
     dislikes: Array
     anchors: Array
     """The network's chance for the view that each starts from, or NaN if it has none."""
@@ -59,22 +63,35 @@ def appraise(
     return found
 
 
+def quick_move(policy: PolicyAgent, view: Array, count: int) -> int:
+    """For a batch of one view, the policy's move, unless an exact search shows a win."""
+    if (step := int(first_steps(view)[0])) != END:
+        return step
+    choices = candidates("cross", view)
+    logits = policy.judge(view, choices)[0]
+    if is_ending(view)[0]:
+        proved = _prove(view, choices, logits, count * NODES_PER_COUNT, only_best=True)
+        logits[proved.values == 1] = np.inf
+    return int(choices.moves[logits.argmax()])
+
+
 def _appraise_alike(
     policy: PolicyAgent, views: Array, choices: Choices, count: int, only_best: bool
 ) -> Appraisal:
     """Appraise views of which all or none are two-player endings."""
     ending, owners = bool(is_ending(views)[0]), choices.owners
     logits, lines, line_of = _find_lines(policy, views, choices)
-    chances, noise, leads = (
-        by_line[line_of]
-        for by_line in _race(policy, views, lines, 1 if ending else count, only_best)
-    )
-    scores = chances + leads + 1e-7 * logits
+    proved = _Proved(np.full(len(owners), UNSOLVED), np.full(len(views), UNSOLVED))
     if ending:
-        proved = _prove(views, choices, scores, count * NODES_PER_COUNT, only_best)
-        is_proved = proved.values != UNSOLVED
-        chances[is_proved], noise[is_proved] = proved.values[is_proved], 0
-        scores += 3 * (is_proved & (proved.values == proved.best[owners]))
+        proved = _prove(views, choices, logits, count * NODES_PER_COUNT, only_best)
+    is_won = np.bincount(owners, proved.values == 1) > 0
+    raced = _race(policy, views, lines, 1 if ending else count, only_best, ~(is_won & only_best))
+    chances, noise, leads = (by_line[line_of] for by_line in raced)
+    # Of moves that are proved to draw or to lose, the look-ahead picks the one that may do better.
+    scores = np.where(proved.values == 1, 2, chances + leads) + 1e-7 * logits
+    is_proved = proved.values != UNSOLVED
+    scores += is_proved * np.where(proved.values == proved.best[owners], 3, -3)
+    chances[is_proved], noise[is_proved] = proved.values[is_proved], 0
     best = choices.best(scores)
     chances = np.minimum(chances, chances[best][owners])
     scores = chances + 1e-7 * logits
@@ -102,36 +119,49 @@ def _find_lines(policy: PolicyAgent, views: Array, choices: Choices) -> tuple[Ar
     lines = _Lines(
         Choices(choices.moves[heads], np.searchsorted(heads, choices.starts)),
         ends[heads],
+        _results(ends[heads]),
         _DISLIKE * np.minimum(below[heads], _MOST_DISLIKED),
         anchors[owners[heads]],
     )
     return logits, lines, line_of
 
 
+def _results(ends: Array) -> Array:
+    states, seats, results = ends.copy(), ends["turn"], np.full(len(ends), np.nan)
+    live = np.flatnonzero(ends["ending"] == 0)
+    play(states, live, np.full(len(live), END))
+    over = (ends["ending"] != 0) | (states["ending"] == BLOCKED)  # which needs no hidden card
+    results[over] = shares(states[over], seats[over])
+    return results
+
+
 def _race(
-    policy: PolicyAgent, views: Array, lines: _Lines, count: int, only_best: bool
+    policy: PolicyAgent, views: Array, lines: _Lines, count: int, only_best: bool, is_open: Array
 ) -> tuple[Array, Array, Array]:
-    """Each line's chance and noise, and whether it is the best of its view."""
-    choices, goes_out = lines.choices, lines.ends["ending"] != 0
+    """Each line's chance and noise, and whether it is the best of its view, if that `is_open`."""
+    choices, is_sure = lines.choices, ~np.isnan(lines.results)
     owners, error = choices.owners, _ENDING_ERROR if is_ending(views)[0] else _ERROR
-    values = np.ones((len(owners), count), np.float32)
+    values = np.zeros((len(owners), count), np.float32)
     is_in, done = np.ones(len(owners), np.bool_), 0
     for stop in sorted({-(-count // stage) for stage in _STAGES}):
         wanted = is_in & (np.bincount(owners, is_in)[owners] > 1) if only_best else True
-        tried = np.flatnonzero(wanted & ~goes_out)
+        tried = np.flatnonzero(wanted & is_open[owners] & ~is_sure)
         step = max(1, _AT_ONCE // max(1, len(tried)))
         for first in range(done, stop, step):
             samples = range(first, min(first + step, stop))
             values[tried, first : samples.stop] = _sample(policy, views, lines, tried, samples)
         seen, done = values[:, :stop], stop
         chances = _weigh(seen.mean(axis=1, dtype=np.float64), lines)
-        leaders = choices.best(np.where(is_in, chances + goes_out, -1))[owners]
+        chances[is_sure] = lines.results[is_sure]
+        leaders = choices.best(np.where(is_in, chances + (lines.results == 1), -1))[owners]
         spread = np.sqrt(chances * (1 - chances))
         spread = np.maximum(np.maximum(spread, spread[leaders]), 0.02)
         luck = (seen - seen[leaders]).std(axis=1) / np.sqrt(max(1, stop - 1))
         # Few deals can all miss a rare turn of events, so they count for less than their spread.
         is_in &= chances + 1.5 * luck + 0.2 * spread / stop >= chances[leaders]
-    return chances, np.hypot(luck, error * spread) * ~goes_out, leaders == np.arange(len(owners))
+    chances[~is_sure] = np.clip(chances[~is_sure], LEAST_DOUBT, 1 - LEAST_DOUBT)
+    noise = np.hypot(luck, error * spread) * ~(is_sure & is_sure[leaders])
+    return chances, noise, leaders == np.arange(len(owners))
 
 
 def _sample(
@@ -164,19 +194,19 @@ class _Proved(NamedTuple):
     best: Array
 
 
-def _prove(views: Array, choices: Choices, scores: Array, nodes: int, only_best: bool) -> _Proved:
-    """Solve the endings and then, where that works, their moves from the highest score down."""
+def _prove(views: Array, choices: Choices, logits: Array, nodes: int, only_best: bool) -> _Proved:
+    """Solve the endings and then, where that works, their moves from the best liked down."""
     states, owners = deal_hidden(views, range(1))[:, 0], choices.owners
     best = solve(states, nodes)
     values = np.where(best[owners] == 0, 0, UNSOLVED)
-    ranked, is_open = np.lexsort((-scores, owners)), best > 0
+    ranked, is_open = np.lexsort((-logits, owners)), best > 0
     for rank in range(choices.counts.max()):
         asked = np.flatnonzero(is_open & (rank < choices.counts))
         if not len(asked):
             break
         moves = ranked[choices.starts[asked] + rank]
         values[moves] = _solve_moves(states[asked], choices.moves[moves], nodes)
-        is_open[asked] = (values[moves] != best[asked]) | (not only_best)
+        is_open[asked] = (values[moves] != 1) | (not only_best)
     return _Proved(values, best)
 
 
