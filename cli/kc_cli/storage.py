@@ -27,6 +27,7 @@ from kc_env import KingsCornerError, Record, files
 FOLDER_VARIABLE = "KC_DATA_DIR"
 VERSION = 1
 _LOCK_SECONDS = 5
+_WINS = ("wins.json", "wins-copy.json")
 
 _Content = TypeVar("_Content")
 
@@ -112,17 +113,25 @@ class Storage:
         return self._keep(self.folder / "abandoned.json", record)
 
     def tally(self) -> Tally:
-        return (
-            self._read("wins.json", "wins", Tally.from_dict)
-            or self._read("wins-copy.json", "wins", Tally.from_dict)
-            or Tally()
-        )
+        """The win counts. If they have to come from the spare, both copies are made whole."""
+        told = len(self.notices)
+        if tally := self._read("wins.json", "wins", Tally.from_dict):
+            return tally
+        if spare := self._read("wins-copy.json", "wins", Tally.from_dict):
+            if len(self.notices) > told:
+                self.notices[-1] += " Your wins are safe in the spare copy."
+            self._update_tally(lambda _: None)
+        return spare or Tally()
 
     def count(self, name: str, column: str, result: str) -> None:
+        self._update_tally(lambda tally: tally.count(name, column, result))
+
+    def _update_tally(self, change: Callable[[Tally], None]) -> None:
         with self._trying(), self._lock("wins.lock", _LOCK_SECONDS):
-            tally = self.tally()
-            tally.count(name, column, result)
-            for file in ("wins.json", "wins-copy.json"):
+            copies = (self._read(file, "wins", Tally.from_dict) for file in _WINS)
+            tally = next(filter(None, copies), Tally())
+            change(tally)
+            for file in _WINS:
                 self._write(file, "wins", asdict(tally))
 
     def _keep(self, path: Path, record: Record) -> Path | None:

@@ -66,6 +66,11 @@ def test_spots_lie_inside_the_window_and_apart(size):
         assert not any(one.overlaps(other) for one, other in combinations(regions, 2))
 
 
+def test_four_seats_say_that_their_numbers_are_cards():
+    canvas, _ = painted(sit(seed=7, players=4, match=25), AT_80_BY_24, Look())
+    assert canvas.strip(0).text.count(" cards") == 4
+
+
 def test_no_window_is_too_small_to_draw_in():
     for session in (holding(25), sit(seed=1, game="solitaire")):
         for size in (Size(0, 0), Size(1, 1), Size(20, 6), Size(200, 2), Size(3, 90)):

@@ -104,7 +104,7 @@ def test_a_blocked_ending_is_announced_and_explained(kc, tmp_path):
     Record(**vars(game.record()) | {"seat": game.seat}).save(tmp_path / "late.json")
     _, out, _ = kc([*EASY, "--from", tmp_path / "late.json"], "end\n")
     assert "1 more turn with no move will block the game" in out
-    assert "fewest cards (" in out and "The game is blocked" in out
+    assert "fewest cards (you have 23, Computer has 23). The game is blocked" in out
 
 
 def test_a_solitaire_is_won(kc):
@@ -174,6 +174,47 @@ def test_a_finished_game_is_reviewed_on_request(kc):
     status, out, _ = kc(["--game", "solitaire", "--seed", 1], lines, typed=True)
     assert status == 0
     assert f"lost, and made {len(game.moves)} moves" in out
+    assert out.isascii(), "a screen reader is given a graph"
+
+
+def test_a_typo_after_the_game_gets_another_prompt(kc):
+    game = SolitaireGame(seed=1)
+    while not game.outcome:
+        game.play(game.legal_moves()[-1])
+    after = ("reveiw", "x" * 5000, "hint", "moves", "score", "")
+    lines = "".join(f"{line}\n" for line in (*game.moves, *after))
+    status, out, _ = kc(["--game", "solitaire", "--seed", 1], lines, typed=True)
+    _, typo, long, hint, moves, score, _ = out.split("press Enter to leave: ")
+    assert status == 0
+    assert typo.startswith("The game is over") and hint.startswith("The game is over")
+    assert "too long" in long and "none" in moves and "Solitaire: 0 won, 0 drawn, 1 lost" in score
+
+
+def test_the_solitaire_counts_no_end_as_a_move_and_undo_names_the_cards(kc):
+    def stopping_early(seed):
+        game = SolitaireGame(seed=seed, removal="optional")
+        while not game.outcome and not any(move.is_end for move in game.moves):
+            moves = game.legal_moves()
+            game.play(next((move for move in moves if move.is_end), moves[0]))
+        return game
+
+    game = next(game for game in map(stopping_early, range(200)) if not game.outcome)
+    flags = ["--removal", "optional", "--seed", game.seed]
+    _, out, _ = kc(flags, "\n".join([*map(str, game.moves), *["undo"] * 3]))
+    stopped, resumed = out.split("You stop removing.")[1].split("You go back to removing.")
+    assert len(game.moves) == 18 and "Moves: 17." in stopped
+    assert (
+        f"You put back {game.record().replay(16).view().board[game.moves[16].slots[0]]}" in resumed
+    )
+    assert f"You take back {game.deck[15]} from {game.moves[15]}." in resumed
+
+
+def test_a_turn_with_only_a_pile_to_move_says_so(kc):
+    def kinds(seed):
+        return {(bool(m.card), m.is_end) for m in CrossGame(seed=seed).legal_moves()}
+
+    seed = next(seed for seed in range(2000) if kinds(seed) == {(False, False), (False, True)})
+    assert "No card fits, but a pile can move." in kc([*EASY, "--seed", seed])[1]
 
 
 def test_a_deck_comes_from_a_file_and_a_finished_record_is_dealt_again(kc, tmp_path):

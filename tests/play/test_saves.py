@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from kc_cli.play import words
+import kc_agents
+from kc_cli.play import coaching, words
 from kc_cli.play.opening import open_session
 from kc_cli.play.session import Session
 from kc_cli.play.settings import Settings
@@ -165,6 +166,29 @@ def test_levels_are_remembered_and_other_agents_stay_with_their_game(tmp_path):
     assert "ppo takes over" in again.take_notices()[0]
 
 
+def test_your_own_agent_comes_back_from_any_folder(tmp_path, monkeypatch):
+    code = "class Agent:\n    def choose(self, view): return 'end'\n"
+    (tmp_path / "passer.py").write_text(code)
+    monkeypatch.chdir(tmp_path)
+    session = begun(opponents=["passer.py:Agent"])
+    monkeypatch.chdir(tmp_path.parent)
+    back = come_back(session)
+    assert not back.take_notices() and back.agent_names == session.agent_names
+
+
+def test_the_speed_is_kept_even_with_a_given_deal():
+    sit(seed=1, speed="fast", players=3)
+    assert Storage().settings() == Settings(speed="fast")
+    assert sit(seed=2).settings.speed == sit(watching=True).settings.speed == "fast"
+
+
+def test_a_level_gives_hints_in_both_games():
+    session = sit(seed=1, hints="Easy")
+    for game in ("cross", "solitaire"):
+        session.change(game=game)
+        assert session.hinting()() == coaching.hint(kc_agents.load("heuristic", game), session.view)
+
+
 def test_only_winnable_deals_are_dealt_on_request():
     session = sit(game="solitaire", winnable=True)
     for seed in range(20):
@@ -211,9 +235,17 @@ def test_the_counts_survive_damage_to_the_other_files(data_folder, file):
     finish(sit(seed=3))
     (data_folder / file).write_text('{"format": "kings-corner')
     session = come_back(opponents=["easy"])
-    assert file in session.take_notices()[0]
+    (notice,) = session.take_notices()
+    assert file in notice and ("wins are safe" in notice) == (file == "wins.json")
     finish(session)
     assert session.tally.played("easy") == 2
+
+
+def test_the_counts_survive_damage_to_each_copy_in_turn(data_folder):
+    finish(sit(seed=3))
+    for file in ("wins.json", "wins-copy.json"):
+        (data_folder / file).write_text("")
+        assert Storage().tally().played("easy") == 1
 
 
 def test_a_folder_that_cannot_be_written_stops_nothing(data_folder):

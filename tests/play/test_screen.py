@@ -8,6 +8,7 @@ import pytest
 from textual.geometry import Offset
 
 import kc_agents
+from kc_cli.play.coaching import Hint
 from kc_cli.play.screen import app as app_module
 from kc_cli.play.screen import look
 from kc_cli.play.screen.app import PlayApp
@@ -186,6 +187,7 @@ async def test_the_worked_example_is_marked_hinted_and_refereed(monkeypatch):
         await until(pilot, lambda: "Hint" in status(pilot))
         assert "Q♠ to the north-west corner" in status(pilot)
         assert outlined(pilot, look.PINK) == {"QS", "NW"}
+        assert pilot.app.table.cursor == "QS"
         monkeypatch.setattr(app_module, "HINT_SECONDS", 0.01)
         await pilot.press("h")
         await until(pilot, lambda: not outlined(pilot, look.PINK))
@@ -225,7 +227,7 @@ async def test_computers_move_one_at_a_time_and_their_cards_stay_hidden(monkeypa
         assert len(deeds) > 2
         assert all(line.plain.startswith(d) for line, d in zip(said[1:], deeds, strict=True))
         shown = screen_text(pilot)
-        assert f"Computer 2: {session.view.hand_sizes[2]} cards" in shown
+        assert f"Computer 2 (heuristic): {session.view.hand_sizes[2]} cards" in shown
         assert not any(pilot.app.look.text(card).plain in shown for card in session.view.unseen)
 
 
@@ -238,6 +240,8 @@ async def test_the_toolbar_changes_and_remembers_the_settings():
         assert (session.game.players, session.game.moves) == (4, ())
         deck = session.game.deck
         await pilot.click("#speed")
+        await pilot.press("l", "e", "enter")
+        assert session.settings.level == "expert"
         await pilot.press("l", "m")
         assert session.game.deck == deck
         assert session.agent_names == ["you", "medium", "medium", "medium"]
@@ -333,5 +337,67 @@ async def test_agents_are_watched_in_ascii_and_a_notice_stays_text(data_folder):
     session.storage.notices.append("[/bold] [red]trouble")
     async with at_table(session, is_ascii=True, has_colour=False) as pilot:
         await until_page(pilot)
-        assert "Computer 1" in screen_text(pilot) and "[/bold] [red]trouble" in screen_text(pilot)
+        assert "[/bold] [red]trouble" in screen_text(pilot)
+        await pilot.press("enter")
+        await until(pilot, lambda: session.game.outcome)
+        await until_page(pilot)
+        assert "Game over" in screen_text(pilot)
         assert screen_text(pilot).isascii() and "?" not in screen_text(pilot)
+
+
+def gated(session, method):
+    """Make a session's jobs wait for the event. The list gains an item as each is asked for."""
+    may_answer, asked, make = threading.Event(), [], getattr(session, method)
+
+    def slowly():
+        asked.append(job := make())
+        return lambda: may_answer.wait(60) and job()
+
+    setattr(session, method, slowly)
+    return may_answer, asked
+
+
+@pytest.mark.parametrize(("hold", "release"), [("space", "space"), ("r", "escape")])
+@in_event_loop
+async def test_computers_wait_for_a_pause_and_for_a_page(hold, release):
+    session = sit(seed=3, watching=True, opponents=["easy", "patient", "random"])
+    may_answer, _ = gated(session, "thinking")
+    async with at_table(session) as pilot:
+        await pilot.pause()
+        assert "Computer 3 is random" in screen_text(pilot)
+        await pilot.press(hold)
+        may_answer.set()
+        await pilot.pause(0.2)
+        assert not session.game.moves
+        assert ("Paused" in status(pilot)) == (hold == "space")
+        await pilot.press(release)
+        await until(pilot, lambda: session.game.moves)
+        await pilot.press("q")
+
+
+@in_event_loop
+async def test_repeated_keys_start_no_second_search():
+    session = sit(deck=WORKED_EXAMPLE)
+    may_hint, hints = gated(session, "hinting")
+    may_move, moves = gated(session, "thinking")
+    async with at_table(session) as pilot:
+        await pilot.press("h", "h", "h")
+        may_hint.set()
+        await until(pilot, lambda: "Hint" in status(pilot))
+        await pilot.press("e", "s", "s", "s")
+        assert (len(hints), len(moves)) == (1, 1)
+        assert "Speed Fast" in screen_text(pilot)
+        may_move.set()
+        await until_my_turn(pilot)
+
+
+@in_event_loop
+async def test_a_hint_too_long_for_the_status_line_is_shown_whole():
+    session = sit(deck=WORKED_EXAMPLE)
+    hint = Hint(session.view.legal_moves()[0], f"Hint: {'and so on, ' * 20}amen.")
+    session.hinting = lambda: lambda: hint
+    async with at_table(session) as pilot:
+        await pilot.press("h")
+        await until(pilot, lambda: "amen." in screen_text(pilot))
+        await pilot.press("enter")
+        await until(pilot, lambda: "amen." not in screen_text(pilot))

@@ -26,7 +26,10 @@ def play(
         ),
     ] = None,
     hints: Annotated[
-        str | None, typer.Option(metavar="AGENT", help="Who gives hints. [default: expert]")
+        str | None,
+        typer.Option(
+            metavar="AGENT", help="The level or agent that gives hints. [default: expert]"
+        ),
     ] = None,
     players: options.Players = None,
     seed: Annotated[int | None, typer.Option(metavar="S", help="Play this seed's deal.")] = None,

@@ -4,6 +4,7 @@ import os
 from dataclasses import asdict, replace
 from typing import Any
 
+from kc_agents.loading import built_in_names
 from kc_cli.play.session import Session
 from kc_cli.play.settings import LEVELS, Settings
 from kc_cli.storage import Storage
@@ -31,7 +32,7 @@ def open_session(
 ) -> Session:
     """`choices` are the settings that flags gave.
 
-    A given deal starts from the default settings, so that it is the same game for everyone.
+    A given deal starts from the default settings, but for speed, so it is the same for everyone.
     Without one, the remembered settings and the latest saved game that suits the flags come back.
     """
     deals = sum(deal is not None for deal in (seed, deck, record))
@@ -39,14 +40,17 @@ def open_session(
         raise OptionError("give only one of --seed, --deck and --from")
     choices, storage = dict(choices), Storage()
     start = None if record is None else _start_of(Record.load(record), choices)
-    base = Settings() if deals or watching else storage.settings()
+    scripted = piped and bool(deals)
+    base = Settings() if scripted else storage.settings()
+    if deals or watching:
+        base = Settings(speed=base.speed)
     choices["game"] = _game(choices, watching, "cross" if plain else base.game)
     if "opponents" in choices:
         choices["opponents"] = names = _agents(choices["opponents"])
         if len(names) > 1 and choices["game"] == "cross":
             choices.setdefault("players", min(len(names) + (not watching), 4))
     settings = replace(base, **choices)
-    scripted = piped and bool(deals)
+    hints = hints and _agent(hints)
     session = Session(
         settings, storage, hints=hints, watching=watching, scripted=scripted, trust=trust
     )
@@ -58,8 +62,7 @@ def open_session(
         session.start(start)
     elif deals or not session.resume(**wanted):
         session.deal(seed)
-    if not deals:
-        session.remember(*choices)
+    session.remember(*(name for name in choices if name == "speed" or not deals))
     return session
 
 
@@ -86,12 +89,18 @@ def _game(choices: dict[str, Any], watching: bool, otherwise: str) -> str:
 
 
 def _agents(flags: list[str]) -> tuple[str, ...]:
-    """Agents by level, name or path. Paths are made absolute, to be resumed from anywhere."""
-    names = [n.strip() for flag in flags for n in ([flag] if _exists(flag) else flag.split(","))]
-    return tuple(
-        os.path.abspath(name) if _exists(name) and name not in LEVELS.values() else name  # noqa: PTH100
-        for name in (LEVELS.get(name.lower(), name) for name in names)
-    )
+    names = (name for flag in flags for name in ([flag] if _exists(flag) else flag.split(",")))
+    return tuple(_agent(name.strip()) for name in names)
+
+
+def _agent(name: str) -> str:
+    """An agent by level, name or path. A path is made absolute, to be resumed from anywhere."""
+    name = LEVELS.get(name.lower(), name)
+    if any(name in built_in_names(game) for game in GAMES):
+        return name
+    code = name.rpartition(":")[0]
+    is_file = _exists(name) or _exists(f"{name}.zip") or (code.endswith(".py") and _exists(code))
+    return os.path.abspath(name) if is_file else name  # noqa: PTH100
 
 
 def _is_path(deck: str) -> bool:

@@ -52,12 +52,12 @@ class PlainGame:
         self._told = 0
         self._commands: dict[str, Callable[[], object]] = {
             "hint": self._hint,
-            "moves": lambda: print(f"Moves: {', '.join(map(str, session.view.legal_moves()))}."),
+            "moves": self._list_moves,
             "table": self._describe,
             "score": self._score,
             "rules": lambda: print(*rules_summary(session.settings), sep="\n"),
             "help": lambda: print(*_MOVES[session.game.name], *_COMMANDS, sep="\n"),
-            "review": lambda: advising.say(session.reviewing()()),
+            "review": lambda: advising.say(session.reviewing(plain=True)()),
             "undo": self._undo,
             "new": self._new_game,
         }
@@ -94,6 +94,8 @@ class PlainGame:
         try:
             if word in self._commands:
                 self._commands[word]()
+            elif word != "quit" and self.session.game.outcome:
+                print(words.sentence(self.session.why_not_now()))
             elif word and word != "quit":
                 self.session.play(line)
                 self._tell()
@@ -104,25 +106,23 @@ class PlainGame:
     def _after_game(self) -> bool:
         """Offer what can follow a finished game, and say whether to go on."""
         session = self.session
-        offers = ["review", "new", *["undo"] * (session.game.name == "solitaire")]
-        word = ""
         if self._typed and not session.watching:
+            offers = ["review", *["new"] * (not session.match_goes_on)]
+            offers += ["undo"] * (session.game.name == "solitaire")
             default = "play the next game" if session.match_goes_on else "leave"
-            offered = ", ".join(offer for offer in offers if offer != "new" or default == "leave")
-            word = _word(self._ask(f"Type {offered} or quit, or press Enter to {default}: ")[:100])
+            line = self._ask(f"Type {', '.join(offers)} or quit, or press Enter to {default}: ")
+            if line.strip():
+                return self._obey(line)
         elif session.record_path:
             print("To see where the game was won or lost, run: kc review")
-        if word in offers or word == "quit":
-            return self._obey(word)
         return session.match_goes_on and self._obey("new")
 
     def _introduce(self) -> None:
         session = self.session
         title = "Kings in the Corner" + " solitaire" * (session.game.name == "solitaire")
         print(f"{title}. {session.deal_name}.")
-        for name, agent in zip(session.names, session.agent_names, strict=True):
-            if name != words.YOU:
-                print(f"{name} is {agent}.")
+        for line in words.cast(session.names, session.agent_names):
+            print(line)
         if session.match and not session.game.outcome:
             print(words.match_standing(session.match, session.names))
         if not session.watching:
@@ -154,7 +154,7 @@ class PlainGame:
             cells = [f"{s} {card or _MARK_NAMES[MARKS[s]]}" for s, card in view.board.items()]
             for row in range(4):
                 print(f"{', '.join(cells[4 * row : 4 * row + 4])}.")
-            print(f"Stock: {view.stock_size}. Moves: {len(session.game.moves)}.")
+            print(f"Stock: {view.stock_size}. Moves: {words.move_count(session.game)}.")
         if warning := words.block_warning(view):
             print(warning)
         if session.awaits_person:
@@ -174,6 +174,9 @@ class PlainGame:
         if not session.watching:
             print(f"Your hand: {' '.join(view.hand)}.")
 
+    def _list_moves(self) -> None:
+        print(f"Moves: {', '.join(map(str, self.session.view.legal_moves())) or 'none'}.")
+
     def _hint(self) -> None:
         hint = self.session.hinting()()
         print(hint.text, f"To follow it, type: {hint.move}", sep="\n")
@@ -182,8 +185,7 @@ class PlainGame:
         session = self.session
         if match := session.match:
             for number, row in enumerate(match.sheet, start=1):
-                scores = (f"{name} {score}" for name, score in zip(session.names, row, strict=True))
-                print(f"Game {number}: {', '.join(scores)}.")
+                print(f"Game {number}: {words.holdings(session.names, row)}.")
             print(words.match_standing(match, session.names))
         for column, results in session.tally.counts.items():
             print(f"{column.title()}: {', '.join(f'{results[how]} {how}' for how in RESULTS)}.")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import kc_agents
+from kc_agents.loading import built_in_names
 from kc_cli.play import coaching, words
 from kc_cli.play.saves import Save
 from kc_cli.play.settings import CUSTOM, DEFAULT_OPPONENTS, LEVELS, Settings
@@ -22,7 +23,7 @@ from kc_env import (
     Record,
     SolitaireGame,
 )
-from kc_env.catalog import spec
+from kc_env.catalog import GAMES, spec
 from kc_env.cross.match import Match
 from kc_env.game import Game
 from kc_env.options import MAX_SEED
@@ -71,10 +72,12 @@ class Session:
         self.watching, self.scripted = watching, scripted
         self.tally = storage.tally()
         self._trust = trust
-        self._hints = {settings.game: hints} if hints else {}
         self._agents: dict[tuple[str, str], BatchAgent] = {}
+        self._hints: dict[str, str] = {}
         if hints:
             self._agent(hints, settings.game)
+            games = [game for game in GAMES if hints in built_in_names(game)]
+            self._hints = dict.fromkeys([settings.game, *games], hints)
 
     # Starting games
 
@@ -150,7 +153,7 @@ class Session:
 
     def remember(self, *names: str) -> None:
         """Keep these settings. An agent that is no level is kept only with its saved game."""
-        if self._is_kept:
+        if self._is_kept and names:
             kept = {name: getattr(self.settings, name) for name in names}
             if kept.pop("opponents", None) and self.settings.level != CUSTOM:
                 kept["opponents"] = self.settings.opponents[:1]
@@ -237,9 +240,9 @@ class Session:
 
     def why_not_now(self) -> str:
         """Why the person cannot move, when they cannot."""
-        return (
-            "the game is over" if self.game.outcome else f"it is {self.names[self.player]}'s turn"
-        )
+        if self.game.outcome:
+            return "the game is over"
+        return f"it is {self.names[self.player]}'s turn"
 
     def play(self, move: Move | str) -> None:
         """Make the move of whoever's turn it is, and save it. A refused one changes nothing."""
@@ -253,7 +256,7 @@ class Session:
         if not isinstance(self.game, SolitaireGame) or self.watching:
             raise IllegalMoveError("only a solitaire that you play yourself has undo")
         move = self.game.undo()
-        self.log.append(Entry(f"You take back {move}."))
+        self.log.append(Entry(words.undoing(move, self.game.view())))
         self._save()
 
     def thinking(self) -> Callable[[], Move]:
@@ -263,13 +266,15 @@ class Session:
         return partial(agent.choose, self.game.view(), self._luck(len(self.game.moves)))
 
     def hinting(self) -> Callable[[], coaching.Hint]:
+        if not self.awaits_person:
+            raise IllegalMoveError(self.why_not_now())
         view, giver = self.view, self._hints.get(self.game.name, coaching.DEFAULT_GIVER)
         return lambda: coaching.hint(self._agent(giver, view.game), view)
 
-    def reviewing(self) -> Callable[[], str]:
+    def reviewing(self, plain: bool = False) -> Callable[[], str]:
         if not self.game.outcome:
             raise IllegalMoveError("a game can be reviewed once it is over")
-        return partial(coaching.review, self.record())
+        return partial(coaching.review, self.record(), plain)
 
     # Behind the scenes
 

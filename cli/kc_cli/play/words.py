@@ -5,6 +5,7 @@ from typing import Any
 
 from kc_env import CrossGame, CrossMove, CrossView, SolitaireGame, SolitaireMove, SolitaireView
 from kc_env.cross.match import Match
+from kc_env.game import Game
 from kc_env.position import Move, View
 
 YOU = "You"
@@ -30,6 +31,24 @@ def does(name: str, verb: str) -> str:
     return f"{name} {verb}{'s' * (name != YOU)}"
 
 
+def holdings(names: Sequence[str], numbers: Sequence[int]) -> str:
+    """Each player's number, with a verb to keep it apart from the one in "Computer 2"."""
+    return ", ".join(
+        f"{'you have' if name == YOU else f'{name} has'} {number}"
+        for name, number in zip(names, numbers, strict=True)
+    )
+
+
+def cast(names: Sequence[str], agents: Sequence[str]) -> list[str]:
+    """Which agent plays each computer."""
+    return [f"{name} is {agent}." for name, agent in zip(names, agents, strict=True) if name != YOU]
+
+
+def move_count(game: Game[Any, Any]) -> int:
+    """A solitaire's moves. `end` is not one, so a cleared board has taken 74 under any rule."""
+    return sum(not move.is_end for move in game.moves)
+
+
 def pile_name(pile: str) -> str:
     points = "-".join(_POINTS[point] for point in pile)
     return f"the {points} {'corner' if len(pile) == 2 else 'side'}"
@@ -51,6 +70,14 @@ def deed(name: str, move: Move, before: View[Any]) -> str:
     if before.has_played:
         return f"{does(name, 'end')} the turn."
     return f"{does(name, 'play')} nothing."
+
+
+def undoing(move: SolitaireMove, restored: SolitaireView) -> str:
+    if move.is_end:
+        return "You go back to removing."
+    if move.is_removal:
+        return f"You put back {listed([str(restored.board[slot]) for slot in move.slots])}."
+    return f"You take back {restored.shown} from {move}."
 
 
 def suggestion(move: Move, view: View[Any]) -> str:
@@ -80,8 +107,11 @@ def task(view: View[Any]) -> str:
     said = ["Your turn."]
     if view.drawn in view.hand:
         said.append(f"You drew {view.drawn}.")
-    if all(move.is_end for move in view.legal_moves()):
+    moves = view.legal_moves()
+    if all(move.is_end for move in moves):
         said.append("There is no move, so end your turn.")
+    elif not any(move.card for move in moves):
+        said.append("No card fits, but a pile can move.")
     return " ".join(said)
 
 
@@ -101,8 +131,7 @@ def cross_ending(game: CrossGame, names: Sequence[str]) -> str:
     winners = [names[seat] for seat in game.outcome.winners]
     if game.outcome.reason != "blocked":
         return f"{does(winners[0], 'win')} by going out."
-    sizes = game.view().hand_sizes
-    held = ", ".join(f"{name} {size}" for name, size in zip(names, sizes, strict=True))
+    held = holdings(names, game.view().hand_sizes)
     result = does(winners[0], "win") if len(winners) == 1 else f"{listed(winners)} draw"
     return (
         f"{result} with the fewest cards ({held}). "
@@ -116,7 +145,7 @@ def solitaire_ending(game: SolitaireGame, name: str) -> str:
         how = "only the face cards are left"
         if game.outcome.reason == "faces placed":
             how = "all twelve face cards are placed"
-        return f"{does(name, 'win')} in {len(game.moves)} moves: {how}."
+        return f"{does(name, 'win')} in {move_count(game)} moves: {how}."
     why = "the board is full, and has no ten and no pair that adds up to ten"
     if game.outcome.reason == "no slot":
         why = f"every slot marked for {game.view().shown} is taken"
@@ -126,7 +155,7 @@ def solitaire_ending(game: SolitaireGame, name: str) -> str:
 
 def match_standing(match: Match, names: Sequence[str]) -> str:
     """The totals, and the winner if there is one. `names` go by player."""
-    totals = ", ".join(f"{name} {total}" for name, total in zip(names, match.totals, strict=True))
+    totals = holdings(names, match.totals)
     if match.winner is not None:
         return f"{does(names[match.winner], 'win')} the match with the lowest score: {totals}."
     tied = " The lowest scores are tied, so play goes on." * (max(match.totals) >= match.target)

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, ClassVar, TypeVar
 
 from textual.app import App, ComposeResult
@@ -82,6 +82,8 @@ class PlayApp(App[None]):
         self.felt = Felt(self._new_table(), look, self._place_log)
         self._ascii_filters = [AsciiFilter()] * look.is_ascii
         self._announced: Entry | None = None
+        self._is_paused = False
+        self._released = asyncio.Event()
 
     @property
     def table(self) -> Table:
@@ -104,6 +106,7 @@ class PlayApp(App[None]):
     def _go_on(self) -> None:
         """Drop whatever was being thought about, and carry on from the game as it now stands."""
         self.workers.cancel_node(self)
+        self._is_paused = False
         if not isinstance(self.table, _table_class(self.session)):
             self.felt.table = self._new_table()
         self._show()
@@ -111,12 +114,12 @@ class PlayApp(App[None]):
 
     def _show(self) -> None:
         self.table.settle()
-        self.toolbar.show(self.session)
+        self.toolbar.show(self.session, self._is_paused)
         self.moves.show(self.session, self.look)
         self.say("")
         self.felt.repaint()
-        for notice in self.session.take_notices():
-            self.notify(notice, severity="warning", timeout=20, markup=False)
+        if notices := self.session.take_notices():
+            self._open(pages.notices(notices))
 
     async def _let_computers_move(self) -> None:
         session = self.session
@@ -125,13 +128,25 @@ class PlayApp(App[None]):
             move, _ = await asyncio.gather(self._think(session.thinking()), pause)
             if move is None:
                 return
+            await self._until_released()
             session.play(move)
             self._show()
         if session.game.outcome and self._announced is not session.log[-1]:
             self._announced = session.log[-1]
             await asyncio.sleep(PAUSES[session.settings.speed])
-            if len(self.screen_stack) == 1:
-                self._open(pages.ending(session, self.look))
+            await self._until_released()
+            self._open(pages.ending(session, self.look))
+
+    async def _until_released(self) -> None:
+        """Wait out a pause, and any dialog, behind which a move would be missed."""
+        while self._is_paused or len(self.screen_stack) > 1:
+            self._released.clear()
+            await self._released.wait()
+
+    def _ask_once(self, work: Callable[[], Awaitable[None]]) -> None:
+        """Start work unless it is under way: a held key must not pile up searches."""
+        if not any(w.group == work.__name__ and not w.is_cancelled for w in self.workers):
+            self.run_worker(work, group=work.__name__)
 
     async def _think(self, job: Callable[[], _Result]) -> _Result | None:
         """A job's result, or None once its error is on show."""
@@ -142,11 +157,15 @@ class PlayApp(App[None]):
             return None
 
     def say(self, text: str, colour: str = CHALK) -> None:
-        """Put words in the status line; with none, how things stand."""
+        """Put words in the status line; with none, how things stand.
+
+        A hint or a refusal, which is gold, pops up as well if the line cannot show all of it.
+        """
         message = self.look.text(text or self._standing(), f"bold {colour}")
         self.status.show(message, self._keys())
-        if colour == GOLD and not self.status.display:
-            self.notify(message.plain, markup=False)
+        self.clear_notifications()
+        if colour == GOLD and not self.status.shows_all:
+            self.notify(message.plain, markup=False, timeout=10)
 
     def _standing(self) -> str:
         session = self.session
@@ -157,7 +176,9 @@ class PlayApp(App[None]):
             for entry in session.log[-1:]
             if entry.player or session.watching or entry.text == words.RESUMED
         ]
-        if session.awaits_person:
+        if self._is_paused:
+            said.append("Paused.")
+        elif session.awaits_person:
             said.append(words.task(session.view))
         elif not said:
             said.append(f"{session.names[session.player]} is thinking.")
@@ -165,8 +186,13 @@ class PlayApp(App[None]):
 
     def _keys(self) -> str:
         if self.session.game.outcome:
-            return "N new game   V review   W scores   Q quit"
-        return "S speed   N new game   Q quit" if self.session.watching else self.table.keys
+            game = "next" if self.session.match_goes_on else "new"
+            return f"N {game} game   V review   W scores   Q quit"
+        if self.session.watching:
+            return (
+                f"Space {'go on' if self._is_paused else 'pause'}   S speed   N new game   Q quit"
+            )
+        return self.table.keys
 
     def _refuse(self, cause: object) -> None:
         self.say(words.sentence(str(cause)), GOLD)
@@ -205,6 +231,7 @@ class PlayApp(App[None]):
                 await self.run_action(result)
             elif result:
                 self._change(result)
+            self._released.set()
 
         if isinstance(dialog, menus.Menu):
             dialog.column = self.toolbar.get_child_by_id(tool).region.x
@@ -221,7 +248,9 @@ class PlayApp(App[None]):
         self.felt.repaint()
 
     def action_press(self) -> None:
-        if self.table.cursor:
+        if self.session.watching:
+            self.action_pause()
+        elif self.table.cursor:
             self.table.press(self.table.cursor)
         self.felt.repaint()
 
@@ -233,6 +262,11 @@ class PlayApp(App[None]):
 
     def action_end_turn(self) -> None:
         self._attempt("end")
+
+    def action_pause(self) -> None:
+        self._is_paused = self.session.awaits_computer and not self._is_paused
+        self._released.set()
+        self._show()
 
     def action_undo(self) -> None:
         self._try(self.session.undo)
@@ -249,7 +283,7 @@ class PlayApp(App[None]):
 
     def action_hint(self) -> None:
         if self.session.awaits_person:
-            self.run_worker(self._hint(), group="hint", exclusive=True)
+            self._ask_once(self._hint)
         else:
             self._refuse(self.session.why_not_now())
 
@@ -257,15 +291,18 @@ class PlayApp(App[None]):
         self.say("Thinking...")
         if hint := await self._think(self.session.hinting()):
             self.say(hint.text, GOLD)
-            self.table.chosen, self.table.hinted = None, self.table.spots_of(hint.move)
+            self.table.show_hint(hint.move)
             self.felt.repaint()
-            await asyncio.sleep(HINT_SECONDS)
-            self.table.hinted = ()
-            self.felt.repaint()
+            self.run_worker(self._fade_hint(), group="fade", exclusive=True)
+
+    async def _fade_hint(self) -> None:
+        await asyncio.sleep(HINT_SECONDS)
+        self.table.hinted = ()
+        self.felt.repaint()
 
     def action_review(self) -> None:
         if self.session.game.outcome:
-            self.run_worker(self._review(), group="review", exclusive=True)
+            self._ask_once(self._review)
         else:
             self._refuse("a game can be reviewed once it is over")
 
@@ -288,7 +325,9 @@ class PlayApp(App[None]):
             self._open(menus.winnable(self.session), "winnable")
 
     def action_speed(self) -> None:
-        self._change({"speed": SPEEDS[SPEEDS.index(self.session.settings.speed) - 1]})
+        # Unlike other changes, this one leaves the computer's thinking and the person's choice.
+        self.session.change(speed=SPEEDS[SPEEDS.index(self.session.settings.speed) - 1])
+        self.toolbar.show(self.session, self._is_paused)
 
     def action_other_game(self) -> None:
         self._change({"game": "solitaire" if self.session.game.name == "cross" else "cross"})

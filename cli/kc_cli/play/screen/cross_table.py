@@ -34,7 +34,7 @@ class CrossTable(Table):
         view = self.view
         self.chosen, self.hinted = None, ()
         playable = [card for card in view.hand if card in self._places()]
-        self._point_at(next(iter(playable or view.hand), None))
+        self.point_at(next(iter(playable or view.hand), None))
 
     def press(self, spot: str) -> None:
         if spot == self.chosen:
@@ -50,7 +50,7 @@ class CrossTable(Table):
         if not held or not self.session.awaits_person:
             return None
         self.chosen = spot
-        self._point_at(spot)
+        self.point_at(spot)
         what = f"Pile {spot}" if spot in _PILES else spot
         places = self._places().get(spot)
         self.say(
@@ -68,7 +68,7 @@ class CrossTable(Table):
     def step(self, across: int, down: int) -> None:
         if hand := self.view.hand:
             moved = across + down if self.cursor in hand else 0
-            self._point_at(hand[(self._place_in_hand + moved) % len(hand)])
+            self.point_at(hand[(self._place_in_hand + moved) % len(hand)])
 
     def stops(self) -> Sequence[str]:
         return self._places().get(self.chosen or "") or _PILES
@@ -77,7 +77,7 @@ class CrossTable(Table):
         assert isinstance(move, CrossMove)
         return [spot for spot in (move.card, move.source, move.target) if spot]
 
-    def _point_at(self, spot: str | None) -> None:
+    def point_at(self, spot: str | None) -> None:
         self.cursor = spot
         if spot in (hand := self.view.hand):
             self._place_in_hand = hand.index(spot)
@@ -124,15 +124,17 @@ class CrossTable(Table):
 
     def _paint_seats(self, canvas: Canvas, view: CrossView, has_backs: bool) -> None:
         session = self.session
-        width = canvas.width // session.game.players
         counts = [view.hand_sizes[session.seat_of(p)] for p in range(session.game.players)]
         wordings = [self._seat_wordings(player, count) for player, count in enumerate(counts)]
-        labels = next(
-            (row for row in zip(*wordings, strict=True) if max(map(cell_len, row)) + 2 <= width),
-            tuple(wording[-1] for wording in wordings),
-        )
+        for labels in zip(*wordings, strict=True):
+            spare = canvas.width - sum(len(label) + 2 for label in labels)
+            if spare >= 0:
+                break
+        x = 0
         for player, (label, count) in enumerate(zip(labels, counts, strict=True)):
-            room, ink = Region(player * width, 0, width, 2), pen()
+            width = len(label) + 2 + spare // len(labels)
+            room, ink = Region(x, 0, width, 2), pen()
+            x += width
             if player == session.player and not session.game.outcome:
                 ink = pen(look.BLACK, look.GOLD, bold=True, reverse=not canvas.look.has_colour)
             canvas.centre(room, 0, f" {label} ", ink)

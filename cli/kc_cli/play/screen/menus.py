@@ -34,7 +34,10 @@ _RULE_WIDTH = 9
 
 
 class Menu(Dialog):
-    """`items` are (label, result). A label's first character is its key, where that is unique."""
+    """`items` are (label, result). A label's first character is its key.
+
+    A key that several items share moves the highlight among them.
+    """
 
     column = 0
     """Where it hangs from the toolbar."""
@@ -55,10 +58,15 @@ class Menu(Dialog):
         self._choose(event.option_index)
 
     def on_key(self, event: events.Key) -> None:
-        keys = [label[0].lower() for label, _ in self._items]
-        if keys.count(key := (event.character or "").lower()) == 1:
+        key = (event.character or "").lower()
+        found = [index for index, (label, _) in enumerate(self._items) if label[0].lower() == key]
+        if found:
             event.stop()
-            self._choose(keys.index(key))
+            options = self.query_one(OptionList)
+            later = (index for index in found if index > (options.highlighted or 0))
+            options.highlighted = next(later, found[0])
+        if len(found) == 1:
+            self._choose(found[0])
 
     def _choose(self, index: int) -> None:
         self.action_close(self._items[index][1])

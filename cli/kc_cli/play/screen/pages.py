@@ -1,4 +1,4 @@
-"""The pages that open over the table: the rules, the keys, the scores and the end of a game."""
+"""The pages that open over the table: rules, keys, scores, notices and the end of a game."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
@@ -29,6 +29,7 @@ _GAME_KEYS = {
         ("Tab, Shift+Tab", "move over the piles"),
         ("Esc", "drop the choice"),
         ("E", "end your turn"),
+        ("H", "hint"),
         ("P, S, L", "players, speed, level"),
     ],
     "solitaire": [
@@ -37,25 +38,26 @@ _GAME_KEYS = {
         ("Tab, Shift+Tab", "move over the lit slots"),
         ("Esc", "drop the choice"),
         ("U", "undo"),
+        ("H", "hint"),
         ("E", "end removing, where the house rule allows it"),
         ("D", "deal only winnable games, or any"),
     ],
 }
+_WATCHING_KEYS = [("Space", "pause, or go on"), ("P, S, L", "players, speed, level")]
 _COMMON_KEYS = [
-    ("H", "hint"),
     ("N", "new game"),
     ("R, W, O", "rules, scores, house rules"),
     ("G", "the other game"),
     ("V", "review a finished game"),
     ("F", "hide or show everything but the table"),
-    ("Q", "quit; the game is saved"),
+    ("Q", "quit"),
 ]
 
 
 class Dialog(ModalScreen[Any]):
     """Esc, or a click outside, closes it with no result."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [("escape", "close"), ("q", "app.quit")]
+    BINDINGS: ClassVar[list[BindingType]] = [("escape", "close"), ("q,Q", "app.quit")]
 
     def action_close(self, result: Any = None) -> None:
         if self.is_active:
@@ -99,7 +101,12 @@ def rules(session: Session) -> Page:
 
 
 def keys(session: Session) -> Page:
-    return Page("Keys", _list(_GAME_KEYS[session.game.name] + _COMMON_KEYS))
+    own = _WATCHING_KEYS if session.watching else _GAME_KEYS[session.game.name]
+    return Page("Keys", _list(own + _COMMON_KEYS))
+
+
+def notices(texts: Sequence[str]) -> Page:
+    return Page("Notice", Text("\n\n".join(texts)))
 
 
 def scores(session: Session) -> Page:

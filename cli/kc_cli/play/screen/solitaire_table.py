@@ -132,5 +132,5 @@ class SolitaireTable(Table):
             canvas.spots[SHOWN] = shown
         else:
             cards.draw_place(canvas, shown, "")
-        moves = words.counted(len(self.session.game.moves), "move")
+        moves = words.counted(words.move_count(self.session.game), "move")
         canvas.centre(shown, size.height + 1, moves, pen(bold=True))

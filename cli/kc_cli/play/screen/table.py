@@ -68,6 +68,15 @@ class Table(ABC):
     def drop_choice(self) -> None:
         self.chosen = None
 
+    def show_hint(self, move: Move) -> None:
+        """Outline a move, with the cursor where the move begins."""
+        self.chosen, self.hinted = None, self.spots_of(move)
+        if self.hinted:
+            self.point_at(self.hinted[0])
+
+    def point_at(self, spot: str | None) -> None:
+        self.cursor = spot
+
     def frame(self, spot: str, lit: Sequence[str]) -> Frame | None:
         if spot == self.chosen:
             return Frame.CHOSEN
@@ -124,7 +133,7 @@ class Felt(Widget):
             self._drag(pressed, event.offset)
         is_drag, self._pressed, self._dragged = bool(self._dragged), None, None
         if spot and pressed and is_drag == (spot != pressed):
-            self.table.cursor = spot
+            self.table.point_at(spot)
             self.table.press(spot)
         elif not spot:
             self.table.drop_choice()

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from rich.containers import Lines
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Static
 
+from kc_cli.play import words
 from kc_cli.play.screen.look import FAINT, GOLD, Look
 from kc_cli.play.session import Entry, Session
+from kc_cli.play.settings import CUSTOM
 
 _LOG_LINES = 300
 
@@ -40,12 +43,12 @@ class Tool(Static):
 class Toolbar(Horizontal):
     """Each tool's id is the name of the app's action that it runs."""
 
-    _TOOLS = "players speed level winnable rules hint review undo end_turn new_game more"
+    _TOOLS = "players speed level winnable rules pause hint review undo end_turn new_game more"
 
     def compose(self) -> ComposeResult:
         return (Tool(f"app.{name}", name) for name in self._TOOLS.split())
 
-    def show(self, session: Session) -> None:
+    def show(self, session: Session, is_paused: bool) -> None:
         settings, is_over = session.settings, bool(session.game.outcome)
         is_cross, is_playing = settings.game == "cross", not session.watching
         may_end = is_playing and not is_over and (is_cross or settings.removal == "optional")
@@ -56,6 +59,7 @@ class Toolbar(Horizontal):
             "level": is_cross and ("Level", "l", settings.level.title()),
             "winnable": not is_cross and ("Deals", "d", "Winnable" if settings.winnable else "Any"),
             "rules": ("Rules", "r"),
+            "pause": session.watching and not is_over and ("Go on" if is_paused else "Pause", ""),
             "hint": is_playing and not is_over and ("Hint", "h"),
             "review": is_over and ("Review", "v"),
             "undo": is_playing and not is_cross and ("Undo", "u"),
@@ -73,19 +77,22 @@ class Toolbar(Horizontal):
 class Log(VerticalScroll, can_focus=False):
     """The moves so far, under the name of whoever made them."""
 
-    def compose(self) -> ComposeResult:
-        yield Static()
+    def __init__(self) -> None:
+        self._text = Static()
+        super().__init__(self._text)
 
     def on_resize(self) -> None:
         self.scroll_end(animate=False)
 
     def show(self, session: Session, look: Look) -> None:
-        lines = []
-        for player, entries in groupby(session.log[-_LOG_LINES:], key=lambda entry: entry.player):
+        log, lines = session.log, []
+        if session.watching or session.column == CUSTOM:  # no level says who is playing
+            log = [*map(Entry, words.cast(session.names, session.agent_names)), *log]
+        for player, entries in groupby(log[-_LOG_LINES:], key=lambda entry: entry.player):
             lines += _log_lines(
                 list(entries), None if player is None else session.names[player], look
             )
-        self.query_one(Static).update(Text("\n").join(lines))
+        self._text.update(Text("\n").join(lines))
         self.scroll_end(animate=False)
         column, tally = session.column, session.tally
         self.border_title = session.deal_name
@@ -111,8 +118,15 @@ class Status(Static):
         self._message, self._keys = message, keys
         self.refresh()
 
+    @property
+    def shows_all(self) -> bool:
+        return self.display and len(self._lines()) <= self.size.height
+
+    def _lines(self) -> Lines:
+        return self._message.wrap(self.app.console, max(self.size.width, 1))
+
     def render(self) -> Text:
-        lines = self._message.wrap(self.app.console, max(self.size.width, 1))
+        lines = self._lines()
         rows = max(self.size.height, 1)
         if len(lines) > rows:
             lines[rows - 1].rstrip()
