@@ -8,11 +8,13 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
+from matplotlib.figure import Figure
 
 import kc_eval
 from evaluating import CURVES, write_run
 from kc_env import FormatError, Record
 from kc_eval.reports.curves import read_curves
+from kc_eval.reports.plots import plot_curves
 
 HEADER = {"format", "version", "release", "game", "rules", "seed", "deals", "games"}
 
@@ -91,7 +93,7 @@ def test_names_stay_text_in_every_output(kc, folder):
         write_run(folder / name, seed=seed)
     ran = kc("tournament", *names, "\x1b[2J\n", "--deals", 1, "--csv", "t.csv", "--html", "t.html")
     page = Page(folder / "t.html")
-    assert len(page.plots) == 4  # the heat map, the ratings, and curves for two table sizes
+    assert len(page.plots) == 3  # the heat map, the ratings, and the curves
     for name in [*names, "\\x1b[2J\\n"]:
         assert name in ran.out
         assert name in page.text
@@ -122,6 +124,20 @@ def test_curves_are_read_as_spreadsheets_save_them(folder, text):
         ("heuristic", "2"): [(1000, 0.25, 0.2, 0.3), (2000, 0.5, 0.45, 0.55)],
         ("heuristic", "3"): [(2000, 0.375, 0.33, 0.42)],
     }
+
+
+@pytest.mark.parametrize(("players", "shown"), [(3, [3]), (4, [2, 3])])
+def test_curves_are_those_of_the_table_size_if_the_run_has_any(folder, players, shown):
+    result = kc_eval.evaluate(write_run(folder / "run"), players=players, deals=1)
+    titles = re.findall(r'alt="Learning curves\. (.*?)"', kc_eval.html_report(result))
+    assert titles == [f"Against heuristic, {size} players" for size in shown]
+
+
+def test_a_run_keeps_its_colour_in_every_panel_and_a_lone_point_its_interval():
+    curves = {"a": [], "b": [(10, 0.5, 0.4, 0.6)]}
+    lines = plot_curves(axes := Figure().add_subplot(), "", curves)
+    assert {name: line.get_color() for name, line in lines.items()} == {"b": "C1"}
+    assert axes.collections[0].get_segments()[0].tolist() == [[10, 0.4], [10, 0.6]]
 
 
 def test_damaged_curves_do_not_cost_the_report(kc, folder):

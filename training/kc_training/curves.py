@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from kc_env import files
-from kc_eval.reports.curves import Point, curves_of
+from kc_eval.reports.curves import Point, curves_of, title_of
 from kc_eval.reports.plots import plot_curves
 
 
@@ -21,8 +21,8 @@ def draw_curves(path: Path, evaluations: Iterable[Mapping[str, Any]]) -> None:
     panels = figure.subplots(1, len(opponents), squeeze=False)[0]
     for axes, (opponent, tables) in zip(panels, opponents.items(), strict=True):
         alone = list(tables) == ["1"]
-        lines = plot_curves(axes, "Wins" if alone else f"Against {opponent}", tables.values())
+        lines = plot_curves(axes, title_of(opponent, alone), tables)
         if not alone:
-            axes.legend(lines, [f"{players} players" for players in tables])
+            axes.legend(lines.values(), [f"{players} players" for players in lines])
     with files.replacing(path) as file:
         figure.savefig(file, format="png", dpi=120)

@@ -54,6 +54,12 @@ def curves_of(evaluations: Iterable[Mapping[str, Any]]) -> Curves:
     return {key: sorted(points) for key, points in curves.items()}
 
 
+def title_of(opponent: str, alone: bool) -> str:
+    if alone:
+        return "Wins"
+    return "Against its best weights so far" if opponent == "best" else f"Against {opponent}"
+
+
 def _is_header(line: str) -> bool:
     return all(column in line.lower() for column in _COLUMNS)
 

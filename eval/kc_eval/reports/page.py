@@ -7,7 +7,7 @@ from html import escape
 
 from kc_env.errors import KingsCornerError
 from kc_eval.reports import tables
-from kc_eval.reports.curves import Point, curves_file, read_curves
+from kc_eval.reports.curves import Point, curves_file, read_curves, title_of
 from kc_eval.reports.tables import Table, label, printable
 from kc_eval.results import Evaluation, Tournament
 
@@ -73,21 +73,24 @@ def _table(table: Table) -> Iterator[str]:
 
 
 def _learning_curves(result: Evaluation | Tournament) -> Iterator[str]:
-    """A plot for each opponent and table size, with a line for each run."""
+    """A plot for each opponent, with a line for each run: at this table size, if it has one."""
     from kc_eval.reports import plots
 
     panels: dict[str, dict[str, list[Point]]] = defaultdict(dict)
+    alone = result.rules.seats == 1
     for entrant in tables.entrants(result):
         try:
             curves = read_curves(path) if (path := curves_file(entrant)) else {}
         except KingsCornerError as error:  # no reason to lose the games that were just played
             yield f"<p>No curves for {escape(label(entrant))}: {escape(printable(str(error)))}</p>"
             continue
-        for (opponent, players), points in curves.items():
-            title = f"Against {opponent}, {players} players" if result.game == "cross" else "Wins"
-            panels[printable(title)][label(entrant)] = points
-    for title, runs in sorted(panels.items()):
-        yield _image(plots.learning_curves(title, runs), f"Learning curves. {title}")
+        fitting = [key for key in curves if key[1] == str(result.rules.seats)]
+        for opponent, players in fitting or curves:
+            title = title_of(opponent, alone) + ("" if alone else f", {players} players")
+            panels[printable(title)][label(entrant)] = curves[opponent, players]
+    everyone: dict[str, list[Point]] = {name: [] for runs in panels.values() for name in runs}
+    for title, runs in panels.items():
+        yield _image(plots.learning_curves(title, everyone | runs), f"Learning curves. {title}")
 
 
 def _agents(result: Evaluation | Tournament) -> Iterator[str]:

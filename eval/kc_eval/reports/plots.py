@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import matplotlib as mpl
@@ -19,6 +19,7 @@ from kc_eval.results import Evaluation, Tournament
 from kc_eval.statistics import Estimate
 
 _LONGEST_LABEL = 36
+_COLOURS, _DASHES = 10, ("-", "--", ":", "-.")
 
 
 @contextmanager
@@ -96,18 +97,29 @@ def _intervals(axes: Axes, named: Mapping[str, Estimate]) -> None:
 
 def learning_curves(title: str, runs: Mapping[str, Sequence[Point]]) -> str:
     with _axes(svg := io.StringIO(), 7, max(3.2, 0.25 * len(runs))) as axes:
-        lines = plot_curves(axes, title, runs.values())
-        axes.figure.legend(lines, map(_short, runs), loc="outside right upper", frameon=False)
+        lines = plot_curves(axes, title, runs)
+        names = map(_short, lines)
+        axes.figure.legend(lines.values(), names, loc="outside right upper", frameon=False)
     return svg.getvalue()
 
 
-def plot_curves(axes: Axes, title: str, curves: Iterable[Sequence[Point]]) -> list[Line2D]:
-    """A line with its 95% band for each curve. A run's own picture is drawn by this too."""
-    lines = []
-    for points in curves:
+def plot_curves(axes: Axes, title: str, curves: Mapping[str, Sequence[Point]]) -> dict[str, Line2D]:
+    """A line with its 95% band for each curve. A run's own picture is drawn by this too.
+
+    A curve without points keeps its colour free, so that the others look alike in every panel.
+    """
+    lines = {}
+    for place, (name, points) in enumerate(curves.items()):
+        if not points:
+            continue
         steps, share, low, high = np.transpose(points)
-        lines += axes.plot(steps, share, marker="." if len(steps) < 60 else "")
-        axes.fill_between(steps, low, high, color=lines[-1].get_color(), alpha=0.2, linewidth=0)
+        colour, dashes = f"C{place % _COLOURS}", _DASHES[place // _COLOURS % len(_DASHES)]
+        marker = "." if len(steps) < 60 else ""
+        (lines[name],) = axes.plot(steps, share, dashes, color=colour, marker=marker, clip_on=False)
+        if len(steps) > 1:
+            axes.fill_between(steps, low, high, color=colour, alpha=0.2, linewidth=0)
+        else:
+            axes.vlines(steps, low, high, color=colour, alpha=0.2, linewidth=6)
     axes.set_title(title, parse_math=False)
     axes.set(xlabel="steps", ylabel="share", xlim=(0, None))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
