@@ -74,6 +74,14 @@ def test_a_view_gets_the_same_answer_alone_and_in_a_batch(policy, removal):
     assert np.all((together.chances >= 0) & (together.chances <= 1)) and together.noise.any()
 
 
+def test_rounding_does_not_choose_between_moves_that_mirror_each_other():
+    expert = kc_agents.load("expert:count=64", "solitaire")
+    views = played(SolitaireRules())[1][:800]  # the first two cards, while the zones are alike
+    seeds = np.zeros(len(views), np.uint64)
+    backwards = expert.choose_batch(views[::-1].copy(), seeds)[::-1]
+    assert np.array_equal(expert.choose_batch(views, seeds), backwards)
+
+
 def test_the_board_with_the_most_ways_to_clear_fits_the_room_kept_for_it():
     """Twice over, three cards choose among four partners in four zones."""
     game = SolitaireGame(deck=stacked("AS AC AH AD 2S 2C 2H 2D 9S 9C 9H 8S 8C 8H 5S 5C"))

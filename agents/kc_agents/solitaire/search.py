@@ -21,6 +21,7 @@ DEFAULT_COUNT = 4096
 _CLOSE = 0.06  # a move is searched if the network puts it within this fraction of the best
 _ENDING = 6  # with so few cards to place, every move is searched
 _ERROR = 0.01  # the network's standard error on the log-odds of one move against another
+_ROUNDING = 2e-6  # a node's place in its batch moves the network's chance by less than this
 _NODES_AT_ONCE = 200_000
 _BLOCK = 1024
 
@@ -40,8 +41,10 @@ def appraise(policy: PolicyAgent, views: Array, choices: Choices, count: int) ->
         moves = slice(starts[0], starts[-1])
         part = Choices(choices.moves[moves], starts - starts[0])
         chances[moves], doubts[moves] = _search(policy, views[first : first + step], part, count)
-    noise = _ERROR * np.hypot(doubts, doubts[choices.best(chances)][choices.owners])
-    return Appraisal(chances, noise, chances)
+    best = choices.best(chances)[choices.owners]
+    # Moves that mirror each other must tie, or rounding would choose between them.
+    chances = np.where(chances > chances[best] - _ROUNDING, chances[best], chances)
+    return Appraisal(chances, _ERROR * np.hypot(doubts, doubts[best]), chances)
 
 
 def guess(policy: PolicyAgent, nodes: Array) -> Array:
