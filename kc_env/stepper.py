@@ -149,10 +149,14 @@ class Stepper:
         return asked
 
     def _play(self, games: Array, moves: Array) -> int:
-        play = loops(self.spec).play
-        arrays = self.states, self.tables, self.views, self.log, self.rewards
         return sum(
-            in_parts(lambda part: play(*arrays, games[part], moves[part]), len(games), self.threads)
+            in_parts(lambda part: self.advance(games[part], moves[part]), len(games), self.threads)
+        )
+
+    def advance(self, games: Array, moves: Array) -> int:
+        """The compiled part of `play`, on this thread. It counts the games left to other agents."""
+        return loops(self.spec).play(
+            self.states, self.tables, self.views, self.log, self.rewards, games, moves
         )
 
     def dismiss(self, games: Array) -> None:

@@ -13,7 +13,7 @@ from kc_env.encoding import NO_MOVE, Encoding
 from kc_env.envs.arguments import Settings
 from kc_env.errors import IllegalMoveError, OptionError
 from kc_env.jit import Array
-from kc_env.loops import FORFEIT, REDEAL, loops
+from kc_env.loops import FORFEIT, REDEAL
 from kc_env.options import whole_number
 from kc_env.position import View
 from kc_env.stepper import Stepper
@@ -101,7 +101,7 @@ class Batch:
         forfeits = self._forfeit() if refused else None
         self._trouble = "the last step did not finish"
         if self.threads == 1:
-            self._play(stepper.everywhere, moves)
+            self.stepper.advance(stepper.everywhere, moves)
         else:
             in_parts(self._play_part, self.count, self.threads)
         if stepper.agents:
@@ -123,20 +123,7 @@ class Batch:
         return self.encoding.decode_into(views, self.actions[part], self._moves[part])
 
     def _play_part(self, part: slice) -> None:
-        self._play(self.stepper.everywhere[part], self._moves[part])
-
-    def _play(self, games: Array, moves: Array) -> None:
-        """The stepper's loop, called bare: its own threading would add a fifth to a lone step."""
-        stepper = self.stepper
-        loops(stepper.spec).play(
-            stepper.states,
-            stepper.tables,
-            stepper.views,
-            stepper.log,
-            stepper.rewards,
-            games,
-            moves,
-        )
+        self.stepper.advance(self.stepper.everywhere[part], self._moves[part])
 
     def _forfeit(self) -> Array | None:
         """Deal with the actions that have no move, before any game has changed."""
