@@ -74,7 +74,7 @@ def _read_cards(sheet: Sheet, view: np.void) -> None:
     with sheet.reading("hand"):
         if not view["hand"]:
             raise FormatError("the hand must have a card, as in hand: 10H 9C")
-    for label, named in piles.items():
+    for label, named in sorted(piles.items()):  # so that the lines' order changes no guess
         with sheet.reading(label):
             run = named[:1]
             for card in named[1:]:

@@ -89,8 +89,10 @@ def _judge(expert: Expert, made: list[tuple[int, View[Any], Move]]) -> tuple[Rev
     for (number, view, move), like, moves, first, best in zip(
         made, likes, distinct, choices.starts, choices.best(found.scores), strict=False
     ):
-        own = first + moves.index(like[move])
-        better, chance = move if own == best else moves[best - first], float(found.chances[best])
+        own, coach = first + moves.index(like[move]), COACHES[view.game]
+        wins = {other: count for other in moves if (count := coach.wins_in(view, other))}
+        better = min(wins, key=wins.__getitem__, default=moves[best - first])
+        better, chance = move if better == like[move] else better, float(found.chances[best])
         proved = chance if found.noise[best] == 0 else None
         judged.append(
             ReviewedMove(
@@ -100,7 +102,7 @@ def _judge(expert: Expert, made: list[tuple[int, View[Any], Move]]) -> tuple[Rev
                 chance=float(found.chances[own]),
                 best=better,
                 best_chance=chance,
-                reason=COACHES[view.game].reason(view, better, proved),
+                reason=coach.reason(view, better, proved),
                 noise=float(found.noise[own]),
             )
         )

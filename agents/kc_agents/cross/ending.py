@@ -120,13 +120,15 @@ def fewest_alone(hand: int, firsts: int, tops: int) -> int:
     left = minus(hand, played)
     if size(firsts) == CORNERS and not movable(firsts, tops, played):
         return size(left)
-    spaces = CORNERS - size(minus(firsts, room(plus(hand, tops))))
+    parents = room(plus(hand, tops))
+    spaces = CORNERS - size(minus(firsts, parents))
     kept, deep = size(left), left
     while deep:  # the cards that lie at least 1, 2, 3... deep in a run
         deeper = left & mirror(deep >> 4)
         kept -= min(spaces, size(deep) - size(deeper))
         deep = deeper
-    return kept
+    # That count lets a card and a pile use one parent. The count of roots does not.
+    return max(kept, min(size(left), size(minus(plus(hand, firsts), parents)) - CORNERS))
 
 
 @kernel

@@ -1,0 +1,123 @@
+"""The exact search of two-player endings, held against minimax over the oracle."""
+
+import random
+from functools import cache
+
+import numpy as np
+
+import oracle
+from kc_agents import Expert, advise
+from kc_agents.cross.ending import UNSOLVED, solve
+from kc_agents.cross.hidden import deal_hidden
+from kc_agents.cross.search import _solve_moves, quick_move
+from kc_env import CrossMove, CrossView
+from kc_env.cards import FULL_DECK
+from kc_env.cross.rules import STATE
+from layouts import after, card_set, view_of
+
+
+def share(model, known):
+    """What best play gives the seat to move."""
+    table = frozenset((name in oracle.SIDES, *pile) for name, pile in model.piles.items())
+    key = (table, frozenset(model.hand), model.acted, model.idle_turns * (not model.acted))
+    if key not in known:
+        known[key] = 0
+        for move in model.legal_moves():
+            if known[key] < 1:
+                known[key] = max(known[key], share_after(model, move, known))
+    return known[key]
+
+
+def share_after(model, move, known):
+    then = after(model, move)
+    if then.over:
+        return (model.seat in then.winners) / len(then.winners)
+    return share(then, known) if then.seat == model.seat else 1 - share(then, known)
+
+
+@cache
+def endings():
+    """Oracles with a few cards in each hand and all the others on the piles, and their values."""
+    chance, found = random.Random(0), []
+    while len(found) < 150:
+        model = oracle.Cross(oracle.DECK, kings=chance.choice(("optional", "forced")))
+        suits = [chance.sample("SC", 2) + chance.sample("HD", 2) for _ in oracle.RANKS]
+        runs = [
+            [rank + suits[i][run ^ i % 2 * 2] for i, rank in enumerate(reversed(oracle.RANKS))]
+            for run in range(4)
+        ]
+        model.piles, sides, loose = {name: [] for name in model.piles}, list(oracle.SIDES), []
+        for corner, run in zip(oracle.CORNERS, runs, strict=True):
+            cut = chance.choice((0, *range(12)))
+            gap = chance.randint(1, 3)
+            model.piles[corner], loose = run[:cut], loose + run[cut : cut + gap]
+            stop = chance.choice((11, 12, 13, 13))
+            model.piles[sides.pop()] = run[cut + gap : stop]
+            loose += run[max(stop, cut + gap) :]
+        chance.shuffle(loose)
+        half = len(loose) // 2 + chance.randint(0, 1)
+        model.hands, model.stock = [loose[:half], loose[half:]], []
+        model.acted = chance.random() < 0.3
+        model.idle_turns = int(not model.acted and chance.random() < 0.4)
+        if len(loose) <= 10 and (len(found) < 20 or solve(state_of(model), 1)[0] != 1):
+            found.append((model, {}))
+    return found
+
+
+def view_at(model):
+    twin = oracle.Cross(oracle.DECK)
+    twin.piles, twin.hands = model.piles, [model.hand, model.hands[1 - model.seat]]
+    array = view_of(twin).array
+    array["kings_forced"], array["has_played"] = model.kings == "forced", model.acted
+    array["idle"] = 0 if model.acted else model.idle_turns
+    return CrossView(array)
+
+
+def state_of(model):
+    return deal_hidden(view_at(model).array, range(1))[0]
+
+
+def test_an_ending_has_one_deal():
+    for model, _ in endings():
+        (state,) = state_of(model)
+        assert state.dtype == STATE and not state["stock"]
+        assert state["hands"][:2].tolist() == [card_set(hand) for hand in model.hands]
+        assert state["hands"].sum() + state["piles"].sum() == FULL_DECK
+
+
+def test_the_solver_agrees_with_minimax_or_says_that_it_ran_out():
+    states = np.concatenate([state_of(model) for model, _ in endings()])
+    truth = np.array([share(*ending) for ending in endings()])
+    assert set(truth) == {0, 0.5, 1}
+    assert solve(states, 100_000).tolist() == truth.tolist()
+    hurried = solve(states, 10)
+    assert (hurried == UNSOLVED).any() and ((hurried == UNSOLVED) | (hurried == truth)).all()
+
+
+def test_every_move_gets_its_exact_chance_and_a_best_one_is_made(untrained):
+    expert = Expert(policy=untrained)
+    for model, known in endings()[::2]:
+        view = view_at(model)
+        advice = advise(expert, view)
+        for ranked in advice.moves:
+            value = share_after(model, str(ranked.move), known)
+            assert ranked.chance == value
+            for words, meant in (("wins by force", 1), ("draws with", 0.5), ("loses to", 0)):
+                assert words not in ranked.reason or value == meant
+        assert advice.moves[0].chance == share(model, known)
+        assert advice.moves[0].move == expert.choose(view)
+        if share(model, known) == 1:
+            quick = CrossMove(quick_move(untrained, view.array, expert.count))
+            assert share_after(model, str(quick), known) == 1
+
+
+def test_a_move_that_is_proved_to_lose_gives_way_to_one_that_is_unsolved(untrained, monkeypatch):
+    def only_losses(states, moves, nodes):
+        values = _solve_moves(states, moves, nodes)
+        return np.where(values == 0, 0, UNSOLVED)
+
+    monkeypatch.setattr("kc_agents.cross.search._solve_moves", only_losses)
+    expert = Expert(policy=untrained)
+    for model, known in endings():
+        if share(model, known):
+            assert share_after(model, str(expert.choose(view_at(model))), known) > 0

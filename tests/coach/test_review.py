@@ -1,0 +1,118 @@
+import random
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from kc_agents import Expert, Review, ReviewedMove, review
+from kc_agents.choices import candidates
+from kc_cli.advising import review_as_text
+from kc_env import CrossGame, OptionError, Record
+from kc_env.cross.going_out import can_go_out
+from tables import CROSS_RULES, live_views
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+RECORD = Record.load(FIXTURES / "cross-record-v1.json")
+
+
+def judged(number, chance, best_chance, noise):
+    view = CrossGame(seed=12).view()
+    best, *_, move = view.legal_moves()
+    facts = {"view": view, "move": move, "best": best, "reason": "frees the side N"}
+    return ReviewedMove(number=number, chance=chance, best_chance=best_chance, noise=noise, **facts)
+
+
+def review_of(*moves):
+    return Review(record=RECORD, seat=1, outcome=RECORD.replay().outcome, moves=moves)
+
+
+def test_a_move_is_flagged_only_when_its_loss_is_over_twice_the_noise():
+    clear, noisy = judged(1, 0.45, 0.5, 0.02), judged(2, 0.3, 0.5, 0.11)
+    proved, even = judged(3, 0.0, 1.0, 0.0), judged(4, 0.5, 0.5, 0.0)
+    assert review_of(clear, noisy, proved, even).mistakes == (proved, clear)
+
+
+def test_the_noise_covers_what_other_deals_of_the_hidden_cards_would_change():
+    views = live_views(CROSS_RULES[::4], [1])[::4].copy()
+    views = views[candidates("cross", views).counts > 1]
+    choices = candidates("cross", views)
+    rough, fine = (Expert(count=count).appraise(views, choices) for count in (8, 96))
+    best = choices.best(rough.scores)[choices.owners]
+    flagged = rough.chances[best] - rough.chances > 2 * rough.noise + 1e-9
+    assert flagged.sum() > 10
+    assert np.mean((fine.chances[best] > fine.chances)[flagged]) > 0.9
+
+
+@pytest.mark.parametrize("game", ["cross", "solitaire"])
+def test_a_review_judges_each_of_the_seats_moves(game):
+    record = Record.load(FIXTURES / f"{game}-record-v1.json")
+    found = review(record, count=8)
+    own = [n for n in range(len(record.moves)) if record.replay(n).seat == found.seat]
+    assert found.seat == (record.seat or 0) and found.outcome.winners == (found.seat,)
+    assert [move.number - 1 for move in found.moves] == own
+    for move in found.moves:
+        assert str(move.move) == record.moves[move.number - 1]
+        assert move.best in move.view.legal_moves() and 0 <= move.chance <= move.best_chance <= 1
+        assert move.best != move.move or not move.loss
+    assert found.moves[-1].chance == 1
+
+
+def test_a_review_knows_nothing_that_the_player_could_not_see():
+    record = replace(RECORD, moves=RECORD.moves[:20], seed=None)
+    hidden = record.replay().view(1).unseen
+    swapped = dict(zip(hidden, random.Random(0).sample(hidden, len(hidden)), strict=True))
+    twin = replace(record, deck=tuple(swapped.get(card, card) for card in record.deck))
+    assert review(twin, count=8).moves == review(record, count=8).moves != ()
+
+
+def test_blocking_a_game_that_could_be_won_on_the_spot_is_a_sure_mistake():
+    for seed in range(100):
+        game = CrossGame(seed=seed)
+        while not game.outcome:
+            view = game.view()
+            game.play("end")
+        if can_go_out(view.array["hand"][0], view.array["piles"][0]):
+            break
+    found = review(game.record(), view.seat, count=1)
+    last = found.moves[-1]
+    assert last in found.mistakes and (last.best_chance, last.noise) == (1, 0)
+    assert last.chance in (0, 0.5) and last.reason.startswith("goes out in")
+
+
+def test_an_unfinished_game_and_a_seat_that_never_moved():
+    game = CrossGame(seed=12)
+    game.play("end")
+    assert "has not finished, and made 1 move." in review_as_text(review(game.record(), count=2))
+    assert review(game.record(), 1).moves == ()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [((RECORD, 3), "seat must be"), ((CrossGame(seed=1),), "needs a record")],
+)
+def test_a_bad_argument_is_refused(arguments, cause):
+    with pytest.raises(OptionError, match=cause):
+        review(*arguments)
+
+
+@pytest.mark.parametrize("count", [1, 2, 9, 33, 64, 65, 300])
+def test_the_graph_fits_the_page_and_marks_the_mistake(count):
+    moves = [judged(number, number / count, number / count, 0.01) for number in range(1, count + 1)]
+    moves[0] = replace(moves[0], chance=0.0, best_chance=0.4)
+    lines = review_as_text(review_of(*moves)).splitlines()
+    assert max(map(len, lines)) <= 70
+    (marks,) = [line for line in lines if "^" in line]
+    assert marks.index("^") == lines[lines.index(marks) - 1].index("┤") + 1
+    assert count == 1 or next(line for line in lines if line.startswith("100%")).endswith("█")
+
+
+def test_a_plain_review_is_sentences_alone():
+    chances = (0.5, 0.6, 0.9, 0.1, 0.2, 1.0)
+    moves = [judged(n, chance, max(chance, 0.15), 0.01) for n, chance in enumerate(chances, 1)]
+    assert review_as_text(review_of(*moves), plain=True).splitlines()[1:] == [
+        "On what could be seen then, the chance to win was 50.0% after move 1, "
+        "10.0% after move 4 and 100% after move 6.",
+        "Move 4: end cost 5.0 points (give or take 2.0), from 15.0% to 10.0%.",
+        f"Better was {moves[3].best}: it frees the side N.",
+    ]

@@ -1,0 +1,211 @@
+"""Positions as people type them."""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from kc_agents import advise
+from kc_env import FormatError, OptionError, parse_position
+from kc_env.typed.sheet import MAX_LENGTH
+from tables import ALL_RULES, label, new_game, walk
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+CROSS, ENDING, SOLITAIRE = (
+    (FIXTURES / f"{name}.txt").read_text()
+    for name in ("cross-position", "cross-ending", "solitaire-position")
+)
+TITLES = [
+    "Kings in the Corner",
+    "Kings in the corner (solitaire), 3 May",
+    "Corner Kings",
+    "Game 3: me vs Grandma",
+    "Hand 3, Friday night",
+    "North table",
+    "Should I play the KS?",
+    "My game\n=======\nat Sue's",
+    "# notes: none",
+    "2024-05-03",
+    "Title: Šárka's 🃏",
+]
+
+
+def test_the_clean_files():
+    view = parse_position(CROSS)
+    assert view.hand == ("KS", "10H", "9C", "3D") and view.hand_sizes == (4, 9)
+    assert view.piles["E"] == ("6D", "5S") and view.piles["NE"] == () and view.stock_size == 32
+    view = parse_position(ENDING)
+    assert (view.rules.draw, view.rules.kings, view.idle_turns) == ("end", "forced", 1)
+    assert len(view.piles["NW"]) == 8 and view.piles["NW"][::7] == ("KH", "6C")
+    view = parse_position(SOLITAIRE)
+    assert (view.shown, view.board["d1"], view.board["c1"]) == ("7H", "9H", None)
+    assert (view.to_come["5"], view.to_come["7"], view.stock_size) == (2, 2, 36)
+
+
+@pytest.mark.parametrize("rules", ALL_RULES, ids=label)
+def test_any_position_of_a_game_reads_back_as_its_seat_saw_it(rules, benchmark_script):
+    typed = benchmark_script("fuzz").typed
+    game = new_game(rules, seed=5)
+    for _ in walk(game, seed=2):
+        if game.outcome or len(game.moves) % 3:
+            continue
+        view = game.view()
+        expected = view.array.copy()
+        if rules.game == "cross":
+            sizes = view.hand_sizes[view.seat :] + view.hand_sizes[: view.seat]
+            expected["hand_sizes"][0, : len(sizes)] = sizes
+            expected["seat"] = expected["turn"] = 0
+            expected["drawn"] = parse_position(CROSS).array["drawn"]
+        assert parse_position(typed(game)) == type(view)(expected), typed(game)
+
+
+@pytest.mark.parametrize(
+    ("clean", "typed"),
+    [
+        ("10H 9C 3D KS", "t♥, 9♣️, 3 of diamonds and the King of Spades"),
+        ("10H 9C 3D KS", "10H 9C,\n3D KS"),
+        ("10H 9C 3D KS", "\n  10H 9C\n  3D KS"),
+        ("10H 9C 3D KS", '["10H", "9C", "3D", "KS"]'),
+        ("hand:", "My hand ="),
+        ("N: JS", "north\tjs  # since my last turn"),
+        ("N: JS", "Piles:\n- **North:** J♠"),
+        ("NW:", "North-West corner:"),
+        ("NW:", "northwest pile -"),
+        ("NW:", "NW："),
+        ("KH QC", "KH..QC"),
+        ("KH QC", "KH … QC"),
+        ("KH QC", "KH-QC"),
+        ("KH QC", "king of hearts to queen of clubs"),
+        ("W: 4C", "W: 4C\nNE: empty\nSE: -\n\nSW:"),
+        (": 9", ": nine cards"),
+        (": 9", ": 9\nstock: 32\nplayers: 2\nidle turns: 0\nplayed this turn: no"),
+        (": 9", ": 9\nhouse rules: draw=start, kings=optional"),
+        (": ", ","),
+        ("\n", "\r\n"),
+        ("\n", "\r"),
+        ("\n", " \xa0\n\n"),
+    ],
+)
+def test_other_spellings_of_a_cross_position(clean, typed):
+    assert clean in CROSS
+    assert parse_position(CROSS.replace(clean, typed)) == parse_position(CROSS)
+
+
+@pytest.mark.parametrize(
+    ("clean", "typed"),
+    [
+        ("row ", ""),
+        ("row 1", "board:\n   a b c d\nRow 1"),
+        ("shown: 7H", "Next card: 7♥"),
+        (" .", " -"),
+        ("KS 2D . 9H", "KS,2D,,9H"),
+        ("KS 2D . 9H", "| KS | 2D | (q) | 9H |"),
+        ("row 1: KS 2D . 9H", "a1: KS\nb1: 2D\nd1: 9H"),
+        ("10H 3S 7D 5C 5H", "T, 3+7, 5 and 5"),
+    ],
+)
+def test_other_spellings_of_a_solitaire(clean, typed):
+    assert clean in SOLITAIRE
+    assert parse_position(SOLITAIRE.replace(clean, typed)) == parse_position(SOLITAIRE)
+
+
+@pytest.mark.parametrize("title", TITLES)
+def test_a_title_is_passed_over(title):
+    for text in (CROSS, SOLITAIRE):
+        assert parse_position(f"{title}\n{text.lower()}") == parse_position(text)
+
+
+@settings(max_examples=30, deadline=None, derandomize=True, database=None)
+@given(st.sampled_from([CROSS, ENDING, SOLITAIRE]), st.randoms())
+def test_neither_the_order_of_lines_nor_the_case_of_letters_matters(text, chance):
+    lines = text.splitlines()
+    chance.shuffle(lines)
+    mixed = "\n".join(chance.choice((str.lower, str.upper, str.title))(line) for line in lines)
+    assert parse_position(mixed) == parse_position(text)
+
+
+def test_a_pile_by_its_ends_gets_the_advice_of_the_pile_in_full():
+    text = "hand: QD 9S 8D 5H 2S 2C AD\nN: 10H\nE: 4S\nS: 4C\nW: JH\nopponents: 8\nNW: KH{}6C"
+    runs = ("..", " QS JD 10S 9H 8S 7H ", " QC JD 10C 9D 8C 7D ")
+    first, *others = (advise("expert:count=16", parse_position(text.format(run))) for run in runs)
+    assert others == [first, first]
+
+
+@pytest.mark.parametrize(
+    ("text", "clean", "typed", "cause"),
+    [
+        (CROSS, "JS", "10H", "line 2: 10H is given twice, here and on line 1"),
+        (CROSS, "3D", "9C", "line 1: 9C is given twice"),
+        (CROSS, "5S", "5D", "line 3: E is not a run: 5D is red and so is 6D"),
+        (CROSS, "5S", "4S", "line 3: E is not a run: 4S is not one rank below 6D"),
+        (CROSS, "KH QC", "QC KH", "line 6: KH is above QC"),
+        (CROSS, "KH QC", "QC", "line 6: NW is a corner and starts with a king, not QC"),
+        (CROSS, "KH QC", "KH..6H", "line 6: no run leads from KH to 6H"),
+        (CROSS, "KH QC", "KH..", "line 6: give both ends"),
+        (ENDING, "5C", "9D", "line 6: the run down to 6C needs a red 9, but"),
+        (CROSS, "3D", "1D", "line 1: '1d' is not a card"),
+        (CROSS, "3D", "3", "line 1: '3' lacks a suit"),
+        (CROSS, "hand:", "hnad:", "line 1: .*did you mean hand"),
+        (CROSS, "hand: 10H", "N: 2H\nhand: 10H", "line 3: N was already given on line 1"),
+        (CROSS, "hand:", "NE KX\nhand:", "line 1: 'kx' is not a card"),
+        (CROSS, "hand:", "kings: forsed\nhand:", "line 1: kings must be one of"),
+        (CROSS, "N: JS", "JS", "line 2: 'js' has no label"),
+        (CROSS, "hand: 10H 9C 3D KS\n", "", "the hand must have a card"),
+        (CROSS, "opponents: 9\n", "", "opponents must give one to three"),
+        (CROSS, ": 9", ": 9 9 9 9", "line 7: opponents must give one to three"),
+        (CROSS, ": 9", ": -9", "line 7: '-9' is not a count"),
+        (CROSS, ": 9", ": 42", "line 7: the opponents cannot hold 42 cards: only 41"),
+        (CROSS, ": 9", ": 9\nstock: 30", "line 8: stock is 30, but the other lines make it 32"),
+        (CROSS, ": 9", ": 9\nidle: 1", "line 8: no turn is idle until the stock is gone"),
+        (CROSS, ": 9", ": 9\nplayed: maybe", "line 8: played must be yes or no"),
+        (CROSS, ": 9", ": 9\nshown: 2H", "line 8: shown has no place in a position of the cross"),
+        (ENDING, "idle: 1", "idle: 2", "line 12: 2 idle turns block the game"),
+        (SOLITAIRE, "7H", "2D", "line 2: 2D is given twice"),
+        (SOLITAIRE, "2D .", "2D", "line 2: a row has 4 slots, not 3"),
+        (SOLITAIRE, "2D", "JS", "line 2: JS is on b1, not a jack slot"),
+        (SOLITAIRE, " 5H", "", "line 6: cards leave in pairs"),
+        (SOLITAIRE, "10H", "QS", "line 6: a queen is never removed"),
+        (SOLITAIRE, "10H", "10 10 10 10 10", "line 6: with these, rank 10 has over 4"),
+        (SOLITAIRE, "shown: 7H\n", "", "the card to be placed is missing"),
+        (SOLITAIRE.replace("4: .", "4: AS"), "7H", "KH", "line 1: the game is lost: KH has no"),
+        (CROSS, CROSS, "", "holds no position"),
+        (CROSS, CROSS, (FIXTURES / "cross-record-v1.json").read_text(), "is a saved game"),
+        (CROSS, CROSS, "\n" * (MAX_LENGTH + 1), "too long: the limit is 100,000"),
+        (CROSS, "JS", "JS" + "." * 5000, "line 2: that is too long"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_an_impossible_position_is_refused_with_its_line_and_cause(text, clean, typed, cause):
+    assert clean in text
+    with pytest.raises(FormatError, match=cause) as caught:
+        parse_position(text.replace(clean, typed), name="table.txt")
+    assert re.match(r"table\.txt\b", str(caught.value))
+
+
+def test_the_game_may_be_insisted_on():
+    with pytest.raises(FormatError, match="of the cross game, not the solitaire game"):
+        parse_position(CROSS, game="solitaire")
+    with pytest.raises(OptionError, match="chess"):
+        parse_position(CROSS, game="chess")
+    with pytest.raises(FormatError, match="must be text"):
+        parse_position(CROSS.encode())
+
+
+@settings(max_examples=200, deadline=None, derandomize=True, database=None)
+@given(st.sampled_from([CROSS, ENDING, SOLITAIRE]), st.integers(0, 150), st.text(max_size=12))
+def test_any_text_anywhere_is_read_or_is_a_format_error(text, place, noise):
+    try:
+        assert parse_position(text[:place] + noise + text[place:]).legal_moves()
+    except FormatError as error:
+        assert str(error).isprintable()
+
+
+def test_a_short_fuzzing_run(benchmark_script):
+    script = benchmark_script("fuzz")
+    games = random.Random(0).sample(list(script.moments(range(1))), 100)
+    for attempt, cases in (("position", 600), ("move", 600), ("record", 150)):
+        accepted, _ = script.fuzz(getattr(script, f"try_{attempt}"), games, range(cases))
+        assert 0 < accepted < cases

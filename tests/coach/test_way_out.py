@@ -1,0 +1,58 @@
+"""Going out on the spot, held against a breadth-first search of the oracle."""
+
+import random
+
+import oracle
+from kc_agents import Expert, advise
+from layouts import after, crowded, view_of
+
+
+def fewest_moves(model):
+    """The length of the shortest way out in this turn, or None."""
+    layer, seen, depth = [model], set(), 0
+    while layer:
+        before, layer, depth = layer, [], depth + 1
+        for then in (after(m, move) for m in before for move in m.legal_moves() if move != "end"):
+            if then.over:
+                return depth
+            table = frozenset((name in oracle.SIDES, *pile) for name, pile in then.piles.items())
+            if table not in seen:
+                seen.add(table)
+                layer.append(then)
+    return None
+
+
+def layouts(count):
+    chance = random.Random(1)
+    for _ in range(count):
+        model = crowded(chance, chance.randint(1, 5))
+        model.hands[1] = [None]  # only its size is in the view
+        yield model
+
+
+def test_the_expert_goes_out_whenever_it_can_and_by_the_shortest_way(untrained):
+    expert, lengths = Expert(count=1, policy=untrained), []
+    for model in layouts(150):
+        if fewest := fewest_moves(model):
+            lengths.append(fewest - len(model.hand))
+            for _ in range(fewest):
+                model.play(str(expert.choose(view_of(model))))
+            assert model.winners == [0]
+    assert len(lengths) > 50 and max(lengths) >= 2  # some take several pile moves
+
+
+def test_every_move_that_goes_out_says_in_how_many_and_no_other_does():
+    told = 0
+    for model in layouts(40):
+        for ranked in advise("heuristic", view_of(model)).moves:
+            if str(ranked.move) == "end":
+                continue
+            then = after(model, str(ranked.move))
+            if then.over:
+                assert ranked.reason == "goes out"
+            elif rest := fewest_moves(then):
+                assert ranked.reason == f"goes out in {1 + rest} moves"
+                told += 1
+            else:
+                assert "goes out" not in ranked.reason
+    assert told > 30
