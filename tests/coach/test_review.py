@@ -9,7 +9,6 @@ from kc_agents import Expert, Review, ReviewedMove, review
 from kc_agents.choices import candidates
 from kc_cli.advising import review_as_text
 from kc_env import CrossGame, OptionError, Record
-from kc_env.cross.going_out import can_go_out
 from tables import CROSS_RULES, live_views
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -66,18 +65,19 @@ def test_a_review_knows_nothing_that_the_player_could_not_see():
     assert review(twin, count=8).moves == review(record, count=8).moves != ()
 
 
-def test_blocking_a_game_that_could_be_won_on_the_spot_is_a_sure_mistake():
-    for seed in range(100):
-        game = CrossGame(seed=seed)
-        while not game.outcome:
-            view = game.view()
-            game.play("end")
-        if can_go_out(view.array["hand"][0], view.array["piles"][0]):
-            break
-    found = review(game.record(), view.seat, count=1)
+def test_blocking_a_game_that_could_be_won_is_a_mistake_with_no_noise():
+    game = CrossGame(seed=99)
+    while not game.outcome:
+        game.play("end")
+    found = review(game.record(), game.seat, count=1)
     last = found.moves[-1]
-    assert last in found.mistakes and (last.best_chance, last.noise) == (1, 0)
-    assert last.chance in (0, 0.5) and last.reason.startswith("goes out in")
+    assert last in found.mistakes and (last.chance, last.best_chance, last.noise) == (0.5, 1, 0)
+    assert last.reason.endswith("wins by force")
+
+
+def test_the_better_move_for_a_missed_win_starts_the_shortest_way_out():
+    last = review(replace(RECORD, moves=(*RECORD.moves[:-3], "end")), count=2).moves[-1]
+    assert (last.best_chance, last.reason) == (1, "goes out in 3 moves") and last.loss > 0
 
 
 def test_an_unfinished_game_and_a_seat_that_never_moved():
