@@ -36,10 +36,10 @@ GROUPS = 1024
 KEEPS = {"all": (0, WIN), "wins": (WIN, WIN), "draws": (1, WIN - 1), "losses": (0, 0)}
 """The games whose records can be kept, by the least and the most points that they scored."""
 
-_LARGEST_BLOCK, _LEAST_QUICK_BLOCK, _BLOCKS = 2048, 512, 64
+_FULL_BLOCK, _LEAST_SLOW_BLOCKS = 512, 64
 
 QUICK: set[type[BatchAgent]] = {Bot, PolicyAgent, StockAgent, Blend}
-"""The kinds of agent that are given large blocks. Their subclasses may be slow."""
+"""The kinds of agent that are always given full blocks. Their subclasses may be slow."""
 
 
 @dataclass(frozen=True)
@@ -92,8 +92,9 @@ def split(deals: int, agents: Sequence[BatchAgent]) -> Iterator[range]:
     They never depend on the workers, because a network's last bits depend on what else is in its
     batch. Agents that may be slow get small blocks, which show progress and share out evenly.
     """
-    least = _LEAST_QUICK_BLOCK if all(map(_is_quick, agents)) else 1
-    size = min(max(deals // _BLOCKS, least), _LARGEST_BLOCK)
+    size = _FULL_BLOCK
+    if not all(map(_is_quick, agents)):
+        size = min(max(deals // _LEAST_SLOW_BLOCKS, 1), size)
     return (range(first, min(first + size, deals)) for first in range(0, deals, size))
 
 

@@ -1,4 +1,5 @@
 import random
+import tracemalloc
 from collections import Counter
 from dataclasses import replace
 
@@ -118,9 +119,22 @@ def test_evaluation_deals_are_not_training_deals():
 def test_the_size_of_blocks_changes_nothing(monkeypatch):
     options = {"players": 3, "deals": 700, "keep": "wins", "keep_limit": 30}
     whole = evaluate("random", ["patient", "heuristic"], **options)
-    monkeypatch.setattr(blocks, "_LARGEST_BLOCK", 7)
+    monkeypatch.setattr(blocks, "_FULL_BLOCK", 7)
     assert evaluate("random", ["patient", "heuristic"], **options) == whole
     assert evaluate("random", ["patient", "heuristic"], seed=1, **options).wins != whole.wins
+
+
+def test_memory_does_not_grow_with_the_games():
+    def peak(deals):
+        tracemalloc.start()
+        try:
+            evaluate("heuristic", deals=deals)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    evaluate("heuristic", deals=1)
+    assert peak(50_000) < 1.2 * peak(5000)
 
 
 def test_workers_change_nothing(tmp_path):
