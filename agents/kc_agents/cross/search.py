@@ -20,8 +20,8 @@ from kc_agents.policy import PolicyAgent
 from kc_env.cross.rules import BLOCKED, END
 from kc_env.jit import Array
 
-DEFAULT_COUNT = 64
-NODES_PER_COUNT = 1000
+DEFAULT_COUNT = 32
+NODES_PER_COUNT = 2000
 
 # The first four were fitted to how self-play games went on from the real hidden hands.
 _TRUST = 0.8  # the look-ahead's weight in the log-odds; the rest is the network's direct view
