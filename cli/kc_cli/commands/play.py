@@ -87,6 +87,8 @@ def play(
         )
         if not plain:
             from kc_cli.play.screen.app import run_app
+
+            gc.freeze()  # or the first collections would go over all that was imported
     with closing(session):
         if not plain:
             raise typer.Exit(run_app(session, ascii_only))
