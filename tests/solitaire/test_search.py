@@ -82,6 +82,14 @@ def test_rounding_does_not_choose_between_moves_that_mirror_each_other():
     assert np.array_equal(expert.choose_batch(views, seeds), backwards)
 
 
+@pytest.mark.parametrize("chance", [0.0, 1.0])
+def test_a_network_that_is_sure_proves_nothing(policy, chance):
+    sure, views = PolicyAgent(policy.network), played(SolitaireRules())[1][:5]
+    sure.chances = lambda views: np.full(len(views), chance)
+    found = appraise(sure, views, candidates("solitaire", views), 1)
+    assert found.noise.all() and found.chances.all() and (found.chances < 1).all()
+
+
 def test_the_board_with_the_most_ways_to_clear_fits_the_room_kept_for_it():
     """Twice over, three cards choose among four partners in four zones."""
     game = SolitaireGame(deck=stacked("AS AC AH AD 2S 2C 2H 2D 9S 9C 9H 8S 8C 8H 5S 5C"))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kc_agents.appraisal import Appraisal
+from kc_agents.appraisal import LEAST_DOUBT, Appraisal
 from kc_agents.choices import Choices
 from kc_agents.policy import PolicyAgent
 from kc_agents.solitaire.tree import Forks, after_moves, after_nodes, distinct, states_of, views_of
@@ -22,6 +22,7 @@ _CLOSE = 0.06  # a move is searched if the network puts it within this fraction 
 _ENDING = 6  # with so few cards to place, every move is searched
 _ERROR = 0.01  # the network's standard error on the log-odds of one move against another
 _ROUNDING = 2e-6  # a node's place in its batch moves the network's chance by less than this
+_NEARLY = 1e-5  # keeps a guess that was rounded to 0 or 1 from passing for a proof
 _NODES_AT_ONCE = 200_000
 _BLOCK = 1024
 
@@ -43,8 +44,9 @@ def appraise(policy: PolicyAgent, views: Array, choices: Choices, count: int) ->
         chances[moves], doubts[moves] = _search(policy, views[first : first + step], part, count)
     best = choices.best(chances)[choices.owners]
     # Moves that mirror each other must tie, or rounding would choose between them.
-    chances = np.where(chances > chances[best] - _ROUNDING, chances[best], chances)
-    return Appraisal(chances, _ERROR * np.hypot(doubts, doubts[best]), chances)
+    scores = np.where(chances > chances[best] - _ROUNDING, chances[best], chances)
+    chances = np.where(doubts > 0, scores.clip(LEAST_DOUBT, 1 - LEAST_DOUBT), chances)
+    return Appraisal(chances, _ERROR * np.hypot(doubts, doubts[best]), scores)
 
 
 def guess(policy: PolicyAgent, nodes: Array) -> Array:
@@ -79,6 +81,7 @@ def _descend(
     firsts, copies = distinct(forks.nodes, trees)
     nodes, owners = forks.nodes[firsts], forks.choices.owners
     chances, is_live = guess(policy, nodes), nodes["ending"] == 0
+    chances[is_live] = chances[is_live].clip(_NEARLY, 1 - _NEARLY)
     doubts = chances * (1 - chances)
 
     is_ending = forks.nodes["stock"] < _ENDING
