@@ -48,7 +48,8 @@ def positions(count: int, chance: np.random.Generator) -> Array:
     is_late = np.bincount(everyone)[everyone] - steps <= 5
     late = chance.choice(np.flatnonzero(is_late), count // 3, replace=False)
     early = chance.choice(np.flatnonzero(~is_late), count - len(late), replace=False)
-    return np.concatenate(states)[chance.permutation([*late, *early])]
+    picked: Array = np.concatenate(states)[chance.permutation([*late, *early])]
+    return picked
 
 
 def views_of(states: Array) -> Array:
