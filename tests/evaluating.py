@@ -1,9 +1,36 @@
 """Helpers for the tests of loading and evaluation."""
 
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
+
 import numpy as np
+import pytest
 
 from kc_agents.network import Network, Shape
 from kc_agents.weights import save_network
+
+needs_ray = pytest.mark.skipif(not find_spec("ray"), reason="needs the ray extra")
+
+
+def python_with_own_ray(*arguments, cwd=None):
+    """What Python prints, in a process whose Ray keeps out of the user's files and clusters."""
+    with tempfile.TemporaryDirectory() as short:  # the path of a socket has little room
+        settings = {"RAY_TMPDIR": short, "RAY_AUTH_TOKEN": secrets.token_hex(32), "HOME": short}
+        settings["RAY_worker_niceness"] = "0"  # or a busy machine starves them
+        ran = subprocess.run(
+            [sys.executable, *map(str, arguments)],
+            cwd=cwd,
+            env=os.environ | settings,
+            capture_output=True,
+            text=True,
+            timeout=900,
+        )
+    assert ran.returncode == 0, ran.stderr
+    return ran.stdout
 
 
 def write_weights(path, game="cross", seed=0):

@@ -39,7 +39,7 @@ def scores(trial: Path) -> list[dict[str, Any]]:
 
 
 def saved_steps(trial: Path) -> int:
-    with safe_open(trial / "checkpoint.safetensors", "numpy") as file:  # type: ignore[no-untyped-call]
+    with safe_open(trial / "checkpoint.safetensors", "numpy") as file:
         return int(json.loads(file.metadata()["kings-corner"])["steps"])
 
 

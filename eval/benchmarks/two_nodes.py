@@ -52,7 +52,7 @@ def main() -> None:
         )
         seconds[name] = round(time.perf_counter() - start, 2)
 
-    def half_way(act: Callable[[], object]) -> Callable[[int, int], None]:
+    def half_way(act: Callable[[], None]) -> Callable[[int, int], None]:
         waiting = [act]
         return lambda done, total: waiting.pop()() if waiting and 2 * done >= total else None
 

@@ -1,70 +1,21 @@
+"""Two nodes, and no Ray at all. tests/training/test_on_ray.py has what runs on a local one."""
+
 import json
-import os
-import secrets
 import socket
-import subprocess
 import sys
-import tempfile
 import threading
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
+from evaluating import needs_ray, python_with_own_ray
 from kc_eval import cluster
-
-needs_ray = pytest.mark.skipif(not find_spec("ray"), reason="needs the ray extra")
-
-LOCAL = """
-import os, pathlib, ray, kc_agents, kc_env, kc_eval
-
-file = pathlib.Path("mine.py")
-file.write_text("def first(view): return view.legal_moves()[0]\\ndef bad(view): return 1 / 0")
-first, bad = kc_agents.load("mine:first"), kc_agents.load("mine:bad")
-file.unlink()
-agents = [first, "random", "heuristic"]
-with kc_eval.connect("local", cpus=1):
-    print(kc_eval.tournament(agents, deals=3, ray="local") == kc_eval.tournament(agents, deals=3))
-    print([node["NodeManagerAddress"] for node in ray.nodes()])
-    print("dashboard" in ray._private.worker._global_node.all_processes)
-    try:
-        kc_eval.evaluate(bad, deals=1, ray="local")
-    except kc_env.AgentError as error:
-        print(error)
-print(ray.is_initialized(), "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER" in os.environ)
-"""
-
-
-def python(*arguments):
-    with tempfile.TemporaryDirectory() as short:  # the path of a socket has little room
-        settings = {"RAY_TMPDIR": short, "RAY_AUTH_TOKEN": secrets.token_hex(32)}
-        settings["RAY_worker_niceness"] = "0"  # or a busy machine starves them
-        ran = subprocess.run(
-            [sys.executable, *map(str, arguments)],
-            env=os.environ | settings,
-            capture_output=True,
-            text=True,
-            timeout=600,
-        )
-    assert ran.returncode == 0, ran.stderr
-    return ran.stdout
-
-
-@needs_ray
-def test_local_ray_stays_on_loopback_and_needs_no_files(folder):
-    assert python("-c", LOCAL).splitlines() == [
-        "True",
-        "['127.0.0.1']",
-        "False",
-        "agent mine:bad raised ZeroDivisionError: division by zero",
-        "False False",
-    ]
 
 
 @needs_ray
 def test_two_nodes_give_the_numbers_of_one_process_even_if_one_dies():
     script = Path(__file__).parents[2] / "eval" / "benchmarks" / "two_nodes.py"
-    assert json.loads(python(script, "--agent", "patient", "--deals", 20_000))["same"]
+    assert json.loads(python_with_own_ray(script, "--agent=patient", "--deals=20000"))["same"]
 
 
 @pytest.mark.parametrize("command", [["eval", "random"], ["tournament", "random", "patient"]])

@@ -1,33 +1,44 @@
-"""A killed sweep and the RLlib script. Ray is slow to start, so they share one, in a subprocess."""
+"""A tournament, a killed sweep and RLlib. Ray is slow to start, so they share a local one."""
 
 import json
-import os
 import re
-import secrets
-import subprocess
-import sys
-import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from evaluating import needs_ray, python_with_own_ray
 
-pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="needs the ray extra")
+pytestmark = needs_ray
 
+RLLIB = Path(__file__).parents[2] / "training" / "scripts" / "rllib_ppo.py"
 SCRIPT = """
 import json, os, pathlib, runpy, shutil, subprocess, sys, time
-import ray, kc_agents, kc_eval, kc_training
+import ray, kc_agents, kc_env, kc_eval, kc_training
 
 def stamps():
     return {path.name: path.stat().st_mtime_ns for path in pathlib.Path("a/s1-seed0").iterdir()}
 
+found = {}
 with kc_eval.connect("local", cpus=1):
+    found["nodes"] = [node["NodeManagerAddress"] for node in ray.nodes()]
+    found["dashboard"] = "dashboard" in ray._private.worker._global_node.all_processes
+
     # The workers run elsewhere, so these relative paths mean nothing to them.
     os.mkdir("driver"), os.chdir("driver")
     shutil.copy(kc_agents.loading.weights_file("ppo"), "start.safetensors")
-    pathlib.Path("mine.py").write_text("def first(view): return view.legal_moves()[0]")
+    code = "def first(view): return view.legal_moves()[0]\\ndef bad(view): return 1 / 0"
+    pathlib.Path("mine.py").write_text(code)
+    first, bad = kc_agents.load("mine:first"), kc_agents.load("mine:bad")
+    os.remove("mine.py")
+    agents = [first, "random", "heuristic"]
+    here, there = (kc_eval.tournament(agents, deals=3, ray=where) for where in (None, "local"))
+    found["same tournament"] = here == there
+    try:
+        kc_eval.evaluate(bad, deals=1, ray="local")
+    except kc_env.AgentError as error:
+        found["fault"] = str(error)
+
+    pathlib.Path("mine.py").write_text(code)
     pathlib.Path("sweep.toml").write_text('''
         steps = 200
         init = "start.safetensors"
@@ -44,35 +55,40 @@ with kc_eval.connect("local", cpus=1):
         killed.kill()
     before, unfinished = stamps(), not os.path.exists("a/s1-seed1/trial.json")
     (setting,) = kc_training.sweep(out="a", resume=True).settings
-    print(json.dumps({
+    found["sweep"] = {
         "killed part-way": killed.returncode != 0 and unfinished,
         "untouched": stamps() == before,
         "status": setting.status,
         "agents": [kc_agents.load(trial).name for trial in setting.trials],
-    }))
+    }
+
     runpy.run_path(sys.argv[1])["main"](4096, deals=200)
+found["left over"] = ray.is_initialized() or "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER" in os.environ
+print(json.dumps(found))
 """
 
 
 @pytest.fixture(scope="module")
 def output(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("ray")
-    with tempfile.TemporaryDirectory() as short:  # the path of a socket has little room
-        settings = {"RAY_TMPDIR": short, "RAY_AUTH_TOKEN": secrets.token_hex(32), "HOME": short}
-        ran = subprocess.run(
-            [sys.executable, "-c", SCRIPT, ROOT / "training" / "scripts" / "rllib_ppo.py"],
-            cwd=folder,
-            env=os.environ | settings,
-            capture_output=True,
-            text=True,
-            timeout=900,
-        )
-    assert ran.returncode == 0, ran.stderr
-    return ran.stdout
+    return python_with_own_ray("-c", SCRIPT, RLLIB, cwd=tmp_path_factory.mktemp("ray"))
 
 
-def test_a_killed_sweep_resumes_on_workers_that_lack_its_files(output):
-    assert json.loads(output.splitlines()[0]) == {
+@pytest.fixture
+def found(output):
+    return json.loads(output.splitlines()[-1])
+
+
+def test_local_ray_stays_on_loopback_and_ends_with_its_block(found):
+    assert (found["nodes"], found["dashboard"], found["left over"]) == (["127.0.0.1"], False, False)
+
+
+def test_agents_play_and_fail_as_here_on_workers_that_lack_their_files(found):
+    assert found["same tournament"]
+    assert found["fault"] == "agent mine:bad raised ZeroDivisionError: division by zero"
+
+
+def test_a_killed_sweep_resumes_on_workers_that_lack_its_files(found):
+    assert found["sweep"] == {
         "killed part-way": True,
         "untouched": True,
         "status": "finished",

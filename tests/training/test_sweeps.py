@@ -163,6 +163,13 @@ def test_a_version_1_folder_shows_its_results_without_ray(tmp_path, monkeypatch)
     assert reports.table(result).rows[0] == [
         *("s1", "1e-06", "8", "93.50%", "87.15% to 99.85%", "finished")
     ]
+    document = json.loads((tmp_path / "a/results.json").read_text())
+    setting = document["settings"][0]
+    assert [" ".join(part) for part in (document, setting, setting["trials"][0])] == [
+        "format version release path game opponent deals settings",
+        "name values status budget share low high trials",
+        "path seed share steps minutes failure",
+    ]
     (tmp_path / "a/s1-seed1/trial.json").write_text(
         '{"format": "kings-corner-trial", "version": 1}'
     )
