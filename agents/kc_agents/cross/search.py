@@ -29,6 +29,7 @@ _DISLIKE = 0.015  # the log-odds that a line loses for each unit of logit below 
 _MOST_DISLIKED = 8.0
 _ERROR = 0.06  # what more deals would not cure, as a multiple of one game's standard deviation
 _ENDING_ERROR, _ENDING_PATIENCE = 0.2, 0.9
+_ENDING_OPTIMISM = 0.4  # the log-odds by which the best of single games flatters an unsolved ending
 _STAGES = (8, 3, 1)  # lines are compared after `count` divided by each of these
 _AT_ONCE = 1 << 16  # imagined games
 
@@ -41,7 +42,8 @@ class _Lines(NamedTuple):
     """A state at the end of each, of which only what its seat can see is meant."""
     results: Array
     """The seat's share if the line ends the game, or else NaN."""
-    dislikes: Array
+    discounts: Array
+    """What to take from the log-odds that the look-ahead gives."""
     anchors: Array
     """The network's chance for the view that each starts from, or NaN if it has none."""
 
@@ -116,11 +118,13 @@ def _find_lines(policy: PolicyAgent, views: Array, choices: Choices) -> tuple[Ar
     line_of = np.empty_like(liked)
     line_of[liked] = np.searchsorted(heads, liked[firsts][copies])
     below = logits[choices.best(logits)][owners] - logits
+    discounts = _DISLIKE * np.minimum(below, _MOST_DISLIKED)
+    discounts += _ENDING_OPTIMISM * is_ending(views)[owners]
     lines = _Lines(
         Choices(choices.moves[heads], np.searchsorted(heads, choices.starts)),
         ends[heads],
         _results(ends[heads]),
-        _DISLIKE * np.minimum(below[heads], _MOST_DISLIKED),
+        discounts[heads],
         anchors[owners[heads]],
     )
     return logits, lines, line_of
@@ -182,7 +186,7 @@ def _weigh(means: Array, lines: _Lines) -> Array:
     """The look-ahead's means, drawn towards the network's opinion. Certainties stay as they are."""
     anchors = np.clip(np.where(np.isnan(lines.anchors), means, lines.anchors), 1e-4, 1 - 1e-4)
     means = np.clip(means, 0, 1)
-    wins = means**_TRUST * anchors ** (1 - _TRUST) * np.exp(-lines.dislikes)
+    wins = means**_TRUST * anchors ** (1 - _TRUST) * np.exp(-lines.discounts)
     chances: Array = wins / (wins + (1 - means) ** _TRUST * (1 - anchors) ** (1 - _TRUST))
     return chances
 
