@@ -93,6 +93,17 @@ def scratch(_: Any) -> Any:
     return kind(), lower
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def like(_: Any, record: Any) -> Any:
+    """Room for a record of this type on the stack, where writes that nothing reads are free."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        room = cgutils.alloca_once(builder, _WORD, -(-record.size // 8))
+        return builder.bitcast(room, arguments[0].type)
+
+    return record(record), lower
+
+
 def _test(builder: Any, source: Any, bits: Sequence[int]) -> Any:
     """A byte for each of these bits of the word `source`."""
     shape = ir.VectorType(_BYTE, len(bits))

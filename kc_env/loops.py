@@ -7,7 +7,7 @@ import numpy as np
 
 from kc_env.catalog import GameSpec
 from kc_env.jit import Array, Struct, kernel, kernel_maker
-from kc_env.lanes import scratch
+from kc_env.lanes import like, scratch
 from kc_env.streams import EVALUATION, STRIDE, below, mix, shuffle
 
 CHAIRS = 4
@@ -112,14 +112,16 @@ def loops(game: GameSpec) -> Loops:
                     rules.play(state, move)
                     if state["ending"]:
                         continue
-                rules.redact(state, state["turn"], view)
                 mover = _mover(state, table)
                 if mover > 0:
-                    move = bots.choose(mover - 1, view)
-                elif mover == 0:
-                    move = legal[below(mix(~table["luck"]), rules.legal_moves(view, legal))]
-                else:
+                    glance = like(view)  # of which only what the bot reads is worked out
+                    rules.redact(state, state["turn"], glance)
+                    move = bots.choose(mover - 1, glance)
+                    continue
+                rules.redact(state, state["turn"], view)
+                if mover < 0:
                     break
+                move = legal[below(mix(~table["luck"]), rules.legal_moves(view, legal))]
             rewards[i] = 0
             if state["ending"]:
                 mover = CALLER

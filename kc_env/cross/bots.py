@@ -44,7 +44,7 @@ def heuristic(view: Struct) -> int:
     return _greedy(view["hand"], 0, view["piles"])
 
 
-@kernel
+@inline_kernel
 def patient(view: Struct) -> int:
     """The heuristic, but it holds its kings until it can go out or the stock is gone."""
     hand, piles = view["hand"], view["piles"]

@@ -14,7 +14,7 @@ that kind's two bits. Then `a & b` holds the smaller count of every kind at once
 from kc_env.bits import size
 from kc_env.cards import FULL_DECK, KINGS
 from kc_env.cross.rules import CORNERS, PILES, empty_sides, first_cards
-from kc_env.jit import Array, kernel
+from kc_env.jit import Array, inline_kernel, kernel
 
 _LOWER = FULL_DECK // 0b11
 _BLACK = FULL_DECK // 0b1111 * 0b0011
@@ -85,6 +85,6 @@ def cards_left(hand: int, firsts: int, tops: int, spaces: int) -> int:
     return min(stuck, max(0, size(roots(hand, firsts, tops)) - (PILES - CORNERS)))
 
 
-@kernel
+@inline_kernel
 def can_go_out(hand: int, piles: Array) -> bool:
     return cards_left(hand, first_cards(piles), top_cards(piles), empty_sides(piles)) == 0

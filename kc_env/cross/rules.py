@@ -17,7 +17,7 @@ import numpy as np
 
 from kc_env.bits import highest, lowest, size
 from kc_env.cards import CARDS, FULL_DECK, KINGS, NO_CARD
-from kc_env.jit import Array, Struct, kernel
+from kc_env.jit import Array, Struct, inline_kernel, kernel
 
 PILE_NAMES = ("NW", "NE", "SE", "SW", "N", "E", "S", "W")
 CORNERS, PILES = 4, 8
@@ -224,7 +224,7 @@ def _block(state: Struct) -> None:
         state["winners"] |= (size(state["hands"][seat]) == fewest) << seat
 
 
-@kernel
+@inline_kernel
 def _end_turn(state: Struct) -> None:
     # The stock is looked at before a closing draw, because a turn that ends with one is not idle.
     state["idle"] = 0 if state["has_played"] or state["stock"] else state["idle"] + 1
@@ -239,7 +239,7 @@ def _end_turn(state: Struct) -> None:
         _draw(state)
 
 
-@kernel
+@inline_kernel
 def play(state: Struct, move: int) -> None:
     """Make a move that is known to be legal."""
     if move == END:
@@ -269,7 +269,7 @@ def reward(state: Struct, seat: int) -> float:
     return 1.0 if size(state["winners"]) == 1 else 0.0
 
 
-@kernel
+@inline_kernel
 def redact(state: Struct, seat: int, view: Struct) -> None:
     """Fill `view` with what a seat may know."""
     view["seat"] = seat
