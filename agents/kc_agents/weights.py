@@ -37,7 +37,7 @@ def read_tensors(
             raise FormatError(f"cannot read {path}: there is no such file")
         if location.stat().st_size > MAX_BYTES:
             raise FormatError(f"{path} is too large: the limit is {MAX_BYTES:,} bytes")
-        with safe_open(location, "numpy") as file:  # type: ignore[no-untyped-call]
+        with safe_open(location, "numpy") as file:
             header = files.parse_json((file.metadata() or {}).get(_KEY, "null"), str(path))
             files.check_format(header, str(path), expected, newest)
             names = file.keys()

@@ -5,7 +5,6 @@ import sys
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
-from tables import CROSS_RULES, live_views
 
 import kc_agents
 from kc_agents.choices import MOST_CANDIDATES, candidates, describe
@@ -17,6 +16,7 @@ from kc_env.bits import members
 from kc_env.cross.going_out import can_go_out, roots, tally, top_cards
 from kc_env.cross.rules import first_cards, unseen
 from kc_env.notation import parse_cards
+from tables import CROSS_RULES, live_views
 
 
 @pytest.fixture(scope="module")

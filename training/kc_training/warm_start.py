@@ -63,7 +63,7 @@ class WarmStartedPPO(SelfPlayPPO):
     ) -> None:
         share = recipe.warm_start.share
         super().__init__(recipe, device, lambda: (progress() - share) / (1 - share), start)
-        self._warmth = lambda: progress() / share
+        self._warmth: Callable[[], float] = lambda: progress() / share
         self._is_warming = True
         self.critic_warmup = 0
         if start is None:
