@@ -76,7 +76,6 @@ def sampled(records: Iterator[Record]) -> Iterator[View[Any]]:
 
 
 def report(name: str, jobs: Sequence[Callable[[], object]]) -> None:
-    jobs[0]()  # loads the kernels
     walls, cpus = [], []
     for job in jobs:
         wall, cpu = time.perf_counter(), sum(os.times()[2:4]) + time.process_time()
@@ -107,6 +106,8 @@ def main() -> None:
         "30 cards, no stock": large_hands([]),
         "solitaire": sampled(won_solitaires()),
     }
+    for view in (CrossGame(seed=1).view(), next(large_hands([])), SolitaireGame(seed=0).view()):
+        kc_agents.advise("expert", view)  # loads the kernels, off the clock
     for name, views in positions.items() if options.hints else ():
         expert = kc_agents.load("expert", "solitaire" if name == "solitaire" else "cross")
         jobs = [partial(kc_agents.advise, expert, view) for view in islice(views, options.hints)]

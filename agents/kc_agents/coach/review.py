@@ -15,7 +15,7 @@ from kc_env.record import Record
 
 STANDARD_ERRORS = 2
 """A move is flagged once its loss is this many times the noise."""
-_EFFORT = 8  # times the count that the expert plays with
+_EFFORT = 4  # times the count that the expert plays with
 
 
 @dataclass(frozen=True, kw_only=True)
