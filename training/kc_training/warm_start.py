@@ -1,4 +1,4 @@
-"""A start for the solitaire by fitted value iteration, since its wins are too rare for PPO alone.
+"""A start for the solitaire by fitted value iteration, which learns it better than PPO alone.
 
 Every move on offer is valued by the mean, over the next draw, of the network's own chance after the
 best reply. The chance head is fitted to those values and the move scorer to their ranking. No
