@@ -17,6 +17,8 @@ from kc_env.jit import Array, kernel
 from kc_env.threads import in_parts
 
 MOST_CANDIDATES = 64
+# How a matrix product rounds depends on a row's place in its batch. That must not choose a move.
+_ROUNDING = 1e-4
 
 Allocator = Callable[[int, int], Array]
 
@@ -42,11 +44,15 @@ class Choices(NamedTuple):
         starts = np.concatenate(([0], np.cumsum(counts[keep])))
         return Choices(self.moves[np.repeat(keep, counts)], starts)
 
-    def best(self, scores: Array) -> Array:
+    def best(self, scores: Array, slack: float = 0.0) -> Array:
         """For each view, the index in `moves` of its first highest score. All need a candidate."""
         highest = np.maximum.reduceat(scores, self.starts[:-1])
-        tied = np.flatnonzero(scores == np.repeat(highest, self.counts))
+        tied = np.flatnonzero(scores >= np.repeat(highest - slack, self.counts))
         return tied[np.searchsorted(tied, self.starts[:-1])]
+
+    def likeliest(self, logits: Array) -> Array:
+        """`best` for a network's logits, among which a difference of rounding is a tie."""
+        return self.best(logits, _ROUNDING)
 
 
 def features_of(game: str) -> ModuleType:

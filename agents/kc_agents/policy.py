@@ -34,7 +34,7 @@ class PolicyAgent(BatchAgent):
         moves: Array = choices.moves[choices.starts[:-1]]
         if (free := choices.counts > 1).any():
             choices = choices.select(free)
-            moves[free] = choices.moves[choices.best(self.judge(views[free], choices)[0])]
+            moves[free] = choices.moves[choices.likeliest(self.judge(views[free], choices)[0])]
         return moves
 
     def judge(self, views: Array, choices: Choices) -> tuple[Array, Array]:

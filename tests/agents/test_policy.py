@@ -16,7 +16,7 @@ from kc_env.bits import members
 from kc_env.cross.going_out import can_go_out, roots, tally, top_cards
 from kc_env.cross.rules import first_cards, unseen
 from kc_env.notation import parse_cards
-from tables import CROSS_RULES, live_views
+from tables import CROSS_RULES, SOLITAIRE_RULES, live_views
 
 
 @pytest.fixture(scope="module")
@@ -57,11 +57,14 @@ def test_expected_roots_is_the_mean_over_random_hands(views):
         assert expected_roots(hidden, held, firsts, tops) == pytest.approx(mean, abs=0.15)
 
 
-def test_the_policy_plays_alike_alone_and_in_a_batch(views):
-    agent = kc_agents.load("ppo")
-    together = agent.choose_batch(views, np.zeros(len(views), np.uint64))
-    for i in range(0, len(views), 40):
-        assert agent.choose(CrossView(views[i : i + 1])).code == together[i]
+@pytest.mark.parametrize("rules", [CROSS_RULES, SOLITAIRE_RULES], ids=["cross", "solitaire"])
+def test_the_policy_plays_alike_however_it_is_batched(rules):
+    agent, views = kc_agents.load("ppo", rules[0].game), live_views(rules, range(6))
+    seeds = np.zeros(len(views), np.uint64)
+    together = agent.choose_batch(views, seeds)
+    for size in (1, 7):
+        parts = [agent.choose_batch(views[i : i + size], seeds) for i in range(0, len(views), size)]
+        assert np.array_equal(np.concatenate(parts), together)
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,7 @@ def look_ahead(policy: PolicyAgent, states: Array, patience: float) -> Array:
             if (asked := free & ~stops).any():
                 choices = choices.select(asked)
                 logits, chances = policy.judge(views[asked], choices)
-                moves[asked] = choices.moves[choices.best(logits)]
+                moves[asked] = choices.moves[choices.likeliest(logits)]
                 judged = games[asked & is_own]
                 values[judged] += say[judged] * (1 - patience) * chances[is_own[asked]]
                 say[judged] *= patience
