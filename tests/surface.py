@@ -109,6 +109,7 @@ def _printed(*arguments):
 
 
 def json_keys():
+    """Those of `kc sweep` need Ray, and are held by tests/training/test_sweeps.py."""
     with tempfile.TemporaryDirectory() as folder:
         tiny = ("--steps=64", "--set=ppo.games=16", "--set=evaluation.deals=2", "--threads=1")
         for name, *arguments in (
@@ -119,7 +120,9 @@ def json_keys():
             ("review", FIXTURES / "cross-record-v1.json", "--count=2"),
             ("exploit", "patient", "--deals=2", f"--out={folder}", *tiny),
         ):
-            yield from _keys(f"kc {name} --json ", _printed(name, *arguments))
+            keys = _keys(f"kc {name} --json ", _printed(name, *arguments))
+            # A review's mistakes are some of its moves, and there may be none.
+            yield from (key.replace("mistakes[]", "moves[]") for key in keys)
     yield from _keys("recipe ", kc_training.Recipe(steps=1).model_dump(exclude={"opponents"}))
 
 

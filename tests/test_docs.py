@@ -1,0 +1,71 @@
+"""The README and the docs are true to the product: code runs, commands parse, links resolve."""
+
+import re
+import shlex
+import sys
+import types
+from pathlib import Path
+
+import pytest
+import typer.main
+
+from kc_cli.main import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+
+
+def commands(page):
+    """The arguments of each `kc` line, up to any pipe, redirection or comment."""
+    for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
+        if found := re.search(r"(?:^|\| |/)kc ([^|<>]*)", line):
+            yield shlex.split(found[1], comments=True)
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.S | re.M)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.stem
+)
+def test_the_python_blocks_run_in_order(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    module = types.ModuleType("example")
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    for block in blocks(page, "python"):
+        exec(compile(block, page.name, "exec"), vars(module))
+
+
+@each_page
+def test_the_commands_have_real_flags_and_scripts(page):
+    group = typer.main.get_command(app)
+    for name, *arguments in commands(page):
+        if "--help" not in (name, *arguments):
+            group.commands[name].make_context(name, arguments)
+    for script in re.findall(r"\b(?:eval|training|tests)/[\w/]+\.py", page.read_text("utf-8")):
+        assert (ROOT / script).is_file(), script
+
+
+@each_page
+def test_the_links_lead_somewhere(page):
+    for link in re.findall(r"\]\((?!https://)([^)]+)\)", prose(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if str(page.relative_to(ROOT)) not in readme] == []
