@@ -22,8 +22,9 @@ _SUITS = {
     for spelling in (word, word[:-1], SUIT_NAMES[suit].lower(), "♠♣♥♦"[suit])
 }
 _RANK, _SUIT = ("|".join(sorted(names, key=len, reverse=True)) for names in (_RANKS, _SUITS))
+_PLURAL = rf"(?:{_RANK_WORDS.replace(' ', '|')})s\b"  # "kings" is not the king of spades
 _CARD = re.compile(
-    rf"(?:the )?(?:({_RANK})(?:[ -]of[ -]|[ -])?({_SUIT})|([♠♣♥♦]) ?({_RANK}))"
+    rf"(?:the )?(?!{_PLURAL})(?:({_RANK})(?:[ -]of[ -]|[ -])?({_SUIT})|([♠♣♥♦]) ?({_RANK}))"
     r"(?:(?<=[♠♣♥♦])|(?![^\W_]))"
 )
 _CARD_AMONG_WORDS = re.compile(rf"(?<![^\W_]){_CARD.pattern}")

@@ -181,3 +181,9 @@ def test_readers_raise_only_their_own_errors_on_one_printable_line(text):
         with suppress(KingsCornerError):
             move = kind.parse(text)
             assert kind.parse(str(move)) == move
+
+
+@pytest.mark.parametrize("plural", ["kings", "the aces", "Tens"])
+def test_a_plural_is_not_a_spade(plural):
+    with pytest.raises(NotationError, match="is not a card"):
+        parse_card(plural)
