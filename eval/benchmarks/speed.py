@@ -16,8 +16,10 @@ import statistics
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib.util import find_spec
+from itertools import islice
 from typing import Any
 
 import gymnasium as gym
@@ -150,16 +152,17 @@ def race(
     contenders: Mapping[Any, Contender],
     seconds: float,
     clock: Callable[[], float] = time.process_time,
+    rounds: int = ROUNDS,
 ) -> dict[Any, float]:
     """Each one's median steps a second. They take turns, so that a busy spell falls on all."""
     for contender in contenders.values():
         for _ in range(40):  # compiles, and lets a batch's games drift out of step
             next(contender)
     rates: dict[Any, list[float]] = {name: [] for name in contenders}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for name, contender in contenders.items():
             steps, start = 0, clock()
-            while (spent := clock() - start) < seconds / ROUNDS:
+            while (spent := clock() - start) < seconds / rounds:
                 steps += next(contender)
             rates[name].append(steps / spent)
     return {name: statistics.median(measured) for name, measured in rates.items()}
@@ -244,14 +247,23 @@ def across_sizes(seconds: float) -> None:
     )
 
 
+def apart(env_id: str, games: int) -> Contender:
+    """Two halves of a batch that seldom wait for each other: what the machine's two cores allow."""
+    halves = [vector(env_id, games // 2) for _ in range(2)]
+    with ThreadPoolExecutor(2) as pool:
+        while True:
+            yield sum(pool.map(lambda half: sum(islice(half, 8)), halves))
+
+
 def across_threads(seconds: float) -> None:
-    """By the wall clock, so it needs two idle cores."""
-    rows = [["Environment", "Games", "One thread", "Two threads", "Gain"]]
+    """By the wall clock, so it needs two idle cores, and many rounds to even out other load."""
+    rows = [["Environment", "Games", "One thread", "Two threads", "Gain", "Two batches' gain"]]
     for env_id in (CROSS, SOLITAIRE):
         contenders = {threads: vector(env_id, SIZES[-1], threads) for threads in (1, 2)}
-        one, two = race(contenders, seconds, time.perf_counter).values()
+        contenders[0] = apart(env_id, SIZES[-1])
+        one, two, most = race(contenders, 3 * seconds, time.perf_counter, 5 * ROUNDS).values()
         rates = [f"{round(rate, -3):,.0f}" for rate in (one, two)]
-        rows.append([env_id, f"{SIZES[-1]:,}", *rates, f"{two / one:.2f}"])
+        rows.append([env_id, f"{SIZES[-1]:,}", *rates, f"{two / one:.2f}", f"{most / one:.2f}"])
     table(*rows)
 
 

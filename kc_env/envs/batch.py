@@ -1,7 +1,8 @@
 """A stepper behind an encoding: the spaces, checks and pictures that every adapter shares."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -85,30 +86,36 @@ class Batch:
             )
         self._trouble = ""
 
-    def play(self, redeal: Array | None = None) -> Array | None:
+    def play(
+        self, redeal: Array | None = None, read: Callable[[slice], None] | None = None
+    ) -> Array | None:
         """Play `actions` and the replies, but start anew the games that `redeal` marks.
 
+        `read` is called for each part of the batch once it has been played, if possible by the
+        thread that played it, which saves waking the threads again.
         Return which games were forfeited, or None if none was.
         """
         self.require_ready()
         stepper, moves = self.stepper, self._moves
         if self.threads == 1:
             refused = self.encoding.decode_into(stepper.views, self.actions, moves)
+            if redeal is not None:
+                np.putmask(moves, redeal, REDEAL)
         else:
-            refused = sum(in_parts(self._decode_part, self.count, self.threads))
-        if redeal is not None:
-            np.putmask(moves, redeal, REDEAL)
+            refused = sum(in_parts(partial(self._decode_part, redeal), self.count, self.threads))
         forfeits = self._forfeit() if refused else None
         self._trouble = "the last step did not finish"
-        if self.threads == 1:
-            self.stepper.advance(stepper.everywhere, moves)
+        if read is None:
+            stepper.advance(stepper.everywhere, moves)
         else:
-            in_parts(self._play_part, self.count, self.threads)
+            in_parts(partial(self._play_part, read), self.count, self.threads)
         if stepper.agents:
             while stepper.ask_agents():
                 pass
             if redeal is not None:
                 stepper.deal_live(np.flatnonzero(redeal & stepper.over))
+            if read is not None:
+                in_parts(read, self.count, self.threads)
         self._trouble = ""
         return forfeits
 
@@ -118,12 +125,17 @@ class Batch:
         self.stepper.deal_live(games)
         self._trouble = ""
 
-    def _decode_part(self, part: slice) -> int:
-        views = self.stepper.views[part]
-        return self.encoding.decode_into(views, self.actions[part], self._moves[part])
+    def _decode_part(self, redeal: Array | None, part: slice) -> int:
+        moves = self._moves[part]
+        refused = self.encoding.decode_into(self.stepper.views[part], self.actions[part], moves)
+        if redeal is not None:
+            np.putmask(moves, redeal[part], REDEAL)
+        return refused
 
-    def _play_part(self, part: slice) -> None:
+    def _play_part(self, read: Callable[[slice], None], part: slice) -> None:
         self.stepper.advance(self.stepper.everywhere[part], self._moves[part])
+        if not self.stepper.agents:
+            read(part)
 
     def _forfeit(self) -> Array | None:
         """Deal with the actions that have no move, before any game has changed."""
@@ -151,18 +163,21 @@ class Batch:
     def observe(self) -> tuple[Array, Array]:
         """Every game's observation and mask."""
         self.require_ready()
-        encoding, views = self.encoding, self.stepper.views
-        observations = np.empty((self.count, encoding.size), np.int8)
-        masks = np.empty((self.count, encoding.actions), np.int8)
+        seen = self.blanks()
         if self.threads == 1:
-            encoding.observe_into(views, observations, masks)
+            self.encoding.observe_into(self.stepper.views, *seen)
         else:
-            in_parts(
-                lambda part: encoding.observe_into(views[part], observations[part], masks[part]),
-                self.count,
-                self.threads,
-            )
-        return observations, masks
+            in_parts(partial(self._observe_part, seen), self.count, self.threads)
+        return seen
+
+    def blanks(self) -> tuple[Array, Array]:
+        """Room for every game's observation and mask."""
+        count, encoding = self.count, self.encoding
+        observations = np.empty((count, encoding.size), np.int8)
+        return observations, np.empty((count, encoding.actions), np.int8)
+
+    def _observe_part(self, seen: tuple[Array, Array], part: slice) -> None:
+        self.encoding.observe_into(self.stepper.views[part], seen[0][part], seen[1][part])
 
     def view(self, game: int, seat: int | None = None) -> View[Any]:
         self.require_ready()

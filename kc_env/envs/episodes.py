@@ -12,7 +12,6 @@ from kc_env.jit import Array
 from kc_env.loops import find_ended
 from kc_env.options import whole_number
 from kc_env.stepper import Stepper
-from kc_env.threads import in_parts
 
 BATCH_OPTIONS = ("num_envs", "max_episode_steps", "threads")
 _LONGEST_LIMIT = 2**31 - 1
@@ -38,14 +37,25 @@ class Episodes(Batch):
         super().reset(games, seeds, decks)
         self._steps[games] = self.done[games] = 0
 
-    def step(self, actions: Any) -> tuple[Array, Array, Array, Array]:
+    def step(
+        self, actions: Any, seen: tuple[Array, Array] | None = None
+    ) -> tuple[Array, Array, Array, Array]:
         """Play the actions; games that were done ignore theirs and start anew.
 
-        Return the rewards, and which games were terminated, truncated and forfeited.
+        Return the rewards, and which games were terminated, truncated and forfeited. If `seen`
+        is given, from `blanks`, the new observations and masks are written there.
         """
-        self.actions[:] = read_actions(actions, self.count)
-        illegal = self.play(self.done)
-        terminated = self._find_ended()
+        self.actions = np.require(read_actions(actions, self.count), np.int64, ["C", "A", "W"])
+        stepper = self.stepper
+        rewards, terminated = np.empty_like(stepper.rewards), np.empty_like(self.done)
+
+        def read(part: slice) -> None:
+            rewards[part] = stepper.rewards[part]
+            find_ended(stepper.views[part], terminated[part])
+            if seen is not None:
+                self._observe_part(seen, part)
+
+        illegal = self.play(self.done, read)
         if self._limit is None:
             truncated, self.done = self._nowhere.copy(), terminated.copy()
         else:
@@ -53,13 +63,7 @@ class Episodes(Batch):
             truncated = self._steps >= self._limit
             self.done = terminated | truncated
         illegal = self._nowhere.copy() if illegal is None else illegal
-        return self.stepper.rewards.copy(), terminated, truncated, illegal
-
-    def _find_ended(self) -> Array:
-        """Each thread reads its own part, since drawing the games over to one core is slow."""
-        views, ended = self.stepper.views, np.empty(self.count, bool)
-        in_parts(lambda part: find_ended(views[part], ended[part]), self.count, self.threads)
-        return ended
+        return rewards, terminated, truncated, illegal
 
     def restart(self) -> tuple[Array, Array, Array]:
         """Start anew the games that are done. Return them, with their last observations."""

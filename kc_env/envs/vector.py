@@ -86,13 +86,14 @@ class _VectorEnv(VectorEnv[Any, Any, Array]):
                 f"game {np.argmax(batch.done)} is over and autoreset is disabled: "
                 'call reset(options={"reset_mask": terminated | truncated}) first'
             )
-        rewards, terminated, truncated, illegal = batch.step(actions)
+        seen = None if self._restarts_at_once else batch.blanks()
+        rewards, terminated, truncated, illegal = batch.step(actions, seen)
         if self._restarts_at_once and batch.done.any():
             final = self._restart(illegal)
             observations, infos = self._show(np.zeros_like(illegal), self._everywhere)
             infos |= final
         else:
-            observations, infos = self._show(illegal, self._everywhere)
+            observations, infos = self._show(illegal, self._everywhere, seen)
         return observations, rewards, terminated, truncated, infos
 
     def _restart(self, illegal: Array) -> dict[str, Any]:
@@ -110,8 +111,10 @@ class _VectorEnv(VectorEnv[Any, Any, Array]):
             "_final_info": done.copy(),
         }
 
-    def _show(self, illegal: Array, present: Array) -> tuple[Any, dict[str, Any]]:
-        observations, masks = self._batch.observe()
+    def _show(
+        self, illegal: Array, present: Array, seen: tuple[Array, Array] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        observations, masks = seen or self._batch.observe()
         if self.render_mode == "human":
             self.render()
         return self._batch.wrap(observations, masks), _infos(masks, illegal, present)
