@@ -31,6 +31,7 @@ def seconds_until(arguments: str, sign: bytes) -> tuple[float, float]:
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
     with tempfile.TemporaryDirectory() as folder:
         variables = os.environ | {"KC_DATA_DIR": folder, "TERM": "xterm-256color"}
+        variables.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         command = [sys.executable, "-m", "kc_cli", *arguments.split()]
         wall, cpu = time.perf_counter(), _processor_time()
         with subprocess.Popen(

@@ -72,6 +72,7 @@ def play(
     choices |= options.given(players=players, draw=draw, kings=kings, match=match)
     choices |= options.given(win=win, removal=removal, winnable=winnable)
     with _collector_paused():
+        _spare_numba_blas()
         from kc_cli.play.opening import open_session
 
         session = open_session(
@@ -105,3 +106,14 @@ def _collector_paused() -> Iterator[None]:
         yield
     finally:
         gc.enable()
+
+
+def _spare_numba_blas() -> None:
+    """numba would import SciPy's BLAS, slowly, only to choose how to compile `np.correlate`."""
+    blas = "scipy.linalg.cython_blas"
+    if blas not in sys.modules:
+        sys.modules[blas] = None  # type: ignore[assignment]  # makes its import fail
+        try:
+            import numba.np.arraymath  # noqa: F401
+        finally:
+            del sys.modules[blas]
