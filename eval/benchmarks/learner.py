@@ -35,6 +35,7 @@ def main() -> None:
 
     stock = max(stock_rate(threads) for threads in {1, args.threads})
     print(f"stock MaskablePPO: {stock:,.0f} steps/s")
+    ppo = kc_training.Recipe.load("quick").ppo  # a run's first rollout is not on its clock
     for seed in range(args.seeds):
         with tempfile.TemporaryDirectory() as folder:
             run = kc_training.train(
@@ -46,7 +47,7 @@ def main() -> None:
                 threads=args.threads,
                 progress=False,
             )
-            rate = run.steps / (60 * run.minutes)
+            rate = (run.steps - ppo.games * ppo.rollout) / (60 * run.minutes)
             share = kc_eval.evaluate(run, "heuristic", deals=50_000).share
             lost = kc_eval.evaluate("ppo", run, deals=2500).share
         print(

@@ -1,5 +1,6 @@
 import csv
 import errno
+import io
 import json
 import os
 import shutil
@@ -8,10 +9,12 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium as gym
 import numpy as np
 import pytest
+from rich.console import Console
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from tensorboard.summary.writer.event_file_writer import EventFileWriter
@@ -268,3 +271,14 @@ def test_a_version_1_run_folder_still_resumes(tmp_path):
     after = rows(run.path / "evaluations.csv")
     assert after[: len(before)] == before
     assert int(after[-1]["steps"]) == run.steps >= 900
+
+
+@pytest.mark.parametrize("steps, seconds", [(0, 0.0), (50_000, 20.0)], ids=["new", "resumed"])
+def test_the_rate_shown_leaves_out_the_rollout_that_was_not_timed(steps, seconds):
+    console = Console(file=io.StringIO())
+    with training._progress_bar(console) as report:
+        for more, later, headline in (0, 0, ""), (4000, 0, ""), (8000, 4, "60% won"):
+            tally = checkpoint.Tally(seconds=seconds + later)
+            model = SimpleNamespace(num_timesteps=steps + more)
+            report(SimpleNamespace(model=model, tally=tally, headline=headline, progress=lambda: 0))
+    assert ", 1,000/s, " in console.file.getvalue()

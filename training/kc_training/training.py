@@ -199,11 +199,18 @@ def _progress_bar(console: Console) -> Iterator[Callable[[Run], None]]:
         *columns, console=console, disable=console.quiet or not console.is_terminal
     ) as bar:
         task, told = bar.add_task("starting", total=1), None
+        start: tuple[int, float] | None = None
 
         def report(run: Run) -> None:
-            nonlocal told
+            nonlocal told, start
             steps, seconds = run.model.num_timesteps, run.tally.seconds
-            parts = [f"{steps:,} steps", f"{steps / seconds:,.0f}/s" if seconds > 3 else ""]
+            if start is None or seconds == start[1]:  # the first rollout is not on the clock
+                start = steps, seconds
+            timed = seconds - start[1]
+            parts = [
+                f"{steps:,} steps",
+                f"{(steps - start[0]) / timed:,.0f}/s" if timed > 3 else "",
+            ]
             status = ", ".join(filter(None, [*parts, printable(run.headline)]))
             bar.update(task, completed=min(1, run.progress()), description=status)
             if bar.disable and run.headline and told != run.tally.evaluated_at:
