@@ -30,6 +30,7 @@ _MOST_DISLIKED = 8.0
 _ERROR = 0.06  # what more deals would not cure, as a multiple of one game's standard deviation
 _ENDING_ERROR, _ENDING_PATIENCE = 0.2, 0.9
 _ENDING_OPTIMISM = 0.4  # the log-odds by which the best of single games flatters an unsolved ending
+_SHARPNESS = 1.27  # two players keep a lead better than the look-ahead says; fitted, in log-odds
 _STAGES = (8, 3, 1)  # lines are compared after `count` divided by each of these
 _AT_ONCE = 1 << 16  # imagined games
 
@@ -96,6 +97,8 @@ def _appraise_alike(
     chances[is_proved], noise[is_proved] = proved.values[is_proved], 0
     best = choices.best(scores)
     chances = np.minimum(chances, chances[best][owners])
+    heads_up = (views["players"] == 2)[owners]
+    chances[heads_up], noise[heads_up] = _sharpen(chances[heads_up]), _SHARPNESS * noise[heads_up]
     scores = chances + 1e-7 * logits
     scores[best] += 1
     return Appraisal(chances, noise, scores)
@@ -189,6 +192,13 @@ def _weigh(means: Array, lines: _Lines) -> Array:
     wins = means**_TRUST * anchors ** (1 - _TRUST) * np.exp(-lines.discounts)
     chances: Array = wins / (wins + (1 - means) ** _TRUST * (1 - anchors) ** (1 - _TRUST))
     return chances
+
+
+def _sharpen(chances: Array) -> Array:
+    """Move estimates away from even, in their order. A sure loss, draw or win stays as it is."""
+    wins, losses = chances**_SHARPNESS, (1 - chances) ** _SHARPNESS
+    sharper = np.clip(wins / (wins + losses), LEAST_DOUBT, 1 - LEAST_DOUBT)
+    return np.where((chances > 0) & (chances < 1), sharper, chances)
 
 
 class _Proved(NamedTuple):
