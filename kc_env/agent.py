@@ -84,9 +84,9 @@ def bot_names(game: str) -> tuple[str, ...]:
 class OneByOne(BatchAgent):
     """A user's agent that has only `choose`, asked about each view of a batch in turn."""
 
-    def __init__(self, agent: Agent, game: str, name: str | None = None) -> None:
+    def __init__(self, agent: Agent, game: str) -> None:
         self.agent, self.game = agent, game
-        self.name = name or str(getattr(agent, "name", type(agent).__name__))
+        self.name = str(getattr(agent, "name", type(agent).__name__))
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         moves = np.empty(len(views), np.int64)

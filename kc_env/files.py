@@ -17,13 +17,17 @@ PathLike: TypeAlias = str | os.PathLike[str]
 MAX_TEXT_BYTES = 1_000_000
 
 
-def _path(path: PathLike) -> Path:
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path) or not str(path):
-        raise FormatError(f"{brief(path)} is not the name of a file")
+def expand_home(path: PathLike) -> Path:
     try:
         return Path(path).expanduser()
     except RuntimeError:  # `~notes.json` is a file, and nobody's home
         return Path(path)
+
+
+def _path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path) or not str(path):
+        raise FormatError(f"{brief(path)} is not the name of a file")
+    return expand_home(path)
 
 
 def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
@@ -83,8 +87,8 @@ def _slip(error: json.JSONDecodeError) -> str:
     return error.msg
 
 
-def check_format(document: Any, name: str, expected: str, newest: int) -> int:
-    """The version of a document that says it is in the `expected` format."""
+def check_format(document: Any, name: str, expected: str, newest: int) -> None:
+    """Refuse a document unless it is in the `expected` format, at a version that can be read."""
     if not isinstance(document, dict) or document.get("format") != expected:
         raise FormatError(f"{name} is not a {expected} file")
     version = document.get("version")
@@ -96,7 +100,6 @@ def check_format(document: Any, name: str, expected: str, newest: int) -> int:
         raise FormatError(
             f"{name} has format version {brief(version)}, and this release reads up to {newest}"
         )
-    return version
 
 
 @contextmanager

@@ -73,7 +73,7 @@ class View(ABC, Generic[MoveT]):
 
     def __init__(self, array: Array) -> None:
         self.array = array
-        """The view as a batch of one, as `Agent.choose_batch` takes it."""
+        """The view as a batch of one, as `BatchAgent.choose_batch` takes it."""
 
     @property
     @abstractmethod

@@ -16,6 +16,7 @@ import cloudpickle
 
 from kc_env.agent import Agent, BatchAgent, OneByOne, as_agent
 from kc_env.errors import AgentError, brief, one_line
+from kc_env.files import expand_home
 from kc_env.jit import Array
 
 
@@ -74,7 +75,7 @@ def make_importable(folder: Path) -> None:
 def import_agent(module: str, attribute: str, game: str | None) -> BatchAgent:
     """An agent, a class or function that makes one, or a function from a view to a move."""
     name = f"{Path(module).name}:{attribute}"
-    file = Path(module).expanduser().resolve() if module.endswith(".py") else None
+    file = expand_home(module).resolve() if module.endswith(".py") else None
     folder = file.parent if file else Path.cwd()
     try:
         if file and not file.is_file():

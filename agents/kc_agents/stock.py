@@ -114,7 +114,7 @@ def load_zip(path: Path, name: str, game: str | None, trust: bool) -> BatchAgent
                 return _load_trusted(path, name, game)
             raise AgentError(
                 f"{error}, so loading it would run code from the zip: "
-                "if you trust its author, pass --trust (in Python, trust=True)"
+                "if you trust its author, pass --trust (in Python, trust=True), except in training"
             ) from None
     except Exception as error:  # zipfile, zlib and torch each have their own for a damaged file
         cause = str(error) if isinstance(error, AgentError) else one_line(error)

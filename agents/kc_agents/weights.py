@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -31,7 +30,7 @@ def read_tensors(
     path: files.PathLike, expected: str, newest: int
 ) -> tuple[dict[str, Array], dict[str, Any]]:
     """The tensors and the header of a file in the `expected` format."""
-    location = Path(path).expanduser()
+    location = files.expand_home(path)
     try:
         if not location.is_file():
             raise FormatError(f"cannot read {path}: there is no such file")

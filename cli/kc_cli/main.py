@@ -25,12 +25,6 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-
-@app.callback()
-def _before_any_command() -> None:
-    pass
-
-
 app.command()(play)
 app.command()(hint)
 app.command()(review)

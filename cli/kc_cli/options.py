@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 import typer
 
-Game = Annotated[str, typer.Option(metavar="cross|solitaire", help="Which game.")]
 Players = Annotated[
     int | None, typer.Option(metavar="2|3|4", help="Seats at the cross game. [default: 2]")
 ]
@@ -23,6 +22,9 @@ Win = Annotated[
 Removal = Annotated[
     str | None,
     typer.Option(metavar="all|optional", help="Solitaire house rule: may removing stop early?"),
+]
+Trust = Annotated[
+    bool, typer.Option("--trust", help="Let a zip with a custom policy run its pickled code.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 

@@ -30,9 +30,6 @@ Ray = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Play on Ray: local, auto, host:port or ray://host:port."),
 ]
-Trust = Annotated[
-    bool, typer.Option("--trust", help="Let a zip with a custom policy run its pickled code.")
-]
 Csv = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the figures as CSV.")]
 Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report with plots.")]
 

@@ -34,7 +34,7 @@ _Content = TypeVar("_Content")
 
 def data_folder() -> Path:
     chosen = os.environ.get(FOLDER_VARIABLE)
-    return Path(chosen).expanduser() if chosen else user_data_path("kings-corner-rl", False)
+    return files.expand_home(chosen) if chosen else user_data_path("kings-corner-rl", False)
 
 
 def last_record_path() -> Path | None:

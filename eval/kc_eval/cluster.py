@@ -1,4 +1,4 @@
-"""Connecting to Ray, which is optional and is imported only here and once connected."""
+"""Connecting to Ray, which is optional, and is imported only when it is needed."""
 
 import importlib.util
 import ipaddress

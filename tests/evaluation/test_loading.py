@@ -158,6 +158,7 @@ def test_an_agent_that_cannot_travel_is_named():
         ("runs/absent", "there is no agent or file"),
         ("empty", "not a run folder"),
         ("~nobody-at-all/run", "there is no agent or file"),
+        ("~mine.py:Mine", "there is no file"),
     ],
 )
 @pytest.mark.parametrize("seat", [[], ["heuristic", "--opponent"]])

@@ -203,6 +203,8 @@ def test_a_folder_is_never_overwritten_nor_resumed_with_other_values(scripted):
         (["--set=opponents.heuristc=1"], "did you mean heuristic"),
         (["--set=init=missing", "--set=network.width=8"], "init must be"),
         (["--ray=ray://127.0.0.1:10001"], "cannot use ray://"),
+        (["--out="], "out must be a name or a path"),
+        (["--out=~nobody-at-all/a", "--resume"], "no sweep to resume"),
         (["--gpus=2"], "gpus must be"),
         (["--workers=0"], "workers must be"),
         (["--resume"], "no sweep to resume"),

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -38,7 +37,7 @@ class RunFolder:
         # Bytes that are not UTF-8 arrive as surrogates, and TensorBoard cannot write to those.
         if any(c == "\0" or "\ud800" <= c <= "\udfff" for c in text):
             raise OptionError(f"a run folder's name must be text in UTF-8, not {brief(text)}")
-        return cls(Path(os.path.expanduser(text)))  # noqa: PTH111 (pathlib raises for ~unknown)
+        return cls(files.expand_home(text))
 
     @property
     def recipe(self) -> Path:

@@ -12,7 +12,7 @@ from kc_training.networks import Actor, Decisions
 
 
 class Rival(BatchAgent):
-    """A network's best move, as a `PolicyAgent` plays it."""
+    """A network's best move, as a `PolicyAgent` plays it apart from near ties."""
 
     def __init__(self, network: Network, device: torch.device, name: str = "policy") -> None:
         self.game, self.name, self.device = network.game, name, device

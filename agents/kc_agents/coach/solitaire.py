@@ -4,12 +4,13 @@ from collections import Counter
 
 import numpy as np
 
+from kc_agents.solitaire.tree import states_of
 from kc_env.bits import size
 from kc_env.cards import CARDS, JACK, RANKS, TEN, rank_of
 from kc_env.jit import Struct
 from kc_env.solitaire import rules
 from kc_env.solitaire.moves import SolitaireMove
-from kc_env.solitaire.rules import CENTRE, SLOT_NAMES, STATE, VIEW, ZONE_NAMES, ZONE_OF, ZONE_SLOTS
+from kc_env.solitaire.rules import CENTRE, SLOT_NAMES, VIEW, ZONE_NAMES, ZONE_OF, ZONE_SLOTS
 from kc_env.solitaire.view import SolitaireView
 
 
@@ -65,9 +66,7 @@ def _deed(view: SolitaireView, move: SolitaireMove, state: Struct) -> str:
 
 def _played(view: SolitaireView, move: SolitaireMove) -> Struct:
     """A state after the move. The order of its stock is made up, so nothing may be read from it."""
-    states = np.zeros(1, STATE)
-    for name in set(VIEW.names or ()) & set(STATE.names or ()):
-        states[name] = view.array[name]
+    states = states_of(view.array)
     coming = 4 * np.repeat(np.arange(RANKS), view.array["to_come"][0])
     states["deck"][0, CARDS - len(coming) :] = coming
     rules.play(states[0], move.code)

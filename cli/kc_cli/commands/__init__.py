@@ -1,1 +1,1 @@
-"""One module for each command. They import the heavy packages only once they run."""
+"""The commands. They import the heavy packages only once they run."""

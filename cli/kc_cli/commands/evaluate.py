@@ -37,7 +37,7 @@ def evaluate(
     seed: results.Seed = 0,
     workers: results.Workers = None,
     ray: results.Ray = None,
-    trust: results.Trust = False,
+    trust: options.Trust = False,
     as_json: options.Json = False,
     csv: results.Csv = None,
     html: results.Html = None,

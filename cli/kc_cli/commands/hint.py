@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from kc_cli.options import AGENT_HELP, Json
-from kc_cli.results import Trust
+from kc_cli.options import AGENT_HELP, Json, Trust
 
 
 def hint(

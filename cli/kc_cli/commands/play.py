@@ -10,7 +10,6 @@ from typing import Annotated
 import typer
 
 from kc_cli import options
-from kc_cli.results import Trust
 
 
 def play(
@@ -63,7 +62,7 @@ def play(
         bool, typer.Option("--plain", help="Play line by line, as without a terminal.")
     ] = False,
     ascii_only: Annotated[bool, typer.Option("--ascii", help="Draw with ASCII alone.")] = False,
-    trust: Trust = False,
+    trust: options.Trust = False,
 ) -> None:
     """Play against the computer, or play the solitaire."""
     typed, shown = (bool(stream and stream.isatty()) for stream in (sys.stdin, sys.stdout))

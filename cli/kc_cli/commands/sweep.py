@@ -2,7 +2,6 @@
 
 import sys
 from contextlib import redirect_stdout
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -24,7 +23,7 @@ def sweep(
     minutes: Minutes = None,
     steps: Steps = None,
     out: Annotated[
-        Path | None,
+        str | None,
         typer.Option(metavar="DIR", help="The sweep's folder. [default: a new one in runs/]"),
     ] = None,
     resume: Annotated[

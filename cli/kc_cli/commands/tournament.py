@@ -21,7 +21,7 @@ def tournament(
     seed: results.Seed = 0,
     workers: results.Workers = None,
     ray: results.Ray = None,
-    trust: results.Trust = False,
+    trust: options.Trust = False,
     as_json: options.Json = False,
     csv: results.Csv = None,
     html: results.Html = None,

@@ -1,6 +1,7 @@
 """The rules in short, as they stand under the house rules in force."""
 
 from kc_cli.play.settings import Settings
+from kc_env.cross.match import KING_PENALTY
 
 
 def rules_summary(settings: Settings) -> list[str]:
@@ -28,7 +29,8 @@ def _cross(settings: Settings) -> list[str]:
     ]
     if settings.match:
         rules.append(
-            "After each game a king in your hand costs 10 points and any other card 1. "
+            f"After each game a king in your hand costs {KING_PENALTY} points "
+            "and any other card 1. "
             f"When someone reaches {settings.match}, the lowest score wins the match."
         )
     return rules

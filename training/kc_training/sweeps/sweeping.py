@@ -24,7 +24,7 @@ from kc_training.sweeps.plan import Plan
 from kc_training.sweeps.reports import write_reports
 from kc_training.sweeps.results import Sweep
 from kc_training.sweeps.trial import Job, yardstick
-from kc_training.training import new_folder, starting_weights
+from kc_training.training import new_folder, path_text, starting_weights
 
 
 class SweepFolder(RunFolder):
@@ -60,7 +60,9 @@ def sweep(
         raise OptionError("resuming needs the sweep's folder: give it as out")
     if recipe is None and not resume:
         raise OptionError("give a sweep file or the name of a recipe")
-    folder = SweepFolder(Path(out).expanduser() if out is not None else new_folder(recipe))
+    folder = (
+        SweepFolder(new_folder(recipe)) if out is None else SweepFolder.at(path_text("out", out))
+    )
     if resume:
         plan = _plan_to_resume(folder, recipe, changes)
     else:

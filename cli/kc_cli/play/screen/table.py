@@ -65,8 +65,8 @@ class Table(ABC):
             here = stops.index(self.cursor) if self.cursor in stops else -(direction > 0)
             self.cursor = stops[(here + direction) % len(stops)]
 
-    def drop_choice(self) -> None:
-        self.chosen = None
+    @abstractmethod
+    def drop_choice(self) -> None: ...
 
     def show_hint(self, move: Move) -> None:
         """Outline a move, with the cursor where the move begins."""
