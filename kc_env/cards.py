@@ -16,6 +16,8 @@ NO_CARD = -1
 
 FULL_DECK = (1 << CARDS) - 1
 KINGS = 0b1111 << 4 * KING
+BLACK = FULL_DECK // 0b1111 * 0b0011
+LOWER = FULL_DECK // 0b11  # the first card of each kind
 
 
 def is_red(name: str) -> bool:

@@ -12,7 +12,7 @@ listing them.
 """
 
 from kc_env.bits import highest, lowest, size
-from kc_env.cards import CARDS, FULL_DECK, KINDS, KINGS
+from kc_env.cards import CARDS, KINDS, KINGS, LOWER
 from kc_env.cross import sizes
 from kc_env.cross.piles import (
     corner_tops,
@@ -71,7 +71,6 @@ FIELDS = (
     starts(FIELDS)[:9]
 )
 
-_LOWER = FULL_DECK // 0b11
 # One whole vector at a time: the six zeros past each field are overwritten by the next.
 _write_kinds = counter(32, width=2)
 
@@ -79,7 +78,7 @@ _write_kinds = counter(32, width=2)
 @kernel
 def _twins(cards: int) -> int:
     """The other card of each one's kind."""
-    return (cards & _LOWER) << 1 | cards >> 1 & _LOWER
+    return (cards & LOWER) << 1 | cards >> 1 & LOWER
 
 
 @kernel

@@ -12,24 +12,21 @@ that kind's two bits. Then `a & b` holds the smaller count of every kind at once
 """
 
 from kc_env.bits import size
-from kc_env.cards import FULL_DECK, KINGS
+from kc_env.cards import BLACK, KINGS, LOWER
 from kc_env.cross.rules import CORNERS, PILES, empty_sides, first_cards
 from kc_env.jit import Array, inline_kernel, kernel
-
-_LOWER = FULL_DECK // 0b11
-_BLACK = FULL_DECK // 0b1111 * 0b0011
 
 
 @kernel
 def tally(cards: int) -> int:
-    lower, upper = cards & _LOWER, cards >> 1 & _LOWER
+    lower, upper = cards & LOWER, cards >> 1 & LOWER
     return lower | upper | (lower & upper) << 1
 
 
 @kernel
 def plus(a: int, b: int) -> int:
     """The sum of two tallies, up to two of a kind."""
-    return a | b | (a & b & _LOWER) << 1
+    return a | b | (a & b & LOWER) << 1
 
 
 @kernel
@@ -42,7 +39,7 @@ def minus(a: int, b: int) -> int:
 def room(parents: int) -> int:
     """The tally of heads that a tally of parents, with the corners, has room for."""
     below = parents >> 4
-    return (below & _BLACK) << 2 | (below & ~_BLACK) >> 2 | KINGS
+    return (below & BLACK) << 2 | (below & ~BLACK) >> 2 | KINGS
 
 
 @kernel

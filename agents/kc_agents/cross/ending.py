@@ -10,7 +10,7 @@ import numpy as np
 
 from kc_agents.cross.outlook import mirror
 from kc_env.bits import lowest, size
-from kc_env.cards import FULL_DECK, KINGS
+from kc_env.cards import FULL_DECK, KINGS, LOWER
 from kc_env.cross.going_out import minus, movable, playable, plus, room, tally, top_cards
 from kc_env.cross.rules import CORNERS, first_cards
 from kc_env.jit import Array, Struct, kernel
@@ -18,7 +18,6 @@ from kc_env.streams import STRIDE, mix
 
 UNSOLVED = -1.0
 
-_LOWER = FULL_DECK // 0b11
 _NO, _YES, _OPEN = 0, 1, 2
 _FRESH, _AFTER_IDLE, _PLAYED = 0, 1, 2  # how far the turn has got
 _DEEPEST = 5 * 52  # a card is played once and moves once as a pile, with two ends in between
@@ -157,11 +156,11 @@ def _enter(node: Struct, child: Struct, table: Array, search: Struct) -> int:
     if table[slot] & ~np.uint64(1) == mark:
         return _YES if table[slot] & np.uint64(1) else _NO
     mine, theirs, firsts = node["mine"], node["theirs"], node["firsts"]
-    kings, fitting = KINGS * search["kings_forced"], room(node["tops"]) & _LOWER
+    kings, fitting = KINGS * search["kings_forced"], room(node["tops"]) & LOWER
     # A seat that ends its turn behind is only asked to move again, unless kings must be played.
     is_ahead = size(theirs) + node["draw_wins"] > size(mine)
     may_end = not mine & kings and (is_ahead or (theirs & kings and node["phase"] != _AFTER_IDLE))
-    into_spaces = mine & _LOWER if size(firsts) < CORNERS else 0
+    into_spaces = mine & LOWER if size(firsts) < CORNERS else 0
     moves, count = node["moves"], 0
     for way, cards in enumerate(
         (mine & fitting, into_spaces, firsts & fitting, 1 if may_end else 0)

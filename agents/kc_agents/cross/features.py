@@ -20,6 +20,7 @@ from kc_env.bits import highest, lowest, size
 from kc_env.cards import CARDS, KINDS, RANKS
 from kc_env.cross.compact import encode
 from kc_env.cross.going_out import cards_left, movable, playable, room, roots, tally, top_cards
+from kc_env.cross.piles import corner_tops as _corner_tops
 from kc_env.cross.rules import (
     CORNERS,
     END,
@@ -129,14 +130,6 @@ def _fewest_elsewhere(view: Struct) -> int:
     for ahead in range(1, view["players"]):
         fewest = min(fewest, _opponent(view, ahead))
     return fewest
-
-
-@kernel
-def _corner_tops(piles: Array) -> int:
-    tops = 0
-    for corner in range(CORNERS):
-        tops |= piles[corner] & -piles[corner]
-    return tops
 
 
 @kernel

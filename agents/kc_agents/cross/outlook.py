@@ -10,13 +10,11 @@ from math import comb
 import numpy as np
 
 from kc_env.bits import highest, lowest, size
-from kc_env.cards import CARDS, FULL_DECK, KINDS
+from kc_env.cards import BLACK, CARDS, FULL_DECK, KINDS, LOWER
 from kc_env.cross.going_out import cards_left, minus, playable, roots, tally
 from kc_env.cross.rules import CORNERS, END, SIDE_SOURCE
 from kc_env.jit import Array, kernel
 
-_BLACK = FULL_DECK // 0b1111 * 0b0011
-_LOWER = FULL_DECK // 0b11
 _GRADES = 64
 
 
@@ -42,7 +40,7 @@ _EXPECTED_ROOTS = _expected_roots_by_kind()
 @kernel
 def mirror(cards: int) -> int:
     """The same cards with the colours exchanged, which makes no difference to the game."""
-    return (cards & _BLACK) << 2 | (cards & ~_BLACK) >> 2
+    return (cards & BLACK) << 2 | (cards & ~BLACK) >> 2
 
 
 @kernel
@@ -83,7 +81,7 @@ def _parents(heads: int) -> int:
 def _pick(cards: int, wanted: int) -> int:
     """Those of `cards` that make up a tally."""
     only_upper = cards & ~(cards << 1) & wanted << 1
-    return cards & wanted | only_upper & ~_LOWER
+    return cards & wanted | only_upper & ~LOWER
 
 
 @kernel
@@ -101,7 +99,7 @@ def safe_plays(hand: int, others: int, firsts: int, tops: int) -> int:
     In a game that is heading for a block, these are the cards that can be shed for nothing.
     """
     awaited = _parents(minus(tally(others), playable(others, tops)) | tally(firsts))
-    awaited |= (awaited & _LOWER) << 1
+    awaited |= (awaited & LOWER) << 1
     played = playable(hand, tops)
     gifts = minus(played, _parents(played)) & awaited
     while gifts:
@@ -114,10 +112,10 @@ def safe_plays(hand: int, others: int, firsts: int, tops: int) -> int:
 def expected_roots(unseen: int, held: int, firsts: int, tops: int) -> float:
     """The mean number of roots of a hand of `held` cards, taken at random from the unseen."""
     grade = min(_GRADES, (_GRADES * held + size(unseen) // 2) // max(1, size(unseen)))
-    own = (unseen & _LOWER) + (unseen >> 1 & _LOWER)
+    own = (unseen & LOWER) + (unseen >> 1 & LOWER)
     above = mirror(own >> 4)
-    heads = (firsts & _LOWER) + (firsts >> 1 & _LOWER)
-    parents = mirror((tops & _LOWER) + (tops >> 1 & _LOWER) >> 4)
+    heads = (firsts & LOWER) + (firsts >> 1 & LOWER)
+    parents = mirror((tops & LOWER) + (tops >> 1 & LOWER) >> 4)
     total = np.float32(0)
     for _ in range(KINDS - 2):  # kings are never roots
         total += _EXPECTED_ROOTS[grade, own & 3, above & 3, 2 + (heads & 3) - (parents & 3)]
@@ -130,7 +128,7 @@ def draws(hand: int, firsts: int, tops: int, spaces: int, unseen: int) -> tuple[
     """How many unseen cards would, if drawn, remove a root, add one, and let the hand go out."""
     now = size(roots(hand, firsts, tops))
     better = worse = outs = 0
-    kinds = tally(unseen) & _LOWER
+    kinds = tally(unseen) & LOWER
     while kinds:
         copies = unseen & 0b11 << lowest(kinds)
         kinds &= kinds - 1
