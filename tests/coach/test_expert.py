@@ -10,6 +10,7 @@ import oracle
 from kc_agents import Expert
 from kc_agents.appraisal import LEAST_DOUBT
 from kc_agents.choices import candidates
+from kc_agents.cross import search
 from kc_agents.cross.hidden import deal_hidden
 from kc_env import AgentError, CrossGame, OptionError, SolitaireGame, parse_position, streams
 from kc_env.cards import CARDS, FULL_DECK, KINGS
@@ -93,6 +94,13 @@ def test_a_sure_win_by_blocking_is_taken_and_is_the_only_certainty(untrained):
     best, *others = kc_agents.advise(Expert(policy=untrained), view).moves
     assert (str(best.move), best.chance) == ("end", 1)
     assert others and all(0 < ranked.chance < 1 for ranked in others)
+
+
+@pytest.mark.parametrize(("players", "sharper"), [(2, 0.801), (3, 0.811), (4, 0.793)])
+def test_a_lead_counts_for_more_and_an_even_share_stays(players, sharper):
+    given = np.array([LEAST_DOUBT, 1 / players, 0.75, 1 - LEAST_DOUBT])
+    chances, _ = search._sharpen(given, np.zeros(4), np.full(4, players))
+    assert chances == pytest.approx([LEAST_DOUBT, 1 / players, sharper, 1 - LEAST_DOUBT], abs=5e-4)
 
 
 def test_the_calibration_benchmark_pairs_each_chance_with_its_own_seat(benchmark_script, untrained):

@@ -30,7 +30,9 @@ _MOST_DISLIKED = 8.0
 _ERROR = 0.06  # what more deals would not cure, as a multiple of one game's standard deviation
 _ENDING_ERROR, _ENDING_PATIENCE = 0.2, 0.9
 _ENDING_OPTIMISM = 0.4  # the log-odds by which the best of single games flatters an unsolved ending
-_SHARPNESS = 1.27  # two players keep a lead better than the look-ahead says; fitted, in log-odds
+# A lead is kept more often than the look-ahead says. These factors on its log-odds, for 2, 3 and 4
+# players, were fitted to seed 1 of eval/benchmarks/calibration.py.
+_SHARPNESS = np.array([1.27, 1.2, 1.11])
 _STAGES = (8, 3, 1)  # lines are compared after `count` divided by each of these
 _AT_ONCE = 1 << 16  # imagined games
 
@@ -96,9 +98,9 @@ def _appraise_alike(
     scores += is_proved * np.where(proved.values == proved.best[owners], 3, -3)
     chances[is_proved], noise[is_proved] = proved.values[is_proved], 0
     best = choices.best(scores)
+    sharper, noise = _sharpen(chances, noise, views["players"][owners])
+    chances = np.where(is_proved | ~np.isnan(lines.results[line_of]), chances, sharper)
     chances = np.minimum(chances, chances[best][owners])
-    heads_up = (views["players"] == 2)[owners]
-    chances[heads_up], noise[heads_up] = _sharpen(chances[heads_up]), _SHARPNESS * noise[heads_up]
     scores = chances + 1e-7 * logits
     scores[best] += 1
     return Appraisal(chances, noise, scores)
@@ -194,11 +196,11 @@ def _weigh(means: Array, lines: _Lines) -> Array:
     return chances
 
 
-def _sharpen(chances: Array) -> Array:
-    """Move estimates away from even, in their order. A sure loss, draw or win stays as it is."""
-    wins, losses = chances**_SHARPNESS, (1 - chances) ** _SHARPNESS
-    sharper = np.clip(wins / (wins + losses), LEAST_DOUBT, 1 - LEAST_DOUBT)
-    return np.where((chances > 0) & (chances < 1), sharper, chances)
+def _sharpen(chances: Array, noise: Array, players: Array) -> tuple[Array, Array]:
+    """Move estimates away from an even share, which keeps their order."""
+    rivals, power = players - 1.0, _SHARPNESS[players - 2]
+    wins, losses = (rivals * chances) ** power, rivals * (1 - chances) ** power
+    return np.clip(wins / (wins + losses), LEAST_DOUBT, 1 - LEAST_DOUBT), power * noise
 
 
 class _Proved(NamedTuple):
