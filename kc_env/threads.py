@@ -17,9 +17,14 @@ SMALLEST_PART = 2048  # waking a thread takes as long as several hundred steps
 _Result = TypeVar("_Result")
 
 
-def in_parts(work: Callable[[slice], _Result], count: int, threads: int) -> list[_Result]:
-    """Run `work` on slices that cover `range(count)`, each in a thread of its own."""
-    parts = min(threads, count // SMALLEST_PART)
+def in_parts(
+    work: Callable[[slice], _Result], count: int, threads: int, cost: int = 1
+) -> list[_Result]:
+    """Run `work` on slices that cover `range(count)`, each in a thread of its own.
+
+    `cost` is about how many steps of a game take as long as the work on one item.
+    """
+    parts = min(threads, count * cost // SMALLEST_PART, count)
     if parts < 2:
         return [work(slice(0, count))]
     first, *others = (

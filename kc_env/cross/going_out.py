@@ -75,7 +75,12 @@ def movable(firsts: int, tops: int, played: int) -> int:
 @kernel
 def cards_left(hand: int, firsts: int, tops: int, spaces: int) -> int:
     """A floor on the cards that this turn must leave in the hand. It is 0 only if none need be."""
-    played = playable(hand, tops)
+    return cards_left_given(hand, firsts, tops, spaces, playable(hand, tops))
+
+
+@inline_kernel
+def cards_left_given(hand: int, firsts: int, tops: int, spaces: int, played: int) -> int:
+    """`cards_left` for a caller that has the `playable` cards, which are the slow part."""
     stuck = size(hand) - size(played)
     if not (spaces or movable(firsts, tops, played)):
         return stuck

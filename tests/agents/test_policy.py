@@ -8,13 +8,13 @@ from safetensors.numpy import save_file
 
 import kc_agents
 from kc_agents.choices import MOST_CANDIDATES, candidates, describe
-from kc_agents.cross.outlook import expected_roots, mirror, safe_plays, tops_after_playing_all
+from kc_agents.cross.outlook import draws, expected_roots, mirror, safe_plays, tops_after_playing
 from kc_agents.loading import SHIPPED
 from kc_agents.weights import FORMAT, load_network, read_tensors, write_tensors
-from kc_env import CrossView, Encoding, FormatError
+from kc_env import CrossView, Encoding, FormatError, threads
 from kc_env.bits import members
-from kc_env.cross.going_out import can_go_out, roots, tally, top_cards
-from kc_env.cross.rules import first_cards, unseen
+from kc_env.cross.going_out import can_go_out, minus, playable, roots, tally, top_cards
+from kc_env.cross.rules import empty_sides, first_cards, unseen
 from kc_env.notation import parse_cards
 from tables import CROSS_RULES, SOLITAIRE_RULES, live_views
 
@@ -124,9 +124,40 @@ def card_set(text):
 )
 def test_safe_plays_free_none_of_the_others_cards(hand, others, safe):
     nine = card_set("9S")
-    assert safe_plays(card_set(hand), card_set(others), nine, nine) == safe
+    stuck = minus(tally(card_set(others)), playable(card_set(others), nine))
+    assert safe_plays(playable(card_set(hand), nine), stuck, nine) == safe
 
 
 def test_playing_all_moves_the_tops_down():
-    tops = tops_after_playing_all(card_set("8D 7C KH 2S"), card_set("9S 9C 5H"))
+    hand, tops = card_set("8D 7C KH 2S"), card_set("9S 9C 5H")
+    tops = tops_after_playing(hand, playable(hand, tops), tops)
     assert tally(tops) == tally(card_set("9S 7C 5H KH"))
+
+
+def test_draws_are_counted_as_trying_each_card_counts_them():
+    totals = np.zeros(3, int)
+    for view in live_views(CROSS_RULES, [0]):
+        hand, piles, hidden = int(view["hand"]), view["piles"], unseen(view)
+        table = first_cards(piles), top_cards(piles)
+        hands = [hand | 1 << card for card in members(hidden)]
+        now = roots(hand, *table).bit_count()
+        changes = [roots(drawn, *table).bit_count() - now for drawn in hands]
+        counts = changes.count(-1), changes.count(1), sum(can_go_out(h, piles) for h in hands)
+        assert draws(hand, *table, empty_sides(piles), hidden) == counts
+        totals += counts
+    assert totals.all()
+
+
+@pytest.mark.parametrize(
+    ("game", "rules"), [("cross", CROSS_RULES), ("solitaire", SOLITAIRE_RULES)]
+)
+def test_picking_views_in_threads_is_like_copying_them(game, rules, monkeypatch):
+    monkeypatch.setattr(threads, "SMALLEST_PART", 2)
+    views = live_views(rules, [0])
+    keep = np.arange(len(views)) % 3 == 1
+    among, choices = np.flatnonzero(keep), candidates(game, views[keep])
+    np.testing.assert_equal(candidates(game, views, 3, among), choices)
+    np.testing.assert_equal(candidates(game, views).select(keep), choices)
+    np.testing.assert_equal(
+        describe(game, views, choices, 3, among=among), describe(game, views[keep], choices)
+    )

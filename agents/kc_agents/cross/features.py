@@ -13,13 +13,23 @@ from kc_agents.cross.outlook import (
     mirror,
     relative,
     safe_plays,
-    tops_after_playing_all,
+    tops_after_playing,
 )
 from kc_agents.rows import put, put_steps
 from kc_env.bits import highest, lowest, size
 from kc_env.cards import CARDS, KINDS, RANKS
 from kc_env.cross.compact import encode
-from kc_env.cross.going_out import cards_left, movable, playable, room, roots, tally, top_cards
+from kc_env.cross.going_out import (
+    cards_left,
+    cards_left_given,
+    minus,
+    movable,
+    playable,
+    room,
+    roots,
+    tally,
+    top_cards,
+)
 from kc_env.cross.piles import corner_tops as _corner_tops
 from kc_env.cross.rules import (
     CORNERS,
@@ -103,19 +113,21 @@ def _put_prospects(
 ) -> None:
     """Twenty counts, of cards or roots, that say how a table suits this hand and the others."""
     hidden = unseen(view)
-    for cards in (hand, hidden):
-        played = playable(cards, tops)
+    ours, theirs = (hand, playable(hand, tops)), (hidden, playable(hidden, tops))
+    for cards, played in (ours, theirs):
         at = put(row, at, size(roots(cards, firsts, tops)))
-        at = put(row, at, cards_left(cards, firsts, tops, spaces))
+        at = put(row, at, cards_left_given(cards, firsts, tops, spaces, played))
         at = put(row, at, size(cards) - size(played))
         at = put(row, at, size(movable(firsts, tops, played)))
     for count in draws(hand, firsts, tops, spaces, hidden):
         at = put(row, at, 5 * count / max(1, size(hidden)))
     at = put(row, at, size(tally(hidden) & room(tally(tops))))
     at = put(row, at, size(movable(firsts, tops, 0)) + spaces)
-    for cards, others in ((hand, hidden), (hidden, hand)):
-        at = put(row, at, size(cards) - safe_plays(cards, others, firsts, tops))
-        at = put(row, at, cards_left(cards, firsts, tops_after_playing_all(others, tops), spaces))
+    for (cards, played), (others, their_played) in ((ours, theirs), (theirs, ours)):
+        stuck = minus(tally(others), their_played)
+        later = tops_after_playing(others, their_played, tops)
+        at = put(row, at, size(cards) - safe_plays(played, stuck, firsts))
+        at = put(row, at, cards_left(cards, firsts, later, spaces))
     for ahead in range(1, MAX_SEATS):
         held = _opponent(view, ahead)
         if held:

@@ -9,9 +9,9 @@ from math import comb
 
 import numpy as np
 
-from kc_env.bits import highest, lowest, size
+from kc_env.bits import highest, size
 from kc_env.cards import BLACK, CARDS, FULL_DECK, KINDS, LOWER
-from kc_env.cross.going_out import cards_left, minus, playable, roots, tally
+from kc_env.cross.going_out import cards_left, minus, room, roots, tally
 from kc_env.cross.rules import CORNERS, END, SIDE_SOURCE
 from kc_env.jit import Array, kernel
 
@@ -78,6 +78,12 @@ def _parents(heads: int) -> int:
 
 
 @kernel
+def _both_suits(kinds: int) -> int:
+    """Every card of the kinds that a tally has."""
+    return kinds | (kinds & LOWER) << 1
+
+
+@kernel
 def _pick(cards: int, wanted: int) -> int:
     """Those of `cards` that make up a tally."""
     only_upper = cards & ~(cards << 1) & wanted << 1
@@ -85,22 +91,19 @@ def _pick(cards: int, wanted: int) -> int:
 
 
 @kernel
-def tops_after_playing_all(hand: int, tops: int) -> int:
-    """The top cards once every card that needs no empty side has gone down."""
-    played = playable(hand, tops)
+def tops_after_playing(hand: int, played: int, tops: int) -> int:
+    """The top cards once the hand's `playable` cards have gone down."""
     tops |= _pick(hand, played)
     return tops ^ _pick(tops, _parents(played))
 
 
 @kernel
-def safe_plays(hand: int, others: int, firsts: int, tops: int) -> int:
-    """How many cards can go down and leave no new top that a stuck card or a pile is waiting for.
+def safe_plays(played: int, stuck: int, firsts: int) -> int:
+    """How many `playable` cards can go down and leave no top that a pile or `stuck` card awaits.
 
     In a game that is heading for a block, these are the cards that can be shed for nothing.
     """
-    awaited = _parents(minus(tally(others), playable(others, tops)) | tally(firsts))
-    awaited |= (awaited & LOWER) << 1
-    played = playable(hand, tops)
+    awaited = _both_suits(_parents(stuck | tally(firsts)))
     gifts = minus(played, _parents(played)) & awaited
     while gifts:
         played = minus(played, gifts)
@@ -126,16 +129,16 @@ def expected_roots(unseen: int, held: int, firsts: int, tops: int) -> float:
 @kernel
 def draws(hand: int, firsts: int, tops: int, spaces: int, unseen: int) -> tuple[int, int, int]:
     """How many unseen cards would, if drawn, remove a root, add one, and let the hand go out."""
-    now = size(roots(hand, firsts, tops))
-    better = worse = outs = 0
-    kinds = tally(unseen) & LOWER
-    while kinds:
-        copies = unseen & 0b11 << lowest(kinds)
-        kinds &= kinds - 1
-        drawn = hand | copies & -copies
-        then = size(roots(drawn, firsts, tops))
-        better += size(copies) * (then < now)
-        worse += size(copies) * (then > now)
-        if then <= CORNERS and not cards_left(drawn, firsts, tops, spaces):
+    now = roots(hand, firsts, tops)
+    # A drawn card is one more root unless a parent is to spare, and one fewer if a root needs it.
+    housed = _both_suits(minus(room(tally(hand | tops)), tally(hand | firsts)))
+    needed = _both_suits(_parents(now))
+    better, worse = unseen & housed & needed, unseen & ~housed & ~needed
+    spare, outs = CORNERS - size(now), 0
+    hopefuls = unseen if spare > 0 else unseen ^ worse if spare == 0 else better * (spare == -1)
+    while hopefuls:
+        copies = hopefuls & _both_suits(tally(hopefuls & -hopefuls))
+        hopefuls ^= copies
+        if not cards_left(hand | copies & -copies, firsts, tops, spaces):
             outs += size(copies)
-    return better, worse, outs
+    return size(better), size(worse), outs
