@@ -138,11 +138,16 @@ class Stepper:
         while outside and wait:
             outside = self.ask_agents()
 
-    def ask_agents(self) -> int:
-        """Have each agent that is not compiled move once wherever it is to; count those moves."""
-        asked = 0
+    def ask_agents(self, among: Array | None = None) -> int:
+        """Have each agent that is not compiled move once wherever it is to; count those moves.
+
+        `among` names the games to look at, if not all.
+        """
+        asked, movers = 0, self.tables["mover"]
+        among = self.everywhere if among is None else among
+        among = among[movers[among] <= OUTSIDE]
         for number, agent in enumerate(self.agents):
-            games = np.flatnonzero(self.tables["mover"] == OUTSIDE - number)
+            games = among[movers[among] == OUTSIDE - number]
             if len(games):
                 self._play(games, ask(agent, self.views.take(games), ~self.tables["luck"][games]))
                 asked += len(games)

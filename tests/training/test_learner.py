@@ -11,8 +11,11 @@ import kc_eval
 from kc_agents.choices import candidates
 from kc_agents.network import Shape
 from kc_agents.policy import PolicyAgent
-from kc_env import Encoding
+from kc_env import Encoding, streams
+from kc_env.catalog import spec
 from kc_env.envs.sb3 import SB3VecEnv
+from kc_env.stepper import Lineup, Stepper
+from kc_training.arena import Arena
 from kc_training.networks import Actor, Decisions
 from kc_training.observed import views_of
 from kc_training.policy import sample
@@ -71,9 +74,34 @@ def test_each_seat_is_credited_with_its_own_result():
     # Seat 0 moves, seat 1 moves and wins, and a new game starts.
     steps = [step(0, [0.6, 0.4]), step(1, [0.8, 0.2]), step(0, [0.5, 0.5])]
     steps[1].results = [(torch.tensor([0]), torch.tensor([[0.0, 1, 0, 0, 0]]))]
-    compute_returns(steps, step(1, [0.3, 0.7]), gae_lambda=0.5)
+    compute_returns(steps, step(1, [0.3, 0.7]), games=1, gae_lambda=0.5)
     advantages = [float(each.advantages) for each in steps]
     assert advantages == pytest.approx([(0.2 + 0) / 2 - 0.6, 1 - 0.8, 0.7 - 0.5])
+
+
+def test_a_game_left_unsettled_keeps_the_value_of_its_latest_step():
+    def step(games, chances):
+        values = torch.tensor([[chance, 1 - chance, 0, 0, 0] for chance in chances])
+        seats = torch.arange(5).expand(len(games), 5)
+        return Step(torch.tensor(games), seats, None, None, values, None, None)
+
+    steps = [step([0, 1], [0.5, 0.4]), step([1], [0.7])]
+    compute_returns(steps, step([0], [0.9]), games=2, gae_lambda=0.5)
+    assert torch.cat([each.advantages for each in steps]).tolist() == pytest.approx([0.4, 0.3, 0])
+
+
+def test_settling_brings_all_but_a_few_games_to_a_choice_of_the_learners():
+    rules = spec("cross").make_rules({"players": 4})
+    rival = kc_agents.load("ppo")
+    arena = Arena(Stepper([(Lineup(rules, [None, rival, rival, rival]), 1024)]))
+    stepper = arena.stepper
+    stepper.deal(stepper.everywhere, streams.training_seeds(0, 1024), wait=False)
+    assert len(arena.waiting().games) < 512
+    games, choices = arena.settle()
+    assert len(games) >= 1020
+    assert (stepper.views["seat"][games] == stepper.tables["seat"][games]).all()
+    assert choices.counts.min() > 1
+    np.testing.assert_equal(choices, candidates("cross", stepper.views[games]))
 
 
 def test_sampling_follows_the_probabilities_and_never_takes_an_absent_move():

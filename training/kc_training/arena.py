@@ -10,6 +10,9 @@ from kc_env.jit import Array
 from kc_env.loops import CALLER, CHAIRS
 from kc_env.stepper import Stepper
 
+# One game in this many may be left unsettled: the last few would take as long as all the rest.
+_STRAGGLERS = 256
+
 
 class Waiting(NamedTuple):
     """The games in which a seat of the learner's has several candidates."""
@@ -42,23 +45,20 @@ class Arena:
         """Chair 0's reward and the number of moves, for each game since this was cleared."""
         self._results: list[Results] = []
 
-    def waiting(self, everywhere: bool = False) -> Waiting:
-        """Play on to the next choices: in at least one game, or else in every game."""
-        stepper = self.stepper
-        unsettled = stepper.everywhere
-        while True:
-            stepper.ask_agents()
-            while len(ended := np.flatnonzero(stepper.over)):
-                self._redeal(ended)
-            games = unsettled[stepper.tables["mover"][unsettled] == CALLER]
-            choices = self._candidates(games)
-            free = choices.counts > 1
-            self.play(games[~free], choices.moves[choices.starts[:-1][~free]])
-            if free.any() and not everywhere:
-                return Waiting(games[free], choices.select(free))
-            unsettled = np.setdiff1d(unsettled, games[free], assume_unique=True)
-            if not len(unsettled):
-                return Waiting(stepper.everywhere, self._candidates(stepper.everywhere))
+    def waiting(self) -> Waiting:
+        """Play on until there is a choice to make in at least one game."""
+        while not len((waiting := self._advance(self.stepper.everywhere)).games):
+            pass
+        return waiting
+
+    def settle(self) -> Waiting:
+        """Play on until there is a choice to make in every game, bar a few stragglers."""
+        is_settled, unsettled = np.zeros(len(self.stepper), bool), self.stepper.everywhere
+        while len(unsettled) > len(is_settled) // _STRAGGLERS:
+            is_settled[self._advance(unsettled).games] = True
+            unsettled = unsettled[~is_settled[unsettled]]
+        games = np.flatnonzero(is_settled)
+        return Waiting(games, self._candidates(games))
 
     def play(self, games: Array, moves: Array) -> None:
         self.stepper.play(games, moves, wait=False)
@@ -68,9 +68,21 @@ class Arena:
         results, self._results = self._results, []
         return results
 
+    def _advance(self, games: Array) -> Waiting:
+        """Make the next opponent's move and the next forced move in each of these games."""
+        stepper, ended = self.stepper, games
+        stepper.ask_agents(games)
+        while len(ended := ended[stepper.states["ending"][ended] != 0]):
+            self._redeal(ended)
+        games = games[stepper.tables["mover"][games] == CALLER]
+        choices = self._candidates(games)
+        free = choices.counts > 1
+        forced = np.flatnonzero(~free)
+        self.play(games[forced], choices.moves[choices.starts[forced]])
+        return Waiting(games[free], choices.select(free))
+
     def _candidates(self, games: Array) -> Choices:
-        views = self.stepper.views.take(games)  # many times faster than indexing records
-        return candidates(self.stepper.spec.name, views, self.stepper.threads)
+        return candidates(self.stepper.spec.name, self.stepper.views, self.stepper.threads, games)
 
     def _redeal(self, games: Array) -> None:
         stepper = self.stepper

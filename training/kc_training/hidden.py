@@ -4,7 +4,7 @@ In the cross game every turn draws one card, so the deck fixes what each seat wi
 that knows this takes the luck of the draw out of the advantages.
 """
 
-from kc_agents.choices import Allocator, empty_rows
+from kc_agents.choices import Allocator
 from kc_agents.cross.features import is_mirrored, put_kinds
 from kc_agents.rows import put, put_steps
 from kc_env.bits import size
@@ -56,24 +56,22 @@ def _describe_seat(state: Struct, ahead: int, row: Array, mirrored: bool) -> Non
 
 
 @kernel
-def _describe_cross(states: Array, rows: Array) -> None:
-    for i in range(len(states)):
-        state = states[i]
+def _describe_cross(states: Array, games: Array, rows: Array) -> None:
+    for i, game in enumerate(games):
+        state = states[game]
+        rows[i] = 0
         mirrored = is_mirrored(state["hands"][state["turn"]], state["piles"])
         for ahead in range(state["players"]):
             _describe_seat(state, ahead, rows[i, ahead * _SEAT :], mirrored)
 
 
 def describe_hidden(
-    game: str, states: Array, threads: int = 1, empty: Allocator = empty_rows
+    game: str, states: Array, games: Array, threads: int, empty: Allocator
 ) -> Array:
-    """A row for each state. The solitaire's says nothing: its critic sees only the view."""
-    rows = empty(len(states), SIZES[game])
-
-    def fill(part: slice) -> None:
-        rows[part] = 0
-        if game == "cross":
-            _describe_cross(states[part], rows[part])
-
-    in_parts(fill, len(states), threads)
+    """A row for each of `games`. The solitaire's says nothing: its critic sees only the view."""
+    rows = empty(len(games), SIZES[game])
+    if game == "cross":
+        in_parts(lambda part: _describe_cross(states, games[part], rows[part]), len(games), threads)
+    else:
+        rows[:] = 0
     return rows

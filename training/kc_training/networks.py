@@ -2,26 +2,19 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import relu
 
-from kc_agents.choices import Allocator, Choices, describe, empty_rows
+from kc_agents.choices import Choices, describe
 from kc_agents.network import Network, Shape
 from kc_env.jit import Array
 from kc_env.loops import CHAIRS
 from kc_training import hidden
+from kc_training.uploads import allocator, upload
 
 OUTCOMES = CHAIRS + 1  # a win for each seat, or for none
 _ABSENT = -1e4  # the logit of a move that is not there: -inf would put NaN into the entropy
-
-
-def allocator(device: torch.device) -> Allocator:
-    """For rows bound for a GPU, pinned memory: torch reuses it, and copies it at full speed."""
-    if device.type == "cpu":
-        return empty_rows
-    return lambda *shape: torch.empty(shape, dtype=torch.float32, pin_memory=True).numpy()
 
 
 class Decisions(NamedTuple):
@@ -35,13 +28,20 @@ class Decisions(NamedTuple):
     width: int
 
     @classmethod
-    def of(cls, game: str, views: Array, choices: Choices, device: torch.device) -> "Decisions":
-        owners, width = choices.owners, int(choices.counts.max(initial=1))
-        places = owners * width + np.arange(len(owners)) - choices.starts[owners]
-        features = describe(game, views, choices, torch.get_num_threads(), allocator(device))
-        arrays = (*features, owners, places)
-        positions, rows, owned, placed = (torch.from_numpy(array).to(device) for array in arrays)
-        return cls(positions, rows, owned, placed, width)
+    def of(
+        cls,
+        game: str,
+        views: Array,
+        choices: Choices,
+        device: torch.device,
+        among: Array | None = None,
+    ) -> "Decisions":
+        features = describe(game, views, choices, torch.get_num_threads(), allocator(device), among)
+        positions, rows, starts = (upload(array, device) for array in (*features, choices.starts))
+        width = int(choices.counts.max(initial=1))
+        owners = torch.repeat_interleave(starts.diff(), output_size=len(rows))
+        places = owners * width + torch.arange(len(rows), device=device) - starts[owners]
+        return cls(positions, rows, owners, places, width)
 
 
 class Actor(nn.Module):

@@ -25,11 +25,12 @@ from kc_env.stepper import Stepper
 from kc_training.arena import Arena, Waiting
 from kc_training.hidden import describe_hidden
 from kc_training.lineups import lineups
-from kc_training.networks import OUTCOMES, Actor, Critic, Decisions, allocator
+from kc_training.networks import OUTCOMES, Actor, Critic, Decisions
 from kc_training.policy import MovePolicy, sample
 from kc_training.recipe import SNAPSHOTS, Recipe
 from kc_training.rivals import Rival
 from kc_training.rollout import Step, compute_returns
+from kc_training.uploads import allocator, upload
 
 METRICS = ("entropy", "value_loss", "chance_loss", "approx_kl", "clip_fraction", "advantage_std")
 _MAX_GRADIENT_NORM = 1.0
@@ -97,15 +98,14 @@ class SelfPlayPPO(MaskablePPO):
             return False
         rollout_buffer.clear()
         arena = self.arena
-        waiting = arena.waiting(everywhere=True)
+        waiting = arena.waiting()
         arena.take_results()
         for n_steps in range(1, n_rollout_steps + 1):
-            step = self._decide(waiting)
+            step, moves = self._decide(waiting)
             rollout_buffer.append(step)
-            moves = waiting.choices.moves[waiting.choices.starts[:-1] + step.chosen.cpu().numpy()]
             arena.play(waiting.games, moves)
             self.num_timesteps += len(moves)
-            waiting = arena.waiting(everywhere=n_steps == n_rollout_steps)
+            waiting = arena.waiting() if n_steps < n_rollout_steps else arena.settle()
             results = arena.take_results()
             step.results = [(self._on_device(g), self._on_device(s)) for g, s in results]
             dones = np.zeros(self.n_envs, bool)
@@ -114,33 +114,35 @@ class SelfPlayPPO(MaskablePPO):
             callback.update_locals(locals())
             if not callback.on_step():
                 return False
-        compute_returns(rollout_buffer, self._decide(waiting), self.gae_lambda)
+        compute_returns(rollout_buffer, self._decide(waiting)[0], self.n_envs, self.gae_lambda)
         self._note_episodes()
         callback.on_rollout_end()
         return True
 
     @torch.no_grad()
-    def _decide(self, waiting: Waiting) -> Step:
+    def _decide(self, waiting: Waiting) -> tuple[Step, Array]:
+        """A step of the waiting games, and the moves that it chose."""
         game, stepper, actor = self.recipe.game, self.arena.stepper, self.policy.actor
-        states, views = stepper.states.take(waiting.games), stepper.views.take(waiting.games)
-        decisions = Decisions.of(game, views, waiting.choices, self.device)
+        (games, choices), states = waiting, stepper.states
+        decisions = Decisions.of(game, stepper.views, choices, self.device, games)
         summaries = actor.summarise(decisions.positions)
         table = actor.log_probabilities(summaries, decisions)
         chosen = sample(table, self.generator)
-        # A GPU works on the lines above while the processor does the next.
-        rows = describe_hidden(game, states, torch.get_num_threads(), allocator(self.device))
-        unseen = self._on_device(rows)
-        players, turn = (self._on_device(states[f].astype(np.int64)) for f in ("players", "turn"))
-        ahead, players = torch.arange(OUTCOMES, device=self.device), players[:, None]
-        return Step(
-            self._on_device(waiting.games),
-            torch.where(ahead < players, (turn[:, None] + ahead) % players, ahead),
+        # A GPU does the actor's work while these rows are made, and the critic's during the moves.
+        rows = describe_hidden(game, states, games, stepper.threads, allocator(self.device))
+        players, turn = (self._on_device(states[f][games])[:, None] for f in ("players", "turn"))
+        moves = choices.moves[choices.starts[:-1] + chosen.cpu().numpy()]
+        unseen, ahead = self._on_device(rows), torch.arange(OUTCOMES, device=self.device)
+        step = Step(
+            self._on_device(games),
+            torch.where(ahead < players, (turn + ahead) % players, ahead),
             decisions,
             unseen,
             self.policy.critic(summaries, unseen).softmax(1),
             chosen,
             table.gather(1, chosen[:, None])[:, 0],
         )
+        return step, moves
 
     def _note_episodes(self) -> None:
         """Log one entry for the whole rollout, where SB3's monitor would log one a game."""
@@ -197,7 +199,7 @@ class SelfPlayPPO(MaskablePPO):
             return loss, torch.stack([entropy, value, chance, kl, clipped.mean(), spread])
 
     def _on_device(self, array: Array) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
+        return upload(array, self.device)
 
     def save(self, path: Any, exclude: Any = None, include: Any = None) -> None:
         """Write the weights, as `.safetensors` where a callback asks for a pickled `.zip`."""

@@ -26,7 +26,7 @@ class Rival(BatchAgent):
         moves: Array = choices.moves[choices.starts[:-1]]
         if len(free := (choices.counts > 1).nonzero()[0]):
             choices = choices.select(choices.counts > 1)
-            decisions = Decisions.of(self.game, views.take(free), choices, self.device)
+            decisions = Decisions.of(self.game, views, choices, self.device, free)
             summaries = self.actor.summarise(decisions.positions)
             best = self.actor.log_probabilities(summaries, decisions).argmax(1)
             moves[free] = choices.moves[choices.starts[:-1] + best.cpu().numpy()]

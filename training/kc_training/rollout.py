@@ -29,17 +29,19 @@ class Step:
         return self.returns[:, 0] - self.values[:, 0]
 
 
-def compute_returns(steps: list[Step], last: Step, gae_lambda: float) -> None:
+def compute_returns(steps: list[Step], last: Step, games: int, gae_lambda: float) -> None:
     """Give each step its λ-return: every seat's share of the win, from the mover onwards.
 
     Carrying all the seats' returns back through every move credits each seat with its own result,
-    whoever moved in between. `last` holds the values at which every game was left.
+    whoever moved in between. `last` holds the values at which the games were left. A game that it
+    lacks keeps the value of its latest step.
     """
-    ahead = torch.zeros(len(last.games), OUTCOMES, device=last.values.device)
-    ahead[last.games] = _by_seat(last, last.values)
+    ahead = torch.zeros(games, OUTCOMES, device=last.values.device)
+    for step in (*steps, last):
+        ahead[step.games] = _by_seat(step, step.values)
     for step in reversed(steps):
-        for games, shares in reversed(step.results):
-            ahead[games] = shares
+        for ended, shares in reversed(step.results):
+            ahead[ended] = shares
         step.returns = ahead[step.games].gather(1, step.seats)
         ahead[step.games] = _by_seat(step, step.values.lerp(step.returns, gae_lambda))
 
