@@ -38,6 +38,13 @@ def test_a_short_run_learns_to_beat_the_heuristic(train):
     assert kc_eval.evaluate(run, deals=300).share > 0.9
 
 
+def test_the_rollout_that_spends_the_budget_is_learned_from(train):
+    run = train("run", "quick", 1, {"ppo.learning_rate": 0.01, "ppo.warmup": 0})
+    with (run.path / "progress.csv").open() as log:
+        *_, last = csv.DictReader(log)
+    assert float(last["train/learning_rate"]) == 0.01
+
+
 @pytest.mark.parametrize("game", ["cross", "solitaire"])
 def test_numpy_gives_the_logits_and_chances_of_torch(game):
     torch.manual_seed(0)

@@ -50,6 +50,7 @@ class SelfPlayPPO(MaskablePPO):
         start: Network | None = None,
     ) -> None:
         self.recipe, self.progress = recipe, progress
+        self._done = 0.0
         self.stopping = False
         """Set this between rollouts to end `learn` before the next."""
         shape = Shape(**recipe.network.model_dump())
@@ -97,6 +98,8 @@ class SelfPlayPPO(MaskablePPO):
         if self.stopping:
             return False
         rollout_buffer.clear()
+        # The schedules go by the rollout's start, or the last would be learned at a rate of 0.
+        self._done = self.progress()
         arena = self.arena
         waiting = arena.waiting()
         arena.take_results()
@@ -153,7 +156,7 @@ class SelfPlayPPO(MaskablePPO):
         self.arena.episodes.clear()
 
     def train(self) -> None:
-        ppo, optimizer, done = self.recipe.ppo, self.policy.optimizer, min(1.0, self.progress())
+        ppo, optimizer, done = self.recipe.ppo, self.policy.optimizer, self._done
         self.ent_coef = ppo.entropy + done * (ppo.final_entropy - ppo.entropy)
         steps = self.rollout_buffer
         totals = torch.zeros(len(METRICS), device=self.device)
