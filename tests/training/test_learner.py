@@ -111,6 +111,16 @@ def test_settling_brings_all_but_a_few_games_to_a_choice_of_the_learners():
     np.testing.assert_equal(choices, candidates("cross", stepper.views[games]))
 
 
+def test_settling_leaves_no_game_over():
+    arena = Arena(Stepper([(Lineup(spec("solitaire").make_rules({}), [None]), 512)]))
+    stepper, chance = arena.stepper, np.random.default_rng(0)
+    stepper.deal(stepper.everywhere, streams.training_seeds(0, 512))
+    for _ in range(300):
+        games, choices = arena.settle()
+        assert not stepper.over.any()
+        arena.play(games, choices.moves[choices.starts[:-1] + chance.integers(choices.counts)])
+
+
 def test_sampling_follows_the_probabilities_and_never_takes_an_absent_move():
     table = torch.tensor([0.2, 0.8, 0.0]).log().expand(20_000, 3)
     counts = sample(table, torch.Generator().manual_seed(0)).bincount(minlength=3)

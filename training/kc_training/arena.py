@@ -57,6 +57,7 @@ class Arena:
         while len(unsettled) > len(is_settled) // _STRAGGLERS:
             is_settled[self._advance(unsettled).games] = True
             unsettled = unsettled[~is_settled[unsettled]]
+        self._redeal_ended(unsettled)
         games = np.flatnonzero(is_settled)
         return Waiting(games, self._candidates(games))
 
@@ -70,10 +71,9 @@ class Arena:
 
     def _advance(self, games: Array) -> Waiting:
         """Make the next opponent's move and the next forced move in each of these games."""
-        stepper, ended = self.stepper, games
+        stepper = self.stepper
         stepper.ask_agents(games)
-        while len(ended := ended[stepper.states["ending"][ended] != 0]):
-            self._redeal(ended)
+        self._redeal_ended(games)
         games = games[stepper.tables["mover"][games] == CALLER]
         choices = self._candidates(games)
         free = choices.counts > 1
@@ -83,6 +83,10 @@ class Arena:
 
     def _candidates(self, games: Array) -> Choices:
         return candidates(self.stepper.spec.name, self.stepper.views, self.stepper.threads, games)
+
+    def _redeal_ended(self, games: Array) -> None:
+        while len(games := games[self.stepper.states["ending"][games] != 0]):
+            self._redeal(games)
 
     def _redeal(self, games: Array) -> None:
         stepper = self.stepper

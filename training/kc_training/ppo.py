@@ -99,7 +99,7 @@ class SelfPlayPPO(MaskablePPO):
             return False
         rollout_buffer.clear()
         # The schedules go by the rollout's start, or the last would be learned at a rate of 0.
-        self._done = self.progress()
+        self._done = min(1.0, self.progress())
         arena = self.arena
         waiting = arena.waiting()
         arena.take_results()
