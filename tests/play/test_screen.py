@@ -264,7 +264,8 @@ async def test_f_leaves_only_the_table_which_grows_with_the_window():
         assert not any(word in screen_text(pilot) for word in ("Level", "Seed", "Your turn"))
         await pilot.press("F")
         await pilot.resize_terminal(160, 48)
-        await pilot.pause()
+        # Textual passes a resize on by a timer, which a pause does not wait for.
+        await until(pilot, lambda: pilot.app.felt.canvas.spots["N"] != small)
         assert all(word in screen_text(pilot) for word in ("Level", "Seed 12", "Your turn"))
         assert pilot.app.felt.canvas.spots["N"].area > 3 * small.area
 
