@@ -11,18 +11,22 @@ import kc_eval
 from kc_agents.choices import candidates
 from kc_agents.network import Shape
 from kc_agents.policy import PolicyAgent
+from kc_agents.weights import load_network
 from kc_env import Encoding, streams
 from kc_env.catalog import spec
 from kc_env.envs.sb3 import SB3VecEnv
 from kc_env.stepper import Lineup, Stepper
+from kc_training import hidden
 from kc_training.arena import Arena
-from kc_training.networks import Actor, Decisions
+from kc_training.networks import Actor, Critic, Decisions
 from kc_training.observed import views_of
 from kc_training.policy import sample
 from kc_training.rivals import Rival
 from kc_training.rollout import Step, compute_returns
 from kc_training.soap import Soap
 from tables import ALL_RULES, live_views
+
+LATEST = "latest.safetensors"
 
 
 def views(game, seeds=range(3)):
@@ -62,6 +66,39 @@ def test_numpy_gives_the_logits_and_chances_of_torch(game):
     assert logits.std() > 0.05
     np.testing.assert_allclose(logits, expected, atol=1e-4)
     np.testing.assert_allclose(chances, expected_chances, atol=1e-5)
+
+
+@pytest.mark.parametrize("game", ["cross", "solitaire"])
+def test_bfloat16_gives_nearly_the_outputs_and_gradients_of_float32(game):
+    batch, shape = views(game, [0])[:200], Shape(24, 2, 12)
+    decisions = Decisions.of(game, batch, candidates(game, batch), torch.device("cpu"))
+    unseen = torch.rand(len(batch), hidden.SIZES[game], generator=torch.Generator().manual_seed(0))
+
+    def results(precision):
+        torch.manual_seed(0)
+        actor, critic = Actor(game, shape, precision), Critic(game, shape, precision)
+        summaries = actor.summarise(decisions.positions)
+        logits = actor.logits(summaries, decisions.rows, decisions.owners)
+        outputs = [logits, actor.chance_logits(summaries), critic(summaries, unseen)]
+        sum(output.sum() for output in outputs).backward()
+        return outputs + [each.grad for each in (*actor.parameters(), *critic.parameters())]
+
+    pairs = list(zip(results(torch.bfloat16), results(torch.float32), strict=True))
+    assert not torch.equal(*pairs[0])
+    for rounded, exact in pairs:
+        assert (rounded.dtype, rounded.shape) == (torch.float32, exact.shape)
+        assert (rounded - exact).norm() < 0.05 * exact.norm()
+
+
+@pytest.mark.parametrize("recipe", ["selfplay", "solitaire"])
+@pytest.mark.parametrize("is_native", [False, True])
+def test_mixed_precision_counts_only_on_a_cpu_made_for_it(train, monkeypatch, recipe, is_native):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": is_native})
+    mixed, plain = (
+        load_network(train(name, recipe, overrides={"ppo.precision": name}).path / LATEST).tensors
+        for name in ("mixed", "float32")
+    )
+    assert np.array_equal(mixed["position.weight"], plain["position.weight"]) != is_native
 
 
 @pytest.mark.parametrize("game", ["cross", "solitaire"])

@@ -20,6 +20,13 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
+def fastest_precision(device: torch.device) -> torch.dtype:
+    """bfloat16 on a CPU with instructions for it. Others emulate it, and a GPU has TF32."""
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older torches cannot tell
+    is_native = device.type == "cpu" and capabilities.get("avx512_bf16")
+    return torch.bfloat16 if is_native else torch.float32
+
+
 @contextmanager
 def tuned_for(device: torch.device, threads: int | None) -> Iterator[None]:
     """Set torch's threads and precision, and put them back afterwards."""

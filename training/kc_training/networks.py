@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import relu
+from torch.nn.functional import pad, relu
 
 from kc_agents.choices import Choices, describe
 from kc_agents.network import Network, Shape
 from kc_env.jit import Array
 from kc_env.loops import CHAIRS
 from kc_training import hidden
+from kc_training.layers import batched, linear_layers
 from kc_training.uploads import allocator, upload
 
 OUTCOMES = CHAIRS + 1  # a win for each seat, or for none
@@ -45,22 +46,23 @@ class Decisions(NamedTuple):
 
 
 class Actor(nn.Module):
-    def __init__(self, game: str, shape: Shape) -> None:
+    def __init__(self, game: str, shape: Shape, precision: torch.dtype = torch.float32) -> None:
         super().__init__()
-        self.game, self.shape = game, shape
-        self.layers = _linear_layers(shape.layers(game))
+        self.game, self.shape, self.precision = game, shape, precision
+        self.layers = linear_layers(shape.layers(game), precision)
 
     def summarise(self, positions: Tensor) -> Tensor:
-        summary = relu(self.layers["position"](positions), inplace=True)
+        summary = relu(self.layers["position"](batched(positions, self.precision)), inplace=True)
         for i in range(self.shape.depth):
             summary = summary + relu(self.layers[f"trunk{i}"](summary), inplace=True)
-        return summary
+        return summary[: len(positions)]
 
     def logits(self, summaries: Tensor, rows: Tensor, owners: Tensor) -> Tensor:
-        context = self.layers["context"](summaries).index_select(0, owners)
-        moves = relu(self.layers["move"](rows).add_(context), inplace=True)
-        scored = relu(self.layers["scorer"](moves), inplace=True)
-        logits: Tensor = self.layers["logit"](scored).squeeze(1)
+        context = self.layers["context"](batched(summaries, self.precision))
+        moves = self.layers["move"](batched(rows, self.precision))
+        moves += context.index_select(0, pad(owners, (0, len(moves) - len(owners))))
+        scored = relu(self.layers["scorer"](relu(moves, inplace=True)), inplace=True)
+        logits: Tensor = self.layers["logit"](scored).squeeze(1)[: len(rows)]
         return logits
 
     def log_probabilities(self, summaries: Tensor, decisions: Decisions) -> Tensor:
@@ -85,30 +87,22 @@ class Actor(nn.Module):
 class Critic(nn.Module):
     """Logits of who will win, from the seat to move onwards, given the hidden cards as well."""
 
-    def __init__(self, game: str, shape: Shape) -> None:
+    def __init__(self, game: str, shape: Shape, precision: torch.dtype = torch.float32) -> None:
         super().__init__()
-        width = shape.width
-        self.layers = _linear_layers(
+        width, self.precision = shape.width, precision
+        self.layers = linear_layers(
             {
                 "summary": (width, width),
                 "hidden": (width, hidden.SIZES[game]),
                 "trunk": (width, width),
                 "winner": (OUTCOMES, width),
-            }
+            },
+            precision,
         )
 
     def forward(self, summaries: Tensor, unseen: Tensor) -> Tensor:
-        both = self.layers["summary"](summaries).add_(self.layers["hidden"](unseen))
+        both = self.layers["summary"](batched(summaries, self.precision))
+        both += self.layers["hidden"](batched(unseen, self.precision))
         both = relu(both, inplace=True)
         logits: Tensor = self.layers["winner"](both + relu(self.layers["trunk"](both)))
-        return logits
-
-
-def _linear_layers(sizes: dict[str, tuple[int, int]]) -> nn.ModuleDict:
-    layers = nn.ModuleDict()
-    for name, (outputs, inputs) in sizes.items():
-        layers[name] = layer = nn.Linear(inputs, outputs)
-        # Heads start near zero, so that the first policy is uniform and the first values are even.
-        nn.init.orthogonal_(layer.weight, 0.01 if outputs <= OUTCOMES else 1.0)
-        nn.init.zeros_(layer.bias)
-    return layers
+        return logits[: len(summaries)]

@@ -23,6 +23,7 @@ from kc_env.envs.sb3 import SB3VecEnv
 from kc_env.jit import Array
 from kc_env.stepper import Stepper
 from kc_training.arena import Arena, Waiting
+from kc_training.hardware import fastest_precision
 from kc_training.hidden import describe_hidden
 from kc_training.lineups import lineups
 from kc_training.networks import OUTCOMES, Actor, Critic, Decisions
@@ -54,9 +55,11 @@ class SelfPlayPPO(MaskablePPO):
         self.stopping = False
         """Set this between rollouts to end `learn` before the next."""
         shape = Shape(**recipe.network.model_dump())
+        precision = fastest_precision(device) if recipe.ppo.precision == "mixed" else torch.float32
         with torch.random.fork_rng(devices=[]):  # leave the caller's generator as it was
             torch.default_generator.manual_seed(recipe.seed)
-            actor, critic = Actor(recipe.game, shape), Critic(recipe.game, shape)
+            actor = Actor(recipe.game, shape, precision)
+            critic = Critic(recipe.game, shape, precision)
         if start:
             actor.adopt(start)
         kept = recipe.snapshots.keep if recipe.opponents.get(SNAPSHOTS) else 0

@@ -71,6 +71,7 @@ class PpoSection(Section):
     entropy: Fraction = 0.04
     final_entropy: Fraction = 0.005
     value: Weight = 1.0
+    precision: Literal["float32", "mixed"] = "float32"
 
     @model_validator(mode="after")
     def _fits_in_memory(self) -> Self:
