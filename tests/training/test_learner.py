@@ -35,11 +35,11 @@ def views(game, seeds=range(3)):
 
 def test_a_short_run_learns_to_beat_the_heuristic(train):
     network = {"width": 32, "depth": 1, "move_width": 16}
-    run = train("run", "quick", 100_000, {"ppo.games": 512, "ppo.rollout": 6, "network": network})
+    run = train("run", "quick", 200_000, {"ppo.games": 512, "ppo.rollout": 6, "network": network})
     with (run.path / "progress.csv").open() as log:
         rewards = [row["rollout/ep_rew_mean"] for row in csv.DictReader(log)]
     assert float(rewards[0]) < 0 < 0.6 < float(rewards[-2])
-    assert kc_eval.evaluate(run, deals=300).share > 0.9
+    assert kc_eval.evaluate(run, deals=300).share > 0.93
 
 
 def test_the_rollout_that_spends_the_budget_is_learned_from(train):
