@@ -22,7 +22,7 @@ from kc_env.position import Move, View
 
 COACHES = {"cross": cross, "solitaire": solitaire}
 
-_LOOKED_AHEAD = 5  # moves of a turn: one of thirty would otherwise take seconds
+_LOOKED_AHEAD = 4  # moves of a turn: one of thirty would otherwise take seconds
 
 
 @dataclass(frozen=True)
