@@ -6,13 +6,17 @@ The two take turns, so that a change in the machine's load falls on both.
 """
 
 import argparse
+import csv
+import sys
 import tempfile
 
+import torch
+
 import kc_training
+from kc_training.hardware import fastest_precision
 
 
 def rate(precision: str, minutes: float, threads: int) -> float:
-    ppo = kc_training.Recipe.load("selfplay").ppo  # a run's first rollout is not on its clock
     with tempfile.TemporaryDirectory() as folder:
         run = kc_training.train(
             "selfplay",
@@ -23,7 +27,11 @@ def rate(precision: str, minutes: float, threads: int) -> float:
             threads=threads,
             progress=False,
         )
-        return (run.steps - ppo.games * ppo.rollout) / (60 * run.minutes)
+        if run.interrupted:
+            sys.exit(130)
+        with (run.path / "progress.csv").open(newline="") as file:
+            first = next(csv.DictReader(file))  # a run's first rollout is not on its clock
+        return (run.steps - int(first["time/total_timesteps"])) / (60 * run.minutes)
 
 
 def main() -> None:
@@ -32,6 +40,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--threads", type=int, default=2)
     args = parser.parse_args()
+    if fastest_precision(torch.device("cpu")) == torch.float32:
+        sys.exit("torch finds no AVX-512 BF16 on this CPU, so both runs would be in float32")
 
     for _ in range(args.rounds):
         full, mixed = (rate(name, args.minutes, args.threads) for name in ("float32", "mixed"))
