@@ -3,11 +3,13 @@ import errno
 import io
 import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -76,6 +78,18 @@ def test_a_stopped_and_resumed_run_ends_as_one_left_alone(train, number):
     assert same_weights(whole, resumed)
     logged = [int(row["time/total_timesteps"]) for row in rows(resumed.path / "progress.csv")]
     assert logged == sorted(logged)
+
+
+@pytest.mark.parametrize("flags", [[], ["--device", "cpu", "--threads", "1"]])
+def test_a_stopped_run_prints_the_command_that_goes_on_as_it_began(
+    flags, tiny_flags, tmp_path, monkeypatch, capsys
+):
+    stop = After(2, lambda: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(kc_training, "train", partial(kc_training.train, callback=stop))
+    out = ["--out", str(tmp_path / "my run")]
+    assert app(["train", "--steps=2000", *out, *flags, *tiny_flags], standalone_mode=False) == 130
+    command = capsys.readouterr().err.rpartition("Go on with ")[2]
+    assert shlex.split(command) == ["kc", "train", "--resume", *out, *flags]
 
 
 def test_an_echo_of_the_signal_is_ignored_and_a_later_one_stops_at_once(train, monkeypatch):

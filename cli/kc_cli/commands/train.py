@@ -71,7 +71,13 @@ def train(
         threads=threads,
     )
     if training.interrupted:
-        _stopped(training, f"kc train --resume --out {shlex.quote(str(training.path))}")
+        command = ["kc", "train", "--resume", "--out", str(training.path)]
+        # The run does not store these two, and the weights that it ends with depend on them.
+        if device != "auto":
+            command += ["--device", device]
+        if threads is not None:
+            command += ["--threads", str(threads)]
+        _stopped(training, shlex.join(command))
     print(f"Trained for {_spent(training)}. The agent is in {training.path}")
 
 
