@@ -3,13 +3,8 @@
 Importing this package registers `KingsCorner-v0` and `KingsCornerSolitaire-v0` with Gymnasium.
 """
 
-from kc_env.agent import Agent, BatchAgent
-from kc_env.cross.game import CrossGame
-from kc_env.cross.moves import CrossMove
-from kc_env.cross.view import CrossView
-from kc_env.encoding import Encoding
-from kc_env.envs import register as _register
-from kc_env.errors import (
+from kc_env.core.agent import Agent, BatchAgent
+from kc_env.core.errors import (
     AgentError,
     FormatError,
     IllegalMoveError,
@@ -17,13 +12,19 @@ from kc_env.errors import (
     NotationError,
     OptionError,
 )
-from kc_env.position import Outcome
-from kc_env.record import Record
-from kc_env.sampling import sample_actions
+from kc_env.core.pickles import forward as _forward
+from kc_env.core.position import Outcome
+from kc_env.core.record import Record
+from kc_env.cross.game import CrossGame
+from kc_env.cross.moves import CrossMove
+from kc_env.cross.view import CrossView
+from kc_env.encodings.encoding import Encoding
+from kc_env.encodings.sampling import sample_actions
+from kc_env.envs import register as _register
+from kc_env.parsing import parse_position
 from kc_env.solitaire.game import SolitaireGame
 from kc_env.solitaire.moves import SolitaireMove
 from kc_env.solitaire.view import SolitaireView
-from kc_env.typed import parse_position
 
 __all__ = [
     "Agent",
@@ -48,3 +49,10 @@ __all__ = [
 ]
 
 _register()
+
+# The modules that stored pickles name.
+_forward("kc_env.agent", "kc_env.core.agent", "kc_env.batch.players")
+_forward("kc_env.encoding", "kc_env.encodings.encoding")
+_forward("kc_env.errors", "kc_env.core.errors")
+_forward("kc_env.position", "kc_env.core.position")
+_forward("kc_env.record", "kc_env.core.record")

@@ -10,8 +10,8 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-from kc_agents.network import Network, Shape
-from kc_agents.weights import save_network
+from kc_agents.policy.network import Network, Shape
+from kc_agents.policy.weights import save_network
 
 needs_ray = pytest.mark.skipif(not find_spec("ray"), reason="needs the ray extra")
 

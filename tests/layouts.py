@@ -6,7 +6,7 @@ import numpy as np
 
 import oracle
 from kc_env import CrossView
-from kc_env.cards import CARD_NUMBERS
+from kc_env.core.cards import CARD_NUMBERS
 from kc_env.cross.rules import PILE_NAMES, VIEW
 
 

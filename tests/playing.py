@@ -5,8 +5,8 @@ import json
 import sys
 
 from kc_cli.main import main
-from kc_cli.play.opening import open_session
 from kc_env import SolitaireGame
+from kc_play.opening import open_session
 from tables import walk
 
 WORKED_EXAMPLE = (

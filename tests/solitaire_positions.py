@@ -4,12 +4,12 @@ from functools import cache
 
 import numpy as np
 
-from kc_agents.choices import Choices
-from kc_env import streams
-from kc_env.agent import Bot
-from kc_env.cards import CARDS, NO_CARD
+from kc_agents.policy.choices import Choices
+from kc_env.batch.players import Bot
+from kc_env.batch.stepper import Lineup, Stepper
+from kc_env.core.cards import CARDS, NO_CARD
+from kc_env.kernels import streams
 from kc_env.solitaire import rules as kernels
-from kc_env.stepper import Lineup, Stepper
 
 
 @cache

@@ -6,8 +6,8 @@ import gymnasium as gym
 import numpy as np
 
 import kc_env
+from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.cross.view import CrossRules
-from kc_env.stepper import Lineup, Stepper
 
 CROSS, SOLITAIRE = IDS = ("KingsCorner-v0", "KingsCornerSolitaire-v0")
 
@@ -63,7 +63,7 @@ class Echo:
     def choose(self, view):
         if self.fails:
             raise RuntimeError("out of ideas")
-        return kc_env.agent.Bot("heuristic").choose(view, 0)
+        return kc_env.batch.players.Bot("heuristic").choose(view, 0)
 
 
 @cache

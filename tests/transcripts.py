@@ -11,10 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from kc_env import CrossGame, streams
-from kc_env.agent import Bot
-from kc_env.encoding import Encoding
-from kc_env.stepper import Lineup, Stepper
+from kc_env import CrossGame
+from kc_env.batch.players import Bot
+from kc_env.batch.stepper import Lineup, Stepper
+from kc_env.encodings.encoding import Encoding
+from kc_env.kernels import streams
 from tables import ALL_RULES, CROSS_RULES, SOLITAIRE_RULES, label, new_game, pick, walk
 
 GOLDEN = Path(__file__).parent / "golden"

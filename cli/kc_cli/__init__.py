@@ -1,1 +1,1 @@
-"""The `kc` command and the terminal game."""
+"""The `kc` command, and nothing else."""

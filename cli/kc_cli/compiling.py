@@ -37,7 +37,7 @@ class _ImportWatcher:
     """Starts to listen when the kernels are imported: importing numba sooner would slow --help."""
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name != "kc_env.jit":
+        if name != "kc_env.kernels.jit":
             return
         from numba.core import event
 

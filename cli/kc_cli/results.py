@@ -93,7 +93,7 @@ def shown(result: Evaluation | Tournament, as_json: bool) -> Iterator[None]:
 
 
 def write_reports(result: Evaluation | Tournament, csv: Path | None, html: Path | None) -> None:
-    from kc_env.files import write_whole
+    from kc_env.core.files import write_whole
     from kc_eval import csv_report, html_report
 
     if csv:

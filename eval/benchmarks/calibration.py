@@ -14,12 +14,12 @@ import time
 import numpy as np
 
 from kc_agents import Expert
-from kc_agents.choices import candidates
-from kc_agents.cross.ending import is_ending
-from kc_env import streams
+from kc_agents.policy.choices import candidates
+from kc_agents.search.cross.ending import is_ending
+from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.cross.view import CrossRules
-from kc_env.jit import Array
-from kc_env.stepper import Lineup, Stepper
+from kc_env.kernels import streams
+from kc_env.kernels.jit import Array
 
 TENTHS = 10
 BLOCK = 1000

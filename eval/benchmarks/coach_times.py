@@ -21,8 +21,8 @@ from typing import Any
 import kc_agents
 import kc_env
 from kc_env import CrossGame, Record, SolitaireGame
-from kc_env.game import Game
-from kc_env.position import View
+from kc_env.core.game import Game
+from kc_env.core.position import View
 
 LARGE_HAND = 30
 

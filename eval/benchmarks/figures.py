@@ -14,14 +14,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kc_env import streams
+from kc_env.batch.stepper import Lineup, Stepper
+from kc_env.core.position import Rules
 from kc_env.cross.rules import BLOCKED
 from kc_env.cross.view import CrossRules
-from kc_env.jit import Array
-from kc_env.position import Rules
+from kc_env.kernels import streams
+from kc_env.kernels.jit import Array
 from kc_env.solitaire.rules import is_winnable
 from kc_env.solitaire.view import SolitaireRules
-from kc_env.stepper import Lineup, Stepper
 from kc_eval.statistics import Estimate, Moments, Z
 
 BLOCK = 20_000

@@ -18,18 +18,11 @@ from itertools import product
 from typing import Any
 
 import kc_agents
-from kc_env import (
-    CrossGame,
-    CrossView,
-    KingsCornerError,
-    Record,
-    SolitaireGame,
-    files,
-    parse_position,
-)
-from kc_env.cards import CARD_NAMES, CARDS
-from kc_env.game import Game
-from kc_env.position import View
+from kc_env import CrossGame, CrossView, KingsCornerError, Record, SolitaireGame, parse_position
+from kc_env.core import files
+from kc_env.core.cards import CARD_NAMES, CARDS
+from kc_env.core.game import Game
+from kc_env.core.position import View
 
 _WORDS = (
     "hand opponents players stock idle played draw kings rules game shown removed row win removal "

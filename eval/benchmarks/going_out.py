@@ -15,16 +15,17 @@ import numba
 import numpy as np
 
 import kc_agents
-from kc_agents.cross.way_out import first_steps
-from kc_env import BatchAgent, streams
-from kc_env.bits import highest, lowest, members
-from kc_env.cards import CARDS
+from kc_agents.search.cross.way_out import first_steps
+from kc_env import BatchAgent
+from kc_env.batch.stepper import Lineup, Stepper
+from kc_env.core.bits import highest, lowest, members
+from kc_env.core.cards import CARDS
 from kc_env.cross import rules
 from kc_env.cross.rules import CORNERS, END, MOVES, PILES, WENT_OUT, legal_moves, move_cards
 from kc_env.cross.view import CrossRules
-from kc_env.jit import Array
-from kc_env.stepper import Lineup, Stepper
-from kc_env.streams import mix
+from kc_env.kernels import streams
+from kc_env.kernels.jit import Array
+from kc_env.kernels.streams import mix
 
 RULES = [CrossRules(*r) for r in product((2, 3, 4), ("start", "end"), ("optional", "forced"))]
 PLAYERS = ("ppo", "heuristic", "patient", "random")

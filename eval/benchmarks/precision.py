@@ -13,7 +13,7 @@ import tempfile
 import torch
 
 import kc_training
-from kc_training.hardware import fastest_precision
+from kc_training.learner.hardware import fastest_precision
 
 
 def rate(precision: str, minutes: float, threads: int) -> float:

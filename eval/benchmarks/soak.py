@@ -23,11 +23,11 @@ import gymnasium as gym
 import numpy as np
 
 import kc_env
-from kc_env.agent import bot_names
-from kc_env.bits import highest, lowest, size
-from kc_env.cards import CARDS, FULL_DECK, JACK, KINGS, NO_CARD, RANKS, TEN
+from kc_env.batch.players import bot_names
+from kc_env.core.bits import highest, lowest, size
+from kc_env.core.cards import CARDS, FULL_DECK, JACK, KINGS, NO_CARD, RANKS, TEN
 from kc_env.cross.rules import CORNERS, PILES
-from kc_env.jit import Array, Struct, kernel
+from kc_env.kernels.jit import Array, Struct, kernel
 from kc_env.solitaire.rules import SLOTS, ZONE_OF
 
 GAMES = 512

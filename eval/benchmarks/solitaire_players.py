@@ -14,18 +14,19 @@ from collections.abc import Callable
 import numpy as np
 
 import kc_agents
-from kc_agents.choices import candidates
-from kc_agents.expert import Expert
-from kc_agents.policy import PolicyAgent
-from kc_agents.solitaire.search import best_of, guess
-from kc_agents.solitaire.tree import after_nodes, states_of
-from kc_env import streams
-from kc_env.agent import BatchAgent, Bot, ask
-from kc_env.cards import NO_CARD
-from kc_env.jit import Array
+from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.choices import candidates
+from kc_agents.search.expert import Expert
+from kc_agents.search.solitaire.search import best_of, guess
+from kc_agents.search.solitaire.tree import after_nodes, states_of
+from kc_env.batch.players import Bot, ask
+from kc_env.batch.stepper import Lineup, Stepper
+from kc_env.core.agent import BatchAgent
+from kc_env.core.cards import NO_CARD
+from kc_env.kernels import streams
+from kc_env.kernels.jit import Array
 from kc_env.solitaire.rules import CENTRE, ZONE_SLOTS
 from kc_env.solitaire.view import SolitaireRules
-from kc_env.stepper import Lineup, Stepper
 
 BLOCK = 1000
 TENTHS = 10

@@ -10,15 +10,16 @@ import numpy as np
 
 import kc_agents
 import kc_eval
-from kc_agents.choices import candidates
-from kc_env import BatchAgent, streams
-from kc_env.agent import Bot, ask
-from kc_env.cards import CARDS, KINGS
+from kc_agents.policy.choices import candidates
+from kc_env import BatchAgent
+from kc_env.batch.players import Bot, ask
+from kc_env.batch.stepper import Lineup, Stepper
+from kc_env.core.cards import CARDS, KINGS
 from kc_env.cross.match import KING_PENALTY
 from kc_env.cross.rules import END, PILES
 from kc_env.cross.view import CrossRules
-from kc_env.jit import Array
-from kc_env.stepper import Lineup, Stepper
+from kc_env.kernels import streams
+from kc_env.kernels.jit import Array
 
 SIZES = (2, 3, 4)
 Rule = Callable[[Array, Array, Array], Array]

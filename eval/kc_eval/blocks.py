@@ -15,18 +15,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from kc_agents.blend import Blend
-from kc_agents.policy import PolicyAgent
-from kc_agents.stock import StockAgent
-from kc_env import streams
-from kc_env.agent import BatchAgent, Bot
+from kc_agents.loading.zips import StockAgent
+from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.blend import Blend
+from kc_env.batch.players import Bot
+from kc_env.batch.stepper import Lineup, Stepper
+from kc_env.core.agent import BatchAgent
+from kc_env.core.position import Rules
+from kc_env.core.record import Record
 from kc_env.cross.rules import BLOCKED
-from kc_env.errors import AgentError
-from kc_env.jit import Array, kernel
-from kc_env.position import Rules
-from kc_env.record import Record
+from kc_env.kernels import streams
+from kc_env.kernels.jit import Array, kernel
 from kc_env.solitaire.rules import is_winnable
-from kc_env.stepper import Lineup, Stepper
 from kc_eval.statistics import Moments
 
 WIN = 12
@@ -133,11 +133,7 @@ def _play_out(block: Block, chairs: Sequence[BatchAgent], seeds: Array) -> tuple
     lineups = [(Lineup(block.rules, chairs, seat), len(seeds)) for seat in range(seats)]
     stepper = Stepper(lineups, keep_moves=block.records > 0)
     with nullcontext() if all(map(_is_quick, chairs)) else _seeded_globals(int(seeds[0])):
-        try:
-            stepper.deal(stepper.everywhere, np.tile(seeds, seats))
-        except SystemExit as error:
-            names = " or ".join(agent.name for agent in stepper.agents)
-            raise AgentError(f"agent {names} tried to end the program") from error
+        stepper.deal(stepper.everywhere, np.tile(seeds, seats))
     shares = stepper.shares(stepper.everywhere)[stepper.everywhere, stepper.tables["seat"]]
     return stepper, np.rint(shares * WIN).astype(np.int64).reshape(seats, -1)
 

@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
-from kc_env.errors import KingsCornerError, OptionError, brief, one_line
-from kc_env.options import whole_number
+from kc_env.core.errors import KingsCornerError, OptionError, brief, one_line
+from kc_env.core.options import whole_number
 
 MAX_CPUS = 4096
 ANSWER_SECONDS = 10.0

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from kc_agents.loading import AgentLike
+from kc_agents.loading.names import AgentLike
+from kc_env.core.errors import OptionError
+from kc_env.core.options import one_of, valid_seed, whole_number
+from kc_env.core.position import Rules
 from kc_env.cross.rules import MAX_SEATS
 from kc_env.cross.view import CrossRules
-from kc_env.errors import OptionError
-from kc_env.options import one_of, valid_seed, whole_number
-from kc_env.position import Rules
 from kc_eval.blocks import KEEPS, WIN, Block, Tally, split
 from kc_eval.field import MAX_DEALS, Field
 from kc_eval.results import RELEASE, Entrant, Evaluation

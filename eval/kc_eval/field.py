@@ -8,10 +8,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from kc_agents.loading import AgentLike, load_together, weights_file
-from kc_env.agent import BatchAgent
+from kc_agents.loading.names import AgentLike, load_together, weights_file
 from kc_env.catalog import GAMES, spec
-from kc_env.position import Rules
+from kc_env.core.agent import BatchAgent
+from kc_env.core.position import Rules
 from kc_eval.results import Entrant
 
 MAX_DEALS = 10**9

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from kc_agents.imported import pack
-from kc_env.agent import BatchAgent
-from kc_env.errors import AgentError, one_line
+from kc_agents.loading.code import pack
+from kc_env.core.agent import BatchAgent
+from kc_env.core.errors import AgentError, one_line
 from kc_eval.blocks import Block, Tally, play
 from kc_eval.cluster import ClusterError
 from kc_eval.results import RELEASE

@@ -5,7 +5,7 @@ from math import log
 
 import numpy as np
 
-from kc_env.jit import Array
+from kc_env.kernels.jit import Array
 from kc_eval.statistics import Estimate
 
 ELO = 400 / log(10)

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, field, fields
 from importlib.metadata import version
 from typing import ClassVar
 
-from kc_env.position import Rules
-from kc_env.record import Record
+from kc_env.core.position import Rules
+from kc_env.core.record import Record
 from kc_eval.statistics import Estimate
 
 RELEASE = version("kings-corner-rl")

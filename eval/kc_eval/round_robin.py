@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from kc_agents.loading import AgentLike
-from kc_env.errors import OptionError, brief
-from kc_env.options import valid_seed, whole_number
+from kc_agents.loading.names import AgentLike
+from kc_env.core.errors import OptionError, brief
+from kc_env.core.options import valid_seed, whole_number
 from kc_eval.blocks import GROUPS, WIN, Block, Tally, split
 from kc_eval.field import MAX_DEALS, Field
 from kc_eval.ratings import rate

@@ -7,7 +7,7 @@ from math import sqrt
 
 import numpy as np
 
-from kc_env.jit import Array
+from kc_env.kernels.jit import Array
 
 Z = 1.959963984540054
 

@@ -15,9 +15,9 @@ from typing import TypeAlias
 
 from threadpoolctl import ThreadpoolController
 
-from kc_env.agent import BatchAgent
-from kc_env.errors import AgentError, KingsCornerError, one_line
-from kc_env.options import whole_number
+from kc_env.core.agent import BatchAgent
+from kc_env.core.errors import AgentError, KingsCornerError, one_line
+from kc_env.core.options import whole_number
 from kc_eval.blocks import Block, Tally, play
 from kc_eval.cluster import ClusterError, connect
 from kc_eval.parcel import Parcel, play_parcel

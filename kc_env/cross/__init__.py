@@ -1,1 +1,1 @@
-"""The cross game, for 2 to 4 players."""
+"""The cross game: its rules, moves, view, bots and match."""

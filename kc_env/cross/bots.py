@@ -1,11 +1,11 @@
 """The rule-based players of the cross game. `heuristic` is fixed, as part of `KingsCorner-v0`."""
 
-from kc_env.bits import highest, lowest, size
-from kc_env.cards import KINGS
+from kc_env.core.bits import highest, lowest, size
+from kc_env.core.cards import KINGS
 from kc_env.cross.going_out import can_go_out, top_cards
 from kc_env.cross.piles import first_empty, first_topped_by, fitting, parents
 from kc_env.cross.rules import CORNERS, END, PILES, SIDE_SOURCE, first_cards, side_holding
-from kc_env.jit import Array, Struct, inline_kernel, kernel
+from kc_env.kernels.jit import Array, Struct, inline_kernel, kernel
 
 NAMES = ("heuristic", "patient")
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
+from kc_env.core.game import Game
+from kc_env.core.registry import register
 from kc_env.cross.moves import CrossMove
 from kc_env.cross.view import CrossRules, CrossView
-from kc_env.game import Game
 
 
+@register
 class CrossGame(Game[CrossMove, CrossView]):
     """Kings in the Corner for 2 to 4 players, dealt from a seed or from a deck, top card first.
 
@@ -15,6 +17,7 @@ class CrossGame(Game[CrossMove, CrossView]):
     """
 
     name = "cross"
+    _rules = CrossRules
     _view = CrossView
     rules: CrossRules
 

@@ -11,10 +11,10 @@ Suits do not matter here, so the sets are *tallies*: one card of a kind always t
 that kind's two bits. Then `a & b` holds the smaller count of every kind at once.
 """
 
-from kc_env.bits import size
-from kc_env.cards import BLACK, KINGS, LOWER
+from kc_env.core.bits import size
+from kc_env.core.cards import BLACK, KINGS, LOWER
 from kc_env.cross.rules import CORNERS, PILES, empty_sides, first_cards
-from kc_env.jit import Array, inline_kernel, kernel
+from kc_env.kernels.jit import Array, inline_kernel, kernel
 
 
 @kernel

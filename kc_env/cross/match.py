@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from kc_env.cards import KING, rank_of
+from kc_env.core.cards import KING, rank_of
+from kc_env.core.errors import OptionError, brief
+from kc_env.core.options import whole_number
 from kc_env.cross.game import CrossGame
 from kc_env.cross.rules import MAX_SEATS
-from kc_env.errors import OptionError, brief
-from kc_env.options import whole_number
 
 TARGET, MAX_TARGET = 25, 1000
 KING_PENALTY = 10

@@ -3,11 +3,11 @@
 import re
 from typing import Self
 
-from kc_env import notation
-from kc_env.cards import CARD_NAMES, CARDS
+from kc_env.core import notation
+from kc_env.core.cards import CARD_NAMES, CARDS
+from kc_env.core.errors import IllegalMoveError, NotationError, brief
+from kc_env.core.position import Move
 from kc_env.cross.rules import CORNERS, END, MOVES, PILE_NAMES, PILES, SIDE_SOURCE
-from kc_env.errors import IllegalMoveError, NotationError, brief
-from kc_env.position import Move
 
 _POINTS = {"north": "n", "east": "e", "south": "s", "west": "w"}
 _PILES = {name.lower(): pile for pile, name in enumerate(PILE_NAMES)}

@@ -4,10 +4,10 @@
 instructions and with no branch to mispredict.
 """
 
-from kc_env.bits import lowest
-from kc_env.cards import FULL_DECK
+from kc_env.core.bits import lowest
+from kc_env.core.cards import FULL_DECK
 from kc_env.cross.rules import CORNERS, PILES
-from kc_env.jit import Array, kernel
+from kc_env.kernels.jit import Array, kernel
 
 _SPADES = FULL_DECK // 0b1111
 _HEARTS = _SPADES << 2

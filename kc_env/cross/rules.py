@@ -15,9 +15,9 @@ are cards, and 52 to 55 are the piles N E S W.
 
 import numpy as np
 
-from kc_env.bits import highest, lowest, size
-from kc_env.cards import CARDS, FULL_DECK, KINGS, NO_CARD
-from kc_env.jit import Array, Struct, inline_kernel, kernel
+from kc_env.core.bits import highest, lowest, size
+from kc_env.core.cards import CARDS, FULL_DECK, KINGS, NO_CARD
+from kc_env.kernels.jit import Array, Struct, inline_kernel, kernel
 
 PILE_NAMES = ("NW", "NE", "SE", "SW", "N", "E", "S", "W")
 CORNERS, PILES = 4, 8

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kc_env.bits import members
-from kc_env.cards import ACE, CARD_NAMES, KING, NO_CARD, RANK_NAMES, is_red, rank_of
+from kc_env.core.bits import members
+from kc_env.core.cards import ACE, CARD_NAMES, KING, NO_CARD, RANK_NAMES, is_red, rank_of
+from kc_env.core.options import one_of, whole_number
+from kc_env.core.position import Rules, View
 from kc_env.cross import rules as kernels
 from kc_env.cross.moves import CrossMove
 from kc_env.cross.rules import CORNERS, MAX_SEATS, PILE_NAMES, STATE
-from kc_env.jit import Array
-from kc_env.options import one_of, whole_number
-from kc_env.position import Rules, View
+from kc_env.kernels.jit import Array
 
 DRAW = ("start", "end")
 KINGS_RULE = ("optional", "forced")

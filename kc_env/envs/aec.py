@@ -8,22 +8,16 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
+from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.catalog import CROSS
+from kc_env.core.notation import parse_deck
+from kc_env.core.options import one_of, valid_seed
+from kc_env.core.position import Move, View
 from kc_env.cross.rules import reward
-from kc_env.encoding import read_action
-from kc_env.envs.arguments import (
-    RENDER_MODES,
-    SETTINGS,
-    Settings,
-    refuse_unknown,
-    reset_options,
-)
+from kc_env.encodings.encoding import read_action
+from kc_env.envs.arguments import RENDER_MODES, SETTINGS, Settings, refuse_unknown, reset_options
 from kc_env.envs.batch import FRAMES_PER_SECOND, Batch
-from kc_env.jit import Array
-from kc_env.notation import parse_deck
-from kc_env.options import one_of, valid_seed
-from kc_env.position import Move, View
-from kc_env.stepper import Lineup, Stepper
+from kc_env.kernels.jit import Array
 
 __all__ = ["CrossAECEnv", "env"]
 

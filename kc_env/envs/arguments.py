@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from kc_env.batch.stepper import Lineup
 from kc_env.catalog import spec
-from kc_env.errors import OptionError, brief
-from kc_env.options import MAX_SEED, one_of, valid_seed, whole_number
-from kc_env.stepper import Lineup
+from kc_env.core.errors import OptionError, brief
+from kc_env.core.options import MAX_SEED, one_of, valid_seed, whole_number
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 

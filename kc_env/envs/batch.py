@@ -9,16 +9,16 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from kc_env import streams
-from kc_env.encoding import NO_MOVE, Encoding
+from kc_env.batch.loops import FORFEIT, REDEAL
+from kc_env.batch.stepper import Stepper
+from kc_env.core.errors import IllegalMoveError, OptionError
+from kc_env.core.options import whole_number
+from kc_env.core.position import View
+from kc_env.encodings.encoding import NO_MOVE, Encoding
 from kc_env.envs.arguments import Settings
-from kc_env.errors import IllegalMoveError, OptionError
-from kc_env.jit import Array
-from kc_env.loops import FORFEIT, REDEAL
-from kc_env.options import whole_number
-from kc_env.position import View
-from kc_env.stepper import Stepper
-from kc_env.threads import MAX_THREADS, in_parts
+from kc_env.kernels import streams
+from kc_env.kernels.jit import Array
+from kc_env.kernels.threads import MAX_THREADS, in_parts
 
 FRAMES_PER_SECOND = 2
 

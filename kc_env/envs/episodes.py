@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from kc_env.encoding import read_actions
+from kc_env.batch.loops import find_ended
+from kc_env.batch.stepper import Stepper
+from kc_env.core.options import whole_number
+from kc_env.encodings.encoding import read_actions
 from kc_env.envs.arguments import Settings
 from kc_env.envs.batch import Batch
-from kc_env.jit import Array
-from kc_env.loops import find_ended
-from kc_env.options import whole_number
-from kc_env.stepper import Stepper
+from kc_env.kernels.jit import Array
 
 BATCH_OPTIONS = ("num_envs", "max_episode_steps", "threads")
 _LONGEST_LIMIT = 2**31 - 1

@@ -11,6 +11,12 @@ from stable_baselines3.common.vec_env.base_vec_env import (
     VecEnvStepReturn,
 )
 
+from kc_env.batch.loops import CALLER
+from kc_env.batch.stepper import MAX_GAMES, Stepper
+from kc_env.core.errors import OptionError
+from kc_env.core.notation import parse_deck
+from kc_env.core.options import one_of, whole_number
+from kc_env.core.position import View
 from kc_env.envs import GAME_OF_ID
 from kc_env.envs.arguments import (
     SETTINGS,
@@ -22,13 +28,7 @@ from kc_env.envs.arguments import (
 )
 from kc_env.envs.batch import FRAMES_PER_SECOND
 from kc_env.envs.episodes import BATCH_OPTIONS, Episodes
-from kc_env.errors import OptionError
-from kc_env.jit import Array
-from kc_env.loops import CALLER
-from kc_env.notation import parse_deck
-from kc_env.options import one_of, whole_number
-from kc_env.position import View
-from kc_env.stepper import MAX_GAMES, Stepper
+from kc_env.kernels.jit import Array
 
 __all__ = ["SB3VecEnv"]
 

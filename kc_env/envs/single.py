@@ -5,14 +5,14 @@ from typing import Any, ClassVar
 import gymnasium
 from gymnasium.error import ResetNeeded
 
-from kc_env.encoding import read_action
+from kc_env.batch.stepper import Stepper
+from kc_env.core.notation import parse_deck
+from kc_env.core.options import valid_seed
+from kc_env.core.position import Move, View
+from kc_env.encodings.encoding import read_action
 from kc_env.envs.arguments import RENDER_MODES, read_options, reset_options
 from kc_env.envs.batch import FRAMES_PER_SECOND, Batch
-from kc_env.jit import Array
-from kc_env.notation import parse_deck
-from kc_env.options import valid_seed
-from kc_env.position import Move, View
-from kc_env.stepper import Stepper
+from kc_env.kernels.jit import Array
 
 __all__ = ["CrossEnv", "SolitaireEnv"]
 

@@ -8,15 +8,15 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from kc_env.batch.stepper import MAX_GAMES, Stepper
+from kc_env.core.errors import OptionError, brief
+from kc_env.core.notation import parse_deck
+from kc_env.core.options import one_of, whole_number
+from kc_env.core.position import View
 from kc_env.envs.arguments import RENDER_MODES, read_options, read_seeds, reset_options
 from kc_env.envs.batch import FRAMES_PER_SECOND
 from kc_env.envs.episodes import BATCH_OPTIONS, Episodes
-from kc_env.errors import OptionError, brief
-from kc_env.jit import Array
-from kc_env.notation import parse_deck
-from kc_env.options import one_of, whole_number
-from kc_env.position import View
-from kc_env.stepper import MAX_GAMES, Stepper
+from kc_env.kernels.jit import Array
 
 __all__ = ["CrossVectorEnv", "SolitaireVectorEnv"]
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kc_env.core.errors import OptionError, brief
+from kc_env.core.position import View
 from kc_env.cross.view import CrossView
-from kc_env.errors import OptionError, brief
-from kc_env.position import View
 from kc_env.render import cross, solitaire
 from kc_env.solitaire.view import SolitaireView
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from PIL import Image
 
-from kc_env import files
-from kc_env.position import View
+from kc_env.core import files
+from kc_env.core.position import View
 from kc_env.render import draw
 
 _LAST_FRAME_SECONDS = 3

@@ -1,6 +1,6 @@
 """The solitaire: the board with its marked slots, and beside it the shown card and the stock."""
 
-from kc_env.cards import RANK_NAMES
+from kc_env.core.cards import RANK_NAMES
 from kc_env.render import sprites
 from kc_env.render.sprites import HEIGHT, WIDTH
 from kc_env.render.table import FAINT, GOLD, PALE, RAIL, WHITE, Table

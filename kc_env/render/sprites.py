@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from PIL import Image, ImageDraw, ImageFont
 
-from kc_env.cards import JACK, SUIT_NAMES, is_red, rank_of
+from kc_env.core.cards import JACK, SUIT_NAMES, is_red, rank_of
 
 WIDTH, HEIGHT = 88, 120
 INDEX_WIDTH, INDEX_HEIGHT = 46, 80

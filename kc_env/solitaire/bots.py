@@ -1,8 +1,8 @@
 """The rule-based players of the solitaire. Neither ever stops removing early."""
 
-from kc_env.bits import lowest, size
-from kc_env.cards import FIVE, JACK, TEN
-from kc_env.jit import Struct, kernel
+from kc_env.core.bits import lowest, size
+from kc_env.core.cards import FIVE, JACK, TEN
+from kc_env.kernels.jit import Struct, kernel
 from kc_env.solitaire.odds import at_most, chance_to_stay, draws_after_placing
 from kc_env.solitaire.rules import CENTRE, REMOVAL, ZONE_SLOTS, open_slots, partner
 

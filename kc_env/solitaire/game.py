@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 
-from kc_env.errors import IllegalMoveError
-from kc_env.game import Game
+from kc_env.core.errors import IllegalMoveError
+from kc_env.core.game import Game
+from kc_env.core.registry import register
 from kc_env.solitaire.moves import SolitaireMove
 from kc_env.solitaire.rules import is_winnable
 from kc_env.solitaire.view import SolitaireRules, SolitaireView
 
 
+@register
 class SolitaireGame(Game[SolitaireMove, SolitaireView]):
     """The 4×4 solitaire, dealt from a seed or from a deck, top card first.
 
@@ -17,6 +19,7 @@ class SolitaireGame(Game[SolitaireMove, SolitaireView]):
     """
 
     name = "solitaire"
+    _rules = SolitaireRules
     _view = SolitaireView
     rules: SolitaireRules
 

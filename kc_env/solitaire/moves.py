@@ -3,9 +3,9 @@
 import re
 from typing import Self
 
-from kc_env import notation
-from kc_env.errors import IllegalMoveError, NotationError, brief
-from kc_env.position import Move
+from kc_env.core import notation
+from kc_env.core.errors import IllegalMoveError, NotationError, brief
+from kc_env.core.position import Move
 from kc_env.solitaire.rules import END, MOVES, REMOVAL, REMOVE, REMOVED, SLOT_NAMES
 
 _REMOVING = {"remove", "rm", "r", "pair", "take", "discard", "clear"}

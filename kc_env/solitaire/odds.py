@@ -4,9 +4,9 @@ from math import comb
 
 import numpy as np
 
-from kc_env.bits import size
-from kc_env.cards import CARDS, FIVE, TEN
-from kc_env.jit import Struct, kernel
+from kc_env.core.bits import size
+from kc_env.core.cards import CARDS, FIVE, TEN
+from kc_env.kernels.jit import Struct, kernel
 from kc_env.solitaire.rules import CENTRE, SLOTS, ZONE_SLOTS, partner
 
 _WAYS = np.array([[comb(n, k) for k in range(SLOTS + 1)] for n in range(CARDS + 1)], np.float64)

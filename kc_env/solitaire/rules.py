@@ -14,10 +14,10 @@ from itertools import combinations
 
 import numpy as np
 
-from kc_env.bits import lowest, size
-from kc_env.cards import CARDS, FIVE, JACK, NO_CARD, RANKS, TEN
-from kc_env.jit import Array, Struct, kernel
-from kc_env.lanes import copy
+from kc_env.core.bits import lowest, size
+from kc_env.core.cards import CARDS, FIVE, JACK, NO_CARD, RANKS, TEN
+from kc_env.kernels.jit import Array, Struct, kernel
+from kc_env.kernels.simd import copy
 
 SLOTS = 16
 SLOT_NAMES = tuple(column + row for row in "1234" for column in "abcd")

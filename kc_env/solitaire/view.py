@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kc_env import notation
-from kc_env.cards import CARD_NAMES, JACK, NO_CARD, RANK_NAMES, rank_of
-from kc_env.errors import IllegalMoveError, NotationError
-from kc_env.jit import Array
-from kc_env.options import one_of
-from kc_env.position import Rules, View
+from kc_env.core import notation
+from kc_env.core.cards import CARD_NAMES, JACK, NO_CARD, RANK_NAMES, rank_of
+from kc_env.core.errors import IllegalMoveError, NotationError
+from kc_env.core.options import one_of
+from kc_env.core.position import Rules, View
+from kc_env.kernels.jit import Array
 from kc_env.solitaire import rules as kernels
 from kc_env.solitaire.moves import SolitaireMove
 from kc_env.solitaire.rules import SLOT_NAMES, STATE, ZONE_NAMES, ZONE_OF

@@ -7,15 +7,22 @@ import pytest
 from safetensors.numpy import save_file
 
 import kc_agents
-from kc_agents.choices import MOST_CANDIDATES, candidates, describe
-from kc_agents.cross.outlook import draws, expected_roots, mirror, safe_plays, tops_after_playing
-from kc_agents.loading import SHIPPED
-from kc_agents.weights import FORMAT, load_network, read_tensors, write_tensors
-from kc_env import CrossView, Encoding, FormatError, threads
-from kc_env.bits import members
+from kc_agents.loading.names import SHIPPED
+from kc_agents.policy.choices import MOST_CANDIDATES, candidates, describe
+from kc_agents.policy.features.cross_outlook import (
+    draws,
+    expected_roots,
+    mirror,
+    safe_plays,
+    tops_after_playing,
+)
+from kc_agents.policy.weights import FORMAT, load_network, read_tensors, write_tensors
+from kc_env import CrossView, Encoding, FormatError
+from kc_env.core.bits import members
+from kc_env.core.notation import parse_cards
 from kc_env.cross.going_out import can_go_out, minus, playable, roots, tally, top_cards
 from kc_env.cross.rules import empty_sides, first_cards, unseen
-from kc_env.notation import parse_cards
+from kc_env.kernels import threads
 from tables import CROSS_RULES, SOLITAIRE_RULES, live_views
 
 

@@ -9,9 +9,9 @@ import pytest
 
 import kc_agents
 import kc_eval
-from kc_agents.choices import candidates, describe
-from kc_agents.loading import SHIPPED
-from kc_agents.weights import FORMAT, read_tensors
+from kc_agents.loading.names import SHIPPED
+from kc_agents.policy.choices import candidates, describe
+from kc_agents.policy.weights import FORMAT, read_tensors
 from kc_training import Recipe
 from tables import CROSS_RULES, SOLITAIRE_RULES, live_views
 

@@ -11,8 +11,8 @@ import kc_agents
 import oracle
 from kc_agents import Expert, advise
 from kc_agents.coach import cross, solitaire
-from kc_cli.play import coaching
 from kc_env import AgentError, CrossGame, IllegalMoveError, SolitaireGame, parse_position
+from kc_play import coaching
 from layouts import after
 from tables import CROSS_RULES, SOLITAIRE_RULES, new_game, walk
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from kc_cli import advising
+from kc_play import advising
 from playing import finish, sit
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

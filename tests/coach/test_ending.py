@@ -7,11 +7,11 @@ import numpy as np
 
 import oracle
 from kc_agents import Expert, advise
-from kc_agents.cross.ending import UNSOLVED, solve
-from kc_agents.cross.hidden import deal_hidden
-from kc_agents.cross.search import _solve_moves, quick_move
+from kc_agents.search.cross.ending import UNSOLVED, solve
+from kc_agents.search.cross.hidden import deal_hidden
+from kc_agents.search.cross.search import _solve_moves, quick_move
 from kc_env import CrossMove, CrossView
-from kc_env.cards import FULL_DECK
+from kc_env.core.cards import FULL_DECK
 from kc_env.cross.rules import STATE
 from layouts import after, card_set, view_of
 
@@ -116,7 +116,7 @@ def test_a_move_that_is_proved_to_lose_gives_way_to_one_that_is_unsolved(untrain
         values = _solve_moves(states, moves, nodes)
         return np.where(values == 0, 0, UNSOLVED)
 
-    monkeypatch.setattr("kc_agents.cross.search._solve_moves", only_losses)
+    monkeypatch.setattr("kc_agents.search.cross.search._solve_moves", only_losses)
     expert = Expert(policy=untrained)
     for model, known in endings():
         if share(model, known):

@@ -8,14 +8,15 @@ import pytest
 import kc_agents
 import oracle
 from kc_agents import Expert
-from kc_agents.appraisal import LEAST_DOUBT
-from kc_agents.choices import candidates
-from kc_agents.cross import search
-from kc_agents.cross.hidden import deal_hidden
-from kc_env import AgentError, CrossGame, OptionError, SolitaireGame, parse_position, streams
-from kc_env.cards import CARDS, FULL_DECK, KINGS
+from kc_agents.policy.choices import candidates
+from kc_agents.search.appraisal import LEAST_DOUBT
+from kc_agents.search.cross import search
+from kc_agents.search.cross.hidden import deal_hidden
+from kc_env import AgentError, CrossGame, OptionError, SolitaireGame, parse_position
+from kc_env.core.cards import CARDS, FULL_DECK, KINGS
 from kc_env.cross import rules as kernels
 from kc_env.cross.going_out import can_go_out
+from kc_env.kernels import streams
 from tables import ALL_RULES, CROSS_RULES, label, live_views, new_game, walk
 
 
@@ -118,7 +119,7 @@ def test_a_timed_search_goes_as_far_as_its_clock_allows(game, monkeypatch):
     """The clock here runs a millisecond for each unit of count."""
     counts, run = [], Expert._run
     clock = SimpleNamespace(perf_counter=lambda: sum(counts) / 1000)
-    monkeypatch.setattr("kc_agents.expert.time", clock)
+    monkeypatch.setattr("kc_agents.search.expert.time", clock)
     monkeypatch.setattr(Expert, "_run", lambda *given: (counts.append(given[-1]), run(*given))[1])
     assert Expert(game.name, seconds=0.2).choose(game.view()) in game.legal_moves()
     assert sum(counts) <= 200 and max(counts) >= 100

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from kc_agents import Expert, Review, ReviewedMove, review
-from kc_agents.choices import candidates
-from kc_cli.advising import review_as_text
+from kc_agents.policy.choices import candidates
 from kc_env import CrossGame, OptionError, Record
+from kc_play.advising import review_as_text
 from tables import CROSS_RULES, live_views
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

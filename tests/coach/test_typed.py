@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from kc_agents import advise
 from kc_env import FormatError, OptionError, parse_position
-from kc_env.typed.sheet import MAX_LENGTH
+from kc_env.parsing.sheet import MAX_LENGTH
 from tables import ALL_RULES, label, new_game, walk
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oracle
-from kc_env.encoding import Encoding
+from kc_env.encodings.encoding import Encoding
 from layouts import after, crowded, view_of
 from tables import ALL_RULES, label, new_game, walk
 

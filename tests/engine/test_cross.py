@@ -4,7 +4,7 @@ import pytest
 
 import oracle
 from kc_env import CrossGame, IllegalMoveError, Outcome
-from kc_env.agent import Bot
+from kc_env.batch.players import Bot
 from tables import stacked
 
 EXAMPLE = """QS AS 8H AH 5C AD 5D 3S 2H 3C 2D 3H AC 3D KH 9S KD 9D 2S 4C 2C 4S 4H 4D 5S 5H

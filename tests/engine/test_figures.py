@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from kc_env import CrossGame, streams
-from kc_env.agent import Bot
+from kc_env import CrossGame
+from kc_env.batch.players import Bot
+from kc_env.kernels import streams
 
 BENCHMARK = Path(__file__).parents[2] / "eval" / "benchmarks" / "figures.py"
 

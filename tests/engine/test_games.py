@@ -8,9 +8,9 @@ import pytest
 
 import oracle
 from kc_env import CrossGame, CrossMove, NotationError, OptionError, SolitaireGame, SolitaireMove
-from kc_env.encoding import Encoding
-from kc_env.loops import FORFEIT, WAIT
-from kc_env.stepper import Lineup, Stepper
+from kc_env.batch.loops import FORFEIT, WAIT
+from kc_env.batch.stepper import Lineup, Stepper
+from kc_env.encodings.encoding import Encoding
 from tables import ALL_RULES, CROSS_RULES, SOLITAIRE_RULES, label, new_game, walk
 
 BOTH = pytest.mark.parametrize("rules", [CROSS_RULES[7], SOLITAIRE_RULES[1]], ids=label)

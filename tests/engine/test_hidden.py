@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oracle
-from kc_env import streams
-from kc_env.encoding import Encoding
+from kc_env.encodings.encoding import Encoding
+from kc_env.kernels import streams
 from tables import ALL_RULES, label, new_game, walk
 
 

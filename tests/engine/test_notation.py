@@ -16,8 +16,8 @@ from kc_env import (
     SolitaireGame,
     SolitaireMove,
 )
-from kc_env.cards import CARD_NAMES
-from kc_env.notation import parse_card, parse_cards, parse_deck
+from kc_env.core.cards import CARD_NAMES
+from kc_env.core.notation import parse_card, parse_cards, parse_deck
 from tables import full_board
 
 CARDS = {

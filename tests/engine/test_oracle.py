@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import oracle
 from kc_env import Outcome
-from kc_env.agent import Bot
+from kc_env.batch.players import Bot
 from kc_env.catalog import spec
 from tables import ALL_RULES, CROSS_RULES, label, new_game, new_oracle, walk
 

@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kc_env import CrossGame, FormatError, OptionError, Outcome, Record, files
+from kc_env import CrossGame, FormatError, OptionError, Outcome, Record
+from kc_env.core import files
 from tables import ALL_RULES, label, new_game, walk
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from kc_env import CrossGame, CrossMove, NotationError, Record, SolitaireGame, SolitaireMove
-from kc_env.cards import CARD_NAMES
-from kc_env.notation import parse_card
+from kc_env.core.cards import CARD_NAMES
+from kc_env.core.notation import parse_card
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -74,7 +74,7 @@ def test_it_plays_the_game_classs_game_and_shows_each_seat_its_own_view(players)
 
 def test_seats_that_tie_for_fewest_cards_draw():
     """Two kings turned up leave 18 cards to draw, so the last two seats draw one fewer."""
-    env, lows = aec.env(players=4), list(kc_env.cards.CARD_NAMES[:-2])
+    env, lows = aec.env(players=4), list(kc_env.core.cards.CARD_NAMES[:-2])
     env.reset(options={"deck": [*lows[:28], "KH", "KD", *lows[28:]]})
     given = play_out(env, lambda mask, step: 260)
     assert rewards(given) == {"player_0": -1, "player_1": -1, "player_2": 0, "player_3": 0}

@@ -12,15 +12,15 @@ TOY = {
     "__init__.py": "",
     "constants.py": "BONUS = 1\n",
     "inner.py": """
-from kc_env.jit import kernel
-from kc_toy.constants import BONUS
+from kc_env.kernels.jit import kernel
+from .constants import BONUS
 
 @kernel
 def score(array, index):
     return array[index] + BONUS
 """,
     "outer.py": """
-from kc_env.jit import kernel, kernel_maker
+from kc_env.kernels.jit import kernel, kernel_maker
 from kc_toy import inner
 
 @kernel_maker
@@ -69,14 +69,15 @@ def test_the_cache_is_used_but_never_after_an_edit_to_another_file(tmp_path):
 
 
 def test_every_kernel_module_is_in_the_digest_of_the_loops_that_use_it():
-    from kc_env import jit
+    from kc_env.kernels import jit
 
     def reached(module):
         return {module}.union(*map(reached, set(jit._read(module)[1])))
 
-    wanted = {f"kc_env.{name}" for name in ("bits", "cards", "lanes", "cross.rules", "cross.piles")}
-    assert wanted | {"kc_env.cross.sizes"} <= reached("kc_env.cross.compact")
-    assert wanted - {"kc_env.lanes"} <= reached("kc_env.cross.bots")
+    names = ("core.bits", "core.cards", "kernels.simd", "cross.rules", "cross.piles")
+    wanted = {f"kc_env.{name}" for name in names}
+    assert wanted | {"kc_env.encodings.cross.sizes"} <= reached("kc_env.encodings.cross.compact")
+    assert wanted - {"kc_env.kernels.simd"} <= reached("kc_env.cross.bots")
 
 
 def test_a_read_only_install_imports_and_plays_without_heavy_libraries(tmp_path):
@@ -87,13 +88,13 @@ def test_a_read_only_install_imports_and_plays_without_heavy_libraries(tmp_path)
     nowhere = str(package / "__pycache__" / "home")
     code = """
 import sys, gymnasium, kc_env
-from kc_env.streams import mix
+from kc_env.kernels.streams import mix
 gymnasium.make("KingsCorner-v0", render_mode="rgb_array")
-print(kc_env.__file__, kc_env.streams.spawn(0, 1)[0], mix.stats.cache_path)
+print(kc_env.__file__, kc_env.kernels.streams.spawn(0, 1)[0], mix.stats.cache_path)
 print(*{"torch", "stable_baselines3", "pettingzoo", "PIL"} & sys.modules.keys())
 """
     done = python(code, tmp_path, HOME=nowhere, XDG_CACHE_HOME=nowhere)
-    expected = [str(package / "__init__.py"), str(kc_env.streams.spawn(0, 1)[0]), "None"]
+    expected = [str(package / "__init__.py"), str(kc_env.kernels.streams.spawn(0, 1)[0]), "None"]
     assert done.stdout.split() == expected, done.stderr
 
 

@@ -11,13 +11,13 @@ import numpy as np
 import pytest
 
 import kc_env
-from kc_env.agent import bot_names
+from kc_env.batch.players import bot_names
 from kc_env.catalog import spec
-from kc_env.cross.compact import WAYS
+from kc_env.encodings.cross.compact import WAYS
+from kc_env.encodings.fields import starts
 from kc_env.envs import aec
 from kc_env.envs.arguments import Settings, read_options
 from kc_env.envs.vector import CrossVectorEnv
-from kc_env.layout import starts
 from kc_env.solitaire.rules import SLOT_NAMES, ZONE_OF
 from stepping import SOLITAIRE
 
@@ -67,7 +67,7 @@ def test_compact_solitaire_actions():
         action = kc_env.sample_actions(mask, rng)
         move, board = env.action_to_move(action), env.view().board
         cards = sorted(
-            (kc_env.cards.rank_of(board[slot] or "AS"), ZONE_OF[SLOT_NAMES.index(slot)])
+            (kc_env.core.cards.rank_of(board[slot] or "AS"), ZONE_OF[SLOT_NAMES.index(slot)])
             for slot in move.slots
         ) or [(None, None)]
         row = 3 if move.is_end else len(move.slots) * move.is_removal

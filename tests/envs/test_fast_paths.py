@@ -7,14 +7,16 @@ import numpy as np
 import pytest
 
 import kc_env
-from kc_env import OptionError, lanes, threads
-from kc_env.bits import members
-from kc_env.cross import compact, piles
+from kc_env import OptionError
+from kc_env.batch.loops import REDEAL
+from kc_env.batch.stepper import Lineup, Stepper
+from kc_env.core.bits import members
+from kc_env.core.notation import parse_cards
+from kc_env.cross import piles
 from kc_env.cross.rules import CORNERS, FITS
-from kc_env.encoding import NO_MOVE
-from kc_env.loops import REDEAL
-from kc_env.notation import parse_cards
-from kc_env.stepper import Lineup, Stepper
+from kc_env.encodings.cross import compact
+from kc_env.encodings.encoding import NO_MOVE
+from kc_env.kernels import simd, threads
 from tables import CROSS_RULES, SOLITAIRE_RULES
 
 
@@ -79,7 +81,7 @@ def test_fitting_and_parents_agree_with_the_rules():
 
 @pytest.mark.parametrize("dtype", [np.int8, np.float32])
 def test_vector_code_is_its_plain_loop_and_touches_nothing_else(dtype):
-    singles, pairs, pack = lanes.counter(23), lanes.counter(32, width=2), lanes.packer(64)
+    singles, pairs, pack = simd.counter(23), simd.counter(32, width=2), simd.packer(64)
 
     def use(out, bits):
         singles(out, 3, bits)

@@ -15,9 +15,9 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMoni
 
 import kc_env
 from kc_env import OptionError
+from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.cross.view import CrossRules
 from kc_env.envs.sb3 import SB3VecEnv
-from kc_env.stepper import Lineup, Stepper
 from stepping import CROSS, IDS, SOLITAIRE, Echo, assert_same, choose
 
 

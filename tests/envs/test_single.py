@@ -11,7 +11,7 @@ from gymnasium.utils.env_checker import check_env
 
 import kc_env
 from kc_env import AgentError, IllegalMoveError, KingsCornerError, OptionError
-from kc_env.agent import Bot
+from kc_env.batch.players import Bot
 from stepping import (
     CROSS,
     IDS,

@@ -10,8 +10,9 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import NormalizeObservation, RecordEpisodeStatistics
 
 import kc_env
-from kc_env import AgentError, KingsCornerError, threads
+from kc_env import AgentError, KingsCornerError
 from kc_env.envs.vector import CrossVectorEnv
+from kc_env.kernels import threads
 from stepping import CROSS, IDS, SOLITAIRE, Echo, assert_same, batch_transcript, choose, early_loss
 
 NEXT, SAME, DISABLED = AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP, AutoresetMode.DISABLED

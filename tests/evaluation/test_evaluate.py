@@ -9,7 +9,7 @@ import pytest
 import kc_agents
 import kc_env
 from evaluating import write_weights
-from kc_env import streams
+from kc_env.kernels import streams
 from kc_eval import blocks, evaluate
 
 

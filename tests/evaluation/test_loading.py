@@ -10,7 +10,7 @@ from safetensors.numpy import save_file
 
 import kc_agents
 from evaluating import write_run, write_weights
-from kc_agents import weights
+from kc_agents.policy import weights
 from kc_env import AgentError, CrossGame, SolitaireGame
 from kc_eval import evaluate
 

@@ -185,7 +185,7 @@ def test_the_result_is_shown_even_if_a_report_then_fails(kc, monkeypatch):
     def full(path, content):
         raise FormatError(f"cannot write {path}: No space left on device")
 
-    monkeypatch.setattr("kc_env.files.write_whole", full)
+    monkeypatch.setattr("kc_env.core.files.write_whole", full)
     ran = kc("eval", "heuristic", "--deals", 5, "--json", "--csv", "r.csv")
     assert (ran.status, json.loads(ran.out)["share"]) == (2, 0.5)
     assert "No space left" in ran.err

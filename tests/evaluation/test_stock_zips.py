@@ -12,7 +12,7 @@ import torch
 from sb3_contrib import MaskablePPO
 
 import kc_agents
-from kc_agents import stock
+from kc_agents.loading import zips as stock
 
 CROSS, SOLITAIRE = "KingsCorner-v0", "KingsCornerSolitaire-v0"
 CUSTOM = """

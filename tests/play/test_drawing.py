@@ -6,14 +6,14 @@ from types import SimpleNamespace
 import pytest
 from textual.geometry import Region, Size
 
-from kc_cli.play.screen import cards
-from kc_cli.play.screen.canvas import Canvas
-from kc_cli.play.screen.cards import Frame
-from kc_cli.play.screen.cross_table import CrossTable
-from kc_cli.play.screen.look import Look
-from kc_cli.play.screen.solitaire_table import SolitaireTable
 from kc_env import CrossView
-from kc_env.cards import CARD_NAMES, is_red
+from kc_env.core.cards import CARD_NAMES, is_red
+from kc_play.terminal import cards
+from kc_play.terminal.canvas import Canvas
+from kc_play.terminal.cards import Frame
+from kc_play.terminal.cross_table import CrossTable
+from kc_play.terminal.look import Look
+from kc_play.terminal.solitaire_table import SolitaireTable
 from playing import sit
 
 LOOKS = [Look(colour, ascii_only) for colour in (True, False) for ascii_only in (False, True)]

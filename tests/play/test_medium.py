@@ -1,8 +1,9 @@
 import numpy as np
 
 import kc_agents
-from kc_agents.blend import Blend
-from kc_env import CrossGame, streams
+from kc_agents.policy.blend import Blend
+from kc_env import CrossGame
+from kc_env.kernels import streams
 from kc_eval import evaluate
 
 

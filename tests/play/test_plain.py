@@ -3,10 +3,10 @@ from functools import partial
 import pytest
 
 import kc_agents
-from kc_cli.advising import percent
-from kc_cli.storage import last_record_path
 from kc_env import CrossGame, Record, SolitaireGame
 from kc_env.catalog import spec
+from kc_play.advising import percent
+from kc_play.storage import last_record_path
 from playing import WORKED_EXAMPLE, run_play, stored, won_solitaire
 
 EASY = ["--opponent", "heuristic", "--hints", "heuristic"]

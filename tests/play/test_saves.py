@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 import kc_agents
-from kc_cli.play import coaching, words
-from kc_cli.play.opening import open_session
-from kc_cli.play.session import Session
-from kc_cli.play.settings import Settings
-from kc_cli.storage import Storage, last_record_path
 from kc_env import Record
+from kc_play import coaching, words
+from kc_play.opening import open_session
+from kc_play.session import Session
+from kc_play.settings import Settings
+from kc_play.storage import Storage, last_record_path
 from playing import finish, sit
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "data-folder-v1"
@@ -54,8 +54,8 @@ def test_every_move_is_saved_and_a_finished_game_is_recorded(data_folder, choice
 
 def test_kill_9_loses_nothing_and_playing_imports_no_torch(data_folder):
     script = (
-        "import sys; sys.modules['torch'] = None; import kc_cli.play.screen.app;"
-        "import kc_env.streams; kc_env.streams.fresh_seed = lambda: 7;"
+        "import sys; sys.modules['torch'] = None; import kc_play.terminal.app;"
+        "import kc_env.kernels.streams; kc_env.kernels.streams.fresh_seed = lambda: 7;"
         "from kc_cli.main import main; main()"
     )
     command = [sys.executable, "-c", script, "play"]

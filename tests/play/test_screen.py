@@ -8,15 +8,15 @@ import pytest
 from textual.geometry import Offset
 
 import kc_agents
-from kc_cli.play.coaching import Hint
-from kc_cli.play.screen import app as app_module
-from kc_cli.play.screen import look
-from kc_cli.play.screen.app import PlayApp
-from kc_cli.play.screen.look import Look
-from kc_cli.play.screen.pages import Page
-from kc_cli.play.screen.solitaire_table import SHOWN
-from kc_cli.storage import Storage
 from kc_env import CrossGame
+from kc_play.coaching import Hint
+from kc_play.storage import Storage
+from kc_play.terminal import app as app_module
+from kc_play.terminal import look
+from kc_play.terminal.app import PlayApp
+from kc_play.terminal.look import Look
+from kc_play.terminal.pages import Page
+from kc_play.terminal.solitaire_table import SHOWN
 from playing import WORKED_EXAMPLE, finish, sit, won_solitaire
 
 HEURISTIC = kc_agents.load("heuristic")

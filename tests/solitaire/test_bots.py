@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from kc_env import SolitaireGame, streams
-from kc_env.agent import Bot, ask
+from kc_env import SolitaireGame
+from kc_env.batch.players import Bot, ask
+from kc_env.batch.stepper import Lineup, Stepper
+from kc_env.kernels import streams
 from kc_env.solitaire.view import SolitaireRules
-from kc_env.stepper import Lineup, Stepper
 from tables import SOLITAIRE_RULES, label, stacked
 
 

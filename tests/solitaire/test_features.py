@@ -4,11 +4,11 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from kc_agents.choices import MOST_CANDIDATES, candidates, describe
-from kc_agents.solitaire import outlook
-from kc_agents.solitaire.tree import views_of
-from kc_env.cards import NO_CARD
-from kc_env.solitaire.compact import encode
+from kc_agents.policy.choices import MOST_CANDIDATES, candidates, describe
+from kc_agents.policy.features import solitaire_outlook as outlook
+from kc_agents.search.solitaire.tree import views_of
+from kc_env.core.cards import NO_CARD
+from kc_env.encodings.solitaire.compact import encode
 from kc_env.solitaire.rules import END
 from kc_env.solitaire.view import SolitaireRules
 from solitaire_positions import after, by_zone, every_move, legal, played

@@ -6,9 +6,9 @@ import pytest
 
 import kc_agents
 import kc_eval
-from kc_agents.solitaire.tree import views_of
-from kc_env import streams
-from kc_env.cards import NO_CARD
+from kc_agents.search.solitaire.tree import views_of
+from kc_env.core.cards import NO_CARD
+from kc_env.kernels import streams
 from kc_env.solitaire.view import SolitaireRules
 from solitaire_positions import after, legal, played
 from tables import SOLITAIRE_RULES, label

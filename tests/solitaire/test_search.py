@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 import kc_agents
-from kc_agents.choices import candidates
-from kc_agents.policy import PolicyAgent
-from kc_agents.solitaire import tree
-from kc_agents.solitaire.search import DEFAULT_COUNT, appraise
+from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.choices import candidates
+from kc_agents.search.solitaire import tree
+from kc_agents.search.solitaire.search import DEFAULT_COUNT, appraise
 from kc_env import SolitaireGame
-from kc_env.cards import NO_CARD
+from kc_env.core.cards import NO_CARD
 from kc_env.solitaire.view import SolitaireRules
 from solitaire_positions import after, by_zone, every_move, legal, played
 from tables import SOLITAIRE_RULES, label, stacked

@@ -3,13 +3,13 @@ import pytest
 import torch
 from stable_baselines3.common.callbacks import BaseCallback
 
-from kc_agents.policy import PolicyAgent
-from kc_env import streams
-from kc_env.errors import OptionError
+from kc_agents.policy.agent import PolicyAgent
+from kc_env.batch.stepper import Lineup, Stepper
+from kc_env.core.errors import OptionError
+from kc_env.kernels import streams
 from kc_env.solitaire.view import SolitaireRules
-from kc_env.stepper import Lineup, Stepper
-from kc_training.recipe import Recipe
-from kc_training.training import train
+from kc_training.recipes.recipe import Recipe
+from kc_training.runs.training import train
 
 SMALL = {
     "network": {"width": 32, "depth": 1, "move_width": 16},

@@ -8,22 +8,23 @@ from stable_baselines3.common.callbacks import CheckpointCallback
 
 import kc_agents
 import kc_eval
-from kc_agents.choices import candidates
-from kc_agents.network import Shape
-from kc_agents.policy import PolicyAgent
-from kc_agents.weights import load_network
-from kc_env import Encoding, streams
+from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.choices import candidates
+from kc_agents.policy.network import Shape
+from kc_agents.policy.weights import load_network
+from kc_env import Encoding
+from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.catalog import spec
 from kc_env.envs.sb3 import SB3VecEnv
-from kc_env.stepper import Lineup, Stepper
-from kc_training import hidden
-from kc_training.arena import Arena
-from kc_training.networks import Actor, Critic, Decisions
-from kc_training.observed import views_of
-from kc_training.policy import sample
-from kc_training.rivals import Rival
-from kc_training.rollout import Step, compute_returns
-from kc_training.soap import Soap
+from kc_env.kernels import streams
+from kc_training.learner import hidden
+from kc_training.learner.arena import Arena
+from kc_training.learner.networks import Actor, Critic, Decisions
+from kc_training.learner.observed import views_of
+from kc_training.learner.opponents import Rival
+from kc_training.learner.policy import sample
+from kc_training.learner.rollout import Step, compute_returns
+from kc_training.learner.soap import Soap
 from tables import ALL_RULES, live_views
 
 LATEST = "latest.safetensors"

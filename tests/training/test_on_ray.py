@@ -25,7 +25,7 @@ with kc_eval.connect("local", cpus=1):
 
     # The workers run elsewhere, so these relative paths mean nothing to them.
     os.mkdir("driver"), os.chdir("driver")
-    shutil.copy(kc_agents.loading.weights_file("ppo"), "start.safetensors")
+    shutil.copy(kc_agents.loading.names.weights_file("ppo"), "start.safetensors")
     code = "def first(view): return view.legal_moves()[0]\\ndef bad(view): return 1 / 0"
     pathlib.Path("mine.py").write_text(code)
     first, bad = kc_agents.load("mine:first"), kc_agents.load("mine:bad")

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from kc_env import FormatError, KingsCornerError, OptionError
-from kc_env.agent import Bot
+from kc_env.batch.players import Bot
 from kc_training import Recipe
-from kc_training.lineups import lineups
-from kc_training.recipe import Section, parse_override
+from kc_training.learner.lineups import lineups
+from kc_training.recipes.recipe import Section, parse_override
 
 TEXT = """\
 steps = 1000

@@ -23,11 +23,11 @@ from tensorboard.summary.writer.event_file_writer import EventFileWriter
 
 import kc_agents
 import kc_training
-from kc_agents.weights import load_network
+from kc_agents.policy.weights import load_network
 from kc_cli.main import app
 from kc_env import AgentError, CrossGame, FormatError, OptionError
-from kc_training import checkpoint, training
-from kc_training.folder import RunFolder
+from kc_training.runs import checkpoint, training
+from kc_training.runs.folder import RunFolder
 
 
 class After(BaseCallback):

@@ -14,7 +14,8 @@ import kc_agents
 import kc_training
 from evaluating import write_weights
 from kc_cli.main import main
-from kc_env import FormatError, OptionError, files
+from kc_env import FormatError, OptionError
+from kc_env.core import files
 from kc_training.sweeps import reports, sweeping, trial
 from kc_training.sweeps.results import mean_and_interval
 
@@ -146,7 +147,7 @@ def test_a_failed_trial_ends_only_its_setting_and_is_tried_again(scripted, kc):
 
 def test_the_reports_agree_and_keep_text_as_text(scripted, kc):
     name = "=$x^$[red]"
-    shutil.copy(kc_agents.loading.weights_file("ppo"), name)
+    shutil.copy(kc_agents.loading.names.weights_file("ppo"), name)
     flags = ["--set=ppo.learning_rate=0.1", "--set=network.width=8", "--out=a"]
     status, out, _ = kc(SAMPLE, *flags, f'--set=sweep.init=["{name}"]')
     assert status == 0 and name in out

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from kc_agents.appraisal import LEAST_DOUBT
-from kc_agents.choices import candidates
 from kc_agents.coach import cross, solitaire
 from kc_agents.coach.alike import as_choices, stand_ins
-from kc_agents.cross.search import quick_move
-from kc_agents.expert import Expert
-from kc_agents.loading import AgentLike, load
-from kc_agents.policy import PolicyAgent
-from kc_env.agent import BatchAgent
+from kc_agents.loading.names import AgentLike, load
+from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.choices import candidates
+from kc_agents.search.appraisal import LEAST_DOUBT
+from kc_agents.search.cross.search import quick_move
+from kc_agents.search.expert import Expert
+from kc_env.core.agent import BatchAgent
+from kc_env.core.errors import AgentError, brief
+from kc_env.core.position import Move, View
 from kc_env.cross.moves import CrossMove
-from kc_env.errors import AgentError, brief
-from kc_env.position import Move, View
 
 COACHES = {"cross": cross, "solitaire": solitaire}
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from kc_agents.choices import Choices
+from kc_agents.policy.choices import Choices
 from kc_env.catalog import spec
-from kc_env.position import Move, View
+from kc_env.core.position import Move, View
 
 
 def stand_ins(view: View[Any]) -> dict[Move, Move]:

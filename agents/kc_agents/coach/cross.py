@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kc_agents.cross.ending import is_ending
-from kc_agents.cross.way_out import NO_WAY, moves_to_go_out
-from kc_env.bits import highest, lowest, members, size
-from kc_env.cards import CARD_NAMES, CARDS, KINGS, is_red
+from kc_agents.search.cross.ending import is_ending
+from kc_agents.search.cross.way_out import NO_WAY, moves_to_go_out
+from kc_env.core.bits import highest, lowest, members, size
+from kc_env.core.cards import CARD_NAMES, CARDS, KINGS, is_red
 from kc_env.cross.going_out import can_go_out
 from kc_env.cross.moves import CrossMove
 from kc_env.cross.rules import (
@@ -20,7 +20,7 @@ from kc_env.cross.rules import (
     unseen,
 )
 from kc_env.cross.view import CrossView
-from kc_env.jit import Array
+from kc_env.kernels.jit import Array
 
 _RANKS = "aces twos threes fours fives sixes sevens eights nines tens jacks queens"
 _PROOFS: dict[float | None, str] = {

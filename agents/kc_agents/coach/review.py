@@ -7,11 +7,11 @@ import numpy as np
 
 from kc_agents.coach.advice import COACHES
 from kc_agents.coach.alike import as_choices, stand_ins
-from kc_agents.expert import Expert
-from kc_env.errors import OptionError, brief
-from kc_env.options import whole_number
-from kc_env.position import Move, Outcome, View
-from kc_env.record import Record
+from kc_agents.search.expert import Expert
+from kc_env.core.errors import OptionError, brief
+from kc_env.core.options import whole_number
+from kc_env.core.position import Move, Outcome, View
+from kc_env.core.record import Record
 
 STANDARD_ERRORS = 2
 """A move is flagged once its loss is this many times the noise."""

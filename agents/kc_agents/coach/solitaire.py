@@ -4,10 +4,10 @@ from collections import Counter
 
 import numpy as np
 
-from kc_agents.solitaire.tree import states_of
-from kc_env.bits import size
-from kc_env.cards import CARDS, JACK, RANKS, TEN, rank_of
-from kc_env.jit import Struct
+from kc_agents.search.solitaire.tree import states_of
+from kc_env.core.bits import size
+from kc_env.core.cards import CARDS, JACK, RANKS, TEN, rank_of
+from kc_env.kernels.jit import Struct
 from kc_env.solitaire import rules
 from kc_env.solitaire.moves import SolitaireMove
 from kc_env.solitaire.rules import CENTRE, SLOT_NAMES, VIEW, ZONE_NAMES, ZONE_OF, ZONE_SLOTS

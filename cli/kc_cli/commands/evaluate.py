@@ -86,7 +86,7 @@ def evaluate(
 
 def _save(records: tuple[Record, ...], folder: Path) -> None:
     """Number the games on from those already in the folder, so that none is overwritten."""
-    from kc_eval.reports.tables import printable
+    from kc_env.core.errors import printable
 
     taken = [int(found[1]) for path in folder.glob("*") if (found := _SAVED.fullmatch(path.name))]
     for number, record in enumerate(records, start=max(taken, default=0) + 1):

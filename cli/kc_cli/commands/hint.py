@@ -43,8 +43,9 @@ def hint(
         removed: 10 3 7
     """
     import kc_agents
-    from kc_cli import advising
-    from kc_env import files, parse_position
+    from kc_env import parse_position
+    from kc_env.core import files
+    from kc_play import advising
 
     name = "standard input" if file == "-" else file
     if file != "-":

@@ -72,7 +72,7 @@ def play(
     choices |= options.given(win=win, removal=removal, winnable=winnable)
     with _collector_paused():
         _spare_numba_blas()
-        from kc_cli.play.opening import open_session
+        from kc_play.opening import open_session
 
         session = open_session(
             choices,
@@ -86,13 +86,13 @@ def play(
             trust=trust,
         )
         if not plain:
-            from kc_cli.play.screen.app import run_app
+            from kc_play.terminal.app import run_app
 
             gc.freeze()  # or the first collections would go over all that was imported
     with closing(session):
         if not plain:
             raise typer.Exit(run_app(session, ascii_only))
-        from kc_cli.play.plain import PlainGame
+        from kc_play.terminal.plain import PlainGame
 
         PlainGame(session).run()
 

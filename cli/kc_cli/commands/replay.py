@@ -28,7 +28,7 @@ def replay(
     ] = 1.0,
 ) -> None:
     """Show a saved game move by move, or write it as a GIF."""
-    from kc_cli import replaying
+    from kc_play.terminal import replaying
 
     record = replaying.read_record(file)
     scenes = replaying.scenes(record, seat)

@@ -24,8 +24,8 @@ def review(
 ) -> None:
     """Show where a game was won or lost: the chance to win, and the costliest moves."""
     import kc_agents
-    from kc_cli import advising
-    from kc_cli.replaying import read_record
+    from kc_play import advising
+    from kc_play.terminal.replaying import read_record
 
     found = kc_agents.review(read_record(file), seat, count=count)
     if as_json:

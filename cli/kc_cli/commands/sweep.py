@@ -50,8 +50,8 @@ def sweep(
     The budget is that of each trial. The exit status is 1 if a trial failed.
     """
     import kc_training
-    from kc_eval.reports.tables import printable
-    from kc_training.recipe import parse_override
+    from kc_env.core.errors import printable
+    from kc_training.recipes.recipe import parse_override
     from kc_training.sweeps import reports
 
     with redirect_stdout(sys.stderr):  # Ray prints a dead worker's last words

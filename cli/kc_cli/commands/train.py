@@ -133,7 +133,7 @@ def exploit(
 
 
 def _parse(overrides: list[str] | None) -> dict[str, Any]:
-    from kc_training.recipe import parse_override
+    from kc_training.recipes.recipe import parse_override
 
     return dict(map(parse_override, overrides or ()))
 

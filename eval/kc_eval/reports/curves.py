@@ -7,9 +7,9 @@ from math import isfinite
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from kc_agents.loading import RUN_WEIGHTS, weights_file
-from kc_env import files
-from kc_env.errors import FormatError
+from kc_agents.loading.names import RUN_WEIGHTS, weights_file
+from kc_env.core import files
+from kc_env.core.errors import FormatError
 from kc_eval.results import Entrant
 
 MAX_BYTES = 20_000_000

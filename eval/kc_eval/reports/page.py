@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from html import escape
 
-from kc_env.errors import KingsCornerError
+from kc_env.core.errors import KingsCornerError, printable
 from kc_eval.reports import tables
 from kc_eval.reports.curves import Point, curves_file, read_curves, title_of
-from kc_eval.reports.tables import Table, label, printable
+from kc_eval.reports.tables import Table, label
 from kc_eval.results import Evaluation, Tournament
 
 _STYLE = """

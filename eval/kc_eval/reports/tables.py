@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
+from kc_env.core.errors import printable
 from kc_eval.results import Entrant, Evaluation, Tournament
 from kc_eval.statistics import Estimate
 
@@ -14,11 +15,6 @@ class Table:
     header: list[str]
     rows: list[list[str]]
     note: str = ""
-
-
-def printable(text: str) -> str:
-    """Text with its control characters spelt out, so that a name cannot steer a terminal."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def label(entrant: Entrant) -> str:

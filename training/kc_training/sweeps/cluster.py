@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
-from kc_env.agent import BatchAgent
-from kc_env.errors import OptionError, brief
-from kc_env.options import whole_number
+from kc_env.core.agent import BatchAgent
+from kc_env.core.errors import OptionError, brief
+from kc_env.core.options import whole_number
 from kc_eval.cluster import MAX_CPUS, NOT_INSTALLED, ClusterError, connect
 from kc_eval.parcel import Parcel
 from kc_training.sweeps.trial import Job, TrialFolder

@@ -11,10 +11,10 @@ from typing import Any, Self
 import numpy as np
 import tomlkit
 
-from kc_env import files
-from kc_env.errors import OptionError, brief
-from kc_env.options import whole_number
-from kc_training.recipe import Recipe, read_document
+from kc_env.core import files
+from kc_env.core.errors import OptionError, brief
+from kc_env.core.options import whole_number
+from kc_training.recipes.recipe import Recipe, read_document
 
 MAX_TRIALS = 1000
 MAX_CUTS = 8

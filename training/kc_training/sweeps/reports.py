@@ -8,9 +8,10 @@ import warnings
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from kc_env import files
+from kc_env.core import files
+from kc_env.core.errors import printable
 from kc_eval.reports.spreadsheet import as_text
-from kc_eval.reports.tables import Table, printable
+from kc_eval.reports.tables import Table
 from kc_training.sweeps.plan import describe, written
 from kc_training.sweeps.results import Setting, Sweep
 

@@ -10,21 +10,20 @@ from typing import Any
 from rich.console import Console
 
 import kc_agents
-from kc_agents.policy import PolicyAgent
-from kc_env import files
-from kc_env.agent import BatchAgent
-from kc_env.errors import OptionError, brief
-from kc_eval.reports.tables import printable
+from kc_agents.policy.agent import PolicyAgent
+from kc_env.core import files
+from kc_env.core.agent import BatchAgent
+from kc_env.core.errors import OptionError, brief, printable
 from kc_eval.results import RELEASE
-from kc_training.folder import RunFolder
-from kc_training.recipe import BEST, SELF, SNAPSHOTS, Recipe
+from kc_training.recipes.recipe import BEST, SELF, SNAPSHOTS, Recipe
+from kc_training.runs.folder import RunFolder
+from kc_training.runs.training import new_folder, path_text, starting_weights
 from kc_training.sweeps.cluster import Demand, Runner, on_ray
 from kc_training.sweeps.halving import Contender, contenders, halve
 from kc_training.sweeps.plan import Plan
 from kc_training.sweeps.reports import write_reports
 from kc_training.sweeps.results import Sweep
 from kc_training.sweeps.trial import Job, yardstick
-from kc_training.training import new_folder, path_text, starting_weights
 
 
 class SweepFolder(RunFolder):

@@ -14,15 +14,15 @@ from stable_baselines3.common.callbacks import BaseCallback
 
 import kc_agents
 import kc_eval
-from kc_env import files
-from kc_env.agent import BatchAgent
-from kc_env.errors import FormatError
-from kc_env.position import Rules
-from kc_training.carried import carrying, load_agent
-from kc_training.folder import RunFolder
-from kc_training.judging import tables
-from kc_training.recipe import BEST, Recipe
-from kc_training.training import train
+from kc_env.core import files
+from kc_env.core.agent import BatchAgent
+from kc_env.core.errors import FormatError
+from kc_env.core.position import Rules
+from kc_training.learner.carried import carrying, load_agent
+from kc_training.recipes.recipe import BEST, Recipe
+from kc_training.runs.folder import RunFolder
+from kc_training.runs.judging import tables
+from kc_training.runs.training import train
 
 FORMAT, VERSION = "kings-corner-trial", 1
 _SCORES = "trial.json"

@@ -19,7 +19,7 @@ from unittest.mock import patch
 import ray
 from ray import tune
 
-from kc_env.errors import KingsCornerError, one_line
+from kc_env.core.errors import KingsCornerError, one_line
 from kc_eval.cluster import ClusterError
 from kc_eval.parcel import Parcel, unpack
 from kc_training.sweeps.trial import Job, TrialFolder, work

@@ -1,1 +1,0 @@
-"""What agents know about the cross game."""

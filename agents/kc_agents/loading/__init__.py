@@ -1,0 +1,1 @@
+"""From a name, a file or a user's code to an agent."""

@@ -1,0 +1,162 @@
+"""Finding an agent by its name or its path."""
+
+# pathlib raises where os.path says no: for a name that is too long, or an unknown user's home.
+# ruff: noqa: PTH100, PTH110, PTH111, PTH113
+
+import os
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TypeAlias
+
+from kc_agents.policy.blend import MEDIUM_LAPSES, Blend
+from kc_env.batch.players import Bot, as_agent, bot_names
+from kc_env.catalog import GAMES, spec
+from kc_env.core.agent import Agent, BatchAgent
+from kc_env.core.errors import AgentError, brief
+
+AgentLike: TypeAlias = str | os.PathLike[str] | Agent
+
+SHIPPED = Path(__file__).parents[1] / "shipped"
+RUN_WEIGHTS = ("best.safetensors", "latest.safetensors")
+_VERSIONS = {"ppo": "ppo-v1", "ppo-v1": "ppo-v1"}
+_BUDGETED = re.compile(r"\s*expert\s*:.*=", re.IGNORECASE)
+_CODE = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<attribute>\w+(\.\w+)*)")
+
+
+def load(agent: AgentLike, game: str | None = "cross", *, trust: bool = False) -> BatchAgent:
+    """The agent that a name or a path stands for. Whatever is returned can be pickled.
+
+    `agent` is a built-in name, a run folder, a weights file, a MaskablePPO zip, or your own code as
+    `module:attribute` or `file.py:attribute`. A built-in name wins over a path: write `./ppo` for
+    a folder of that name. With `game=None`, the game is the one that the agent was made for, and
+    the cross game if it plays both. `trust` lets a zip with a custom policy run its pickled code.
+    """
+    if game is not None:
+        spec(game)
+    if not isinstance(agent, str | os.PathLike):
+        return as_agent(agent, game or getattr(agent, "game", "cross"))
+    if games := _games_of_name(agent):
+        return _built_in(str(agent).strip().lower(), game or games[0])
+    text = os.fspath(agent)
+    if _BUDGETED.match(text):
+        from kc_agents.search.expert import Expert
+
+        return Expert.from_name(text, game or "cross")
+    if (path := weights_file(agent)) is not None:
+        return _from_file(path, _name(text, path), game, trust)
+    if code := _CODE.fullmatch(text):
+        from kc_agents.loading.code import import_agent
+
+        return import_agent(code["module"], code["attribute"], game)
+    raise _unknown(text, game or "cross")
+
+
+def load_together(
+    agents: Sequence[AgentLike], game: str | None = None, *, trust: bool = False
+) -> list[BatchAgent]:
+    """Agents for one game: by default, that of the first one which plays only one.
+
+    An agent that is named twice is loaded once.
+    """
+    keys = [agent if isinstance(agent, str | os.PathLike) else id(agent) for agent in agents]
+    loaded: dict[object, BatchAgent] = {}
+    for key, agent in sorted(zip(keys, agents, strict=True), key=lambda pair: _vagueness(pair[1])):
+        if key not in loaded:
+            loaded[key] = load(agent, game, trust=trust)
+            game = loaded[key].game
+    return [loaded[key] for key in keys]
+
+
+def built_in_names(game: str) -> tuple[str, ...]:
+    return (*bot_names(game), *["medium"] * (game == "cross"), *_VERSIONS, "expert")
+
+
+def weights_file(agent: AgentLike, game: str = "cross") -> Path | None:
+    """The file that holds this agent's weights, if it is named by one."""
+    if not isinstance(agent, str | os.PathLike):
+        return None
+    if _games_of_name(agent):
+        version = _VERSIONS.get(str(agent).strip().lower())
+        return SHIPPED / f"{game}-{version}.safetensors" if version else None
+    text = os.path.expanduser(agent)
+    if not os.path.exists(text):
+        return _with_zip_suffix(text)
+    path = Path(text)
+    if not path.is_dir():
+        return path
+    for name in RUN_WEIGHTS:
+        if os.path.isfile(path / name):
+            return path / name
+    raise AgentError(f"{agent} is not a run folder: it holds no {' or '.join(RUN_WEIGHTS)}")
+
+
+def _with_zip_suffix(text: str) -> Path | None:
+    """Stable-Baselines3 adds the suffix when it saves, so its users are used to leaving it off."""
+    return Path(f"{text}.zip") if text and os.path.isfile(f"{text}.zip") else None
+
+
+def _games_of_name(agent: AgentLike) -> list[str]:
+    """The games that have a built-in agent of this name."""
+    name = agent.strip().lower() if isinstance(agent, str) else None
+    if name != agent and name is not None and os.path.exists(str(agent)):
+        return []  # a folder called PPO
+    return [game for game in GAMES if name in built_in_names(game)]
+
+
+def _vagueness(agent: AgentLike) -> int:
+    """0 for an agent that is sure to tell its game, 1 for one that may, 2 for one of either."""
+    if len(_games_of_name(agent)) > 1 or (isinstance(agent, str) and _BUDGETED.match(agent)):
+        return 2
+    if isinstance(agent, str | os.PathLike):
+        return int(_CODE.fullmatch(os.fspath(agent)) is not None)
+    return int(not isinstance(agent, BatchAgent))
+
+
+def _built_in(name: str, game: str) -> BatchAgent:
+    if name not in built_in_names(game):
+        raise AgentError(
+            f"agent {name} plays the {_games_of_name(name)[0]} game, not the {game} game"
+        )
+    if name == "expert":
+        from kc_agents.search.expert import Expert
+
+        return Expert(game=game)
+    if name == "medium":
+        return Blend(_built_in("ppo", game), Bot("heuristic"), MEDIUM_LAPSES, name)
+    if (path := weights_file(name, game)) is not None:
+        return _from_file(path, name, game, trust=False)
+    return Bot(name, game)
+
+
+def _from_file(path: Path, name: str, game: str | None, trust: bool) -> BatchAgent:
+    if path.suffix == ".py":
+        raise AgentError(f"say which agent in {path} is meant, as in {path}:MyAgent")
+    if not path.is_file():
+        raise AgentError(f"cannot load agent {name}: {path} is not an ordinary file")
+    if path.suffix.lower() == ".zip":
+        from kc_agents.loading.zips import load_zip
+
+        return load_zip(path, name, game, trust)
+    from kc_agents.policy.agent import PolicyAgent
+
+    return PolicyAgent.load(path, game=game, name=name)
+
+
+def _name(given: str, file: Path) -> str:
+    """A run goes by the name of its folder, and a file by its own."""
+    if (folder := Path(os.path.abspath(os.path.expanduser(given)))).is_dir():
+        return folder.name
+    return f"{file.resolve().parent.name}/{file.stem}" if file.name in RUN_WEIGHTS else file.stem
+
+
+def _unknown(text: str, game: str) -> AgentError:
+    names = built_in_names(game)
+    close = get_close_matches(text[:100].lower(), names, n=1)
+    return AgentError(
+        f"there is no agent or file {brief(text, 200)}"
+        + (f" (did you mean {close[0]}?)" if close else "")
+        + f": choose {', '.join(names)}, a run folder, a weights file, a MaskablePPO zip, "
+        "module:attribute or file.py:attribute"
+    )

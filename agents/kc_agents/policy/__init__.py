@@ -1,0 +1,1 @@
+"""A trained network as a player: its features, layers and weights files."""

@@ -1,0 +1,53 @@
+"""An agent that plays a trained network's best move."""
+
+from typing import Self
+
+import numpy as np
+
+from kc_agents.policy.choices import Choices, candidates, describe
+from kc_agents.policy.network import Network
+from kc_agents.policy.weights import load_network
+from kc_env.core.agent import BatchAgent
+from kc_env.core.files import PathLike
+from kc_env.kernels.jit import Array
+
+_BLOCK = 1024  # views at a time, so that their features stay in the processor's cache
+
+
+class PolicyAgent(BatchAgent):
+    def __init__(self, network: Network, name: str = "policy") -> None:
+        self.network, self.name, self.game = network, name, network.game
+
+    @classmethod
+    def load(cls, path: PathLike, game: str | None = None, name: str | None = None) -> Self:
+        """The agent in a weights file, which must be for `game` if that is given."""
+        return cls(load_network(path, game), name or str(path))
+
+    def choose_batch(self, views: Array, seeds: Array) -> Array:
+        moves = np.empty(len(views), np.int64)
+        for first in range(0, len(views), _BLOCK):
+            moves[first : first + _BLOCK] = self._choose(views[first : first + _BLOCK])
+        return moves
+
+    def _choose(self, views: Array) -> Array:
+        choices = candidates(self.game, views)
+        moves: Array = choices.moves[choices.starts[:-1]]
+        if (free := choices.counts > 1).any():
+            choices = choices.select(free)
+            moves[free] = choices.moves[choices.likeliest(self.judge(views[free], choices)[0])]
+        return moves
+
+    def judge(self, views: Array, choices: Choices) -> tuple[Array, Array]:
+        """A logit for each of `choices`, and for each view the chance that its seat wins.
+
+        The chance counts a k-way draw as 1/k, and assumes that it is the seat's turn and that the
+        others play as they did in training.
+        """
+        positions, rows = describe(self.game, views, choices)
+        summaries = self.network.summarise(positions)
+        return self.network.logits(summaries, rows, choices.owners), self.network.chances(summaries)
+
+    def chances(self, views: Array) -> Array:
+        """The chances of `judge` alone."""
+        none = Choices(np.empty(0, np.int64), np.zeros(len(views) + 1, np.int64))
+        return self.network.chances(self.network.summarise(describe(self.game, views, none)[0]))

@@ -1,0 +1,25 @@
+"""The `medium` player: the trained one, with lapses into the heuristic's habits."""
+
+import numpy as np
+
+from kc_env.core.agent import BatchAgent
+from kc_env.kernels.jit import Array
+
+MEDIUM_LAPSES = 0.25
+
+
+class Blend(BatchAgent):
+    """Makes the weak agent's move a fraction `lapses` of the time, and else the strong one's."""
+
+    def __init__(self, strong: BatchAgent, weak: BatchAgent, lapses: float, name: str) -> None:
+        self.strong, self.weak, self.lapses = strong, weak, lapses
+        self.name, self.game = name, strong.game
+
+    def choose_batch(self, views: Array, seeds: Array) -> Array:
+        # The low bits decide, since agents that play by chance draw on the high ones.
+        is_lapse = (seeds & np.uint64(0xFFFF)) < self.lapses * 0x10000
+        moves = np.empty(len(views), np.int64)
+        for agent, its in ((self.weak, is_lapse), (self.strong, ~is_lapse)):
+            if its.any():
+                moves[its] = agent.choose_batch(views[its], seeds[its])
+        return moves

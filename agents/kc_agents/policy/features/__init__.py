@@ -1,0 +1,1 @@
+"""What networks read, by game and version. A released version never changes."""

@@ -1,0 +1,98 @@
+"""Weights files: safetensors, with the game, encoding and architecture in the metadata."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from kc_agents.policy.choices import features_of
+from kc_agents.policy.network import ARCHITECTURE, Network, Shape
+from kc_env.catalog import GAMES
+from kc_env.core import files
+from kc_env.core.errors import FormatError, brief, one_line
+from kc_env.kernels.jit import Array
+
+FORMAT, VERSION = "kings-corner-weights", 1
+MAX_BYTES = 2**30
+_KEY = "kings-corner"  # one JSON entry, because safetensors writes several in no fixed order
+
+
+def write_tensors(path: files.PathLike, tensors: Mapping[str, Array], header: Any) -> None:
+    arrays = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
+    files.write_whole(path, save(arrays, {_KEY: json.dumps(header)}))
+
+
+def read_tensors(
+    path: files.PathLike, expected: str, newest: int
+) -> tuple[dict[str, Array], dict[str, Any]]:
+    """The tensors and the header of a file in the `expected` format."""
+    location = files.expand_home(path)
+    try:
+        if not location.is_file():
+            raise FormatError(f"cannot read {path}: there is no such file")
+        if location.stat().st_size > MAX_BYTES:
+            raise FormatError(f"{path} is too large: the limit is {MAX_BYTES:,} bytes")
+        with safe_open(location, "numpy") as file:
+            header = files.parse_json((file.metadata() or {}).get(_KEY, "null"), str(path))
+            files.check_format(header, str(path), expected, newest)
+            names = file.keys()
+            return {name: file.get_tensor(name) for name in names}, header
+    except OSError as error:
+        raise FormatError(f"cannot read {path}: {error.strerror or error}") from None
+    except (SafetensorError, TypeError) as error:
+        raise FormatError(
+            f"{path} is cut short or is not a safetensors file ({one_line(error)})"
+        ) from None
+
+
+def encoding_of(game: str) -> str:
+    return f"features-v{features_of(game).VERSION}"
+
+
+def save_network(path: files.PathLike, network: Network, **training: Any) -> None:
+    """`training` is kept in the header, to say where the weights came from."""
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "game": network.game,
+        "encoding": encoding_of(network.game),
+        "architecture": {"name": ARCHITECTURE, **asdict(network.shape)},
+        "training": training,
+    }
+    write_tensors(path, network.tensors, header)
+
+
+def load_network(path: files.PathLike, game: str | None = None) -> Network:
+    tensors, header = read_tensors(path, FORMAT, VERSION)
+    found = header.get("game")
+    if not isinstance(found, str) or found not in GAMES:
+        raise FormatError(f"{path} holds weights for an unknown game, {brief(found)}")
+    if game not in (None, found):
+        raise FormatError(f"{path} holds weights for the {found} game, not the {game} game")
+    if header.get("encoding") != encoding_of(found):
+        raise FormatError(
+            f"{path} uses the encoding {brief(header.get('encoding'))}, "
+            f"and this release has {encoding_of(found)!r}"
+        )
+    shape = _read_shape(path, header.get("architecture"), len(tensors))
+    wanted: dict[str, tuple[int, ...]] = {}
+    for layer, (outputs, inputs) in shape.layers(found).items():
+        wanted |= {f"{layer}.weight": (outputs, inputs), f"{layer}.bias": (outputs,)}
+    for name in sorted(wanted.keys() | tensors.keys()):
+        if name not in tensors or tensors[name].shape != wanted.get(name):
+            raise FormatError(f"{path} does not match its architecture at {brief(name)}")
+        if tensors[name].dtype.kind != "f" or not np.isfinite(tensors[name]).all():
+            raise FormatError(f"{path} holds values that are not finite numbers in {brief(name)}")
+    return Network(found, shape, {name: t.astype(np.float32) for name, t in tensors.items()})
+
+
+def _read_shape(path: files.PathLike, architecture: Any, tensors: int) -> Shape:
+    if isinstance(architecture, dict) and architecture.get("name") == ARCHITECTURE:
+        sizes: dict[str, Any] = {key: architecture.get(key) for key in asdict(Shape())}
+        if all(type(size) is int for size in sizes.values()) and 0 <= sizes["depth"] < tensors:
+            return Shape(**sizes)
+    raise FormatError(f"{path} has an architecture that this release lacks: {brief(architecture)}")

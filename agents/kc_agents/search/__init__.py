@@ -1,0 +1,1 @@
+"""Looking ahead from a view, with a network to guide it."""

@@ -1,0 +1,1 @@
+"""Search in the cross game: imagined deals, and the exact two-player ending."""

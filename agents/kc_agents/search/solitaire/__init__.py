@@ -1,0 +1,1 @@
+"""Search in the solitaire: expectimax over the cards to come."""

@@ -1,0 +1,109 @@
+"""Expectimax for the solitaire, over the cards still to come, with the network at its leaves.
+
+The budget, counted in positions given to the network, is handed down the tree: to each draw by its
+probability, and evenly among the moves that look close to the best. A node is opened if its part
+pays for that, so likely lines go deepest, and an ending with few cards left is solved exactly.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.choices import Choices
+from kc_agents.search.appraisal import LEAST_DOUBT, Appraisal
+from kc_agents.search.solitaire.tree import (
+    Forks,
+    after_moves,
+    after_nodes,
+    distinct,
+    states_of,
+    views_of,
+)
+from kc_env.kernels.jit import Array
+from kc_env.solitaire.rules import FACES_PLACED
+
+DEFAULT_COUNT = 4096
+
+_CLOSE = 0.06  # a move is searched if the network puts it within this fraction of the best
+_ENDING = 6  # with so few cards to place, every move is searched
+_ERROR = 0.01  # the network's standard error on the log-odds of one move against another
+_ROUNDING = 2e-6  # a node's place in its batch moves the network's chance by less than this
+_NEARLY = 1e-5  # keeps a guess that was rounded to 0 or 1 from passing for a proof
+_NODES_AT_ONCE = 200_000
+_BLOCK = 1024
+
+
+class Estimates(NamedTuple):
+    chances: Array
+    doubts: Array
+    """How far each chance would move with the network's log-odds: 0 where it is exact."""
+
+
+def appraise(policy: PolicyAgent, views: Array, choices: Choices, count: int) -> Appraisal:
+    """The chance to win after each of `choices`, from about `count` positions for each view."""
+    chances, doubts = np.empty((2, len(choices.moves)))
+    step = max(1, _NODES_AT_ONCE // count)
+    for first in range(0, len(views), step):
+        starts = choices.starts[first : first + step + 1]
+        moves = slice(starts[0], starts[-1])
+        part = Choices(choices.moves[moves], starts - starts[0])
+        chances[moves], doubts[moves] = _search(policy, views[first : first + step], part, count)
+    best = choices.best(chances)[choices.owners]
+    # Moves that mirror each other must tie, or rounding would choose between them.
+    scores = np.where(chances > chances[best] - _ROUNDING, chances[best], chances)
+    chances = np.where(doubts > 0, scores.clip(LEAST_DOUBT, 1 - LEAST_DOUBT), chances)
+    return Appraisal(chances, _ERROR * np.hypot(doubts, doubts[best]), scores)
+
+
+def guess(policy: PolicyAgent, nodes: Array) -> Array:
+    """Each node's chance to win by the network alone, or its result if the game is over."""
+    chances = (nodes["ending"] <= FACES_PLACED).astype(np.float64)
+    live, views = np.flatnonzero(nodes["ending"] == 0), views_of(nodes)
+    for first in range(0, len(live), _BLOCK):
+        block = live[first : first + _BLOCK]
+        chances[block] = policy.chances(views[block])
+    return chances
+
+
+def best_of(forks: Forks, chances: Array) -> Array:
+    """The highest of each fork's chances."""
+    return np.maximum.reduceat(chances, forks.starts[:-1]) if len(chances) else chances
+
+
+def _search(policy: PolicyAgent, views: Array, choices: Choices, count: int) -> Estimates:
+    forks = after_moves(states_of(views), choices)
+    trees = choices.owners[forks.choices.owners]
+    # All of a view's moves compete for its budget, as if they were one fork.
+    rivals = Forks(forks.nodes, forks.starts[choices.starts], *np.ones((2, len(views))))
+    found = _descend(policy, rivals, trees, np.full(len(views), float(count)), is_root=True)
+    best = forks.choices.best(found.chances)
+    return Estimates(found.chances[best], found.doubts[best])
+
+
+def _descend(
+    policy: PolicyAgent, forks: Forks, trees: Array, budgets: Array, is_root: bool = False
+) -> Estimates:
+    """Estimates for the nodes of `forks`, given a budget for each fork and each node's tree."""
+    firsts, copies = distinct(forks.nodes, trees)
+    nodes, owners = forks.nodes[firsts], forks.choices.owners
+    chances, is_live = guess(policy, nodes), nodes["ending"] == 0
+    chances[is_live] = chances[is_live].clip(_NEARLY, 1 - _NEARLY)
+    doubts = chances * (1 - chances)
+
+    is_ending = forks.nodes["stock"] < _ENDING
+    is_close = chances[copies] >= (1 - _CLOSE) * best_of(forks, chances[copies])[owners]
+    rivals = np.bincount(owners, is_close | is_ending)[owners]
+    is_wanted = is_ending | is_close & (rivals > is_root)  # a clear choice needs no search
+    shares = np.bincount(copies, is_wanted * budgets[owners] / rivals)
+    spare = shares - 2 * np.count_nonzero(nodes["to_come"], axis=1)
+    opened = np.flatnonzero(is_live & (spare >= 0))
+    below = after_nodes(nodes[opened])
+    chances[opened] = doubts[opened] = 0
+    if len(below.nodes):
+        their_trees = trees[firsts[opened]][below.parents][below.choices.owners]
+        found = _descend(policy, below, their_trees, spare[opened][below.parents] * below.odds)
+        best = below.choices.best(found.chances)
+        chances[opened] = below.expect(found.chances[best], len(opened))
+        doubts[opened] = below.expect(found.doubts[best], len(opened))
+    return Estimates(chances[copies], doubts[copies])

@@ -1,1 +1,0 @@
-"""The full-screen front end, on Textual."""

@@ -1,0 +1,1 @@
+"""What both games are made of: cards, notation, errors, files, and the base classes."""

@@ -1,0 +1,77 @@
+"""The agent protocol: anything with `choose(view)` can play."""
+
+from __future__ import annotations
+
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from kc_env.core.errors import AgentError, IllegalMoveError, KingsCornerError, brief, one_line
+from kc_env.core.options import valid_seed
+from kc_env.core.position import Move, MoveT, View
+from kc_env.kernels import streams
+from kc_env.kernels.jit import Array
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """A player. It keeps nothing between calls, since one agent sits at many tables at once."""
+
+    def choose(self, view: Any, /) -> Move | str:
+        """A legal move, or its text, for the seat whose view this is."""
+
+
+class BatchAgent:
+    """An agent that answers many views in one call. A subclass writes `choose_batch`."""
+
+    name: str = "agent"
+    game: str = "cross"
+
+    def choose_batch(self, views: Array, seeds: Array) -> Array:
+        """The code of a legal move for each view.
+
+        Each view comes with a random `uint64`. An agent that takes its chances from that alone
+        plays the same way however the games are batched.
+        """
+        raise NotImplementedError
+
+    def choose(self, view: View[MoveT], seed: int | None = None) -> MoveT:
+        """A legal move for one view. `seed` fixes the choice of an agent that plays by chance."""
+        self.check_view(view)
+        seeds = streams.spawn(streams.fresh_seed() if seed is None else valid_seed(seed), 1)
+        return legal_answer(self, view, answer(self, view.array, seeds)[0])
+
+    def check_view(self, view: View[Any]) -> None:
+        """Raise unless `view` is one in which this agent has a move to make."""
+        if not isinstance(view, View):
+            raise AgentError(f"{self.name} needs a view, such as game.view(), not {brief(view)}")
+        if view.game != self.game:
+            raise AgentError(f"{self.name} plays the {self.game} game, not the {view.game} game")
+        if not view.legal_moves():
+            raise IllegalMoveError("the game is over" if view.is_over else "it is another's turn")
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name!r} for the {self.game} game>"
+
+
+def answer(agent: BatchAgent, views: Array, seeds: Array) -> Array:
+    """An agent's move codes, legal or not. Whatever goes wrong becomes an error that names it."""
+    try:
+        moves = np.asarray(agent.choose_batch(views.copy(), seeds))
+    except AgentError:
+        raise
+    except SystemExit as error:
+        raise AgentError(f"agent {agent.name} tried to end the program") from error
+    except Exception as error:
+        raise AgentError(f"agent {agent.name} raised {one_line(error)}") from error
+    if moves.shape != views.shape or moves.dtype.kind not in "iu":
+        raise AgentError(f"agent {agent.name} must give one move code per view, not {brief(moves)}")
+    return np.ascontiguousarray(moves, np.int64)
+
+
+def legal_answer(agent: BatchAgent, view: View[MoveT], code: int) -> MoveT:
+    """The move that an agent gave the code of, unless the rules refuse it."""
+    try:
+        return view.check(view._move(code))
+    except KingsCornerError as error:
+        raise AgentError(f"agent {agent.name} chose an illegal move: {error}") from None

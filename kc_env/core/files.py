@@ -1,0 +1,130 @@
+"""Reading files as people save them, and writing them whole or not at all."""
+
+import codecs
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any, TypeAlias
+
+from kc_env.core.errors import FormatError, brief
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+MAX_TEXT_BYTES = 1_000_000
+
+
+def expand_home(path: PathLike) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:  # `~notes.json` is a file, and nobody's home
+        return Path(path)
+
+
+def _path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path) or not str(path):
+        raise FormatError(f"{brief(path)} is not the name of a file")
+    return expand_home(path)
+
+
+def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
+    try:
+        with _path(path).open("rb") as file:
+            return read_stream(file, str(path), limit)
+    except OSError as error:
+        raise FormatError(f"cannot read {path}: {error.strerror}") from None
+
+
+def read_stream(file: IO[bytes], name: str, limit: int = MAX_TEXT_BYTES) -> str:
+    """Text in UTF-8, UTF-16, UTF-32 or Windows-1252, with every line ending made `\\n`."""
+    data = file.read(limit + 1)
+    if len(data) > limit:
+        raise FormatError(f"{name} is too large: the limit is {limit:,} bytes")
+    encoding = json.detect_encoding(data)  # by the BOM, or else by where the zero bytes fall
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        if encoding != "utf-8" or b"\0" in data:
+            raise FormatError(f"{name} is not a text file") from None
+        text = data.decode("cp1252", errors="replace")
+    text = text.lstrip(codecs.BOM_UTF8.decode()).rstrip("\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_json(text: str, name: str) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in found:
+                raise FormatError(f"{name} gives {brief(key)} twice")
+            found[key] = value
+        return found
+
+    if not text.strip():
+        raise FormatError(f"{name} is empty")
+    try:
+        return json.loads(text, object_pairs_hook=without_repeats)
+    except FormatError:
+        raise
+    except json.JSONDecodeError as error:
+        raise FormatError(
+            f"{name} is not valid JSON: line {error.lineno}: {_slip(error)}"
+        ) from None
+    except (RecursionError, ValueError):
+        raise FormatError(f"{name} holds JSON that is nested or numbered past reason") from None
+
+
+def _slip(error: json.JSONDecodeError) -> str:
+    """The cause in plain words, if it is one of those that editing by hand brings."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if before.endswith(",") and rest.startswith(("}", "]")):
+        return f"remove the comma before the {rest[0]}"
+    if rest.startswith(("//", "/*", "#", "```")):
+        return f"remove {brief(rest.splitlines()[0])}, since JSON has no comments or fences"
+    return error.msg
+
+
+def check_format(document: Any, name: str, expected: str, newest: int) -> None:
+    """Refuse a document unless it is in the `expected` format, at a version that can be read."""
+    if not isinstance(document, dict) or document.get("format") != expected:
+        raise FormatError(f"{name} is not a {expected} file")
+    version = document.get("version")
+    if type(version) is not int:
+        raise FormatError(
+            f"{name}: its format version must be a whole number, not {brief(version)}"
+        )
+    if not 1 <= version <= newest:
+        raise FormatError(
+            f"{name} has format version {brief(version)}, and this release reads up to {newest}"
+        )
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[IO[bytes]]:
+    """A file to write, which takes the place of `path` only once all of it is on the disk."""
+    target = Path(os.path.realpath(_path(path)))
+    draft = target.parent / f".{target.name[:48]}.{secrets.token_hex(4)}.tmp"
+    try:
+        if target.exists() and not target.is_file():  # renaming would destroy a pipe or a device
+            raise FormatError(f"cannot write {path}: it is not an ordinary file")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as file:
+            with suppress(OSError):  # a private file stays private
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise FormatError(f"cannot write {path}: {error.strerror or error}") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_whole(path: PathLike, content: str | bytes) -> None:
+    with replacing(path) as file:
+        file.write(content.encode(errors="replace") if isinstance(content, str) else content)

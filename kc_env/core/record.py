@@ -1,0 +1,107 @@
+"""A game as JSON: its rules, deck and moves, which replay exactly."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from typing import Any
+
+from kc_env.core import files
+from kc_env.core.errors import FormatError, KingsCornerError, OptionError, brief
+from kc_env.core.options import valid_seed, whole_number
+from kc_env.core.position import Rules
+from kc_env.core.registry import game_class
+
+FORMAT, VERSION = "kings-corner-record", 1
+
+
+@dataclass(frozen=True)
+class Record:
+    """A game, finished or not. `names` says who held each seat, and `seat` whose game it was."""
+
+    rules: Rules
+    deck: tuple[str, ...]
+    moves: tuple[str, ...]
+    seed: int | None = None
+    names: tuple[str, ...] = ()
+    seat: int | None = None
+
+    def __post_init__(self) -> None:
+        # Checked here, so that whatever can be saved can be loaded again.
+        seats, names = self.rules.seats, tuple(self.names)
+        if len(names) not in (0, seats) or not all(isinstance(name, str) for name in names):
+            raise OptionError(f"names must hold a string for each seat, and there are {seats}")
+        object.__setattr__(self, "names", names)
+        if self.seed is not None:
+            object.__setattr__(self, "seed", valid_seed(self.seed))
+        if self.seat is not None:
+            object.__setattr__(self, "seat", whole_number("seat", self.seat, 0, seats - 1))
+
+    @property
+    def game(self) -> str:
+        return self.rules.game
+
+    def replay(self, moves: int | None = None) -> Any:
+        """The game after its first `moves` moves; by default, after all of them."""
+        if moves is not None:
+            whole_number("moves", moves, 0, len(self.moves))
+        deal = partial(game_class(self.game), **asdict(self.rules))
+        game = deal(deck=self.deck)
+        if self.seed is not None and deal(seed=self.seed).deck == game.deck:
+            game.seed = self.seed  # after an edit to either, the deck is what was played
+        for number, move in enumerate(self.moves[:moves], start=1):
+            try:
+                game.play(move)
+            except KingsCornerError as error:
+                raise type(error)(f"move {number}, {brief(move)}: {error}") from None
+        return game
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {key: list(v) if isinstance(v, tuple) else v for key, v in asdict(self).items()}
+        return {"format": FORMAT, "version": VERSION, "game": self.game} | fields
+
+    @classmethod
+    def from_dict(cls, document: Any, name: str = "the record") -> Record:
+        """A record that has been replayed to check it, with cards and moves in plain notation."""
+        files.check_format(document, name, FORMAT, VERSION)
+        try:
+            options = _field(document, "rules", dict, required=False)
+            written = cls(
+                game_class(_field(document, "game", str))._rules.from_options(options),
+                _field(document, "deck", list | tuple | str),
+                tuple(_field(document, "moves", list | tuple)),
+                document.get("seed"),
+                _field(document, "names", list | tuple, required=False) or (),
+                document.get("seat"),
+            )
+            game = written.replay()
+        except KingsCornerError as error:
+            raise FormatError(f"{name}: {error}") from None
+        return replace(game.record(), names=written.names, seat=written.seat)
+
+    def to_json(self) -> str:
+        lines = (f'  "{key}": {json.dumps(value)}' for key, value in self.to_dict().items())
+        return "{\n" + ",\n".join(lines) + "\n}\n"
+
+    @classmethod
+    def from_json(cls, text: str, name: str = "the record") -> Record:
+        if len(text) > files.MAX_TEXT_BYTES:
+            raise FormatError(f"{name} is too large: the limit is {files.MAX_TEXT_BYTES:,} bytes")
+        return cls.from_dict(files.parse_json(text.lstrip("\ufeff"), name), name)
+
+    def save(self, path: files.PathLike) -> None:
+        files.write_whole(path, self.to_json())
+
+    @classmethod
+    def load(cls, path: files.PathLike) -> Record:
+        return cls.from_json(files.read_text(path), str(path))
+
+
+def _field(document: dict[str, Any], key: str, kind: Any, required: bool = True) -> Any:
+    value = document.get(key)
+    if value is None and required:
+        raise FormatError(f"{key} is missing")
+    if value is not None and not isinstance(value, kind):
+        raise FormatError(f"{key} cannot be {brief(value)}")
+    return value

@@ -1,0 +1,18 @@
+"""The games by name. A game makes views and records, and those make games, by way of this list."""
+
+from typing import Any, TypeVar
+
+from kc_env.core.options import one_of
+
+_GameClass = TypeVar("_GameClass", bound=type[Any])
+
+_GAMES: dict[str, type[Any]] = {}
+
+
+def register(game: _GameClass) -> _GameClass:
+    _GAMES[game.name] = game
+    return game
+
+
+def game_class(name: str) -> type[Any]:
+    return _GAMES[one_of("game", name, _GAMES)]

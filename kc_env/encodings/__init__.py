@@ -1,0 +1,1 @@
+"""Observations and actions for learners, by game, name and version."""

@@ -1,0 +1,1 @@
+"""The cross game's encodings, one to a module."""

@@ -1,0 +1,143 @@
+"""An encoding turns views into observations and masks, and actions into moves and back."""
+
+import operator
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from kc_env.catalog import spec
+from kc_env.core.errors import IllegalMoveError, OptionError, brief
+from kc_env.core.options import one_of, whole_number
+from kc_env.core.position import Move, View
+from kc_env.encodings.fields import NO_MOVE, Field
+from kc_env.kernels.jit import Array, kernel, kernel_maker
+
+__all__ = ["NO_MOVE", "Encoding"]
+
+
+@kernel_maker
+def _loops(code: ModuleType) -> tuple[Callable[..., None], Callable[..., int]]:
+    @kernel
+    def observe(views: Array, observations: Array, masks: Array) -> None:
+        for i in range(len(views)):
+            view, observation, mask = views[i], observations[i], masks[i]
+            code.observe(view, observation)
+            for j in range(code.ACTIONS):  # a constant length makes this a few wide stores
+                mask[j] = 0
+            code.mask(view, mask)
+
+    @kernel
+    def decode(views: Array, actions: Array, moves: Array) -> int:
+        """Write each action's move, or `NO_MOVE`, and count the live games that got none."""
+        refused = 0
+        for i in range(len(views)):
+            moves[i] = code.decode(views[i], actions[i])
+            refused += moves[i] == NO_MOVE and not views[i]["ending"]
+        return refused
+
+    return observe, decode
+
+
+class Encoding:
+    """The `compact` or `cards` encoding of a game. Observations and masks are `int8`."""
+
+    def __init__(self, game: str = "cross", name: str = "compact") -> None:
+        self._spec = spec(game)
+        self._code = self._spec.encodings[one_of("encoding", name, self._spec.encodings)]
+        self.game, self.name = game, name
+        self.version: int = self._code.VERSION
+        self.actions: int = self._code.ACTIONS
+        self.fields: tuple[Field, ...] = self._code.FIELDS
+        self.size = sum(field.size for field in self.fields)
+        # The bare kernels, for the environments. Unlike the methods, they check nothing.
+        self.observe_into, self.decode_into = _loops(self._code)
+
+    @property
+    def high(self) -> Array:
+        """The greatest value of each entry of an observation; the least is 0."""
+        return np.concatenate([np.full(field.size, field.high, np.int8) for field in self.fields])
+
+    def observe(self, views: Array) -> tuple[Array, Array]:
+        """Fresh observations and masks for a batch of views."""
+        self._check_views(views)
+        observations = np.empty((len(views), self.size), np.int8)
+        masks = np.empty((len(views), self.actions), np.int8)
+        self.observe_into(views, observations, masks)
+        return observations, masks
+
+    def decode(self, views: Array, actions: Array) -> Array:
+        """The code of the move that each view's action makes, or -1 if it is not legal there."""
+        self._check_views(views)
+        numbers = np.ascontiguousarray(read_actions(actions, len(views)), np.int64)
+        moves = np.empty(len(views), np.int64)
+        self.decode_into(views, numbers, moves)
+        return moves
+
+    def action_to_move(self, view: View[Any], action: int) -> Move:
+        """The move that a legal action makes in this position."""
+        self._check_view(view)
+        action = read_action(action, self.actions)
+        (code,) = self.decode(view.array, np.array([action]))
+        if code == NO_MOVE:
+            raise self.refusal(view, action)
+        return self._spec.move(code)
+
+    def move_to_action(self, view: View[Any], move: Move | str) -> int:
+        """The action for a legal move. Under `compact`, moves that are alike share one."""
+        self._check_view(view)
+        return int(self._code.encode(view.array[0], view.check(move).code))
+
+    def refusal(self, view: View[Any], action: int) -> IllegalMoveError:
+        """The error for a masked-out action."""
+        if view.is_over:
+            return IllegalMoveError("the game is over")
+        legal = {self.move_to_action(view, move): move for move in reversed(view.legal_moves())}
+        listed = ", ".join(f"{action} ({move})" for action, move in sorted(legal.items()))
+        return IllegalMoveError(f"action {action} is masked out: the legal actions are {listed}")
+
+    def _check_view(self, view: object) -> None:
+        if not isinstance(view, self._spec.view):
+            raise OptionError(
+                f"view must be a {self.game} game's, such as game.view(), not {brief(view)}"
+            )
+
+    def _check_views(self, views: object) -> None:
+        wanted = self._spec.kernels.VIEW
+        if not (isinstance(views, np.ndarray) and views.ndim == 1 and views.dtype == wanted):
+            raise OptionError(
+                f"views must be an array of a {self.game} game's views, such as "
+                f"game.view().array, not {brief(views)}"
+            )
+
+    def __repr__(self) -> str:
+        return f"Encoding({self.game!r}, {self.name!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Encoding, (self.game, self.name)
+
+
+def read_action(action: Any, actions: int) -> int:
+    """One action, which may come as a NumPy or torch scalar."""
+    try:
+        number = action if isinstance(action, bool) else operator.index(action)
+    except TypeError:
+        number = action
+    if type(number) is int and 0 <= number < actions:
+        return number
+    return whole_number("action", number, 0, actions - 1)
+
+
+def read_actions(actions: Any, count: int) -> Array:
+    """One whole number for each game. Their range is checked when they are decoded."""
+    try:
+        array = np.asarray(actions)
+    except ValueError:
+        array = np.asarray(actions, object)
+    if array.shape != (count,) or array.dtype.kind not in "iu":
+        raise OptionError(
+            f"actions must be whole numbers of shape ({count},), "
+            f"not {array.dtype} of shape {array.shape}"
+        )
+    return array

@@ -1,0 +1,1 @@
+"""The solitaire's encodings, one to a module."""

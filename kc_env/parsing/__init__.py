@@ -1,0 +1,30 @@
+"""Positions as somebody at a real table types them: labelled lines, with nothing hidden."""
+
+from typing import Any
+
+from kc_env.catalog import GAMES
+from kc_env.core import record
+from kc_env.core.errors import FormatError
+from kc_env.core.options import one_of
+from kc_env.core.position import View
+from kc_env.parsing import cross, solitaire
+from kc_env.parsing.sheet import Sheet
+
+_READERS = {"cross": cross, "solitaire": solitaire}
+
+
+def parse_position(text: str, *, game: str | None = None, name: str = "the position") -> View[Any]:
+    """The view, of the seat to move, that a position file describes.
+
+    The labels tell the game, and it must be `game` if that is given. Text that is not a possible
+    position raises `FormatError`, which names the line; `name` is what it calls the text.
+    """
+    if game is not None:
+        one_of("game", game, GAMES)
+    if isinstance(text, str) and f'"{record.FORMAT}"' in text:
+        raise FormatError(f"{name} is a saved game, for kc review or kc replay, and not a position")
+    sheet = Sheet(text, name, {game: reader.LABELS for game, reader in _READERS.items()})
+    if game not in (None, sheet.game):
+        raise FormatError(f"{name} is a position of the {sheet.game} game, not the {game} game")
+    view: View[Any] = _READERS[sheet.game].read(sheet)
+    return view

@@ -1,0 +1,142 @@
+"""A typed position of the solitaire."""
+
+import re
+
+import numpy as np
+
+from kc_env.core import notation
+from kc_env.core.cards import CARD_NAMES, FIVE, JACK, NO_CARD, RANK_NAMES, RANKS, TEN
+from kc_env.core.errors import FormatError
+from kc_env.parsing.sheet import NOTHING, Labels, Sheet, cards
+from kc_env.solitaire import rules
+from kc_env.solitaire.rules import ALLOWED, BOARD, FACES, SLOT_NAMES, VIEW, ZONE_NAMES
+from kc_env.solitaire.view import REMOVAL_RULE, WIN, SolitaireView
+
+_ROWS = {f"row {row}": (str(row), f"row{row}") for row in range(1, 5)}
+LABELS: Labels = {
+    "shown": ("shown card", "card", "next", "next card", "place", "to place"),
+    "removed": ("discarded", "discards", "discard", "gone"),
+    "win": (),
+    "removal": (),
+    **_ROWS,
+    **dict.fromkeys(SLOT_NAMES, ()),
+}
+
+# A free slot: a dot, a dash, a word, or the mark that the printed board has for it.
+_FREE = re.compile(rf"\([jqk ]?\)|\[ ?\]|\.+|-+|_+|[·*?]|(?:{'|'.join(NOTHING)}|x)\b")
+_BETWEEN = " ,;|/\"'"
+
+
+def read(sheet: Sheet) -> SolitaireView:
+    array = np.zeros(1, VIEW)
+    view = array[0]
+    view["board"], view["free"], view["shown"] = NO_CARD, BOARD, NO_CARD
+    view["win_on_faces"] = WIN.index(sheet.setting("win", WIN))
+    view["removal_optional"] = REMOVAL_RULE.index(sheet.setting("removal", REMOVAL_RULE))
+    removed = [0] * RANKS
+    for label in sheet.lines:
+        with sheet.reading(label) as value:
+            if label in _ROWS:
+                for column, card in enumerate(_read_row(value)):
+                    _place(sheet, label, view, 4 * int(label[-1]) - 4 + column, card)
+            elif label in SLOT_NAMES:
+                _place(sheet, label, view, SLOT_NAMES.index(label), _one_card(value))
+            elif label == "shown" and (card := _one_card(value)) != NO_CARD:
+                view["shown"] = sheet.claim(label, card)
+            elif label == "removed":
+                removed = _read_removed(sheet, value)
+    to_come = 4 - np.bitwise_count(view["slots"]).astype(int) - removed
+    view["stock"] = stock = max(0, to_come.sum())
+    if view["shown"] != NO_CARD:
+        to_come[view["shown"] >> 2] -= 1
+    with sheet.reading("removed"):
+        if to_come.min() < 0:
+            raise FormatError(f"with these, rank {RANK_NAMES[to_come.argmin()]} has over 4 cards")
+    view["to_come"], view["removing"] = to_come, view["shown"] == NO_CARD
+    sheet.check_count("stock", stock)
+    with sheet.reading("shown"):
+        _check_is_live(view, has_removed=any(removed))
+    return SolitaireView(array)
+
+
+def _one_card(value: str) -> int:
+    found = cards(value)
+    if len(found) > 1:
+        raise FormatError(f"one card belongs here, not {' '.join(CARD_NAMES[c] for c in found)}")
+    return found[0] if found else NO_CARD
+
+
+def _read_row(value: str) -> list[int]:
+    cells = re.split("[,;|]", re.sub(r"^\|(.*)\|$", r"\1", value))
+    if len(cells) == 4:  # as from a spreadsheet or a table, where a free slot is an empty cell
+        value = " ".join(cell.strip() or "." for cell in cells)
+    row = []
+    while value := value.lstrip(_BETWEEN):
+        if free := _FREE.match(value):
+            card, value = NO_CARD, value[free.end() :]
+        else:
+            found, value = notation.leading_card(value)
+            if found is None:
+                raise notation.not_a_card(re.split("[ ,;]", value)[0])
+            card = found
+        row.append(card)
+    if len(row) != 4 and set(row) - {NO_CARD}:
+        raise FormatError(f"a row has 4 slots, not {len(row)}: put a dot for each free one")
+    return row
+
+
+def _place(sheet: Sheet, label: str, view: np.void, slot: int, card: int) -> None:
+    if card == NO_CARD:
+        return
+    name, rank = CARD_NAMES[sheet.claim(label, card)], card >> 2
+    if (there := view["board"][slot]) != NO_CARD:
+        raise FormatError(f"{name} is on {SLOT_NAMES[slot]}, which holds {CARD_NAMES[there]}")
+    if not ALLOWED[rank] >> slot & 1:
+        raise FormatError(f"{name} is on {SLOT_NAMES[slot]}, not a {ZONE_NAMES[rank - JACK]} slot")
+    view["board"][slot] = card
+    view["slots"][rank] |= 1 << slot
+    view["free"] ^= 1 << slot
+
+
+def _read_removed(sheet: Sheet, value: str) -> list[int]:
+    """How many of each rank have left. Their suits play no part, and may be left out."""
+    counts = [0] * RANKS
+    while value := re.sub(
+        rf"^(?:[{_BETWEEN}.+&()\[\]-]|(?:and|{'|'.join(NOTHING)})\b)*", "", value
+    ):
+        card, value = notation.leading_card(value)
+        if card is None:
+            word = re.split(r"(?<=.)\W", value)[0]
+            card, rest = notation.leading_card(f"{word} of spades")
+            if card is None or rest:
+                raise notation.not_a_card(word)
+            value = value[len(word) :]
+        else:
+            sheet.claim("removed", card)
+        if card >> 2 >= JACK:
+            raise FormatError(f"a {ZONE_NAMES[(card >> 2) - JACK]} is never removed")
+        counts[card >> 2] += 1
+    for rank in range(TEN):
+        other = rules.partner(rank)
+        if counts[rank] > counts[other] or (rank == FIVE and counts[rank] % 2):
+            raise FormatError(
+                f"cards leave in pairs, and a removed {RANK_NAMES[rank]} "
+                f"lacks its {RANK_NAMES[other]}"
+            )
+    return counts
+
+
+def _check_is_live(view: np.void, has_removed: bool) -> None:
+    """Refuse a position that leaves nothing to decide."""
+    if view["win_on_faces"] and np.bitwise_count(view["slots"][JACK:]).sum() == FACES:
+        raise FormatError("the game is won, with all twelve face cards placed")
+    if not view["removing"]:
+        if not view["free"]:
+            raise FormatError("no card is shown while the board is full: leave this line out")
+        if not rules.open_slots(view):
+            raise FormatError(f"the game is lost: {CARD_NAMES[view['shown']]} has no free slot")
+    elif view["free"] and view["stock"] and not (has_removed and rules.can_remove(view)):
+        raise FormatError("the card to be placed is missing: give it as in shown: 7H")
+    elif not rules.can_remove(view):
+        result = "won" if view["free"] else "lost: the board is full, with nothing to remove"
+        raise FormatError(f"the game is {result}")

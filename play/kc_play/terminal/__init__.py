@@ -1,0 +1,1 @@
+"""The terminal front ends: full-screen on Textual, and line by line."""

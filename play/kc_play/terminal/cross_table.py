@@ -1,0 +1,218 @@
+"""The cross game's table: the seats, the eight piles around the stock, and the hand."""
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+from textual.geometry import Region, Size
+
+from kc_env import CrossMove, CrossView
+from kc_env.core.position import Move
+from kc_play import words
+from kc_play.terminal import cards, look
+from kc_play.terminal.canvas import Canvas, pen
+from kc_play.terminal.cards import STRIP, Frame
+from kc_play.terminal.table import Table
+
+_GRID = ("NW", "N", "NE", "W", "", "E", "SW", "S", "SE")
+_PILES = ("N", "E", "S", "W", "NW", "NE", "SE", "SW")
+_LABEL = 3
+
+
+class CrossTable(Table):
+    """Its spots are the cards of the hand and the piles, by name."""
+
+    keys = "←→ hand   Enter pick, play   Tab piles   Esc drop   E end turn   ? all keys"
+    _place_in_hand = 0
+
+    @property
+    def view(self) -> CrossView:
+        view = self.session.view
+        assert isinstance(view, CrossView)
+        return view
+
+    def settle(self) -> None:
+        view = self.view
+        self.chosen, self.hinted = None, ()
+        playable = [card for card in view.hand if card in self._places()]
+        self.point_at(next(iter(playable or view.hand), None))
+
+    def press(self, spot: str) -> None:
+        if spot == self.chosen:
+            self.drop_choice()
+        elif self.chosen and spot in _PILES:
+            self.attempt(f"{self.chosen} {spot}")
+        elif not self.lift(spot):
+            self.say(self._why_not_chosen(spot))
+
+    def lift(self, spot: str) -> str | None:
+        view = self.view
+        held = (spot,) if spot in view.hand else view.piles.get(spot) if len(spot) == 1 else None
+        if not held or not self.session.awaits_person:
+            return None
+        self.chosen = spot
+        self.point_at(spot)
+        what = f"Pile {spot}" if spot in _PILES else spot
+        places = self._places().get(spot)
+        self.say(
+            f"{what} can go to {words.listed(places, 'or')}." if places else f"{what} fits nowhere."
+        )
+        return held[0]
+
+    def drop_choice(self) -> None:
+        if self.chosen:
+            self.say("")
+        if self.chosen or self.cursor in _PILES:
+            self.chosen = None
+            self.step(0, 0)
+
+    def step(self, across: int, down: int) -> None:
+        if hand := self.view.hand:
+            moved = across + down if self.cursor in hand else 0
+            self.point_at(hand[(self._place_in_hand + moved) % len(hand)])
+
+    def stops(self) -> Sequence[str]:
+        return self._places().get(self.chosen or "") or _PILES
+
+    def spots_of(self, move: Move) -> Sequence[str]:
+        assert isinstance(move, CrossMove)
+        return [spot for spot in (move.card, move.source, move.target) if spot]
+
+    def point_at(self, spot: str | None) -> None:
+        self.cursor = spot
+        if spot in (hand := self.view.hand):
+            self._place_in_hand = hand.index(spot)
+
+    def _places(self) -> dict[str, list[str]]:
+        """Where each card or pile may go."""
+        places: dict[str, list[str]] = {}
+        for move in self.view.legal_moves():
+            if move.target:
+                places.setdefault(str(move.card or move.source), []).append(move.target)
+        return places
+
+    def _why_not_chosen(self, spot: str) -> str:
+        if not self.session.awaits_person:
+            return words.sentence(self.session.why_not_now())
+        if self.view.piles[spot]:
+            return "Corner piles never move. Choose a card or a side pile first."
+        return f"{spot} is empty. Choose a card or a side pile first."
+
+    def paint(self, canvas: Canvas, log_width: int) -> Region:
+        view, width = self.view, canvas.width - log_width
+        room = canvas.height - (3 if canvas.height >= 30 else 1)
+        size = cards.card_size(width // 3 - _LABEL - STRIP - 1, room // 4)
+        spare = max(canvas.height - 1 - 4 * size.height, 0)
+        seat_rows, lift = 1 + (spare >= 2), int(spare >= 1)
+        gap = (spare - lift - seat_rows + 1) // 4
+        hand_y = canvas.height - size.height - gap
+        self._paint_seats(canvas, view, has_backs=seat_rows > 1)
+
+        places = self._places()
+        cell_width = min(width // 3, 3 * size.width)
+        pitch = size.height + gap
+        top = seat_rows + max(hand_y - lift - seat_rows - 3 * pitch + gap + 1, 0) // 2
+        for number, name in enumerate(_GRID):
+            row, column = divmod(number, 3)
+            x = (width - 3 * cell_width) // 2 + column * cell_width
+            cell = Region(x, top + row * pitch, cell_width, size.height)
+            if name:
+                self._paint_pile(canvas, cell, size, name, places.get(self.chosen or "", ()))
+            else:
+                self._paint_stock(canvas, cell, size, view)
+        self._paint_hand(canvas, hand_y, size, lift)
+        return Region(width, seat_rows, log_width, hand_y - lift - seat_rows)
+
+    def _paint_seats(self, canvas: Canvas, view: CrossView, has_backs: bool) -> None:
+        session = self.session
+        counts = [view.hand_sizes[session.seat_of(p)] for p in range(session.game.players)]
+        wordings = [self._seat_wordings(player, count) for player, count in enumerate(counts)]
+        for labels in zip(*wordings, strict=True):
+            spare = canvas.width - sum(len(label) + 2 for label in labels)
+            if spare >= 0:
+                break
+        x = 0
+        for player, (label, count) in enumerate(zip(labels, counts, strict=True)):
+            width = len(label) + 2 + spare // len(labels)
+            room, ink = Region(x, 0, width, 2), pen()
+            x += width
+            if player == session.player and not session.game.outcome:
+                ink = pen(look.BLACK, look.GOLD, bold=True, reverse=not canvas.look.has_colour)
+            canvas.centre(room, 0, f" {label} ", ink)
+            if has_backs:
+                canvas.centre(room, 1, "▮" * min(count, width - 2), pen(look.BACK_PATTERN))
+
+    def _seat_wordings(self, player: int, count: int) -> list[str]:
+        """From the fullest to the shortest."""
+        session, held = self.session, words.counted(count, "card")
+        name, agent = session.names[player], session.agent_names[player]
+        is_shown = name != words.YOU and agent.isprintable() and cell_len(agent) == len(agent)
+        points = f", {session.match.totals[player]} pts" if session.match else ""
+        return [
+            f"{name}{f' ({agent})' * is_shown}: {held}{points}",
+            f"{name}: {held}{points}",
+            f"{name}: {held}",
+            f"{name}: {count}",
+        ]
+
+    def _paint_pile(
+        self, canvas: Canvas, cell: Region, size: Size, name: str, lit: Sequence[str]
+    ) -> None:
+        pile, frame = self.view.piles[name], self.frame(name, lit)
+        latest = self.session.log[-1].move if self.session.log else None
+        if isinstance(latest, CrossMove) and latest.target == name:
+            frame = frame or (None if self.session.awaits_person else Frame.MOVED)
+        offsets = _fan(len(pile), cell.width - _LABEL - 1 - size.width)
+        width = offsets[-1] + size.width
+        x = cell.x + max((cell.width - width + 1) // 2, _LABEL)
+        ink = pen(frame.colour if frame else look.CHALK, bold=True)
+        canvas.write(x - len(name) - 1, cell.y + size.height // 2, name, ink)
+        if not pile:
+            cards.draw_place(canvas, Region(x, cell.y, *size), "K" * (len(name) == 2), frame)
+        for card, offset in zip(pile, offsets, strict=False):
+            region = Region(x + offset, cell.y, *size)
+            cards.draw_card(canvas, region, card, frame, is_covered=card != pile[-1])
+        canvas.spots[name] = Region(x, cell.y, width, size.height)
+
+    def _paint_stock(self, canvas: Canvas, cell: Region, size: Size, view: CrossView) -> None:
+        if view.stock_size:
+            x = cell.x + (cell.width - size.width + 1) // 2
+            cards.draw_back(canvas, Region(x, cell.y, *size), str(view.stock_size))
+            return
+        middle = cell.height // 2
+        canvas.centre(cell, middle - 1, "No stock", pen(look.FAINT))
+        ink = pen(look.GOLD, bold=True) if view.idle_turns else pen(look.FAINT)
+        canvas.centre(cell, middle, "Idle turns", ink)
+        canvas.centre(cell, middle + 1, f"{view.idle_turns} of {len(view.hand_sizes)}", ink)
+
+    def _paint_hand(self, canvas: Canvas, top: int, size: Size, lift: int) -> None:
+        view, places, is_turn = self.view, self._places(), self.session.awaits_person
+        gaps = max(len(view.hand) - 1, 1)
+        stride = min((canvas.width - size.width) // gaps, size.width + 1)
+        width = (len(view.hand) - 1) * stride + size.width
+        x = (canvas.width - width) // 2
+        for card in view.hand:
+            frame = self.frame(card, ()) or (
+                Frame.DRAWN if is_turn and card == view.drawn else None
+            )
+            shown = size.width if card == view.hand[-1] else min(stride, size.width)
+            y = top - lift * (card == self.chosen)
+            cards.draw_card(
+                canvas,
+                Region(x, y, *size),
+                card,
+                frame,
+                is_dim=is_turn and card not in places,
+                is_covered=shown < size.width - 1,
+            )
+            canvas.spots[card] = Region(x, y, shown, top + size.height - y)
+            x += stride
+
+
+def _fan(count: int, room: int) -> list[int]:
+    """How far along each card of a pile lies. The first and the top always show.
+
+    The cards between follow from those two, so they shrink to their edges when room is short.
+    """
+    if STRIP * (count - 1) <= room or count < 2:
+        return [STRIP * card for card in range(max(count, 1))]
+    return [0, *(min(STRIP + card, max(room, STRIP)) for card in range(count - 1))]

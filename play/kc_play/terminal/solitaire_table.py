@@ -1,0 +1,136 @@
+"""The solitaire's table: the stock, the shown card, and the board."""
+
+from collections.abc import Sequence
+
+from textual.geometry import Region
+
+from kc_env import SolitaireMove, SolitaireView
+from kc_env.core.position import Move
+from kc_env.solitaire.rules import SLOT_NAMES
+from kc_env.solitaire.view import MARKS
+from kc_play import words
+from kc_play.terminal import cards, look
+from kc_play.terminal.canvas import Canvas, pen
+from kc_play.terminal.cards import Frame
+from kc_play.terminal.table import Table
+
+SHOWN = "shown"
+_SIDE = 4
+
+
+class SolitaireTable(Table):
+    """Its spots are the slots, by name, and `SHOWN`."""
+
+    keys = "Arrows move   Tab lit slots   Enter place, pair   U undo   ? all keys"
+
+    @property
+    def view(self) -> SolitaireView:
+        view = self.session.view
+        assert isinstance(view, SolitaireView)
+        return view
+
+    def settle(self) -> None:
+        self.chosen, self.hinted = None, ()
+        row, column = self._cursor_place()
+
+        def distance(slot: str) -> int:
+            other_row, other_column = divmod(SLOT_NAMES.index(slot), _SIDE)
+            return abs(other_row - row) + abs(other_column - column)
+
+        self.cursor = min(self.stops(), key=distance, default=self.cursor)
+
+    def press(self, spot: str) -> None:
+        if spot == self.chosen:
+            self.drop_choice()
+        elif spot == SHOWN:
+            self.lift(spot)
+        elif not self.view.is_removing:
+            self.attempt(spot)
+        elif self.chosen:
+            first, self.chosen = self.chosen, None
+            self.attempt(f"remove {first} {spot}")
+        elif not self.lift(spot):
+            self.attempt(f"remove {spot}")
+
+    def lift(self, spot: str) -> str | None:
+        view = self.view
+        if not self.session.awaits_person:
+            return None
+        if spot == SHOWN:
+            self.chosen = spot
+            return view.shown
+        if not any(spot in move.slots for move in view.legal_moves() if len(move.slots) == 2):
+            return None
+        self.chosen = spot
+        partners = [str(view.board[slot]) for slot in self.stops()]
+        self.say(f"{view.board[spot]} pairs with {words.listed(partners, 'or')}.")
+        return view.board[spot]
+
+    def drop_choice(self) -> None:
+        if self.chosen:
+            self.say("")
+        self.chosen = None
+
+    def step(self, across: int, down: int) -> None:
+        row, column = self._cursor_place()
+        self.cursor = SLOT_NAMES[(row + down) % _SIDE * _SIDE + (column + across) % _SIDE]
+
+    def stops(self) -> Sequence[str]:
+        """The slots that a legal move uses: once one of a pair is chosen, its partners."""
+        moves = [move.slots for move in self.view.legal_moves()]
+        if self.chosen in SLOT_NAMES:
+            moves = [slots for slots in moves if self.chosen in slots]
+        return [s for s in SLOT_NAMES if s != self.chosen and any(s in slots for slots in moves)]
+
+    def spots_of(self, move: Move) -> Sequence[str]:
+        assert isinstance(move, SolitaireMove)
+        return move.slots
+
+    def _cursor_place(self) -> tuple[int, int]:
+        return divmod(SLOT_NAMES.index(self.cursor if self.cursor in SLOT_NAMES else "b2"), _SIDE)
+
+    def paint(self, canvas: Canvas, log_width: int) -> Region:
+        view, width = self.view, canvas.width - log_width
+        size = cards.card_size((width - 12) // 5 - 1, (canvas.height - 1) // _SIDE)
+        pitch = size.width + 2 if width >= 5 * size.width + 20 else size.width
+        aside = size.width + min(max(width - size.width - _SIDE * pitch - 4, 4), size.width)
+        left = max(width - aside - _SIDE * pitch + 2, 2) // 2
+        top = 1 + max(canvas.height - 1 - _SIDE * size.height, 0) // 2
+        self._paint_stock(canvas, Region(left, top, *size), view)
+
+        lit = self.stops() if self.session.awaits_person else ()
+        for number, (slot, card) in enumerate(view.board.items()):
+            row, column = divmod(number, _SIDE)
+            region = Region(left + aside + column * pitch, top + row * size.height, *size)
+            if card:
+                is_dim = view.is_removing and bool(lit) and slot not in (*lit, self.chosen)
+                cards.draw_card(canvas, region, card, self.frame(slot, lit), is_dim=is_dim)
+                if MARKS[slot] not in ("", card[:-1]):  # it takes up a face card's slot
+                    mark = MARKS[slot].lower()
+                    canvas.write(region.right, region.y + 1, mark, pen(look.FAINT, bold=True))
+            else:
+                cards.draw_place(canvas, region, MARKS[slot], self.frame(slot, lit))
+            canvas.spots[slot] = region
+            if not row:
+                canvas.centre(region, -1, slot[0], pen(look.FAINT, bold=True))
+            if not column:
+                y = region.y + size.height // 2
+                canvas.write(region.x - 2, y, slot[1], pen(look.FAINT, bold=True))
+        return Region(width, 0, log_width, canvas.height)
+
+    def _paint_stock(self, canvas: Canvas, stock: Region, view: SolitaireView) -> None:
+        size = stock.size
+        canvas.centre(stock, -1, "Stock", pen(bold=True))
+        if hidden := view.stock_size - bool(view.shown):
+            cards.draw_back(canvas, stock, str(hidden))
+        else:
+            cards.draw_place(canvas, stock, "")
+        shown = stock.translate((0, size.height + size.height // 2))
+        if view.shown:
+            canvas.centre(shown, -1, "Place", pen(bold=True))
+            cards.draw_card(canvas, shown, view.shown, self.frame(SHOWN, ()) or Frame.DRAWN)
+            canvas.spots[SHOWN] = shown
+        else:
+            cards.draw_place(canvas, shown, "")
+        moves = words.counted(words.move_count(self.session.game), "move")
+        canvas.centre(shown, size.height + 1, moves, pen(bold=True))

@@ -1,0 +1,135 @@
+"""What stands around the table: the toolbar, the log and the status line."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from rich.containers import Lines
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.widgets import Static
+
+from kc_play import words
+from kc_play.session import Entry, Session
+from kc_play.settings import CUSTOM
+from kc_play.terminal.look import FAINT, GOLD, Look
+
+_LOG_LINES = 300
+
+
+class Tool(Static):
+    """A button on one line. The letter of its label that is its key is underlined."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, action: str, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._action = action
+        self._label: tuple[str, str, str] | None = None
+
+    def label(self, label: str, key: str = "", value: str = "") -> "Tool":
+        if self._label != (label, key, value):
+            self._label = label, key, value
+            text = Text.assemble(label, (f" {value}" * bool(value), f"bold {GOLD}"))
+            if len(key) == 1 and (place := label.lower().find(key)) >= 0:
+                text.stylize("underline", place, place + 1)
+            self.update(text)
+        return self
+
+    async def on_click(self) -> None:
+        await self.run_action(self._action)
+
+
+class Toolbar(Horizontal):
+    """Each tool's id is the name of the app's action that it runs."""
+
+    _TOOLS = "players speed level winnable rules pause hint review undo end_turn new_game more"
+
+    def compose(self) -> ComposeResult:
+        return (Tool(f"app.{name}", name) for name in self._TOOLS.split())
+
+    def show(self, session: Session, is_paused: bool) -> None:
+        settings, is_over = session.settings, bool(session.game.outcome)
+        is_cross, is_playing = settings.game == "cross", not session.watching
+        may_end = is_playing and not is_over and (is_cross or settings.removal == "optional")
+        has_computers = is_cross or session.watching
+        labels = {
+            "players": is_cross and ("Players", "p", str(settings.players)),
+            "speed": has_computers and ("Speed", "s", settings.speed.title()),
+            "level": is_cross and ("Level", "l", settings.level.title()),
+            "winnable": not is_cross and ("Deals", "d", "Winnable" if settings.winnable else "Any"),
+            "rules": ("Rules", "r"),
+            "pause": session.watching and not is_over and ("Go on" if is_paused else "Pause", ""),
+            "hint": is_playing and not is_over and ("Hint", "h"),
+            "review": is_over and ("Review", "v"),
+            "undo": is_playing and not is_cross and ("Undo", "u"),
+            "end_turn": may_end and ("End turn" if is_cross else "End removing", "e"),
+            "new_game": ("Next game" if session.match_goes_on else "New game", "n"),
+            "more": ("More", "m"),
+        }
+        for tool in self.query(Tool):
+            label = labels[str(tool.id)]
+            tool.display = bool(label)
+            if isinstance(label, tuple):
+                tool.label(*label)
+
+
+class Log(VerticalScroll, can_focus=False):
+    """The moves so far, under the name of whoever made them."""
+
+    def __init__(self) -> None:
+        self._text = Static()
+        super().__init__(self._text)
+
+    def on_resize(self) -> None:
+        self.scroll_end(animate=False)
+
+    def show(self, session: Session, look: Look) -> None:
+        log, lines = session.log, []
+        if session.watching or session.column == CUSTOM:  # no level says who is playing
+            log = [*map(Entry, words.cast(session.names, session.agent_names)), *log]
+        for player, entries in groupby(log[-_LOG_LINES:], key=lambda entry: entry.player):
+            lines += _log_lines(
+                list(entries), None if player is None else session.names[player], look
+            )
+        self._text.update(Text("\n").join(lines))
+        self.scroll_end(animate=False)
+        column, tally = session.column, session.tally
+        self.border_title = session.deal_name
+        won = f"Won {tally.won(column)} of {tally.played(column)}"
+        won += f" ({column})" * (column != "solitaire")
+        self.border_subtitle = "" if session.watching else won
+
+
+def _log_lines(entries: Sequence[Entry], name: str | None, look: Look) -> list[Text]:
+    if name is None:
+        return [look.text(entry.text, f"italic {FAINT}") for entry in entries]
+    deeds = (look.text(entry.text.removeprefix(name).removesuffix(".")) for entry in entries)
+    return [Text(name, f"bold {GOLD}"), *deeds]
+
+
+class Status(Static):
+    """What has just happened or is to be done, over a line of keys when there is room."""
+
+    _message = Text()
+    _keys = ""
+
+    def show(self, message: Text, keys: str) -> None:
+        self._message, self._keys = message, keys
+        self.refresh()
+
+    @property
+    def shows_all(self) -> bool:
+        return self.display and len(self._lines()) <= self.size.height
+
+    def _lines(self) -> Lines:
+        return self._message.wrap(self.app.console, max(self.size.width, 1))
+
+    def render(self) -> Text:
+        lines = self._lines()
+        rows = max(self.size.height, 1)
+        if len(lines) > rows:
+            lines[rows - 1].rstrip()
+            lines[rows - 1].truncate(self.size.width - 1)
+            lines[rows - 1].append("…")
+        return Text("\n").join([*lines, Text(self._keys, FAINT, no_wrap=True)][:rows])

@@ -1,0 +1,1 @@
+"""The PPO learner: its networks, its games, its rollouts and its updates."""

@@ -1,0 +1,108 @@
+"""The policy network in torch, the twin of `kc_agents.policy.network`, and its critic."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import pad, relu
+
+from kc_agents.policy.choices import Choices, describe
+from kc_agents.policy.network import Network, Shape
+from kc_env.batch.loops import CHAIRS
+from kc_env.kernels.jit import Array
+from kc_training.learner import hidden
+from kc_training.learner.layers import batched, linear_layers
+from kc_training.learner.uploads import allocator, upload
+
+OUTCOMES = CHAIRS + 1  # a win for each seat, or for none
+_ABSENT = -1e4  # the logit of a move that is not there: -inf would put NaN into the entropy
+
+
+class Decisions(NamedTuple):
+    """Positions and their candidate moves, on the device."""
+
+    positions: Tensor
+    rows: Tensor
+    owners: Tensor
+    places: Tensor
+    """Where each row goes in a flattened table of `width` candidates for each position."""
+    width: int
+
+    @classmethod
+    def of(
+        cls,
+        game: str,
+        views: Array,
+        choices: Choices,
+        device: torch.device,
+        among: Array | None = None,
+    ) -> "Decisions":
+        features = describe(game, views, choices, torch.get_num_threads(), allocator(device), among)
+        positions, rows, starts = (upload(array, device) for array in (*features, choices.starts))
+        width = int(choices.counts.max(initial=1))
+        owners = torch.repeat_interleave(starts.diff(), output_size=len(rows))
+        places = owners * width + torch.arange(len(rows), device=device) - starts[owners]
+        return cls(positions, rows, owners, places, width)
+
+
+class Actor(nn.Module):
+    def __init__(self, game: str, shape: Shape, precision: torch.dtype = torch.float32) -> None:
+        super().__init__()
+        self.game, self.shape, self.precision = game, shape, precision
+        self.layers = linear_layers(shape.layers(game), precision)
+
+    def summarise(self, positions: Tensor) -> Tensor:
+        summary = relu(self.layers["position"](batched(positions, self.precision)), inplace=True)
+        for i in range(self.shape.depth):
+            summary = summary + relu(self.layers[f"trunk{i}"](summary), inplace=True)
+        return summary[: len(positions)]
+
+    def logits(self, summaries: Tensor, rows: Tensor, owners: Tensor) -> Tensor:
+        context = self.layers["context"](batched(summaries, self.precision))
+        moves = self.layers["move"](batched(rows, self.precision))
+        moves += context.index_select(0, pad(owners, (0, len(moves) - len(owners))))
+        scored = relu(self.layers["scorer"](relu(moves, inplace=True)), inplace=True)
+        logits: Tensor = self.layers["logit"](scored).squeeze(1)[: len(rows)]
+        return logits
+
+    def log_probabilities(self, summaries: Tensor, decisions: Decisions) -> Tensor:
+        """A table with a row for each position and a column for each of its candidates."""
+        logits = self.logits(summaries, decisions.rows, decisions.owners)
+        table = logits.new_full((len(summaries) * decisions.width,), _ABSENT)
+        return table.scatter(0, decisions.places, logits).view(-1, decisions.width).log_softmax(1)
+
+    def chance_logits(self, summaries: Tensor) -> Tensor:
+        logits: Tensor = self.layers["chance"](summaries).squeeze(1)
+        return logits
+
+    def export(self) -> Network:
+        """A copy that plays on NumPy."""
+        tensors = {name: t.cpu().numpy().copy() for name, t in self.layers.state_dict().items()}
+        return Network(self.game, self.shape, tensors)
+
+    def adopt(self, network: Network) -> None:
+        self.layers.load_state_dict({name: torch.tensor(t) for name, t in network.tensors.items()})
+
+
+class Critic(nn.Module):
+    """Logits of who will win, from the seat to move onwards, given the hidden cards as well."""
+
+    def __init__(self, game: str, shape: Shape, precision: torch.dtype = torch.float32) -> None:
+        super().__init__()
+        width, self.precision = shape.width, precision
+        self.layers = linear_layers(
+            {
+                "summary": (width, width),
+                "hidden": (width, hidden.SIZES[game]),
+                "trunk": (width, width),
+                "winner": (OUTCOMES, width),
+            },
+            precision,
+        )
+
+    def forward(self, summaries: Tensor, unseen: Tensor) -> Tensor:
+        both = self.layers["summary"](batched(summaries, self.precision))
+        both += self.layers["hidden"](batched(unseen, self.precision))
+        both = relu(both, inplace=True)
+        logits: Tensor = self.layers["winner"](both + relu(self.layers["trunk"](both)))
+        return logits[: len(summaries)]

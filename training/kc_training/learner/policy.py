@@ -1,0 +1,59 @@
+"""The actor and its critic, as a Stable-Baselines3 policy."""
+
+from typing import Any
+
+import torch
+from gymnasium import spaces
+from stable_baselines3.common.policies import BasePolicy
+from torch import Tensor
+
+from kc_agents.policy.choices import candidates
+from kc_env.catalog import spec
+from kc_env.kernels.jit import Array
+from kc_training.learner.networks import Actor, Critic, Decisions
+from kc_training.learner.observed import views_of
+from kc_training.learner.soap import Soap
+
+
+class MovePolicy(BasePolicy):
+    """It acts on `compact` observations, so callbacks can evaluate it on an ordinary env."""
+
+    def __init__(
+        self,
+        observation_space: spaces.Space[Any],
+        action_space: spaces.Space[Any],
+        actor: Actor,
+        critic: Critic,
+    ) -> None:
+        super().__init__(observation_space, action_space)
+        self.actor, self.critic = actor, critic
+        self.optimizer = Soap(self.parameters(), lr=0.0)
+
+    def predict(  # type: ignore[override]
+        self,
+        observation: Array,
+        state: tuple[Array, ...] | None = None,
+        episode_start: Array | None = None,
+        deterministic: bool = False,
+        action_masks: Array | None = None,
+    ) -> tuple[Array, tuple[Array, ...] | None]:
+        """The masks are not needed: the legal moves follow from the observation."""
+        return super().predict(observation, state, episode_start, deterministic)
+
+    def _predict(self, observation: Any, deterministic: bool = False) -> Tensor:
+        game = self.actor.game
+        views = views_of(game, observation.cpu().numpy())
+        choices = candidates(game, views)
+        decisions = Decisions.of(game, views, choices, self.device)
+        table = self.actor.log_probabilities(self.actor.summarise(decisions.positions), decisions)
+        chosen = table.argmax(1) if deterministic else sample(table)
+        moves = choices.moves[choices.starts[:-1] + chosen.cpu().numpy()]
+        encode = spec(game).encodings["compact"].encode
+        return torch.tensor([encode(view, move) for view, move in zip(views, moves, strict=True)])
+
+
+def sample(log_probabilities: Tensor, generator: torch.Generator | None = None) -> Tensor:
+    """A column for each row. This takes one random number a row, not one a column."""
+    totals = log_probabilities.exp().cumsum(1)
+    chance = torch.rand(len(totals), 1, generator=generator, device=totals.device)
+    return (totals < chance * totals[:, -1:]).sum(1)

@@ -1,0 +1,213 @@
+"""MaskablePPO for games in which the learner may hold several seats.
+
+The learning loop, callbacks and logger are Stable-Baselines3's. Collection and the update are
+replaced: they work on each position's few candidate moves instead of a whole masked action space,
+and they credit each seat with its own result.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import BaseCallback
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from kc_agents.policy.network import Network, Shape
+from kc_agents.policy.weights import save_network
+from kc_env.batch.stepper import Stepper
+from kc_env.envs.sb3 import SB3VecEnv
+from kc_env.kernels import streams
+from kc_env.kernels.jit import Array
+from kc_training.learner.arena import Arena, Waiting
+from kc_training.learner.hardware import fastest_precision
+from kc_training.learner.hidden import describe_hidden
+from kc_training.learner.lineups import lineups
+from kc_training.learner.networks import OUTCOMES, Actor, Critic, Decisions
+from kc_training.learner.opponents import Rival
+from kc_training.learner.policy import MovePolicy, sample
+from kc_training.learner.rollout import Step, compute_returns
+from kc_training.learner.uploads import allocator, upload
+from kc_training.recipes.recipe import SNAPSHOTS, Recipe
+
+METRICS = ("entropy", "value_loss", "chance_loss", "approx_kl", "clip_fraction", "advantage_std")
+_MAX_GRADIENT_NORM = 1.0
+_CHANCE_WEIGHT = 0.5
+
+
+class SelfPlayPPO(MaskablePPO):
+    """A learner for a recipe. `progress` says how much of its budget is spent, from 0 to 1."""
+
+    policy: MovePolicy  # type: ignore[assignment]
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        device: torch.device,
+        progress: Callable[[], float],
+        start: Network | None = None,
+    ) -> None:
+        self.recipe, self.progress = recipe, progress
+        self._done = 0.0
+        self.stopping = False
+        """Set this between rollouts to end `learn` before the next."""
+        shape = Shape(**recipe.network.model_dump())
+        precision = fastest_precision(device) if recipe.ppo.precision == "mixed" else torch.float32
+        with torch.random.fork_rng(devices=[]):  # leave the caller's generator as it was
+            torch.default_generator.manual_seed(recipe.seed)
+            actor = Actor(recipe.game, shape, precision)
+            critic = Critic(recipe.game, shape, precision)
+        if start:
+            actor.adopt(start)
+        kept = recipe.snapshots.keep if recipe.opponents.get(SNAPSHOTS) else 0
+        self.snapshots = [Rival(actor.export(), device) for _ in range(kept)]
+        self.arena = Arena(Stepper(lineups(recipe, self.snapshots, device)))
+        super().__init__(
+            MovePolicy,  # type: ignore[arg-type]
+            SB3VecEnv.from_stepper(self.arena.stepper),
+            n_steps=recipe.ppo.rollout,
+            n_epochs=recipe.ppo.epochs,
+            gamma=1.0,
+            gae_lambda=recipe.ppo.gae_lambda,
+            device=device,
+            _init_setup_model=False,
+        )
+        spaces = self.observation_space, self.action_space
+        self.policy = MovePolicy(*spaces, actor.to(device), critic.to(device))
+        self.generator = torch.Generator(device).manual_seed(recipe.seed)
+        self.rollout_buffer: list[Step] = []  # type: ignore[assignment]
+        # A new critic's advantages are noise, which would undo the weights that a run starts from.
+        self.critic_warmup = recipe.ppo.critic_warmup if recipe.init else 0
+
+        stepper = self.arena.stepper
+        stepper.deal(stepper.everywhere, streams.training_seeds(recipe.seed, len(stepper)))
+        self._last_obs = np.empty(0)  # any value keeps `learn` from dealing again
+        # Only the games whose opponents the chance to win should assume: its own kind, if any.
+        own = self.arena.is_self_play
+        self._teaches_chance = self._on_device((own | (not own.any())).astype(np.float32))
+
+    def collect_rollouts(  # type: ignore[override]
+        self,
+        env: SB3VecEnv,
+        callback: BaseCallback,
+        rollout_buffer: list[Step],
+        n_rollout_steps: int,
+        use_masking: bool = True,
+    ) -> bool:
+        callback.on_rollout_start()
+        if self.stopping:
+            return False
+        rollout_buffer.clear()
+        # The schedules go by the rollout's start, or the last would be learned at a rate of 0.
+        self._done = min(1.0, self.progress())
+        arena = self.arena
+        waiting = arena.waiting()
+        arena.take_results()
+        for n_steps in range(1, n_rollout_steps + 1):
+            step, moves = self._decide(waiting)
+            rollout_buffer.append(step)
+            arena.play(waiting.games, moves)
+            self.num_timesteps += len(moves)
+            waiting = arena.waiting() if n_steps < n_rollout_steps else arena.settle()
+            results = arena.take_results()
+            step.results = [(self._on_device(g), self._on_device(s)) for g, s in results]
+            dones = np.zeros(self.n_envs, bool)
+            for games, _ in results:
+                dones[games] = True
+            callback.update_locals(locals())
+            if not callback.on_step():
+                return False
+        compute_returns(rollout_buffer, self._decide(waiting)[0], self.n_envs, self.gae_lambda)
+        self._note_episodes()
+        callback.on_rollout_end()
+        return True
+
+    @torch.no_grad()
+    def _decide(self, waiting: Waiting) -> tuple[Step, Array]:
+        """A step of the waiting games, and the moves that it chose."""
+        game, stepper, actor = self.recipe.game, self.arena.stepper, self.policy.actor
+        (games, choices), states = waiting, stepper.states
+        decisions = Decisions.of(game, stepper.views, choices, self.device, games)
+        summaries = actor.summarise(decisions.positions)
+        table = actor.log_probabilities(summaries, decisions)
+        chosen = sample(table, self.generator)
+        # A GPU does the actor's work while these rows are made, and the critic's during the moves.
+        rows = describe_hidden(game, states, games, stepper.threads, allocator(self.device))
+        players, turn = (self._on_device(states[f][games])[:, None] for f in ("players", "turn"))
+        moves = choices.moves[choices.starts[:-1] + chosen.cpu().numpy()]
+        unseen, ahead = self._on_device(rows), torch.arange(OUTCOMES, device=self.device)
+        step = Step(
+            self._on_device(games),
+            torch.where(ahead < players, (turn + ahead) % players, ahead),
+            decisions,
+            unseen,
+            self.policy.critic(summaries, unseen).softmax(1),
+            chosen,
+            table.gather(1, chosen[:, None])[:, 0],
+        )
+        return step, moves
+
+    def _note_episodes(self) -> None:
+        """Log one entry for the whole rollout, where SB3's monitor would log one a game."""
+        if self.arena.episodes and self.ep_info_buffer is not None:
+            rewards, lengths = map(np.concatenate, zip(*self.arena.episodes, strict=True))
+            self.ep_info_buffer.clear()
+            self.ep_info_buffer.append({"r": rewards.mean(), "l": lengths.mean()})
+        self.arena.episodes.clear()
+
+    def train(self) -> None:
+        ppo, optimizer, done = self.recipe.ppo, self.policy.optimizer, self._done
+        self.ent_coef = ppo.entropy + done * (ppo.final_entropy - ppo.entropy)
+        steps = self.rollout_buffer
+        totals = torch.zeros(len(METRICS), device=self.device)
+        for _ in range(self.n_epochs):
+            order = torch.randperm(len(steps), generator=self.generator, device=self.device)
+            for step in (steps[i] for i in order.tolist()):
+                self._n_updates += 1
+                critic_only = self._n_updates <= self.critic_warmup
+                since = self._n_updates - (0 if critic_only else self.critic_warmup)
+                rate = ppo.learning_rate * min(1.0, since / (ppo.warmup + 1)) * (1 - done)
+                optimizer.param_groups[0].update(lr=rate, weight_decay=ppo.weight_decay)
+                self.policy.actor.requires_grad_(not critic_only)
+                loss, metrics = self._loss(step)
+                optimizer.zero_grad()
+                loss.backward()
+                torch.nn.utils.clip_grad_norm_(
+                    self.policy.parameters(), _MAX_GRADIENT_NORM, foreach=True
+                )
+                optimizer.step()
+                totals += metrics
+        for name, total in zip(METRICS, totals.tolist(), strict=True):
+            self.logger.record(f"train/{name}", total / (len(steps) * self.n_epochs))
+        self.logger.record("train/learning_rate", rate)
+
+    def _loss(self, step: Step) -> tuple[Tensor, Tensor]:
+        """The loss of one minibatch, and its `METRICS`."""
+        ppo, actor = self.recipe.ppo, self.policy.actor
+        summaries = actor.summarise(step.decisions.positions)
+        table = actor.log_probabilities(summaries, step.decisions)
+        log_ratio = table.gather(1, step.chosen[:, None])[:, 0] - step.log_probabilities
+        ratio, advantages = log_ratio.exp(), step.advantages
+        spread = advantages.std(correction=0)
+        advantages = (advantages - advantages.mean()) / (spread + 1e-8)
+        gain = torch.min(ratio * advantages, ratio.clamp(1 - ppo.clip, 1 + ppo.clip) * advantages)
+        entropy = -(table.exp() * table).sum(1).mean()
+        value = cross_entropy(self.policy.critic(summaries, step.unseen), step.returns)
+        chance = binary_cross_entropy_with_logits(
+            actor.chance_logits(summaries), step.returns[:, 0], self._teaches_chance[step.games]
+        )
+        loss = ppo.value * (value + _CHANCE_WEIGHT * chance) - gain.mean() - self.ent_coef * entropy
+        with torch.no_grad():
+            kl, clipped = (ratio - 1 - log_ratio).mean(), ((ratio - 1).abs() > ppo.clip).float()
+            return loss, torch.stack([entropy, value, chance, kl, clipped.mean(), spread])
+
+    def _on_device(self, array: Array) -> Tensor:
+        return upload(array, self.device)
+
+    def save(self, path: Any, exclude: Any = None, include: Any = None) -> None:
+        """Write the weights, as `.safetensors` where a callback asks for a pickled `.zip`."""
+        file = Path(f"{str(path).removesuffix('.zip').removesuffix('.safetensors')}.safetensors")
+        save_network(file, self.policy.actor.export(), steps=self.num_timesteps)

@@ -1,0 +1,209 @@
+"""A start for the solitaire by fitted value iteration, which learns it better than PPO alone.
+
+Every move on offer is valued by the mean, over the next draw, of the network's own chance after the
+best reply. The chance head is fitted to those values and the move scorer to their ranking. No
+result of a game is used, so the luck of the draw is not in the targets.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from stable_baselines3.common.callbacks import BaseCallback
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.choices import Choices, candidates, describe
+from kc_agents.policy.network import Network
+from kc_agents.search.solitaire.search import best_of, guess
+from kc_agents.search.solitaire.tree import after_moves, after_nodes, distinct, states_of, views_of
+from kc_env.core.cards import CARDS, NO_CARD
+from kc_env.envs.sb3 import SB3VecEnv
+from kc_env.kernels.jit import Array
+from kc_env.solitaire.rules import NO_SLOT
+from kc_training.learner.networks import Decisions
+from kc_training.learner.policy import sample
+from kc_training.learner.ppo import SelfPlayPPO
+from kc_training.learner.rollout import Step
+from kc_training.recipes.recipe import Recipe
+
+_GAME = "solitaire"
+_ROUNDS = 4  # between two chances to log, checkpoint or stop
+_RAMP = 0.02  # the part of the warm start in which the learning rate rises
+_FIRST_LOG_ODDS = -2.5
+_NEVER = -30.0  # the logit of a win for a seat that the solitaire lacks
+_LONG_SHOT = 0.05  # errors count relative to the chance, down to chances of about this
+_RANKING_WEIGHT = 0.05  # small, so that the shared trunk serves the chance head first
+_REDRAWS = 3
+
+
+class Lesson(NamedTuple):
+    """A minibatch. `chances` is for the decisions' positions and then for `nodes`."""
+
+    decisions: Decisions
+    preferences: Tensor
+    nodes: Tensor
+    chances: Tensor
+
+
+class WarmStartedPPO(SelfPlayPPO):
+    """Spends the recipe's `warm_start.share` of the budget on value iteration, and the rest on PPO.
+
+    It plays PPO's own games with PPO's own optimizer, so a checkpoint needs nothing more.
+    """
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        device: torch.device,
+        progress: Callable[[], float],
+        start: Network | None = None,
+    ) -> None:
+        share = recipe.warm_start.share
+        super().__init__(recipe, device, lambda: (progress() - share) / (1 - share), start)
+        self._warmth: Callable[[], float] = lambda: progress() / share
+        self._is_warming = True
+        self.critic_warmup = 0
+        if start is None:
+            torch.nn.init.constant_(
+                self.policy.actor.get_parameter("layers.chance.bias"), _FIRST_LOG_ODDS
+            )
+
+    def collect_rollouts(  # type: ignore[override]
+        self,
+        env: SB3VecEnv,
+        callback: BaseCallback,
+        rollout_buffer: list[Step],
+        n_rollout_steps: int,
+        use_masking: bool = True,
+    ) -> bool:
+        self._is_warming = self._warmth() < 1
+        if not self._is_warming:
+            return super().collect_rollouts(env, callback, rollout_buffer, n_rollout_steps)
+        callback.on_rollout_start()
+        if self.stopping:
+            return False
+        losses = []
+        for _ in range(_ROUNDS):
+            losses.append(self._round())
+            dones = np.zeros(self.n_envs, bool)  # these games' results mean nothing: see `_play`
+            callback.update_locals(locals())
+            if not callback.on_step():
+                return False
+        for name, loss in zip(("chance", "ranking"), np.mean(losses, axis=0), strict=True):
+            self.logger.record(f"warm_start/{name}_loss", loss)
+        self._hand_over()
+        callback.on_rollout_end()
+        return True
+
+    def train(self) -> None:
+        if not self._is_warming:
+            super().train()
+
+    @torch.no_grad()
+    def _hand_over(self) -> None:
+        """Make PPO's critic a copy of the chance head, which knows more than it could learn."""
+        critic, actor = self.policy.critic, self.policy.actor
+        for parameter in critic.parameters():
+            parameter.zero_()
+        critic.get_parameter("layers.summary.weight").fill_diagonal_(1)
+        critic.get_parameter("layers.winner.bias")[1:-1] = _NEVER
+        for part in ("weight", "bias"):
+            winner = critic.get_parameter(f"layers.winner.{part}")
+            winner[0] = actor.get_parameter(f"layers.chance.{part}")[0]
+
+    def _round(self) -> list[float]:
+        """Learn from one position of every game, and make a move in each."""
+        settings, optimizer = self.recipe.warm_start, self.policy.optimizer
+        stepper, done = self.arena.stepper, min(1.0, self._warmth())
+        self._play_forced_removals()
+        teacher = PolicyAgent(self.policy.actor.export())
+        lessons, moves = [], np.empty(len(stepper), np.int64)
+        parts = -(-len(stepper) // settings.minibatch)
+        for part in range(parts):  # every n-th game, since the games are in order of their rules
+            views = stepper.views[part::parts].copy()
+            choices = candidates(_GAME, views)
+            lessons.append(self._lesson(teacher, views, choices))
+            chosen = sample(lessons[-1].preferences.log(), self.generator).cpu().numpy()
+            moves[part::parts] = choices.moves[choices.starts[:-1] + chosen]
+        self._play(moves)
+        self.num_timesteps += len(moves)
+
+        rate = settings.learning_rate * min(0.1 + done / _RAMP, 1 - done)
+        optimizer.param_groups[0].update(lr=rate, weight_decay=0.0)
+        self.policy.actor.requires_grad_(True)
+        losses = []
+        for lesson in lessons * settings.epochs:
+            chance, ranking = self._losses(lesson)
+            optimizer.zero_grad()
+            (chance + _RANKING_WEIGHT * ranking).backward()
+            optimizer.step()
+            losses.append([chance.item(), ranking.item()])
+        return list(np.mean(losses[:parts], axis=0))  # of positions not yet learned from
+
+    def _lesson(self, teacher: PolicyAgent, views: Array, choices: Choices) -> Lesson:
+        forks = after_moves(states_of(views), choices)
+        live = forks.nodes["ending"] == 0
+        nodes, values = forks.nodes[live], forks.nodes["winners"].astype(np.float64)
+        below = after_nodes(nodes)
+        trees = choices.owners[forks.choices.owners][live][below.parents][below.choices.owners]
+        firsts, copies = distinct(below.nodes, trees)
+        guesses = guess(teacher, below.nodes[firsts])[copies]
+        values[live] = below.expect(best_of(below, guesses), len(nodes))
+        after = best_of(forks, values)
+        best = after[choices.best(after)]
+
+        decisions = Decisions.of(_GAME, views, choices, self.device)
+        regrets = 1 - (after + 1e-9) / (best[choices.owners] + 1e-9)
+        logits = torch.full((len(views) * decisions.width,), -torch.inf, device=self.device)
+        logits[decisions.places] = self._floats(-regrets / self.recipe.warm_start.temperature)
+        none = Choices(np.empty(0, np.int64), np.zeros(len(nodes) + 1, np.int64))
+        return Lesson(
+            decisions,
+            logits.view(len(views), -1).softmax(1),
+            self._floats(describe(_GAME, views_of(nodes), none)[0]),
+            self._floats(np.concatenate([best, values[live]]).clip(0, 1)),
+        )
+
+    def _losses(self, lesson: Lesson) -> tuple[Tensor, Tensor]:
+        """How far the chances and the ranking are from the lesson's, as weighted divergences."""
+        actor, chances, wanted = self.policy.actor, lesson.chances, lesson.preferences
+        summaries = actor.summarise(torch.cat([lesson.decisions.positions, lesson.nodes]))
+        misses = binary_cross_entropy_with_logits(
+            actor.chance_logits(summaries), chances, reduction="none"
+        )
+        misses = misses + chances.xlogy(chances) + (1 - chances).xlogy(1 - chances)
+        table = actor.log_probabilities(summaries[: len(wanted)], lesson.decisions)
+        slips = (wanted.xlogy(wanted) - wanted * table).sum(1)
+        weights = 1 / (chances + _LONG_SHOT)
+        return (weights * misses).mean(), ((weights * chances)[: len(wanted)] * slips).mean()
+
+    def _play(self, moves: Array) -> None:
+        """Move in every game. A face card with no slot is mostly put back for another draw, which
+        lets games reach the late positions that would otherwise be too rare to learn."""
+        stepper = self.arena.stepper
+        before, games = stepper.states.copy(), stepper.everywhere
+        chance = np.random.default_rng([self.recipe.seed, self.num_timesteps])
+        stepper.play(games, moves)
+        for _ in range(_REDRAWS):
+            games = games[stepper.states["ending"][games] == NO_SLOT]
+            stepper.states[games] = states = before[games]
+            top = CARDS - states["stock"] + (states["shown"] != NO_CARD)
+            other, decks = chance.integers(top, CARDS), stepper.states["deck"]
+            decks[games, top], decks[games, other] = decks[games, other], decks[games, top]
+            stepper.play(games, moves[games])
+        stepper.deal(np.flatnonzero(stepper.over))
+
+    def _play_forced_removals(self) -> None:
+        stepper = self.arena.stepper
+        games = stepper.everywhere
+        while len(games := games[stepper.views["removing"][games] != 0]):
+            choices = candidates(_GAME, stepper.views[games])
+            games = games[forced := choices.counts == 1]
+            stepper.play(games, choices.moves[choices.starts[:-1][forced]])
+            stepper.deal(games[stepper.states["ending"][games] != 0])
+
+    def _floats(self, array: Array) -> Tensor:
+        return self._on_device(array.astype(np.float32, copy=False))

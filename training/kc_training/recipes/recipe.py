@@ -1,0 +1,286 @@
+"""Recipes: everything that defines a training run, as validated TOML."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from copy import deepcopy
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import tomlkit
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from kc_env.catalog import spec
+from kc_env.core import files
+from kc_env.core.errors import FormatError, OptionError, brief
+
+VERSION = 1
+SELF, SNAPSHOTS, BEST = "self", "snapshots", "best"
+_BUILT_IN = Path(__file__).parent
+_MAX_BYTES = 100_000
+_MAX_ROLLOUT = 4_194_304  # at about 4 kB a step
+# What Stable-Baselines3 and habit call some of the keys.
+_OTHER_NAMES = {
+    "lr": "learning_rate",
+    "n_envs": "games",
+    "n_steps": "rollout",
+    "ent_coef": "entropy",
+    "vf_coef": "value",
+    "clip_range": "clip",
+    "total_timesteps": "steps",
+    "gpu": "cuda",
+}
+
+Weight = Annotated[float, Field(ge=0, le=1e9)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Steps = Annotated[int, Field(ge=1, le=10**15)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_the_nearest_key(cls, values: Any) -> Any:
+        for key, value in values.items() if isinstance(values, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"there is no key {brief(key)}; {_nearest(key, cls)}")
+            if isinstance(value, bool):  # pydantic would read it as 0 or 1
+                raise ValueError(f"{key} cannot be true or false")
+        return values
+
+
+class NetworkSection(Section):
+    width: int = Field(default=128, ge=8, le=2048)
+    depth: int = Field(default=2, ge=0, le=16)
+    move_width: int = Field(default=64, ge=8, le=1024)
+
+
+class PpoSection(Section):
+    games: int = Field(default=1024, ge=2, le=262_144)
+    rollout: int = Field(default=16, ge=1, le=1024)
+    epochs: int = Field(default=1, ge=1, le=100)
+    learning_rate: float = Field(default=4e-3, gt=0, le=1)
+    warmup: int = Field(default=60, ge=0)
+    critic_warmup: int = Field(default=200, ge=0)
+    weight_decay: Fraction = 0.0
+    gae_lambda: Fraction = 0.92
+    clip: Fraction = 0.2
+    entropy: Fraction = 0.04
+    final_entropy: Fraction = 0.005
+    value: Weight = 1.0
+    precision: Literal["float32", "mixed"] = "float32"
+
+    @model_validator(mode="after")
+    def _fits_in_memory(self) -> Self:
+        if self.games * self.rollout > _MAX_ROLLOUT:
+            raise ValueError(f"games × rollout is over the limit of {_MAX_ROLLOUT:,} steps")
+        return self
+
+
+class WarmStartSection(Section):
+    share: float = Field(default=0.0, ge=0, lt=1)
+    """The part of the budget that goes to value iteration before PPO, in the solitaire."""
+    minibatch: int = Field(default=256, ge=1, le=262_144)
+    epochs: int = Field(default=2, ge=1, le=100)
+    learning_rate: float = Field(default=3e-3, gt=0, le=1)
+    temperature: float = Field(default=0.02, ge=1e-6, le=1)
+
+
+class SnapshotSection(Section):
+    every: Steps = 2_000_000
+    keep: int = Field(default=3, ge=1, le=32)
+
+
+class EvaluationSection(Section):
+    every: Steps = 2_000_000
+    deals: int = Field(default=1000, ge=2, le=10_000_000)
+    opponents: list[str] = Field(default=["heuristic"], min_length=1, max_length=16)
+    """The last of these chooses the best weights."""
+
+    @field_validator("opponents", mode="before")
+    @classmethod
+    def _one_name_is_a_list_of_one(cls, opponents: Any) -> Any:
+        return [opponents] if isinstance(opponents, str) else opponents
+
+
+class Recipe(Section):
+    """A training run. The fields are the keys of a recipe file; docs/training.md explains each."""
+
+    version: Literal[1] = 1
+    game: Literal["cross", "solitaire"] = "cross"
+    seed: int = Field(default=0, ge=0, lt=2**63)
+    steps: Steps | None = None
+    minutes: float | None = Field(default=None, gt=0, le=1e7)
+    init: str | None = None
+    checkpoint_seconds: Weight = 60
+    network: NetworkSection = NetworkSection()
+    ppo: PpoSection = PpoSection()
+    warm_start: WarmStartSection = WarmStartSection()
+    opponents: dict[str, Weight] = Field(default={SELF: 1.0}, max_length=32)
+    rules: dict[str, dict[str, Weight]] = {}
+    snapshots: SnapshotSection = SnapshotSection()
+    evaluation: EvaluationSection = EvaluationSection()
+
+    @field_validator("rules", mode="before")
+    @classmethod
+    def _one_value_is_a_mix_of_one(cls, rules: Any) -> Any:
+        if not isinstance(rules, dict):
+            return rules
+        mixes = {rule: mix if isinstance(mix, dict) else {mix: 1.0} for rule, mix in _evenly(rules)}
+        return {rule: {str(value): w for value, w in mix.items()} for rule, mix in mixes.items()}
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.steps is None) == (self.minutes is None):
+            raise ValueError("give a budget in steps or in minutes, and not both")
+        for name, mix in {"opponents": self.opponents, **self.rules}.items():
+            if not any(mix.values()):
+                raise ValueError(f"{name} needs at least one weight above 0")
+        for rule, mix in self.rules.items():
+            for value in mix:
+                spec(self.game).make_rules({rule: rule_value(value)})
+        if self.game == "solitaire" and set(self.opponents) != {SELF}:
+            raise ValueError("the solitaire has no opponents")
+        if self.game != "solitaire" and self.warm_start.share:
+            raise ValueError("only the solitaire has a warm start")
+        return self
+
+    @classmethod
+    def load(cls, recipe: files.PathLike, *, cuda: bool = False) -> Self:
+        """A built-in recipe by its name, or a recipe file. `cuda` applies its `[cuda]` table."""
+        document = read_document(recipe)
+        if "sweep" in document:
+            raise OptionError(f"{recipe} has a [sweep] table: run it with kc sweep")
+        changes = document.pop("cuda", {})
+        plain = cls.validated(document, f"{recipe}: ")
+        if not isinstance(changes, dict):
+            raise OptionError(f"{recipe}: cuda must be a table, not {brief(changes)}")
+        try:  # even without a GPU, so that a mistake shows before the recipe travels to one
+            on_cuda = plain.override(_dotted(changes))
+        except OptionError as error:
+            raise OptionError(f"{recipe}: in [cuda], {error}") from None
+        return on_cuda if cuda else plain
+
+    def override(self, values: Mapping[str, Any]) -> Self:
+        """A copy with some values changed. Keys are dotted, as in `{"ppo.games": 256}`."""
+        document = self.model_dump()
+        if "steps" in values or "minutes" in values:
+            document |= {"steps": None, "minutes": None}
+        for key, value in values.items():
+            # An opponent's name may be a path, with dots of its own.
+            *sections, last = key.split(".", 1 if key.startswith("opponents.") else 2)
+            if sections[:1] == ["cuda"]:
+                raise OptionError(f"{key}: an override holds on every device, so leave out cuda")
+            table = document
+            for section in sections:
+                table = table.setdefault(section, {})
+                if not isinstance(table, dict):
+                    raise OptionError(f"{key}: {section} is a value, not a section")
+            table[last] = deepcopy(value)  # a later key may write into it
+        return self.validated(document, "")
+
+    def to_toml(self) -> str:
+        return tomlkit.dumps(self.model_dump(exclude_none=True))
+
+    @classmethod
+    def validated(cls, document: dict[str, Any], source: str) -> Self:
+        try:
+            return cls.model_validate(document)
+        except ValidationError as errors:
+            error = errors.errors()[0]
+        where = ".".join(map(str, error["loc"]))
+        if error["type"] == "value_error":
+            cause = str(error["ctx"]["error"])
+        elif error["type"] in ("model_type", "dict_type"):
+            cause = f"must be a table of keys and values, not {brief(error['input'])}"
+        else:
+            cause = f"{error['msg'].replace('Input should', 'must')}, not {brief(error['input'])}"
+        raise OptionError(f"{source}{where}{': ' * bool(where)}{cause}")
+
+
+# What word processors and web pages put into text that is pasted from them.
+_TYPOGRAPHY = str.maketrans({"\u00a0": " ", "“": '"', "”": '"', "−": "-", "\u200b": None})
+
+
+def read_document(recipe: files.PathLike) -> dict[str, Any]:
+    """The TOML of a recipe, with only its version checked."""
+    names = sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
+    if not isinstance(recipe, str | os.PathLike):
+        raise OptionError(f"a recipe must be a name, a path or a Recipe, not {brief(recipe)}")
+    # pathlib raises where os.path says no: for a name too long, or an unknown user's home.
+    if recipe not in names and not os.path.exists(os.path.expanduser(recipe)):  # noqa: PTH110, PTH111
+        raise OptionError(
+            f"there is no recipe {brief(str(recipe))}: give {', '.join(names)} or a TOML file"
+        )
+    path = _BUILT_IN / f"{recipe}.toml" if recipe in names else recipe
+    try:
+        document = tomllib.loads(files.read_text(path, _MAX_BYTES).translate(_TYPOGRAPHY))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise FormatError(f"{recipe} is not valid TOML: {error}") from None
+    if type(version := document.get("version", VERSION)) is not int:
+        raise FormatError(f"{recipe}: version must be a whole number, not {brief(version)}")
+    if version != VERSION:
+        raise FormatError(
+            f"{recipe} has format version {brief(version)}, and this release reads up to {VERSION}"
+        )
+    return document
+
+
+def rule_value(text: str) -> str | int:
+    """TOML keys are text, but a number of players is a number."""
+    return int(text) if text.isdecimal() and len(text) < 10 else text
+
+
+def parse_override(text: str) -> tuple[str, Any]:
+    """`key=value` from the command line. The value is TOML, or else plain text."""
+    # An opponent's name may hold an = of its own, and its weight cannot.
+    parts = text.rpartition("=") if text.startswith("opponents.") else text.partition("=")
+    key, equals, value = (part.strip() for part in parts)
+    if not (key and equals):
+        raise OptionError(
+            f"write an override as key=value, such as ppo.games=256, not {brief(text)}"
+        )
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except (tomllib.TOMLDecodeError, RecursionError):
+        if listed := re.fullmatch(r"\[([^][\"']*)\]", value):  # the shell took its quotes
+            return key, [word.strip() for word in listed[1].split(",") if word.strip()]
+        return key, value
+
+
+def _dotted(table: dict[str, Any]) -> dict[str, Any]:
+    """A table's values by their dotted keys, one section deep."""
+    values: dict[str, Any] = {}
+    for name, value in table.items():
+        if isinstance(value, dict):
+            values |= {f"{name}.{key}": inner for key, inner in value.items()}
+        else:
+            values[name] = value
+    return values
+
+
+def _evenly(rules: dict[str, Any]) -> list[tuple[str, Any]]:
+    """A list of values is a mix of equal weights."""
+    return [
+        (rule, dict.fromkeys(map(str, mix), 1.0) if isinstance(mix, list) else mix)
+        for rule, mix in rules.items()
+    ]
+
+
+def _nearest(key: object, section: type[Section]) -> str:
+    """Advice on an unknown key: the most alike, looking in the other sections too."""
+    own = {name: name for name in section.model_fields}
+    elsewhere = {"cuda": "the table [cuda]"}
+    for name, field in Recipe.model_fields.items():
+        elsewhere[name] = f"{name}, at the top of the file"
+        if isinstance(field.default, Section):
+            for inner in type(field.default).model_fields:
+                elsewhere.setdefault(inner, f"{name}.{inner}")  # ppo's before the warm start's
+    valid = elsewhere | own
+    word = str(key).lower()
+    if alike := get_close_matches(_OTHER_NAMES.get(word, word), valid, n=1):
+        return f"did you mean {valid[alike[0]]}?"
+    return f"the keys here are {', '.join(own)}"

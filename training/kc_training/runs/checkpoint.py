@@ -1,0 +1,90 @@
+"""Checkpoints: all that a learner needs to go on exactly as it would have, in one file.
+
+The file is safetensors, like the weights, so opening a stranger's runs no code.
+"""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from kc_agents.policy.weights import MAX_BYTES, read_tensors, write_tensors
+from kc_env.core.errors import FormatError, OptionError, brief
+from kc_env.kernels.jit import Array
+from kc_training.learner.ppo import SelfPlayPPO
+
+FORMAT, VERSION = "kings-corner-checkpoint", 1
+_HEADER_BYTES = 2**20  # ample for the names, the tally and the generator
+
+
+@dataclass
+class Tally:
+    """How far a run has come, beyond what the learner itself counts."""
+
+    seconds: float = 0.0
+    evaluated_at: int = 0
+    snapshots_taken: int = 0
+    best_score: float = -1.0
+
+
+def _tensors(model: SelfPlayPPO) -> dict[str, torch.Tensor]:
+    """The learner's own tensors and arrays, by name. Writing into these restores it."""
+    tensors = {}
+    for name, parameter in model.policy.named_parameters():
+        tensors[f"policy.{name}"] = parameter.data
+        for key, value in model.policy.optimizer.state[parameter].items():
+            tensors[f"optimizer.{name}.{key}"] = value
+    for i, snapshot in enumerate(model.snapshots):
+        tensors |= snapshot.actor.layers.state_dict(prefix=f"snapshot{i}.")
+    for kind in ("states", "tables", "views"):
+        # Field by field, so that the file does not depend on how the records are packed.
+        records: Array = getattr(model.arena.stepper, kind)
+        for field in records.dtype.names or ():
+            tensors[f"{kind}.{field}"] = torch.from_numpy(records[field])
+    return tensors
+
+
+def check_size(model: SelfPlayPPO) -> None:
+    """Refuse a run that could be saved, but never read back."""
+    size = sum(tensor.numel() * tensor.element_size() for tensor in _tensors(model).values())
+    if size + _HEADER_BYTES > MAX_BYTES:
+        raise OptionError(
+            f"this run's checkpoint would take {size:,} bytes, and the limit is {MAX_BYTES:,}: "
+            "choose a smaller network or fewer snapshots"
+        )
+
+
+def save(path: Path, model: SelfPlayPPO, tally: Tally) -> None:
+    arrays = {name: tensor.cpu().numpy() for name, tensor in _tensors(model).items()}
+    arrays["generator"] = model.generator.get_state().numpy()
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "steps": model.num_timesteps,
+        "updates": model._n_updates,
+        "device": model.device.type,
+        "tally": asdict(tally),
+    }
+    write_tensors(path, arrays, header)
+
+
+def restore(path: Path, model: SelfPlayPPO) -> Tally:
+    arrays, header = read_tensors(path, FORMAT, VERSION)
+    chairs = model.arena.stepper.tables["chairs"].copy()
+    try:
+        for name, tensor in _tensors(model).items():
+            if name not in arrays or arrays[name].size != tensor.numel():
+                raise FormatError(f"{path} does not fit the run's recipe at {brief(name)}")
+            tensor.copy_(torch.from_numpy(np.array(arrays[name])).reshape(tensor.shape))
+        # A game that waited for an opponent who has left the recipe would wait for ever.
+        if not np.array_equal(chairs, model.arena.stepper.tables["chairs"]):
+            raise FormatError(f"{path} does not fit the run's recipe: its opponents differ")
+        model.num_timesteps, model._n_updates = int(header["steps"]), int(header["updates"])
+        if header["device"] == model.device.type:
+            model.generator.set_state(torch.from_numpy(np.array(arrays["generator"])))
+        else:  # the two kinds of generator cannot read each other's state
+            model.generator.manual_seed(model.recipe.seed + model.num_timesteps)
+        return Tally(**header["tally"])
+    except (KeyError, TypeError, RuntimeError) as error:
+        raise FormatError(f"{path} is damaged: {brief(error)}") from None

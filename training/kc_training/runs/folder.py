@@ -1,0 +1,137 @@
+"""A run folder: its files, and the rules that keep a run from being overwritten."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+
+from kc_env.core import files
+from kc_env.core.errors import FormatError, OptionError, brief
+from kc_eval.reports.spreadsheet import as_text
+
+_LOCK = ".lock"
+_MAX_LOG_BYTES = 2**30
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Give a full disk, a name too long and their like the message that other files get."""
+    try:
+        yield
+    except OSError as error:
+        raise FormatError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @classmethod
+    def at(cls, text: str) -> Self:
+        """The folder that a user names."""
+        # Bytes that are not UTF-8 arrive as surrogates, and TensorBoard cannot write to those.
+        if any(c == "\0" or "\ud800" <= c <= "\udfff" for c in text):
+            raise OptionError(f"a run folder's name must be text in UTF-8, not {brief(text)}")
+        return cls(files.expand_home(text))
+
+    @property
+    def recipe(self) -> Path:
+        return self.path / "recipe.toml"
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.path / "checkpoint.safetensors"
+
+    @property
+    def latest(self) -> Path:
+        return self.path / "latest.safetensors"
+
+    @property
+    def best(self) -> Path:
+        return self.path / "best.safetensors"
+
+    def check_unused(self) -> None:
+        with writing(self.path):
+            if self.recipe.exists():
+                raise OptionError(
+                    f"{self.path} already holds a run: resume it, or choose another folder"
+                )
+            if self.path.exists() and not (self.path.is_dir() and self._is_empty()):
+                raise OptionError(f"{self.path} is not an empty folder: choose another")
+
+    def check_resumable(self) -> None:
+        with writing(self.path):
+            if not self.recipe.is_file():
+                raise OptionError(f"there is no run to resume in {self.path}")
+            # The checkpoint is written first, so it was removed. Resuming would start again at 0.
+            if self.latest.exists() and not self.checkpoint.exists():
+                raise OptionError(
+                    f"{self.path} has lost its {self.checkpoint.name}, so it cannot be resumed: "
+                    "start a new run with this one as its init"
+                )
+
+    def _is_empty(self) -> bool:
+        return all(entry.name == _LOCK or entry.match(".*.tmp") for entry in self.path.iterdir())
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep other processes out. The system frees the lock even after kill -9."""
+        lock = FileLock(self.path / _LOCK, timeout=0)
+        with writing(self.path):
+            self.path.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire()
+            except Timeout:
+                raise OptionError(f"another process is training in {self.path}") from None
+        try:
+            for draft in self.path.glob(".*.tmp"):  # left by a kill in mid-write
+                draft.unlink()
+            yield
+        finally:
+            lock.release()
+
+
+class Log:
+    """A CSV file that is rewritten whole with each checkpoint, and cut back to it on resuming."""
+
+    VERSION = 1
+
+    def __init__(self, path: Path, steps_column: str, steps: int) -> None:
+        self.path = path
+        self.rows: list[dict[str, Any]] = []
+        if path.exists():
+            for row in csv.DictReader(io.StringIO(files.read_text(path, _MAX_LOG_BYTES))):
+                try:
+                    if float(row[steps_column]) <= steps:
+                        self.rows.append(row)
+                except (KeyError, TypeError, ValueError):
+                    raise FormatError(
+                        f"{path} has a row with no number under {steps_column}: "
+                        "mend the file, or move it away"
+                    ) from None
+
+    def add(self, row: Mapping[str, Any]) -> None:
+        self.rows.append(
+            {**{key: _cell(value) for key, value in row.items()}, "version": self.VERSION}
+        )
+
+    def save(self) -> None:
+        if self.rows:
+            text = io.StringIO()
+            writer = csv.DictWriter(text, list({key: None for row in self.rows for key in row}))
+            writer.writeheader()
+            writer.writerows(self.rows)
+            files.write_whole(self.path, text.getvalue())
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return as_text(value)
+    with suppress(TypeError):
+        return value if isinstance(value, int) else float(f"{value:.6g}")
+    return str(value)

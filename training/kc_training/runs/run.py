@@ -1,0 +1,186 @@
+"""A run in progress: its budget, snapshots, evaluations, logs and checkpoints."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import torch
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import KVWriter, Logger, TensorBoardOutputFormat
+
+from kc_agents.policy.network import Network
+from kc_agents.policy.weights import save_network
+from kc_env.core import files
+from kc_env.core.errors import OptionError
+from kc_training.runs import checkpoint
+from kc_training.runs.curves import draw_curves
+from kc_training.runs.folder import Log, RunFolder, writing
+from kc_training.runs.judging import Judge
+from kc_training.learner.ppo import SelfPlayPPO
+from kc_training.recipes.recipe import Recipe
+from kc_training.learner.warm_start import WarmStartedPPO
+
+_ENDLESS = 2**62  # the steps that SB3 is told of when the budget is in minutes
+
+
+class _ToLog(KVWriter):
+    def __init__(self, log: Log) -> None:
+        self.log = log
+
+    def write(self, key_values: dict[str, Any], key_excluded: Any, step: int = 0) -> None:
+        keys = sorted(key for key in key_values if "csv" not in (key_excluded[key] or ()))
+        if keys:
+            self.log.add({"time/total_timesteps": step} | {key: key_values[key] for key in keys})
+
+    def close(self) -> None:
+        """The log is saved with each checkpoint."""
+
+
+class _ToTensorBoard(TensorBoardOutputFormat):
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        with writing(folder):
+            super().__init__(str(folder))
+
+    def write(self, key_values: dict[str, Any], key_excluded: Any, step: int = 0) -> None:
+        with writing(self.folder):
+            super().write(key_values, key_excluded, step)
+
+    def close(self) -> None:
+        with suppress(OSError):  # every write was flushed, so this could only repeat its error
+            super().close()
+
+
+class Run(BaseCallback):
+    """Does its work between rollouts, the one moment at which the learner's state is whole."""
+
+    model: SelfPlayPPO
+    folder: RunFolder
+
+    def __init__(self, recipe: Recipe, device: torch.device, start: Network | None) -> None:
+        super().__init__()
+        self.recipe = recipe
+        self.judge = Judge(recipe, device)
+        learner = WarmStartedPPO if recipe.warm_start.share else SelfPlayPPO
+        self.model = learner(recipe, device, self.progress, start)
+        checkpoint.check_size(self.model)
+        self.tally = checkpoint.Tally()
+        self.interrupted = False
+        """Set this, from a signal handler say, to checkpoint and stop after the rollout."""
+        self.headline = ""
+        """The latest evaluation, in a few words."""
+        self._report: Callable[[Run], None] = lambda _: None
+        self._clock: float | None = None
+        self._saved_at = 0.0
+
+    def progress(self) -> float:
+        if self.recipe.minutes:
+            return self.tally.seconds / (60 * self.recipe.minutes)
+        return self.model.num_timesteps / (self.recipe.steps or 1)
+
+    @property
+    def is_still_init(self) -> bool:
+        """Whether only the critic has learned so far."""
+        return 0 < self.model._n_updates <= self.model.critic_warmup
+
+    def open(self, folder: RunFolder) -> None:
+        """Move into a folder that the caller holds, and take up its checkpoint if it has one."""
+        self.folder, model, path = folder, self.model, folder.path
+        if folder.checkpoint.exists():
+            self.tally = checkpoint.restore(folder.checkpoint, model)
+        self._progress_log = Log(path / "progress.csv", "time/total_timesteps", model.num_timesteps)
+        self._evaluations = Log(path / "evaluations.csv", "steps", model.num_timesteps)
+        files.write_whole(folder.recipe, self.recipe.to_toml())
+
+    def learn(self, callbacks: list[BaseCallback], report: Callable[["Run"], None]) -> None:
+        model, path = self.model, self.folder.path
+        self._report, self._saved_at = report, self.tally.seconds
+        writers = [_ToLog(self._progress_log), _ToTensorBoard(path / "tensorboard")]
+        model.set_logger(Logger(str(path), writers))
+        left = max(0, (self.recipe.steps or _ENDLESS) - model.num_timesteps)
+        try:
+            model.learn(left, [self, *callbacks], reset_num_timesteps=False)
+            self._tick()
+            self._check_finite()
+            if self.tally.evaluated_at < model.num_timesteps and not self.interrupted:
+                self._evaluate()
+            model.logger.dump(model.num_timesteps)
+            self._save()
+            report(self)
+        except torch.linalg.LinAlgError:  # type: ignore[attr-defined]
+            self._check_finite()  # the optimiser's eigh may be the first to meet a NaN
+            raise
+        finally:
+            model.logger.close()
+
+    def _on_training_start(self) -> None:
+        self.locals["run"] = self  # for the other callbacks, which share this dict
+
+    def _on_step(self) -> bool:
+        return True
+
+    def _on_rollout_start(self) -> None:
+        model, tally, recipe = self.model, self.tally, self.recipe
+        self._tick()
+        self._check_finite()
+        self._report(self)
+        if self.interrupted or self.progress() >= 1:
+            model.stopping = True
+            return
+        steps = model.num_timesteps
+        if model.snapshots and steps // recipe.snapshots.every > tally.snapshots_taken:
+            oldest = model.snapshots[tally.snapshots_taken % len(model.snapshots)]
+            oldest.actor.adopt(model.policy.actor.export())
+            tally.snapshots_taken += 1
+        due = steps // recipe.evaluation.every > tally.evaluated_at // recipe.evaluation.every
+        if due:
+            self._evaluate()
+        if due or tally.seconds - self._saved_at >= recipe.checkpoint_seconds:
+            self._save()
+
+    def _tick(self) -> None:
+        """Count the time since the last tick. The first rollout is free, since it may compile."""
+        now = time.monotonic()
+        if self._clock is not None:
+            self.tally.seconds += now - self._clock
+        if self.n_calls:
+            self._clock = now
+
+    def _check_finite(self) -> None:
+        """Stop before ruined weights can replace the last checkpoint."""
+        if not all(weights.isfinite().all() for weights in self.model.policy.parameters()):
+            raise OptionError(
+                f"training diverged by step {self.model.num_timesteps:,}: "
+                "start a new run with a lower learning_rate"
+            ) from None
+
+    def _evaluate(self) -> None:
+        network, steps = self.model.policy.actor.export(), self.model.num_timesteps
+        scores = list(self.judge.scores(network, steps, self.folder.best))
+        for score in scores:
+            minutes = self.tally.seconds / 60
+            self._evaluations.add({"steps": steps, "minutes": minutes, **score._asdict()})
+            self.model.logger.record(f"eval/{score.opponent}/{score.players}", score.share)
+        is_best, self.tally.best_score = self.judge.verdict(scores, self.tally.best_score)
+        if is_best:
+            self._save_weights(self.folder.best)
+        self.tally.evaluated_at = steps
+        if scores:
+            first = scores[0]
+            whom = "won" if first.players == 1 else f"against {first.opponent}"
+            self.headline = f"{first.share:.1%} {whom}"
+            draw_curves(self.folder.path / "curves.png", self._evaluations.rows)
+
+    def _save(self) -> None:
+        # The logs go first: on resuming, rows beyond the checkpoint are dropped, and none is lost.
+        self._progress_log.save()
+        self._evaluations.save()
+        checkpoint.save(self.folder.checkpoint, self.model, self.tally)
+        self._save_weights(self.folder.latest)
+        self._saved_at = self.tally.seconds
+
+    def _save_weights(self, path: Path) -> None:
+        network, steps = self.model.policy.actor.export(), self.model.num_timesteps
+        save_network(path, network, steps=steps, recipe=self.recipe.model_dump(exclude_none=True))
