@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import Any
 
 from kc_env.core.game import Game
-from kc_env.core.options import one_of
+from kc_env.core.options import one_of, whole_number
 from kc_env.core.position import Move, Rules, View
 from kc_env.cross import bots as cross_bots
 from kc_env.cross import rules as cross_rules
@@ -35,7 +35,12 @@ class GameSpec:
     move: type[Move]
     kernels: ModuleType
     bots: ModuleType
-    encodings: Mapping[str, ModuleType]
+    encodings: tuple[ModuleType, ...]
+
+    def encoding(self, name: str, version: int = 0) -> ModuleType:
+        one_of("encoding", name, dict.fromkeys(each.NAME for each in self.encodings))
+        versions = {each.VERSION: each for each in self.encodings if name == each.NAME}
+        return versions[whole_number(f"the version of {name}", version, 0, max(versions))]
 
     def make_rules(self, options: Mapping[str, Any] | None = None) -> Rules:
         return self.rules.from_options(options)
@@ -52,7 +57,7 @@ CROSS = GameSpec(
     CrossMove,
     cross_rules,
     cross_bots,
-    {"compact": cross_compact, "cards": cross_cards},
+    (cross_compact, cross_cards),
 )
 SOLITAIRE = GameSpec(
     "solitaire",
@@ -62,7 +67,7 @@ SOLITAIRE = GameSpec(
     SolitaireMove,
     solitaire_rules,
     solitaire_bots,
-    {"compact": solitaire_compact, "cards": solitaire_cards},
+    (solitaire_compact, solitaire_cards),
 )
 GAMES = {game.name: game for game in (CROSS, SOLITAIRE)}
 

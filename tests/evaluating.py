@@ -10,6 +10,7 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
+from kc_agents.policy.features.versions import feature_set
 from kc_agents.policy.network import Network, Shape
 from kc_agents.policy.weights import save_network
 
@@ -36,7 +37,7 @@ def python_with_own_ray(*arguments, cwd=None):
 def write_weights(path, game="cross", seed=0):
     """A small untrained network."""
     shape, random, tensors = Shape(width=16, depth=1), np.random.default_rng(seed), {}
-    for layer, (outputs, inputs) in shape.layers(game).items():
+    for layer, (outputs, inputs) in shape.layers(feature_set(game)).items():
         tensors[f"{layer}.weight"] = random.normal(0, 0.2, (outputs, inputs)).astype(np.float32)
         tensors[f"{layer}.bias"] = np.zeros(outputs, np.float32)
     save_network(path, Network(game, shape, tensors))

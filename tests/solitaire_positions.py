@@ -21,7 +21,7 @@ def played(rules, deals=400):
     while len(live := np.flatnonzero(~stepper.over)):
         states.append(stepper.states[live])
         views.append(stepper.views[live])
-        stepper.play(live, bot.choose_batch(views[-1], stepper.tables["luck"][live]))
+        stepper.play(live, bot.choose_batch(views[-1], stepper.tables["move_stream"][live]))
     return np.concatenate([*states, stepper.states]), np.concatenate([*views, stepper.views])
 
 

@@ -64,8 +64,8 @@ def heuristic():
 
 
 def _tables(rules, opponent, count):
-    chairs = [None, *[opponent] * (rules.seats - 1)]
-    stepper = Stepper([(Lineup(rules, chairs), count)], keep_moves=True)
+    players = [None, *[opponent] * (rules.seats - 1)]
+    stepper = Stepper([(Lineup(rules, players), count)], keep_moves=True)
     stepper.deal_live(stepper.everywhere, np.arange(count, dtype=np.uint64))
     return stepper
 

@@ -49,11 +49,11 @@ class Figure:
         return f"{self.name:38} {ours:>30} {reference:>17}   z = {self.z:+.1f}"
 
 
-def played(rules: Rules, chairs: Sequence[str], seat: int, seeds: Array) -> Iterator[Stepper]:
-    """Finished games, a block at a time, with the first of `chairs` in `seat`."""
+def played(rules: Rules, players: Sequence[str], seat: int, seeds: Array) -> Iterator[Stepper]:
+    """Finished games, a block at a time, with the first of `players` in `seat`."""
     for start in range(0, len(seeds), BLOCK):
         block = seeds[start : start + BLOCK]
-        stepper = Stepper([(Lineup(rules, chairs, seat), len(block))])
+        stepper = Stepper([(Lineup(rules, players, seat), len(block))])
         stepper.deal(stepper.everywhere, block)
         yield stepper
 

@@ -100,7 +100,9 @@ def play(agent: BatchAgent, judge: PolicyAgent, rules: SolitaireRules, seeds: Ar
         played["luck"][drew] += luck_of_draws(judge, stepper.views[drew])
         games = games[~stepper.over[games]]
         if len(games):
-            moves, chances = decide(agent, stepper.views[games], ~stepper.tables["luck"][games])
+            moves, chances = decide(
+                agent, stepper.views[games], ~stepper.tables["move_stream"][games]
+            )
             if chances is not None:
                 note_chances(played, games, chances)
             stepper.play(games, moves)

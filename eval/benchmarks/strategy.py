@@ -61,7 +61,7 @@ def self_play(policy: BatchAgent, rules: CrossRules, games: int) -> list[float]:
     stepper.deal(live, streams.evaluation_seeds(0, games))
     passed = chances = kings_played = kings_held = 0
     while len(live := live[~stepper.over[live]]):
-        views, seeds = stepper.views[live], stepper.tables["luck"][live]
+        views, seeds = stepper.views[live], stepper.tables["move_stream"][live]
         moves = ask(policy, views, seeds)
         choosing = (candidates("cross", views).counts > 1) & (views["stock"] > 0)
         opening = choosing & (views["has_played"] == 0)

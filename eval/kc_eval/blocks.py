@@ -15,10 +15,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from kc_agents.loading.zips import StockAgent
-from kc_agents.policy.agent import PolicyAgent
-from kc_agents.policy.blend import Blend
-from kc_env.batch.players import Bot
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.core.agent import BatchAgent
 from kc_env.core.position import Rules
@@ -37,9 +33,6 @@ KEEPS = {"all": (0, WIN), "wins": (WIN, WIN), "draws": (1, WIN - 1), "losses": (
 """The games whose records can be kept, by the least and the most points that they scored."""
 
 _FULL_BLOCK, _LEAST_SLOW_BLOCKS = 512, 64
-
-QUICK: set[type[BatchAgent]] = {Bot, PolicyAgent, StockAgent, Blend}
-"""The kinds of agent that are always given full blocks. Their subclasses may be slow."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +92,8 @@ def split(deals: int, agents: Sequence[BatchAgent]) -> Iterator[range]:
 
 
 def _is_quick(agent: BatchAgent) -> bool:
-    return type(agent) in QUICK
+    """Whether its own class says so: a subclass of a quick agent may be slow."""
+    return bool(vars(type(agent)).get("_is_quick"))
 
 
 def play(block: Block, agents: Sequence[BatchAgent]) -> Tally:

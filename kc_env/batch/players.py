@@ -12,6 +12,8 @@ from kc_env.kernels.jit import Array
 class Bot(BatchAgent):
     """A compiled player, whose turns the stepper plays without leaving its kernel."""
 
+    _is_quick = True
+
     def __init__(self, name: str, game: str = "cross") -> None:
         names = bot_names(game)
         if name not in names:
@@ -25,8 +27,7 @@ class Bot(BatchAgent):
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         game = spec(self.game)
         moves = np.empty(len(views), np.int64)
-        legal = np.empty(game.kernels.MOVES, np.int16)
-        loops(game).choose(self.number, views, seeds, moves, legal)
+        loops(game).choose(self.number, views, seeds, moves)
         return moves
 
 

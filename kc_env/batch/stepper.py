@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from kc_env.batch.loops import ANY_SEAT, CALLER, OUTSIDE, REDEAL, TABLE, WAIT, find_ended, loops
+from kc_env.batch.loops import find_ended, loops
 from kc_env.batch.players import Bot, as_agent, ask
+from kc_env.batch.table import ANY_SEAT, CALLER, FIRST_AGENT, REDEAL, TABLE, WAIT
 from kc_env.catalog import spec
 from kc_env.core.agent import Agent, BatchAgent
 from kc_env.core.cards import CARD_NAMES, CARDS
@@ -29,12 +30,12 @@ _NO_DECKS = np.empty((0, CARDS), np.int8)
 class Lineup:
     """Who plays under which rules.
 
-    `chairs` lists the players in order of play, with None for each one whose moves the caller
-    makes. Chair 0 takes `seat`, or a seat drawn anew for every deal.
+    `players` are in order of play, with None for each one whose moves the caller makes.
+    Player 0 takes `seat`, or a seat drawn anew for every deal.
     """
 
     rules: Rules
-    chairs: Sequence[Agent | str | None]
+    players: Sequence[Agent | str | None]
     seat: int | None = None
 
 
@@ -42,7 +43,8 @@ class Stepper:
     """Games of one kind, `count` of them for each lineup, in that order.
 
     After `deal` or `play`, every game is over or waits for the caller. `views` then holds the view
-    of the seat to move, or chair 0's if the game is over, and `rewards` holds chair 0's reward.
+    of the seat to move, and `seat_rewards` every seat's reward. `rewards`, and the view of a game
+    that is over, are those of the seat for which the caller moved last, or else of player 0's.
     The methods trust their arguments: callers check what comes from users.
     """
 
@@ -60,22 +62,25 @@ class Stepper:
             self.tables[stop - count : stop] = self._table(lineup, known)
         self.views = np.zeros(size, self.spec.kernels.VIEW)
         self.rewards = np.zeros(size, np.float32)
+        self.seat_rewards = np.zeros((size, self.spec.kernels.MAX_SEATS), np.float32)
         self.log = np.zeros((size, self.spec.kernels.LONGEST_GAME * keep_moves), np.int16)
         self.everywhere = np.arange(size)
         self.threads = 1
 
     def _table(self, lineup: Lineup, known: dict[int, int]) -> Array:
         seats = lineup.rules.seats
-        if len(lineup.chairs) != seats:
-            raise OptionError(f"a table of {seats} needs {seats} players, not {len(lineup.chairs)}")
+        if len(lineup.players) != seats:
+            raise OptionError(
+                f"a table of {seats} needs {seats} players, not {len(lineup.players)}"
+            )
         table = np.zeros(1, TABLE)
         table["wanted_seat"] = (
             ANY_SEAT if lineup.seat is None else whole_number("seat", lineup.seat, 0, seats - 1)
         )
-        for chair, player in enumerate(lineup.chairs):
+        for place, player in enumerate(lineup.players):
             if id(player) not in known:
                 known[id(player)] = self._admit(player)
-            table["chairs"][0, chair] = known[id(player)]
+            table["lineup"][0, place] = known[id(player)]
         return table
 
     def _admit(self, player: Agent | str | None) -> int:
@@ -85,7 +90,7 @@ class Stepper:
         if type(agent) is Bot:
             return agent.number
         self.agents.append(agent)
-        return OUTSIDE - (len(self.agents) - 1)
+        return FIRST_AGENT - (len(self.agents) - 1)
 
     def __len__(self) -> int:
         return len(self.states)
@@ -100,7 +105,7 @@ class Stepper:
     @property
     def dealt(self) -> Array:
         """Which tables have ever had a game, and so have a stream to go on with."""
-        dealt: Array = self.tables["luck"] != 0
+        dealt: Array = self.tables["move_stream"] != 0
         return dealt
 
     def deal(
@@ -117,7 +122,7 @@ class Stepper:
         """
         if seeds is not None:
             self.tables["seed"][games] = seeds
-            self.tables["deals"][games] = seeds
+            self.tables["seed_stream"][games] = seeds
         loops(self.spec).deal(self.states, self.tables, games, seeds is None, decks)
         self.play(games, np.full(len(games), WAIT), wait)
 
@@ -135,9 +140,9 @@ class Stepper:
 
         Without `wait`, the turns of agents that are not compiled are left for `ask_agents`.
         """
-        outside = self._play(games, moves)
-        while outside and wait:
-            outside = self.ask_agents()
+        waiting = self._play(games, moves)
+        while waiting and wait:
+            waiting = self.ask_agents()
 
     def ask_agents(self, among: Array | None = None) -> int:
         """Have each agent that is not compiled move once wherever it is to; count those moves.
@@ -146,11 +151,13 @@ class Stepper:
         """
         asked, movers = 0, self.tables["mover"]
         among = self.everywhere if among is None else among
-        among = among[movers[among] <= OUTSIDE]
+        among = among[movers[among] <= FIRST_AGENT]
         for number, agent in enumerate(self.agents):
-            games = among[movers[among] == OUTSIDE - number]
+            games = among[movers[among] == FIRST_AGENT - number]
             if len(games):
-                self._play(games, ask(agent, self.views.take(games), ~self.tables["luck"][games]))
+                self._play(
+                    games, ask(agent, self.views.take(games), ~self.tables["move_stream"][games])
+                )
                 asked += len(games)
         return asked
 
@@ -162,7 +169,14 @@ class Stepper:
     def advance(self, games: Array, moves: Array) -> int:
         """The compiled part of `play`, on this thread. It counts the games left to other agents."""
         return loops(self.spec).play(
-            self.states, self.tables, self.views, self.log, self.rewards, games, moves
+            self.states,
+            self.tables,
+            self.views,
+            self.log,
+            self.rewards,
+            self.seat_rewards,
+            games,
+            moves,
         )
 
     def dismiss(self, games: Array) -> None:
@@ -178,7 +192,7 @@ class Stepper:
             array[:] = saved
 
     def _changing(self) -> tuple[Array, ...]:
-        return self.states, self.tables, self.views, self.rewards, self.log
+        return self.states, self.tables, self.views, self.rewards, self.seat_rewards, self.log
 
     def shares(self, games: Array) -> Array:
         """Each seat's share of these finished games: 1 for a win, and 1/k of a k-way draw."""
@@ -194,7 +208,7 @@ class Stepper:
         return self.spec.view(array)
 
     def record(self, game: int) -> Record:
-        """One game so far, as chair 0's. This needs `keep_moves` and a shuffled deck."""
+        """One game so far, as player 0's. This needs `keep_moves` and a shuffled deck."""
         table = self.tables[game]
         deck = tuple(CARD_NAMES[card] for card in self.states["deck"][game])
         moves = tuple(str(self.spec.move(code)) for code in self.log[game, : table["moves"]])

@@ -1,6 +1,6 @@
 """Sets of cards or slots, held as the bits of a non-negative 64-bit integer.
 
-Each function is plain Python when called from Python, and one machine instruction in a kernel.
+Each function is plain Python when called from Python, and a machine instruction or two in a kernel.
 """
 
 from collections.abc import Callable, Iterator
@@ -8,7 +8,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, type_callable
+from numba.extending import lower_builtin, register_jitable, type_callable
 
 
 def size(bits: int) -> int:
@@ -23,6 +23,15 @@ def lowest(bits: int) -> int:
 def highest(bits: int) -> int:
     """The largest member, or -1 if there is none."""
     return int(bits).bit_length() - 1
+
+
+def only_lowest(bits: int) -> int:
+    """The set of the smallest member alone, which is empty if there is none."""
+    return bits & -bits
+
+
+def without_lowest(bits: int) -> int:
+    return bits & bits - 1
 
 
 def members(bits: int) -> Iterator[int]:
@@ -41,6 +50,8 @@ def _compile_as(function: Callable[[int], int], emit: Callable[[Any, Any], Any])
     lower_builtin(function, types.Integer)(lower)
 
 
+register_jitable(only_lowest)
+register_jitable(without_lowest)
 _ZERO_IS_ALLOWED = ir.IntType(1)(0)
 _compile_as(size, lambda builder, bits: builder.ctpop(bits))
 _compile_as(lowest, lambda builder, bits: builder.cttz(bits, _ZERO_IS_ALLOWED))

@@ -4,7 +4,7 @@
 instructions and with no branch to mispredict.
 """
 
-from kc_env.core.bits import lowest
+from kc_env.core.bits import lowest, only_lowest
 from kc_env.core.cards import FULL_DECK
 from kc_env.cross.rules import CORNERS, PILES
 from kc_env.kernels.jit import Array, kernel
@@ -17,7 +17,7 @@ _HEARTS = _SPADES << 2
 def corner_tops(piles: Array) -> int:
     cards = 0
     for pile in range(CORNERS):
-        cards |= piles[pile] & -piles[pile]
+        cards |= only_lowest(piles[pile])
     return cards
 
 
@@ -25,7 +25,7 @@ def corner_tops(piles: Array) -> int:
 def side_tops(piles: Array) -> int:
     cards = 0
     for pile in range(CORNERS, PILES):
-        cards |= piles[pile] & -piles[pile]
+        cards |= only_lowest(piles[pile])
     return cards
 
 

@@ -71,6 +71,16 @@ FITS[4:CARDS] = [0b11 << ((top - 4) & ~1 ^ 2) for top in range(4, CARDS)]
 
 
 @kernel
+def source_of(move: int) -> int:
+    return move >> 3
+
+
+@kernel
+def target_of(move: int) -> int:
+    return move & 7
+
+
+@kernel
 def takes(piles: Array, pile: int) -> int:
     """The cards that may be played on a pile."""
     if_empty = KINGS if pile < CORNERS else FULL_DECK

@@ -9,12 +9,20 @@ import numpy as np
 
 from kc_env.catalog import spec
 from kc_env.core.errors import IllegalMoveError, OptionError, brief
-from kc_env.core.options import one_of, whole_number
+from kc_env.core.options import whole_number
 from kc_env.core.position import Move, View
-from kc_env.encodings.fields import NO_MOVE, Field
-from kc_env.kernels.jit import Array, kernel, kernel_maker
+from kc_env.encodings.fields import NO_MOVE, Field, slices
+from kc_env.kernels.jit import Array, Struct, kernel, kernel_maker, per_game
 
 __all__ = ["NO_MOVE", "Encoding"]
+
+
+@per_game
+def observe_game(code: ModuleType, view: Struct, observation: Array, mask: Array) -> None:
+    code.observe(view, observation)
+    for action in range(code.ACTIONS):  # a constant length makes this a few wide stores
+        mask[action] = 0
+    code.mask(view, mask)
 
 
 @kernel_maker
@@ -22,11 +30,7 @@ def _loops(code: ModuleType) -> tuple[Callable[..., None], Callable[..., int]]:
     @kernel
     def observe(views: Array, observations: Array, masks: Array) -> None:
         for i in range(len(views)):
-            view, observation, mask = views[i], observations[i], masks[i]
-            code.observe(view, observation)
-            for j in range(code.ACTIONS):  # a constant length makes this a few wide stores
-                mask[j] = 0
-            code.mask(view, mask)
+            observe_game(code, views[i], observations[i], masks[i])
 
     @kernel
     def decode(views: Array, actions: Array, moves: Array) -> int:
@@ -43,13 +47,15 @@ def _loops(code: ModuleType) -> tuple[Callable[..., None], Callable[..., int]]:
 class Encoding:
     """The `compact` or `cards` encoding of a game. Observations and masks are `int8`."""
 
-    def __init__(self, game: str = "cross", name: str = "compact") -> None:
+    def __init__(self, game: str = "cross", name: str = "compact", version: int = 0) -> None:
         self._spec = spec(game)
-        self._code = self._spec.encodings[one_of("encoding", name, self._spec.encodings)]
+        self._code = self._spec.encoding(name, version)
         self.game, self.name = game, name
         self.version: int = self._code.VERSION
         self.actions: int = self._code.ACTIONS
         self.fields: tuple[Field, ...] = self._code.FIELDS
+        self.slices = slices(self.fields)
+        """Where each field lies in an observation, by its name."""
         self.size = sum(field.size for field in self.fields)
         # The bare kernels, for the environments. Unlike the methods, they check nothing.
         self.observe_into, self.decode_into = _loops(self._code)
@@ -115,7 +121,7 @@ class Encoding:
         return f"Encoding({self.game!r}, {self.name!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Encoding, (self.game, self.name)
+        return Encoding, (self.game, self.name, self.version)
 
 
 def read_action(action: Any, actions: int) -> int:

@@ -18,3 +18,8 @@ class Field(NamedTuple):
 def starts(fields: Sequence[Field]) -> list[int]:
     """Where each field begins."""
     return list(accumulate((field.size for field in fields[:-1]), initial=0))
+
+
+def slices(fields: Sequence[Field]) -> dict[str, slice]:
+    placed = zip(fields, starts(fields), strict=True)
+    return {field.name: slice(start, start + field.size) for field, start in placed}

@@ -13,7 +13,6 @@ from kc_env.catalog import CROSS
 from kc_env.core.notation import parse_deck
 from kc_env.core.options import one_of, valid_seed
 from kc_env.core.position import Move, View
-from kc_env.cross.rules import reward
 from kc_env.encodings.encoding import read_action
 from kc_env.envs.arguments import RENDER_MODES, SETTINGS, Settings, refuse_unknown, reset_options
 from kc_env.envs.batch import FRAMES_PER_SECOND, Batch
@@ -87,8 +86,8 @@ class CrossAECEnv(AECEnv[str, Any, Any]):
         forfeited = batch.play() is not None
         is_over = batch.stepper.states["ending"].item() != 0
         if is_over:
-            state = batch.stepper.states[0]
-            self.rewards = {name: reward(state, seat) for seat, name in enumerate(self.agents)}
+            rewards = batch.stepper.seat_rewards[0].tolist()
+            self.rewards = dict(zip(self.agents, rewards, strict=False))
             self.terminations = dict.fromkeys(self.agents, True)
             self._accumulate_rewards()
         self._show(is_over, offender=mover if forfeited else None)

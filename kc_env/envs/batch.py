@@ -9,8 +9,8 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from kc_env.batch.loops import FORFEIT, REDEAL
 from kc_env.batch.stepper import Stepper
+from kc_env.batch.table import FORFEIT, REDEAL
 from kc_env.core.errors import IllegalMoveError, OptionError
 from kc_env.core.options import whole_number
 from kc_env.core.position import View

@@ -11,8 +11,8 @@ from stable_baselines3.common.vec_env.base_vec_env import (
     VecEnvStepReturn,
 )
 
-from kc_env.batch.loops import CALLER
 from kc_env.batch.stepper import MAX_GAMES, Stepper
+from kc_env.batch.table import CALLER
 from kc_env.core.errors import OptionError
 from kc_env.core.notation import parse_deck
 from kc_env.core.options import one_of, whole_number
@@ -57,10 +57,10 @@ class SB3VecEnv(VecEnv):
 
     @classmethod
     def from_stepper(cls, stepper: Stepper, *, threads: int = 1, **settings: Any) -> Self:
-        """Wrap a stepper of any lineups. The caller holds chair 0, and gets its rewards."""
+        """Wrap a stepper of any lineups. The caller moves for player 0 in each."""
         refuse_unknown(settings, [*SETTINGS, "threads"])
-        if (stepper.tables["chairs"][:, 0] != CALLER).any():
-            raise OptionError("chair 0 of every lineup must be None, for the learner")
+        if (stepper.tables["lineup"][:, 0] != CALLER).any():
+            raise OptionError("player 0 of every lineup must be None, for the learner")
         env = cls.__new__(cls)
         env._adopt(Episodes(stepper, Settings(**settings), None, threads))
         return env

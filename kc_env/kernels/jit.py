@@ -45,6 +45,14 @@ def inline_kernel(function: _Function) -> _Function:
     return _compile(function, inline=True)
 
 
+def per_game(function: _Function) -> _Function:
+    """One game's part of a batch loop. It may take modules of kernels as arguments.
+
+    Its source is pasted into each loop that calls it, so it is compiled, and cached, only there.
+    """
+    return cast(_Function, numba.njit(inline="always")(function))
+
+
 def kernel_maker(function: _Function) -> _Function:
     """Mark a function that defines kernels when called. It is called once for each argument."""
     _digest(function.__module__)  # reads the sources now, while they are the ones that were loaded

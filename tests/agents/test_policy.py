@@ -9,13 +9,14 @@ from safetensors.numpy import save_file
 import kc_agents
 from kc_agents.loading.names import SHIPPED
 from kc_agents.policy.choices import MOST_CANDIDATES, candidates, describe
-from kc_agents.policy.features.cross_outlook import (
+from kc_agents.policy.features.cross.outlook import (
     draws,
     expected_roots,
     mirror,
     safe_plays,
     tops_after_playing,
 )
+from kc_agents.policy.features.versions import feature_set
 from kc_agents.policy.weights import FORMAT, load_network, read_tensors, write_tensors
 from kc_env import CrossView, Encoding, FormatError
 from kc_env.core.bits import members
@@ -49,7 +50,9 @@ def test_exchanging_the_colours_changes_no_feature(views):
     mirrored = views.copy()
     mirrored["hand"] = [mirror(hand) for hand in views["hand"]]
     mirrored["piles"] = [[mirror(pile) for pile in piles] for piles in views["piles"]]
-    one, other = (describe("cross", v, candidates("cross", v))[0] for v in (views, mirrored))
+    one, other = (
+        describe(feature_set("cross"), v, candidates("cross", v))[0] for v in (views, mirrored)
+    )
     np.testing.assert_allclose(one, other, atol=1e-5)
 
 
@@ -166,5 +169,6 @@ def test_picking_views_in_threads_is_like_copying_them(game, rules, monkeypatch)
     np.testing.assert_equal(candidates(game, views, 3, among), choices)
     np.testing.assert_equal(candidates(game, views).select(keep), choices)
     np.testing.assert_equal(
-        describe(game, views, choices, 3, among=among), describe(game, views[keep], choices)
+        describe(feature_set(game), views, choices, 3, among=among),
+        describe(feature_set(game), views[keep], choices),
     )

@@ -11,7 +11,9 @@ import kc_agents
 import kc_eval
 from kc_agents.loading.names import SHIPPED
 from kc_agents.policy.choices import candidates, describe
+from kc_agents.policy.features.versions import feature_set
 from kc_agents.policy.weights import FORMAT, read_tensors
+from kc_env import Record
 from kc_training import Recipe
 from tables import CROSS_RULES, SOLITAIRE_RULES, live_views
 
@@ -42,10 +44,25 @@ def test_the_weights_were_made_by_their_recipe(game, name):
 )
 def test_the_features_of_version_1_have_not_changed(game, rules, sums):
     views = live_views(rules, range(2))
-    for rows, pinned in zip(describe(game, views, candidates(game, views)), sums, strict=True):
+    for rows, pinned in zip(
+        describe(feature_set(game), views, candidates(game, views)), sums, strict=True
+    ):
         # Each column has its own weight, so moving one shows as well as changing one.
         weighted = rows.sum(axis=0, dtype=np.float64) @ np.sqrt(1 + np.arange(rows.shape[1]))
         assert weighted == pytest.approx(pinned, rel=1e-7)
+
+
+@each_game
+def test_the_features_of_version_1_have_the_values_that_were_released(game):
+    pinned = np.load(Path(__file__).parents[1] / "fixtures" / "features-v1.npz")
+    games = [Record.from_json(str(text)).replay() for text in pinned[f"{game}_records"]]
+    views = np.concatenate([each.view().array for each in games])
+    choices = candidates(game, views)
+    assert np.array_equal(choices.moves, pinned[f"{game}_codes"])
+    assert np.array_equal(choices.counts, pinned[f"{game}_counts"])
+    positions, moves = describe(feature_set(game, "features-v1"), views, choices)
+    np.testing.assert_allclose(positions, pinned[f"{game}_positions"], atol=1e-6, strict=True)
+    np.testing.assert_allclose(moves, pinned[f"{game}_moves"], atol=1e-6, strict=True)
 
 
 @pytest.mark.parametrize(("players", "floor"), [(2, 0.94), (3, 0.70), (4, 0.48)])

@@ -8,8 +8,8 @@ import pytest
 
 import oracle
 from kc_env import CrossGame, CrossMove, NotationError, OptionError, SolitaireGame, SolitaireMove
-from kc_env.batch.loops import FORFEIT, WAIT
 from kc_env.batch.stepper import Lineup, Stepper
+from kc_env.batch.table import FORFEIT, WAIT
 from kc_env.encodings.encoding import Encoding
 from tables import ALL_RULES, CROSS_RULES, SOLITAIRE_RULES, label, new_game, walk
 
@@ -117,8 +117,8 @@ def test_a_finished_game_is_not_counted_twice(rules):
 
 @BOTH
 def test_the_stepper_ends_each_deal_once_and_pays_only_then(rules):
-    chairs = [None, *["heuristic"] * (rules.seats - 1)]
-    stepper = Stepper([(Lineup(rules, chairs), 8)], keep_moves=True)
+    players = [None, *["heuristic"] * (rules.seats - 1)]
+    stepper = Stepper([(Lineup(rules, players), 8)], keep_moves=True)
     stepper.deal_live(stepper.everywhere, np.arange(8, dtype=np.uint64))
     seeds = []
     while len(seeds) < 24:

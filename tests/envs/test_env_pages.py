@@ -34,7 +34,7 @@ def table(page, heading):
 
 @every_game
 def test_sizes_and_observations(game):
-    encodings = [kc_env.Encoding(game, name) for name in spec(game).encodings]
+    encodings = [kc_env.Encoding(game, each.NAME) for each in spec(game).encodings]
     sizes = [[each.name, str(each.actions), str(each.size)] for each in encodings]
     assert table(f"env-{game}", "KingsCorner") == sizes
     for each in encodings:

@@ -8,8 +8,8 @@ import pytest
 
 import kc_env
 from kc_env import OptionError
-from kc_env.batch.loops import REDEAL
 from kc_env.batch.stepper import Lineup, Stepper
+from kc_env.batch.table import REDEAL
 from kc_env.core.bits import members
 from kc_env.core.notation import parse_cards
 from kc_env.cross import piles
@@ -46,7 +46,7 @@ def test_masks_and_decoding_are_encode_over_the_legal_moves(every_rules, name):
     expected, legal = np.full((len(views), encoding.actions), NO_MOVE), np.empty(512, np.int16)
     for row, view in zip(expected, views, strict=True):
         for move in reversed(legal[: game.kernels.legal_moves(view, legal)].tolist()):
-            row[game.encodings[name].encode(view, move)] = move
+            row[game.encoding(name).encode(view, move)] = move
     observations = np.full((len(views), encoding.size), 99, np.int8)
     masks = np.full(expected.shape, 99, np.int8)
     encoding.observe_into(views, observations, masks)

@@ -143,7 +143,7 @@ def test_wrong_arguments_are_named():
         SB3VecEnv("CartPole-v1")
     with pytest.raises(OptionError, match="num_envs must be"):
         SB3VecEnv(CROSS, 0)
-    with pytest.raises(OptionError, match="chair 0"):
+    with pytest.raises(OptionError, match="player 0"):
         SB3VecEnv.from_stepper(Stepper([(Lineup(CrossRules(), ["random"] * 2), 1)]))
 
 

@@ -184,7 +184,9 @@ def test_a_faulty_weights_file_is_named_with_its_fault(kc, folder, monkeypatch):
     save_file({"w": np.zeros(3)}, folder / "foreign.safetensors")
     write_weights(folder / "other.safetensors", "solitaire")
     with monkeypatch.context() as patch:
-        patch.setattr(weights, "encoding_of", lambda game: "features-v99")
+        patch.setattr(
+            weights.Network, "encoding", property(lambda _: "features-v99", lambda *_: None)
+        )
         write_weights(folder / "newer.safetensors")
     for file, cause in {
         "cut.safetensors": "cut short",

@@ -39,7 +39,7 @@ def test_each_bot_wins_its_share():
 def test_every_move_is_legal(name, rules):
     stepper, bot = dealt(rules, None, 2000), Bot(name, "solitaire")
     while len(live := np.flatnonzero(~stepper.over)):
-        stepper.play(live, ask(bot, stepper.views[live], stepper.tables["luck"][live]))
+        stepper.play(live, ask(bot, stepper.views[live], stepper.tables["move_stream"][live]))
     assert stepper.rewards.any()
     assert np.array_equal(stepper.rewards, dealt(rules, name, 2000).rewards)
 

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from kc_agents.policy.choices import MOST_CANDIDATES, candidates, describe
-from kc_agents.policy.features import solitaire_outlook as outlook
+from kc_agents.policy.features.solitaire import outlook
+from kc_agents.policy.features.versions import feature_set
 from kc_agents.search.solitaire.tree import views_of
 from kc_env.core.cards import NO_CARD
 from kc_env.encodings.solitaire.compact import encode
@@ -69,7 +70,10 @@ def test_rows_are_finite_and_the_same_whatever_the_number_cards_are_called(rules
         renamed[field][:, ranks] = views[field]
     for field in ("board", "shown"):
         renamed[field] = np.where(views[field] == NO_CARD, NO_CARD, 4 * ranks[views[field] >> 2])
-    both = describe("solitaire", views, choices), describe("solitaire", renamed, choices)
+    both = (
+        describe(feature_set("solitaire"), views, choices),
+        describe(feature_set("solitaire"), renamed, choices),
+    )
     for rows, same in zip(*both, strict=True):
         assert np.abs(rows).max() < 25
         np.testing.assert_allclose(rows, same, atol=1e-6)

@@ -9,6 +9,7 @@ from stable_baselines3.common.callbacks import CheckpointCallback
 import kc_agents
 import kc_eval
 from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.features.versions import feature_set
 from kc_agents.policy.choices import candidates
 from kc_agents.policy.network import Shape
 from kc_agents.policy.weights import load_network
@@ -21,7 +22,7 @@ from kc_training.learner import hidden
 from kc_training.learner.arena import Arena
 from kc_training.learner.networks import Actor, Critic, Decisions
 from kc_training.learner.observed import views_of
-from kc_training.learner.opponents import Rival
+from kc_training.learner.opponents import TorchAgent
 from kc_training.learner.policy import sample
 from kc_training.learner.rollout import Step, compute_returns
 from kc_training.learner.soap import Soap
@@ -53,12 +54,12 @@ def test_the_rollout_that_spends_the_budget_is_learned_from(train):
 @pytest.mark.parametrize("game", ["cross", "solitaire"])
 def test_numpy_gives_the_logits_and_chances_of_torch(game):
     torch.manual_seed(0)
-    actor = Actor(game, Shape(24, 2, 12))
+    actor = Actor(feature_set(game), Shape(24, 2, 12))
     for parameter in actor.parameters():
         torch.nn.init.normal_(parameter, std=0.25)
     batch = views(game, [0])
     choices = candidates(game, batch)
-    decisions = Decisions.of(game, batch, choices, torch.device("cpu"))
+    decisions = Decisions.of(feature_set(game), batch, choices, torch.device("cpu"))
     with torch.no_grad():
         summaries = actor.summarise(decisions.positions)
         expected = actor.logits(summaries, decisions.rows, decisions.owners)
@@ -72,12 +73,12 @@ def test_numpy_gives_the_logits_and_chances_of_torch(game):
 @pytest.mark.parametrize("game", ["cross", "solitaire"])
 def test_bfloat16_gives_nearly_the_outputs_and_gradients_of_float32(game):
     batch, shape = views(game, [0])[:200], Shape(24, 2, 12)
-    decisions = Decisions.of(game, batch, candidates(game, batch), torch.device("cpu"))
+    decisions = Decisions.of(feature_set(game), batch, candidates(game, batch), torch.device("cpu"))
     unseen = torch.rand(len(batch), hidden.SIZES[game], generator=torch.Generator().manual_seed(0))
 
     def results(precision):
         torch.manual_seed(0)
-        actor, critic = Actor(game, shape, precision), Critic(game, shape, precision)
+        actor, critic = Actor(feature_set(game), shape, precision), Critic(game, shape, precision)
         summaries = actor.summarise(decisions.positions)
         logits = actor.logits(summaries, decisions.rows, decisions.owners)
         outputs = [logits, actor.chance_logits(summaries), critic(summaries, unseen)]
@@ -106,7 +107,7 @@ def test_mixed_precision_counts_only_on_a_cpu_made_for_it(train, monkeypatch, re
 def test_a_rival_in_torch_plays_as_its_policy_does(game):
     agent, batch = kc_agents.load("ppo", game), views(game, [0])
     seeds = np.zeros(len(batch), np.uint64)
-    moves = Rival(agent.network, torch.device("cpu")).choose_batch(batch, seeds)
+    moves = TorchAgent(agent.network, torch.device("cpu")).choose_batch(batch, seeds)
     assert (moves == agent.choose_batch(batch, seeds)).mean() > 0.99  # rounding may break a tie
 
 

@@ -292,7 +292,7 @@ def test_the_rate_shown_leaves_out_the_rollout_that_was_not_timed(steps, seconds
     console = Console(file=io.StringIO())
     with training._progress_bar(console) as report:
         for more, later, headline in (0, 0, ""), (4000, 0, ""), (8000, 4, "60% won"):
-            tally = checkpoint.Tally(seconds=seconds + later)
+            tally = checkpoint.Progress(seconds=seconds + later)
             model = SimpleNamespace(num_timesteps=steps + more)
             report(SimpleNamespace(model=model, tally=tally, headline=headline, progress=lambda: 0))
     assert ", 1,000/s, " in console.file.getvalue()

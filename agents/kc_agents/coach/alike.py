@@ -11,7 +11,7 @@ from kc_env.core.position import Move, View
 
 def stand_ins(view: View[Any]) -> dict[Move, Move]:
     """For each legal move, the first legal move that is like it."""
-    encode = spec(view.game).encodings["compact"].encode
+    encode = spec(view.game).encoding("compact").encode
     firsts: dict[int, Move] = {}
     return {
         move: firsts.setdefault(encode(view.array[0], move.code), move)

@@ -67,6 +67,8 @@ class _CustomPolicyError(AgentError):
 class StockAgent(BatchAgent):
     """The actor of a stock MlpPolicy, on NumPy. It plays its most likely legal action."""
 
+    _is_quick = True
+
     def __init__(
         self, name: str, encoding: Encoding, layers: list[tuple[Array, Array]], activation: str
     ) -> None:
@@ -191,7 +193,7 @@ def _tensors(weights: bytes) -> dict[str, Array]:
 
 
 def _encoding(inputs: int, actions: int, game: str | None) -> Encoding:
-    encodings = [Encoding(each.name, name) for each in GAMES.values() for name in each.encodings]
+    encodings = [Encoding(game.name, each.NAME, each.VERSION) for game in GAMES.values() for each in game.encodings]
     for encoding in encodings:
         if (encoding.size, encoding.actions) == (inputs, actions):
             if game not in (None, encoding.game):

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from kc_agents.policy.choices import Choices, candidates, describe
+from kc_agents.policy.choices import Choices, choose, describe
 from kc_agents.policy.network import Network
 from kc_agents.policy.weights import load_network
 from kc_env.core.agent import BatchAgent
@@ -15,6 +15,8 @@ _BLOCK = 1024  # views at a time, so that their features stay in the processor's
 
 
 class PolicyAgent(BatchAgent):
+    _is_quick = True
+
     def __init__(self, network: Network, name: str = "policy") -> None:
         self.network, self.name, self.game = network, name, network.game
 
@@ -26,16 +28,12 @@ class PolicyAgent(BatchAgent):
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         moves = np.empty(len(views), np.int64)
         for first in range(0, len(views), _BLOCK):
-            moves[first : first + _BLOCK] = self._choose(views[first : first + _BLOCK])
+            block = slice(first, first + _BLOCK)
+            moves[block] = choose(self.game, views[block], self._likeliest)
         return moves
 
-    def _choose(self, views: Array) -> Array:
-        choices = candidates(self.game, views)
-        moves: Array = choices.moves[choices.starts[:-1]]
-        if (free := choices.counts > 1).any():
-            choices = choices.select(free)
-            moves[free] = choices.moves[choices.likeliest(self.judge(views[free], choices)[0])]
-        return moves
+    def _likeliest(self, views: Array, choices: Choices) -> Array:
+        return choices.likeliest(self.judge(views, choices)[0])
 
     def judge(self, views: Array, choices: Choices) -> tuple[Array, Array]:
         """A logit for each of `choices`, and for each view the chance that its seat wins.
@@ -43,11 +41,11 @@ class PolicyAgent(BatchAgent):
         The chance counts a k-way draw as 1/k, and assumes that it is the seat's turn and that the
         others play as they did in training.
         """
-        positions, rows = describe(self.game, views, choices)
+        positions, rows = describe(self.network.features, views, choices)
         summaries = self.network.summarise(positions)
         return self.network.logits(summaries, rows, choices.owners), self.network.chances(summaries)
 
     def chances(self, views: Array) -> Array:
         """The chances of `judge` alone."""
-        none = Choices(np.empty(0, np.int64), np.zeros(len(views) + 1, np.int64))
-        return self.network.chances(self.network.summarise(describe(self.game, views, none)[0]))
+        positions, _ = describe(self.network.features, views, Choices.none(len(views)))
+        return self.network.chances(self.network.summarise(positions))

@@ -11,6 +11,8 @@ MEDIUM_LAPSES = 0.25
 class Blend(BatchAgent):
     """Makes the weak agent's move a fraction `lapses` of the time, and else the strong one's."""
 
+    _is_quick = True
+
     def __init__(self, strong: BatchAgent, weak: BatchAgent, lapses: float, name: str) -> None:
         self.strong, self.weak, self.lapses = strong, weak, lapses
         self.name, self.game = name, strong.game

@@ -1,20 +1,17 @@
 """A batch of views, turned into the candidate moves and features that a network takes.
 
-Each game has a module of kernels, `kc_agents.<game>.features`, with `VERSION`, the row lengths
-`POSITION` and `MOVE`, `candidates(view, moves)` and `describe(view, moves, position, rows)`.
 An `among` picks views by their indices: a copy of them would cost more than many threads' work.
 """
 
 from collections.abc import Callable
-from functools import cache
 from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
 
-from kc_agents.policy.features import cross_v1, solitaire_v1
+from kc_agents.policy.features.versions import CANDIDATES, FeatureSet
 from kc_env.catalog import spec
-from kc_env.kernels.jit import Array, kernel
+from kc_env.kernels.jit import Array, kernel, kernel_maker
 from kc_env.kernels.threads import in_parts
 
 MOST_CANDIDATES = 64
@@ -30,6 +27,17 @@ class Choices(NamedTuple):
 
     moves: Array
     starts: Array
+
+    @classmethod
+    def none(cls, views: int) -> "Choices":
+        """No move for any of so many views, for when only their positions are wanted."""
+        return cls(np.empty(0, np.int64), np.zeros(views + 1, np.int64))
+
+    @property
+    def firsts(self) -> Array:
+        """Each view's first candidate."""
+        moves: Array = self.moves[self.starts[:-1]]
+        return moves
 
     @property
     def counts(self) -> Array:
@@ -58,6 +66,9 @@ class Choices(NamedTuple):
         return self.best(logits, _ROUNDING)
 
 
+Picker = Callable[[Array, Choices], Array]
+
+
 @kernel
 def _copy_choices(moves: Array, starts: Array, kept: Array, to: Array, to_starts: Array) -> None:
     total = 0
@@ -68,22 +79,23 @@ def _copy_choices(moves: Array, starts: Array, kept: Array, to: Array, to_starts
         to_starts[i + 1] = total
 
 
-def features_of(game: str) -> ModuleType:
-    return cross_v1 if game == "cross" else solitaire_v1
-
-
-@cache
-def _loops(features: ModuleType) -> tuple[Callable[..., int], Callable[..., None]]:
+@kernel_maker
+def _gatherer(game: ModuleType) -> Callable[..., int]:
     @kernel
     def gather(views: Array, among: Array, moves: Array, counts: Array, scratch: Array) -> int:
         total = 0
         for i, view in enumerate(among):
-            counts[i] = features.candidates(views[view], scratch)
+            counts[i] = game.candidates(views[view], scratch)
             for j in range(counts[i]):
                 moves[total + j] = scratch[j]
             total += counts[i]
         return total
 
+    return gather
+
+
+@kernel_maker
+def _filler(features: ModuleType) -> Callable[..., None]:
     @kernel
     def fill(
         views: Array, among: Array, moves: Array, starts: Array, positions: Array, rows: Array
@@ -94,12 +106,12 @@ def _loops(features: ModuleType) -> tuple[Callable[..., int], Callable[..., None
             rows[first:stop] = 0
             features.describe(views[view], moves[first:stop], positions[i], rows[first:stop])
 
-    return gather, fill
+    return fill
 
 
 def candidates(game: str, views: Array, threads: int = 1, among: Array | None = None) -> Choices:
     picks = np.arange(len(views)) if among is None else among
-    starts, loop = np.zeros(len(picks) + 1, np.int64), _loops(features_of(game))[0]
+    starts, loop = np.zeros(len(picks) + 1, np.int64), _gatherer(CANDIDATES[game])
 
     def gather(part: slice) -> Array:
         moves = np.empty((part.stop - part.start) * MOST_CANDIDATES, np.int16)
@@ -110,12 +122,26 @@ def candidates(game: str, views: Array, threads: int = 1, among: Array | None = 
     return Choices(moves, starts.cumsum())
 
 
+def choose(game: str, views: Array, pick: Picker, threads: int = 1) -> Array:
+    """A move for each view: its only candidate, or else the one that `pick` chooses.
+
+    `pick` is given the views that leave a choice and their candidates, and returns an index into
+    those for each.
+    """
+    choices = candidates(game, views, threads)
+    moves = choices.firsts
+    if (is_free := choices.counts > 1).any():
+        choices = choices.select(is_free)
+        moves[is_free] = choices.moves[pick(views[is_free], choices)]
+    return moves
+
+
 def empty_rows(count: int, length: int) -> Array:
     return np.empty((count, length), np.float32)
 
 
 def describe(
-    game: str,
+    features: FeatureSet,
     views: Array,
     choices: Choices,
     threads: int = 1,
@@ -123,12 +149,13 @@ def describe(
     among: Array | None = None,
 ) -> tuple[Array, Array]:
     """A row for each view and a row for each of `choices`, which may be any legal moves."""
-    features, picks = features_of(game), np.arange(len(views)) if among is None else among
-    positions, rows = empty(len(picks), features.POSITION), empty(len(choices.moves), features.MOVE)
+    picks = np.arange(len(views)) if among is None else among
+    positions = empty(len(picks), features.position.size)
+    rows, loop = empty(len(choices.moves), features.move.size), _filler(features.kernels)
 
     def fill(part: slice) -> None:
         starts = choices.starts[part.start : part.stop + 1]
-        _loops(features)[1](views, picks[part], choices.moves, starts, positions[part], rows)
+        loop(views, picks[part], choices.moves, starts, positions[part], rows)
 
     in_parts(fill, len(picks), threads, _FEATURE_COST)
     return positions, rows

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kc_agents.policy.choices import features_of
+from kc_agents.policy.features.versions import FIRST, FeatureSet, feature_set
 from kc_env.kernels.jit import Array
 
 ARCHITECTURE = "move-scorer"
@@ -21,15 +21,14 @@ class Shape:
     depth: int = 2
     move_width: int = 64
 
-    def layers(self, game: str) -> dict[str, tuple[int, int]]:
+    def layers(self, features: FeatureSet) -> dict[str, tuple[int, int]]:
         """The outputs and inputs of each linear layer."""
-        features = features_of(game)
         return {
-            "position": (self.width, features.POSITION),
+            "position": (self.width, features.position.size),
             **{f"trunk{i}": (self.width, self.width) for i in range(self.depth)},
             "chance": (1, self.width),
             "context": (self.move_width, self.width),
-            "move": (self.move_width, features.MOVE),
+            "move": (self.move_width, features.move.size),
             "scorer": (self.move_width, self.move_width),
             "logit": (1, self.move_width),
         }
@@ -42,6 +41,12 @@ class Network:
     game: str
     shape: Shape
     tensors: Mapping[str, Array]
+    encoding: str = FIRST
+    """The name of the features that it reads."""
+
+    @property
+    def features(self) -> FeatureSet:
+        return feature_set(self.game, self.encoding)
 
     def summarise(self, positions: Array) -> Array:
         summary = _relu(self._layer("position", positions))

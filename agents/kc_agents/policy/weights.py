@@ -9,7 +9,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from kc_agents.policy.choices import features_of
+from kc_agents.policy.features.versions import versions
 from kc_agents.policy.network import ARCHITECTURE, Network, Shape
 from kc_env.catalog import GAMES
 from kc_env.core import files
@@ -49,17 +49,13 @@ def read_tensors(
         ) from None
 
 
-def encoding_of(game: str) -> str:
-    return f"features-v{features_of(game).VERSION}"
-
-
 def save_network(path: files.PathLike, network: Network, **training: Any) -> None:
     """`training` is kept in the header, to say where the weights came from."""
     header = {
         "format": FORMAT,
         "version": VERSION,
         "game": network.game,
-        "encoding": encoding_of(network.game),
+        "encoding": network.encoding,
         "architecture": {"name": ARCHITECTURE, **asdict(network.shape)},
         "training": training,
     }
@@ -73,21 +69,23 @@ def load_network(path: files.PathLike, game: str | None = None) -> Network:
         raise FormatError(f"{path} holds weights for an unknown game, {brief(found)}")
     if game not in (None, found):
         raise FormatError(f"{path} holds weights for the {found} game, not the {game} game")
-    if header.get("encoding") != encoding_of(found):
+    encoding, known = header.get("encoding"), versions(found)
+    if not isinstance(encoding, str) or encoding not in known:
         raise FormatError(
-            f"{path} uses the encoding {brief(header.get('encoding'))}, "
-            f"and this release has {encoding_of(found)!r}"
+            f"{path} uses the encoding {brief(encoding)}, "
+            f"and this release has {' and '.join(map(repr, known))}"
         )
     shape = _read_shape(path, header.get("architecture"), len(tensors))
     wanted: dict[str, tuple[int, ...]] = {}
-    for layer, (outputs, inputs) in shape.layers(found).items():
+    for layer, (outputs, inputs) in shape.layers(known[encoding]).items():
         wanted |= {f"{layer}.weight": (outputs, inputs), f"{layer}.bias": (outputs,)}
     for name in sorted(wanted.keys() | tensors.keys()):
         if name not in tensors or tensors[name].shape != wanted.get(name):
             raise FormatError(f"{path} does not match its architecture at {brief(name)}")
         if tensors[name].dtype.kind != "f" or not np.isfinite(tensors[name]).all():
             raise FormatError(f"{path} holds values that are not finite numbers in {brief(name)}")
-    return Network(found, shape, {name: t.astype(np.float32) for name, t in tensors.items()})
+    floats = {name: tensor.astype(np.float32) for name, tensor in tensors.items()}
+    return Network(found, shape, floats, encoding)
 
 
 def _read_shape(path: files.PathLike, architecture: Any, tensors: int) -> Shape:

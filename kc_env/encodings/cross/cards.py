@@ -1,13 +1,21 @@
 """The `cards` encoding of the cross game: every card and pile by name, and a move as its action."""
 
+from kc_env.core.bits import only_lowest
 from kc_env.core.cards import CARDS
-from kc_env.cross.rules import MOVES, PILES, first_cards, is_legal, legal_moves, unseen
+from kc_env.cross.rules import (
+    MOVES,
+    PILES,
+    first_cards,
+    is_legal,
+    legal_moves,
+    unseen,
+)
 from kc_env.encodings.cross import sizes
 from kc_env.encodings.fields import NO_MOVE, Field, starts
 from kc_env.kernels.jit import Array, Struct, kernel
 from kc_env.kernels.simd import counter, scratch
 
-VERSION = 0
+NAME, VERSION = "cards", 0
 ACTIONS = MOVES
 
 FIELDS = (
@@ -48,7 +56,7 @@ def observe(view: Struct, out: Array) -> None:
     _write_cards(out, _UNSEEN, unseen(view))
     for pile in range(PILES):
         _write_cards(out, _PILES + pile * CARDS, piles[pile])
-        tops |= piles[pile] & -piles[pile]
+        tops |= only_lowest(piles[pile])
     _write_cards(out, _TOPS, tops)
     _write_cards(out, _FIRSTS, first_cards(piles))
     sizes.observe(view, out, _SIZES)

@@ -11,7 +11,7 @@ length, the longer has ways of its own. Where they do not, they are the same up 
 listing them.
 """
 
-from kc_env.core.bits import highest, lowest, size
+from kc_env.core.bits import highest, lowest, size, without_lowest
 from kc_env.core.cards import CARDS, KINDS, KINGS, LOWER
 from kc_env.cross.piles import (
     corner_tops,
@@ -30,6 +30,8 @@ from kc_env.cross.rules import (
     is_to_move,
     may_end,
     side_holding,
+    source_of,
+    target_of,
     unseen,
 )
 from kc_env.encodings.cross import sizes
@@ -37,7 +39,7 @@ from kc_env.encodings.fields import NO_MOVE, Field, starts
 from kc_env.kernels.jit import Array, Struct, inline_kernel, kernel
 from kc_env.kernels.simd import counter
 
-VERSION = 0
+NAME, VERSION = "compact", 0
 
 WAYS = (
     "card onto a corner",
@@ -87,10 +89,10 @@ def _longer(piles: Array, ends: int, other_ends: int, among: int) -> int:
 
     Only those `among` the given cards are looked at, so that the loop seldom runs at all.
     """
-    longer, rivals = 0, ends & ~other_ends & _twins(ends) & among
-    while rivals:
-        card = lowest(rivals)
-        rivals &= rivals - 1
+    longer, twinned = 0, ends & ~other_ends & _twins(ends) & among
+    while twinned:
+        card = lowest(twinned)
+        twinned = without_lowest(twinned)
         own, other = piles[side_holding(piles, card)], piles[side_holding(piles, card ^ 1)]
         longer |= (size(own) > size(other)) << card
     return longer
@@ -101,7 +103,7 @@ def encode(view: Struct, move: int) -> int:
     """The action that stands for a legal move."""
     if move == END:
         return END_ACTION
-    piles, source, pile = view["piles"], move >> 3, move & 7
+    piles, source, pile = view["piles"], source_of(move), target_of(move)
     firsts, tops = first_cards(piles), side_tops(piles)
     if pile < CORNERS:
         way = _ONTO_CORNER
@@ -166,7 +168,7 @@ def mask(view: Struct, out: Array) -> None:
     longer = _longer(piles, firsts, tops, cards)
     while cards:
         card = lowest(cards)
-        cards &= cards - 1
+        cards = without_lowest(cards)
         way = (firsts >> card & 1) * _PILE + (longer >> card & 1) * (_LONGER_PILE - _PILE)
         action = (card >> 1) * _WAYS + way
         out[action + _ONTO_CORNER] = corner >> card & 1
@@ -175,7 +177,7 @@ def mask(view: Struct, out: Array) -> None:
     cards = hand if size(tops) < PILES - CORNERS else 0
     while cards:
         out[(lowest(cards) >> 1) * _WAYS + _INTO_SPACE] = 1
-        cards &= cards - 1
+        cards = without_lowest(cards)
     out[END_ACTION] = may_end(view)
 
 
@@ -186,10 +188,10 @@ def _nested_tops(piles: Array, inner: int, firsts: int, tops: int) -> int:
     Both ends of such a pile have their twins among the `inner` cards of another, which is rare.
     """
     nested = 0
-    rivals = tops & _twins(inner) if firsts & _twins(inner) else 0
-    while rivals:
-        card = lowest(rivals)
-        rivals &= rivals - 1
+    twinned = tops & _twins(inner) if firsts & _twins(inner) else 0
+    while twinned:
+        card = lowest(twinned)
+        twinned = without_lowest(twinned)
         own, other = piles[side_holding(piles, card)], piles[side_holding(piles, card ^ 1)]
         nested |= (highest(own) >> 2 < highest(other) >> 2) << card
     return nested

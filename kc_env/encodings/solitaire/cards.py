@@ -7,7 +7,7 @@ from kc_env.kernels.jit import Array, Struct, kernel
 from kc_env.kernels.simd import scratch
 from kc_env.solitaire.rules import MOVES, SLOTS, is_legal, legal_moves
 
-VERSION = 0
+NAME, VERSION = "cards", 0
 ACTIONS = MOVES
 
 FIELDS = (

@@ -24,7 +24,7 @@ from kc_env.solitaire.rules import (
     partner,
 )
 
-VERSION = 0
+NAME, VERSION = "compact", 0
 
 _TENS, _PAIRS = ZONES, 2 * ZONES
 END_ACTION = _PAIRS + (FIVE + 1) * ZONES * ZONES

@@ -6,8 +6,9 @@ import numpy as np
 import torch
 
 from kc_agents.policy.choices import Choices, candidates
-from kc_env.batch.loops import CALLER, CHAIRS
 from kc_env.batch.stepper import Stepper
+from kc_env.batch.table import CALLER
+from kc_env.cross.rules import MAX_SEATS
 from kc_env.kernels.jit import Array
 
 # One game in this many may be left unsettled: the last few would take as long as all the rest.
@@ -38,8 +39,8 @@ class Arena:
     def __init__(self, stepper: Stepper) -> None:
         self.stepper = stepper
         stepper.threads = torch.get_num_threads()
-        chairs = stepper.tables["chairs"]
-        seated = np.arange(CHAIRS) < stepper.states["players"][:, None]
+        chairs = stepper.tables["lineup"]
+        seated = np.arange(MAX_SEATS) < stepper.states["players"][:, None]
         self.is_self_play: Array = ((chairs == CALLER) | ~seated).all(axis=1)
         self.episodes: list[tuple[Array, Array]] = []
         """Chair 0's reward and the number of moves, for each game since this was cleared."""
@@ -90,9 +91,9 @@ class Arena:
 
     def _redeal(self, games: Array) -> None:
         stepper = self.stepper
-        shares = np.zeros((len(games), CHAIRS + 1), np.float32)
+        shares = np.zeros((len(games), MAX_SEATS + 1), np.float32)
         shares[:, : stepper.spec.kernels.MAX_SEATS] = stepper.shares(games)
-        shares[:, CHAIRS] = stepper.states["winners"][games] == 0
+        shares[:, MAX_SEATS] = stepper.states["winners"][games] == 0
         self._results.append(Results(games, shares))
         self.episodes.append((stepper.rewards[games], stepper.tables["moves"][games]))
         stepper.deal(games, wait=False)

@@ -1,12 +1,12 @@
 """What the critic is told beyond the view. It judges moves in training, and never plays.
 
 In the cross game every turn draws one card, so the deck fixes what each seat will draw. A critic
-that knows this takes the luck of the draw out of the advantages.
+that knows this takes the noise of the draws out of the advantages.
 """
 
 from kc_agents.policy.choices import Allocator
-from kc_agents.policy.features.cross_v1 import is_mirrored, put_kinds
-from kc_agents.policy.features.rows import put, put_steps
+from kc_agents.policy.features.cross.v1 import is_mirrored, put_kinds
+from kc_agents.policy.features.rows import Layout, put, put_at, put_steps
 from kc_env.core.bits import size
 from kc_env.core.cards import CARDS, KINDS
 from kc_env.cross.going_out import cards_left, playable, roots, top_cards
@@ -14,9 +14,24 @@ from kc_env.cross.rules import MAX_SEATS, empty_sides, first_cards
 from kc_env.kernels.jit import Array, Struct, kernel
 from kc_env.kernels.threads import in_parts
 
-_SEAT = KINDS + 22
 _TURNS = 8
-SIZES = {"cross": MAX_SEATS * _SEAT, "solitaire": 1}
+# The last seven fields say how the hand would fare if the table stayed as it is and the seat only
+# drew: after each of its next draws, at the best moment, and once the stock is gone.
+_SEAT = Layout(
+    hand=KINDS,
+    roots=1,
+    stuck=1,
+    left_steps=5,
+    left_after_draws=4,
+    turns_to_go_out_steps=6,
+    turns_to_go_out=1,
+    least_left=1,
+    last_left=1,
+    last_roots=1,
+    last_stuck=1,
+)
+_AT, _SEAT_SIZE = _SEAT.spans, _SEAT.size
+SIZES = {"cross": MAX_SEATS * _SEAT_SIZE, "solitaire": 1}
 
 
 @kernel
@@ -31,28 +46,28 @@ def _describe_seat(state: Struct, ahead: int, row: Array, mirrored: bool) -> Non
         hand |= 1 << state["deck"][place]
         place += players
     left = cards_left(hand, firsts, tops, spaces)
-    at = put_kinds(row, 0, hand if ahead else 0, mirrored)
-    at = put(row, at, size(roots(hand, firsts, tops)) / 5)
-    at = put(row, at, (size(hand) - size(playable(hand, tops))) / 5)
-    at = put_steps(row, at, left, 1, 5)
-    # How the hand would fare if the table stayed as it is and nothing were played.
-    turn, out_in, least = 0, 0 if left == 0 else 2 * _TURNS, left
-    while place < CARDS or turn < 4:
+    put_kinds(row, _AT.hand, hand if ahead else 0, mirrored)
+    put(row, _AT.roots, size(roots(hand, firsts, tops)) / 5)
+    put(row, _AT.stuck, (size(hand) - size(playable(hand, tops))) / 5)
+    put_steps(row, _AT.left_steps, left, 1)
+
+    turn, turns_to_go_out, least = 0, 2 * _TURNS if left else 0, left
+    while place < CARDS or turn < _AT.left_after_draws.size:
         if place < CARDS:
             hand |= 1 << state["deck"][place]
-        place, turn = place + players, turn + 1
         left = cards_left(hand, firsts, tops, spaces)
         least = min(least, left)
-        if turn <= 4:
-            at = put(row, at, min(left, 6) / 3)
+        if turn < _AT.left_after_draws.size:
+            put_at(row, _AT.left_after_draws, turn, min(left, 6) / 3)
+        place, turn = place + players, turn + 1
         if not left:
-            out_in = min(out_in, turn)
-    at = put_steps(row, at, -out_in, -6, 6)
-    at = put(row, at, 1 - out_in / (2 * _TURNS))
-    at = put(row, at, least / 3)
-    at = put(row, at, left / 3)
-    at = put(row, at, size(roots(hand, firsts, tops)) / 5)
-    put(row, at, (size(hand) - size(playable(hand, tops))) / 5)
+            turns_to_go_out = min(turns_to_go_out, turn)
+    put_steps(row, _AT.turns_to_go_out_steps, -turns_to_go_out, -6)
+    put(row, _AT.turns_to_go_out, 1 - turns_to_go_out / (2 * _TURNS))
+    put(row, _AT.least_left, least / 3)
+    put(row, _AT.last_left, left / 3)
+    put(row, _AT.last_roots, size(roots(hand, firsts, tops)) / 5)
+    put(row, _AT.last_stuck, (size(hand) - size(playable(hand, tops))) / 5)
 
 
 @kernel
@@ -62,7 +77,7 @@ def _describe_cross(states: Array, games: Array, rows: Array) -> None:
         rows[i] = 0
         mirrored = is_mirrored(state["hands"][state["turn"]], state["piles"])
         for ahead in range(state["players"]):
-            _describe_seat(state, ahead, rows[i, ahead * _SEAT :], mirrored)
+            _describe_seat(state, ahead, rows[i, ahead * _SEAT_SIZE :], mirrored)
 
 
 def describe_hidden(

@@ -7,14 +7,15 @@ from torch import Tensor, nn
 from torch.nn.functional import pad, relu
 
 from kc_agents.policy.choices import Choices, describe
+from kc_agents.policy.features.versions import FeatureSet
 from kc_agents.policy.network import Network, Shape
-from kc_env.batch.loops import CHAIRS
+from kc_env.cross.rules import MAX_SEATS
 from kc_env.kernels.jit import Array
 from kc_training.learner import hidden
 from kc_training.learner.layers import batched, linear_layers
 from kc_training.learner.uploads import allocator, upload
 
-OUTCOMES = CHAIRS + 1  # a win for each seat, or for none
+OUTCOMES = MAX_SEATS + 1  # a win for each seat, or for none
 _ABSENT = -1e4  # the logit of a move that is not there: -inf would put NaN into the entropy
 
 
@@ -31,14 +32,16 @@ class Decisions(NamedTuple):
     @classmethod
     def of(
         cls,
-        game: str,
+        features: FeatureSet,
         views: Array,
         choices: Choices,
         device: torch.device,
         among: Array | None = None,
     ) -> "Decisions":
-        features = describe(game, views, choices, torch.get_num_threads(), allocator(device), among)
-        positions, rows, starts = (upload(array, device) for array in (*features, choices.starts))
+        arrays = describe(
+            features, views, choices, torch.get_num_threads(), allocator(device), among
+        )
+        positions, rows, starts = (upload(array, device) for array in (*arrays, choices.starts))
         width = int(choices.counts.max(initial=1))
         owners = torch.repeat_interleave(starts.diff(), output_size=len(rows))
         places = owners * width + torch.arange(len(rows), device=device) - starts[owners]
@@ -46,10 +49,13 @@ class Decisions(NamedTuple):
 
 
 class Actor(nn.Module):
-    def __init__(self, game: str, shape: Shape, precision: torch.dtype = torch.float32) -> None:
+    def __init__(
+        self, features: FeatureSet, shape: Shape, precision: torch.dtype = torch.float32
+    ) -> None:
         super().__init__()
-        self.game, self.shape, self.precision = game, shape, precision
-        self.layers = linear_layers(shape.layers(game), precision)
+        self.game, self.features = features.game, features
+        self.shape, self.precision = shape, precision
+        self.layers = linear_layers(shape.layers(features), precision)
 
     def summarise(self, positions: Tensor) -> Tensor:
         summary = relu(self.layers["position"](batched(positions, self.precision)), inplace=True)
@@ -78,7 +84,7 @@ class Actor(nn.Module):
     def export(self) -> Network:
         """A copy that plays on NumPy."""
         tensors = {name: t.cpu().numpy().copy() for name, t in self.layers.state_dict().items()}
-        return Network(self.game, self.shape, tensors)
+        return Network(self.game, self.shape, tensors, self.features.name)
 
     def adopt(self, network: Network) -> None:
         self.layers.load_state_dict({name: torch.tensor(t) for name, t in network.tensors.items()})

@@ -9,17 +9,16 @@ from kc_env.catalog import spec
 from kc_env.core.cards import KINDS, NO_CARD, RANKS
 from kc_env.cross.rules import CORNERS, MAX_SEATS
 from kc_env.encodings.cross.sizes import FIVES
-from kc_env.encodings.fields import starts
+from kc_env.encodings.fields import slices
 from kc_env.kernels.jit import Array, Struct
 from kc_env.solitaire.rules import ZONE_OF, ZONES
 
 
 def views_of(game: str, observations: Array) -> Array:
-    fields = spec(game).encodings["compact"].FIELDS
+    places = slices(spec(game).encoding("compact").FIELDS)
     views = np.zeros(len(observations), spec(game).kernels.VIEW)
     for view, observation in zip(views, observations.astype(np.int64), strict=True):
-        parts = np.split(observation, starts(fields)[1:])
-        seen = {field.name: part for field, part in zip(fields, parts, strict=True)}
+        seen = {name: observation[place] for name, place in places.items()}
         (_cross if game == "cross" else _solitaire)(view, seen)
     return views
 

@@ -44,11 +44,11 @@ class MovePolicy(BasePolicy):
         game = self.actor.game
         views = views_of(game, observation.cpu().numpy())
         choices = candidates(game, views)
-        decisions = Decisions.of(game, views, choices, self.device)
+        decisions = Decisions.of(self.actor.features, views, choices, self.device)
         table = self.actor.log_probabilities(self.actor.summarise(decisions.positions), decisions)
         chosen = table.argmax(1) if deterministic else sample(table)
         moves = choices.moves[choices.starts[:-1] + chosen.cpu().numpy()]
-        encode = spec(game).encodings["compact"].encode
+        encode = spec(game).encoding("compact").encode
         return torch.tensor([encode(view, move) for view, move in zip(views, moves, strict=True)])
 
 

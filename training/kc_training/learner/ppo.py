@@ -16,6 +16,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
+from kc_agents.policy.features.versions import feature_set
 from kc_agents.policy.network import Network, Shape
 from kc_agents.policy.weights import save_network
 from kc_env.batch.stepper import Stepper
@@ -27,7 +28,7 @@ from kc_training.learner.hardware import fastest_precision
 from kc_training.learner.hidden import describe_hidden
 from kc_training.learner.lineups import lineups
 from kc_training.learner.networks import OUTCOMES, Actor, Critic, Decisions
-from kc_training.learner.opponents import Rival
+from kc_training.learner.opponents import TorchAgent
 from kc_training.learner.policy import MovePolicy, sample
 from kc_training.learner.rollout import Step, compute_returns
 from kc_training.learner.uploads import allocator, upload
@@ -58,12 +59,12 @@ class SelfPlayPPO(MaskablePPO):
         precision = fastest_precision(device) if recipe.ppo.precision == "mixed" else torch.float32
         with torch.random.fork_rng(devices=[]):  # leave the caller's generator as it was
             torch.default_generator.manual_seed(recipe.seed)
-            actor = Actor(recipe.game, shape, precision)
+            actor = Actor(feature_set(recipe.game), shape, precision)
             critic = Critic(recipe.game, shape, precision)
         if start:
             actor.adopt(start)
         kept = recipe.snapshots.keep if recipe.opponents.get(SNAPSHOTS) else 0
-        self.snapshots = [Rival(actor.export(), device) for _ in range(kept)]
+        self.snapshots = [TorchAgent(actor.export(), device) for _ in range(kept)]
         self.arena = Arena(Stepper(lineups(recipe, self.snapshots, device)))
         super().__init__(
             MovePolicy,  # type: ignore[arg-type]
@@ -130,7 +131,7 @@ class SelfPlayPPO(MaskablePPO):
         """A step of the waiting games, and the moves that it chose."""
         game, stepper, actor = self.recipe.game, self.arena.stepper, self.policy.actor
         (games, choices), states = waiting, stepper.states
-        decisions = Decisions.of(game, stepper.views, choices, self.device, games)
+        decisions = Decisions.of(actor.features, stepper.views, choices, self.device, games)
         summaries = actor.summarise(decisions.positions)
         table = actor.log_probabilities(summaries, decisions)
         chosen = sample(table, self.generator)

@@ -2,7 +2,7 @@
 
 Every move on offer is valued by the mean, over the next draw, of the network's own chance after the
 best reply. The chance head is fitted to those values and the move scorer to their ranking. No
-result of a game is used, so the luck of the draw is not in the targets.
+result of a game is used, so the noise of the draw is not in the targets.
 """
 
 from collections.abc import Callable
@@ -155,15 +155,15 @@ class WarmStartedPPO(SelfPlayPPO):
         after = best_of(forks, values)
         best = after[choices.best(after)]
 
-        decisions = Decisions.of(_GAME, views, choices, self.device)
+        decisions = Decisions.of(teacher.network.features, views, choices, self.device)
         regrets = 1 - (after + 1e-9) / (best[choices.owners] + 1e-9)
         logits = torch.full((len(views) * decisions.width,), -torch.inf, device=self.device)
         logits[decisions.places] = self._floats(-regrets / self.recipe.warm_start.temperature)
-        none = Choices(np.empty(0, np.int64), np.zeros(len(nodes) + 1, np.int64))
+        positions, _ = describe(teacher.network.features, views_of(nodes), Choices.none(len(nodes)))
         return Lesson(
             decisions,
             logits.view(len(views), -1).softmax(1),
-            self._floats(describe(_GAME, views_of(nodes), none)[0]),
+            self._floats(positions),
             self._floats(np.concatenate([best, values[live]]).clip(0, 1)),
         )
 

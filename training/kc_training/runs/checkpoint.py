@@ -13,13 +13,14 @@ from kc_agents.policy.weights import MAX_BYTES, read_tensors, write_tensors
 from kc_env.core.errors import FormatError, OptionError, brief
 from kc_env.kernels.jit import Array
 from kc_training.learner.ppo import SelfPlayPPO
+from kc_training.runs.migrations import migrate
 
-FORMAT, VERSION = "kings-corner-checkpoint", 1
-_HEADER_BYTES = 2**20  # ample for the names, the tally and the generator
+FORMAT, VERSION = "kings-corner-checkpoint", 2
+_HEADER_BYTES = 2**20  # ample for the names, the progress and the generator
 
 
 @dataclass
-class Tally:
+class Progress:
     """How far a run has come, beyond what the learner itself counts."""
 
     seconds: float = 0.0
@@ -55,7 +56,7 @@ def check_size(model: SelfPlayPPO) -> None:
         )
 
 
-def save(path: Path, model: SelfPlayPPO, tally: Tally) -> None:
+def save(path: Path, model: SelfPlayPPO, progress: Progress) -> None:
     arrays = {name: tensor.cpu().numpy() for name, tensor in _tensors(model).items()}
     arrays["generator"] = model.generator.get_state().numpy()
     header = {
@@ -64,27 +65,28 @@ def save(path: Path, model: SelfPlayPPO, tally: Tally) -> None:
         "steps": model.num_timesteps,
         "updates": model._n_updates,
         "device": model.device.type,
-        "tally": asdict(tally),
+        "progress": asdict(progress),
     }
     write_tensors(path, arrays, header)
 
 
-def restore(path: Path, model: SelfPlayPPO) -> Tally:
+def restore(path: Path, model: SelfPlayPPO) -> Progress:
     arrays, header = read_tensors(path, FORMAT, VERSION)
-    chairs = model.arena.stepper.tables["chairs"].copy()
+    lineups = model.arena.stepper.tables["lineup"].copy()
     try:
+        migrate(arrays, header)
         for name, tensor in _tensors(model).items():
             if name not in arrays or arrays[name].size != tensor.numel():
                 raise FormatError(f"{path} does not fit the run's recipe at {brief(name)}")
             tensor.copy_(torch.from_numpy(np.array(arrays[name])).reshape(tensor.shape))
         # A game that waited for an opponent who has left the recipe would wait for ever.
-        if not np.array_equal(chairs, model.arena.stepper.tables["chairs"]):
+        if not np.array_equal(lineups, model.arena.stepper.tables["lineup"]):
             raise FormatError(f"{path} does not fit the run's recipe: its opponents differ")
         model.num_timesteps, model._n_updates = int(header["steps"]), int(header["updates"])
         if header["device"] == model.device.type:
             model.generator.set_state(torch.from_numpy(np.array(arrays["generator"])))
         else:  # the two kinds of generator cannot read each other's state
             model.generator.manual_seed(model.recipe.seed + model.num_timesteps)
-        return Tally(**header["tally"])
+        return Progress(**header["progress"])
     except (KeyError, TypeError, RuntimeError) as error:
         raise FormatError(f"{path} is damaged: {brief(error)}") from None

@@ -15,7 +15,7 @@ from kc_env.core.position import Rules
 from kc_training.learner.carried import load_agent
 from kc_training.learner.lineups import rule_mix
 from kc_training.recipes.recipe import BEST, Recipe
-from kc_training.learner.opponents import Rival, on_device
+from kc_training.learner.opponents import TorchAgent, on_device
 
 # Far from the seeds that people type, so that `kc eval` never meets the deals that chose.
 _SEED = 2**62 + 0x6B696E6773
@@ -50,13 +50,13 @@ class Judge:
 
     def scores(self, network: Network, steps: int, best: Path) -> Iterator[Score]:
         """`best` is where the best weights so far are, if there are any yet."""
-        agent = Rival(network, self.device)
+        agent = TorchAgent(network, self.device)
         for name, opponent in self.opponents.items():
             seed = _SEED
             if name == BEST:
                 if not best.exists():
                     continue
-                opponent = Rival(load_network(best), self.device, BEST)
+                opponent = TorchAgent(load_network(best), self.device, BEST)
                 seed += steps  # new deals, or a lucky holder would stay lucky
             for rules in self.tables:
                 deals = self.recipe.evaluation.deals

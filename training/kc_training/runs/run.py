@@ -66,7 +66,7 @@ class Run(BaseCallback):
         learner = WarmStartedPPO if recipe.warm_start.share else SelfPlayPPO
         self.model = learner(recipe, device, self.progress, start)
         checkpoint.check_size(self.model)
-        self.tally = checkpoint.Tally()
+        self.so_far = checkpoint.Progress()
         self.interrupted = False
         """Set this, from a signal handler say, to checkpoint and stop after the rollout."""
         self.headline = ""
@@ -77,7 +77,7 @@ class Run(BaseCallback):
 
     def progress(self) -> float:
         if self.recipe.minutes:
-            return self.tally.seconds / (60 * self.recipe.minutes)
+            return self.so_far.seconds / (60 * self.recipe.minutes)
         return self.model.num_timesteps / (self.recipe.steps or 1)
 
     @property
@@ -89,14 +89,14 @@ class Run(BaseCallback):
         """Move into a folder that the caller holds, and take up its checkpoint if it has one."""
         self.folder, model, path = folder, self.model, folder.path
         if folder.checkpoint.exists():
-            self.tally = checkpoint.restore(folder.checkpoint, model)
+            self.so_far = checkpoint.restore(folder.checkpoint, model)
         self._progress_log = Log(path / "progress.csv", "time/total_timesteps", model.num_timesteps)
         self._evaluations = Log(path / "evaluations.csv", "steps", model.num_timesteps)
         files.write_whole(folder.recipe, self.recipe.to_toml())
 
     def learn(self, callbacks: list[BaseCallback], report: Callable[["Run"], None]) -> None:
         model, path = self.model, self.folder.path
-        self._report, self._saved_at = report, self.tally.seconds
+        self._report, self._saved_at = report, self.so_far.seconds
         writers = [_ToLog(self._progress_log), _ToTensorBoard(path / "tensorboard")]
         model.set_logger(Logger(str(path), writers))
         left = max(0, (self.recipe.steps or _ENDLESS) - model.num_timesteps)
@@ -104,7 +104,7 @@ class Run(BaseCallback):
             model.learn(left, [self, *callbacks], reset_num_timesteps=False)
             self._tick()
             self._check_finite()
-            if self.tally.evaluated_at < model.num_timesteps and not self.interrupted:
+            if self.so_far.evaluated_at < model.num_timesteps and not self.interrupted:
                 self._evaluate()
             model.logger.dump(model.num_timesteps)
             self._save()
@@ -122,7 +122,7 @@ class Run(BaseCallback):
         return True
 
     def _on_rollout_start(self) -> None:
-        model, tally, recipe = self.model, self.tally, self.recipe
+        model, so_far, recipe = self.model, self.so_far, self.recipe
         self._tick()
         self._check_finite()
         self._report(self)
@@ -130,21 +130,21 @@ class Run(BaseCallback):
             model.stopping = True
             return
         steps = model.num_timesteps
-        if model.snapshots and steps // recipe.snapshots.every > tally.snapshots_taken:
-            oldest = model.snapshots[tally.snapshots_taken % len(model.snapshots)]
+        if model.snapshots and steps // recipe.snapshots.every > so_far.snapshots_taken:
+            oldest = model.snapshots[so_far.snapshots_taken % len(model.snapshots)]
             oldest.actor.adopt(model.policy.actor.export())
-            tally.snapshots_taken += 1
-        due = steps // recipe.evaluation.every > tally.evaluated_at // recipe.evaluation.every
+            so_far.snapshots_taken += 1
+        due = steps // recipe.evaluation.every > so_far.evaluated_at // recipe.evaluation.every
         if due:
             self._evaluate()
-        if due or tally.seconds - self._saved_at >= recipe.checkpoint_seconds:
+        if due or so_far.seconds - self._saved_at >= recipe.checkpoint_seconds:
             self._save()
 
     def _tick(self) -> None:
         """Count the time since the last tick. The first rollout is free, since it may compile."""
         now = time.monotonic()
         if self._clock is not None:
-            self.tally.seconds += now - self._clock
+            self.so_far.seconds += now - self._clock
         if self.n_calls:
             self._clock = now
 
@@ -160,13 +160,13 @@ class Run(BaseCallback):
         network, steps = self.model.policy.actor.export(), self.model.num_timesteps
         scores = list(self.judge.scores(network, steps, self.folder.best))
         for score in scores:
-            minutes = self.tally.seconds / 60
+            minutes = self.so_far.seconds / 60
             self._evaluations.add({"steps": steps, "minutes": minutes, **score._asdict()})
             self.model.logger.record(f"eval/{score.opponent}/{score.players}", score.share)
-        is_best, self.tally.best_score = self.judge.verdict(scores, self.tally.best_score)
+        is_best, self.so_far.best_score = self.judge.verdict(scores, self.so_far.best_score)
         if is_best:
             self._save_weights(self.folder.best)
-        self.tally.evaluated_at = steps
+        self.so_far.evaluated_at = steps
         if scores:
             first = scores[0]
             whom = "won" if first.players == 1 else f"against {first.opponent}"
@@ -177,9 +177,9 @@ class Run(BaseCallback):
         # The logs go first: on resuming, rows beyond the checkpoint are dropped, and none is lost.
         self._progress_log.save()
         self._evaluations.save()
-        checkpoint.save(self.folder.checkpoint, self.model, self.tally)
+        checkpoint.save(self.folder.checkpoint, self.model, self.so_far)
         self._save_weights(self.folder.latest)
-        self._saved_at = self.tally.seconds
+        self._saved_at = self.so_far.seconds
 
     def _save_weights(self, path: Path) -> None:
         network, steps = self.model.policy.actor.export(), self.model.num_timesteps

@@ -107,7 +107,7 @@ def train(
     if run.is_still_init and not run.interrupted:
         notice = "The run ended within ppo.critic_warmup, so its weights are still those of init."
         console.print(notice, soft_wrap=True)
-    return Training(folder.path, run.model.num_timesteps, run.tally.seconds / 60, run.interrupted)
+    return Training(folder.path, run.model.num_timesteps, run.so_far.seconds / 60, run.interrupted)
 
 
 def path_text(name: str, value: files.PathLike) -> str:
@@ -203,7 +203,7 @@ def _progress_bar(console: Console) -> Iterator[Callable[[Run], None]]:
 
         def report(run: Run) -> None:
             nonlocal told, start
-            steps, seconds = run.model.num_timesteps, run.tally.seconds
+            steps, seconds = run.model.num_timesteps, run.so_far.seconds
             if start is None or seconds == start[1]:  # the first rollout is not on the clock
                 start = steps, seconds
             timed = seconds - start[1]
@@ -213,8 +213,8 @@ def _progress_bar(console: Console) -> Iterator[Callable[[Run], None]]:
             ]
             status = ", ".join(filter(None, [*parts, printable(run.headline)]))
             bar.update(task, completed=min(1, run.progress()), description=status)
-            if bar.disable and run.headline and told != run.tally.evaluated_at:
-                told = run.tally.evaluated_at
+            if bar.disable and run.headline and told != run.so_far.evaluated_at:
+                told = run.so_far.evaluated_at
                 console.print(f"{min(1, run.progress()):4.0%}  {status}", soft_wrap=True)
 
         yield report

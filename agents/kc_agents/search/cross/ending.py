@@ -8,7 +8,7 @@ whether the mover wins if draws go to a given seat, and two such answers give th
 
 import numpy as np
 
-from kc_agents.policy.features.cross_outlook import mirror
+from kc_agents.policy.features.cross.outlook import mirror
 from kc_env.core.bits import lowest, size
 from kc_env.core.cards import FULL_DECK, KINGS, LOWER
 from kc_env.cross.going_out import minus, movable, playable, plus, room, tally, top_cards

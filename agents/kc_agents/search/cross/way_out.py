@@ -6,7 +6,7 @@ needs a side, and moving a pile gains one unless it takes a parent that the hand
 
 import numpy as np
 
-from kc_agents.policy.features.cross_outlook import after
+from kc_agents.policy.features.cross.outlook import after
 from kc_env.core.bits import size
 from kc_env.cross.going_out import cards_left, minus, movable, playable, room, tally, top_cards
 from kc_env.cross.rules import END, MOVES, empty_sides, first_cards, legal_moves

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kc_agents.policy.choices import Choices
-from kc_agents.policy.features.solitaire_v1 import candidates
+from kc_agents.policy.features.solitaire.candidates import candidates
 from kc_env.core.bits import size
 from kc_env.core.cards import ACE, NO_CARD, RANKS
 from kc_env.kernels.jit import Array, Struct, kernel

@@ -9,17 +9,17 @@ Trained weights depend on every number here: a change needs a new `VERSION` besi
 
 from math import log
 
-from kc_agents.policy.features.rows import put, put_steps
-from kc_agents.policy.features.solitaire_outlook import (
+from kc_agents.policy.features.rows import Layout, add_at, put, put_at, put_steps
+from kc_agents.policy.features.solitaire.candidates import must_clear, touched_slots
+from kc_agents.policy.features.solitaire.outlook import (
     ZONE_STATES,
     add_wait,
     chance_in_race,
     chance_to_fill,
     pair_index,
 )
-from kc_env.core.bits import lowest, size
+from kc_env.core.bits import lowest, only_lowest, size
 from kc_env.core.cards import FIVE, JACK, NO_CARD, TEN
-from kc_env.encodings.solitaire.compact import encode
 from kc_env.kernels.jit import Array, Struct, kernel
 from kc_env.solitaire.odds import at_most, chance_to_stay
 from kc_env.solitaire.rules import (
@@ -27,78 +27,69 @@ from kc_env.solitaire.rules import (
     CENTRE,
     END,
     REMOVE,
-    REMOVED,
     ZONE_OF,
     ZONE_SLOTS,
     ZONES,
-    legal_moves,
     open_slots,
     partner,
 )
 
 VERSION = 1
 
+_WAITS, _BLOCKED_STATES, _COUNTS = 8, 10, 5
+
 # Both kinds of row start with the board. A move's row has its difference from the position's.
-_WAITS, _BLOCKED_STATES = 8, 10
-_NOW, _CLEARED = 0, ZONE_STATES
-_BLOCKERS = _CLEARED + ZONE_STATES
-_RISKS = _BLOCKERS + 5 * _WAITS
-_PROSPECTS = _RISKS + 2 * _BLOCKED_STATES
-_BOARD = _PROSPECTS + 18
-POSITION, MOVE = _BOARD + 62, _BOARD + 34
-
-
-@kernel
-def _touched(move: int) -> int:
-    """The slots that a move fills or clears."""
-    if move < REMOVE:
-        return 1 << move
-    return (
-        0 if move == END else int(1 << REMOVED[move - REMOVE, 0] | 1 << REMOVED[move - REMOVE, 1])
-    )
-
-
-@kernel
-def _must_clear(view: Struct) -> bool:
-    return bool(view["removing"] and not (view["removal_optional"] and view["stock"]))
-
-
-@kernel
-def _next_to_go(view: Struct) -> tuple[int, bool]:
-    """Slots of which one must be cleared sooner or later, and whether it is all one how."""
-    slots, choice = view["slots"], 0
-    if slots[TEN]:
-        return int(slots[TEN]), True
-    for rank in range(TEN):
-        copies, partners = size(slots[rank]), size(slots[partner(rank)])
-        if rank == FIVE and copies % 2:
-            choice = slots[rank] if copies > 1 else choice
-        elif copies and copies == partners:
-            return int(slots[rank]), True
-        elif 0 < copies < partners:
-            choice = 1 << lowest(slots[rank])
-    return choice, False
-
-
-@kernel
-def candidates(view: Struct, moves: Array) -> int:
-    """Write the moves that the network chooses among, and count them.
-
-    Of moves that are alike up to symmetry only the first is kept. Where everything must go, the
-    order cannot matter, so only the choice of which copy goes is offered, for one rank at a time.
-    """
-    count = legal_moves(view, moves)
-    wanted, is_forced = _next_to_go(view) if _must_clear(view) else (BOARD, False)
-    kept = 0
-    actions = len(moves) // 2  # the back half of `moves` is free: no position has so many
-    for i in range(count):
-        action, fresh = encode(view, moves[i]), moves[i] == END or _touched(moves[i]) & wanted != 0
-        for j in range(kept):
-            fresh &= moves[actions + j] != action
-        if fresh:
-            moves[kept], moves[actions + kept] = moves[i], action
-            kept += 1
-    return min(kept, 1) if is_forced else kept
+_BOARD = Layout(
+    zones_now=ZONE_STATES,  # how many marked zones are in each state
+    zones_cleared=ZONE_STATES,  # the same, once the cards that are sure to leave have left
+    blockers=_COUNTS * _WAITS,  # number cards, by their zone's face cards to come and their wait
+    blocked_zones=2 * _BLOCKED_STATES,  # by state: cards that outlast a clearing, and the race
+    filling_risk=1,
+    filling_failure=1,
+    filling_risk_cleared=1,
+    race_risks=1,
+    worst_race_risk=1,
+    staying=1,
+    stalling_risk=1,
+    matching_draws=1,
+    passing_draws=1,
+    marked_copies=1,  # beyond the first of each rank
+    free_centre_steps=4,
+    leaving_centre_steps=4,
+)
+POSITION = Layout(
+    **_BOARD.sizes,
+    pairs_to_come=ZONE_STATES,
+    fives_to_come=_COUNTS,
+    tens_to_come_steps=4,
+    stock=1,
+    stock_inverse=1,
+    stock_fours_steps=8,
+    free=1,
+    free_steps=8,
+    cleared_steps=9,
+    last_cards_steps=4,  # they come without another clearing
+    faces_to_come=1,
+    win_on_faces=1,
+    win_on_faces_nearness=1,
+    removal_optional=1,
+    removing=1,
+    number_shown=1,
+)
+MOVE = Layout(
+    **_BOARD.sizes,
+    kind=3,  # place, remove, end
+    pair=1,
+    in_centre=1,
+    in_zones=ZONE_STATES,
+    wait=1 + _WAITS,  # this and the rest are of a number card that is placed
+    chance_to_stay=1,
+    ten=1,
+    copies_in_zone=1,
+    copies_in_centre=1,
+    copies=1,
+)
+_BOARD_AT, _AT, _MOVE_AT, _BOARD_SIZE = _BOARD.spans, POSITION.spans, MOVE.spans, _BOARD.size
 
 
 @kernel
@@ -184,7 +175,7 @@ def _survey(view: Struct, change: int, zone: int) -> tuple[int, int, float, int]
 def _finished(view: Struct, change: int) -> int:
     """The change, with the rest of the clearing if the player cannot stop it."""
     rest = 0
-    for zone in range(ZONES * _must_clear(view)):
+    for zone in range(ZONES * must_clear(view)):
         rest |= _survey(view, change, zone)[0]
     return change | rest
 
@@ -208,7 +199,7 @@ def _likely_placement(view: Struct) -> int:
     for zone in range(ZONES):
         slots = open_slots(view) & ZONE_SLOTS[zone]
         if slots:
-            change = slots & -slots
+            change = only_lowest(slots)
             worth = _chance_to_fill(view, view["free"] ^ change)
             for other in range(CENTRE):
                 waits = _survey(view, change, other)[3]
@@ -231,41 +222,43 @@ def _describe_board(view: Struct, change: int, row: Array) -> int:
     for zone in range(ZONES):
         leaving, kinds, stays, waits = _survey(view, change, zone)
         cleared |= leaving
-        faces = to_come[JACK + zone] if zone < CENTRE else 0  # stands for the centre in _BLOCKERS
+        faces = (
+            to_come[JACK + zone] if zone < CENTRE else 0
+        )  # 0 stands for the centre in `blockers`
         while kinds:
             kind = lowest(kinds) >> 2
-            row[_BLOCKERS + faces * _WAITS + kind] += 1
+            add_at(row, _BOARD_AT.blockers, faces * _WAITS + kind, 1)
             kinds -= 1 << 4 * kind
         if zone < CENTRE:
             room = size(cleared & ZONE_SLOTS[zone])
-            row[_NOW + pair_index(faces, size(free & ZONE_SLOTS[zone]))] += 1
-            row[_CLEARED + pair_index(faces, room)] += 1
+            add_at(row, _BOARD_AT.zones_now, pair_index(faces, size(free & ZONE_SLOTS[zone])), 1)
+            add_at(row, _BOARD_AT.zones_cleared, pair_index(faces, room), 1)
             if waits:
                 race, at = _risk(chance_in_race(faces, waits)), 2 * pair_index(faces - 1, room)
-                row[_RISKS + at] += stays
-                row[_RISKS + at + 1] += 2 * race
+                add_at(row, _BOARD_AT.blocked_zones, at, stays)
+                add_at(row, _BOARD_AT.blocked_zones, at + 1, 2 * race)
                 races, worst, staying = races + race, max(worst, race), staying + stays
 
     marked = BOARD ^ ZONE_SLOTS[CENTRE]
-    matching = passing = rivals = 0
+    matching = passing = copies = 0
     for rank in range(TEN + 1):
         matching += to_come[rank] * (_lacking(view, change, rank, BOARD) == 0)
         passing += to_come[rank] * (_lacking(view, change, rank, marked) == 0)
-        rivals += max(0, size(_slots(view, change, rank) & marked) - 1)
+        copies += max(0, size(_slots(view, change, rank) & marked) - 1)
     filling = _chance_to_fill(view, free)
     stalling = at_most(0, matching, min(stock, size(free)), stock) if cleared == free else 0.0
-    at = put(row, _PROSPECTS, 2 * _risk(filling))
-    at = put(row, at, 2 * (1 - filling))
-    at = put(row, at, 2 * _risk(_chance_to_fill(view, cleared)))
-    at = put(row, at, 2 * races)
-    at = put(row, at, 2 * worst)
-    at = put(row, at, staying)
-    at = put(row, at, _risk(1 - stalling))
-    at = put(row, at, 3 * matching / max(1, stock))
-    at = put(row, at, 3 * passing / max(1, stock))
-    at = put(row, at, rivals)
-    at = put_steps(row, at, size(free & ~marked), 1, 4)
-    put_steps(row, at, size((cleared ^ free) & ~marked), 1, 4)
+    put(row, _BOARD_AT.filling_risk, 2 * _risk(filling))
+    put(row, _BOARD_AT.filling_failure, 2 * (1 - filling))
+    put(row, _BOARD_AT.filling_risk_cleared, 2 * _risk(_chance_to_fill(view, cleared)))
+    put(row, _BOARD_AT.race_risks, 2 * races)
+    put(row, _BOARD_AT.worst_race_risk, 2 * worst)
+    put(row, _BOARD_AT.staying, staying)
+    put(row, _BOARD_AT.stalling_risk, _risk(1 - stalling))
+    put(row, _BOARD_AT.matching_draws, 3 * matching / max(1, stock))
+    put(row, _BOARD_AT.passing_draws, 3 * passing / max(1, stock))
+    put(row, _BOARD_AT.marked_copies, copies)
+    put_steps(row, _BOARD_AT.free_centre_steps, size(free & ~marked), 1)
+    put_steps(row, _BOARD_AT.leaving_centre_steps, size((cleared ^ free) & ~marked), 1)
     return int(cleared)
 
 
@@ -276,49 +269,49 @@ def _describe_position(view: Struct, row: Array) -> None:
     to_come, stock, free = view["to_come"], _stock(view), size(view["free"] ^ change)
     for rank in range(FIVE):
         low, high = to_come[rank], to_come[partner(rank)]
-        row[_BOARD + pair_index(max(low, high), min(low, high))] += 0.7
-    at = _BOARD + ZONE_STATES
-    row[at + to_come[FIVE]] = 1
-    at = put_steps(row, at + 5, to_come[TEN], 1, 4)
-    at = put(row, at, stock / 20)
-    at = put(row, at, 4 / (stock + 2))
-    at = put_steps(row, at, -stock // 4, -8, 8)
-    at = put(row, at, free / 6)
-    at = put_steps(row, at, -free, -7, 8)
-    at = put_steps(row, at, -size(cleared), -8, 9)
-    at = put_steps(row, at, free - stock, -3, 4)  # the last cards come without another clearing
+        add_at(row, _AT.pairs_to_come, pair_index(max(low, high), min(low, high)), 0.7)
+    put_at(row, _AT.fives_to_come, to_come[FIVE], 1)
+    put_steps(row, _AT.tens_to_come_steps, to_come[TEN], 1)
+    put(row, _AT.stock, stock / 20)
+    put(row, _AT.stock_inverse, 4 / (stock + 2))
+    put_steps(row, _AT.stock_fours_steps, -stock // 4, -8)
+    put(row, _AT.free, free / 6)
+    put_steps(row, _AT.free_steps, -free, -7)
+    put_steps(row, _AT.cleared_steps, -size(cleared), -8)
+    put_steps(row, _AT.last_cards_steps, free - stock, -3)
     faces = to_come[JACK] + to_come[JACK + 1] + to_come[JACK + 2]
-    at = put(row, at, faces / 6)
-    at = put(row, at, view["win_on_faces"])
-    at = put(row, at, view["win_on_faces"] * 4 / (faces + 2))
-    at = put(row, at, view["removal_optional"])
-    at = put(row, at, view["removing"])
-    put(row, at, view["shown"] != NO_CARD and view["shown"] >> 2 < JACK)
+    put(row, _AT.faces_to_come, faces / 6)
+    put(row, _AT.win_on_faces, view["win_on_faces"])
+    put(row, _AT.win_on_faces_nearness, view["win_on_faces"] * 4 / (faces + 2))
+    put(row, _AT.removal_optional, view["removal_optional"])
+    put(row, _AT.removing, view["removing"])
+    put(row, _AT.number_shown, view["shown"] != NO_CARD and view["shown"] >> 2 < JACK)
 
 
 @kernel
 def _describe_move(view: Struct, move: int, row: Array) -> None:
-    touched = _touched(move)
+    touched = touched_slots(move)
     change = _finished(view, touched)
     _describe_board(view, change, row)
-    row[_BOARD + (move >= REMOVE) + (move == END)] = 1
-    at = put(row, _BOARD + 3, size(touched) == 2)
-    at = put(row, at, size(touched & ZONE_SLOTS[CENTRE]))
+    put_at(row, _MOVE_AT.kind, (move >= REMOVE) + (move == END), 1)
+    put(row, _MOVE_AT.pair, size(touched) == 2)
+    put(row, _MOVE_AT.in_centre, size(touched & ZONE_SLOTS[CENTRE]))
     for zone in range(CENTRE):
         room = size((view["free"] ^ change) & ZONE_SLOTS[zone])
-        row[at + pair_index(view["to_come"][JACK + zone], room)] += size(touched & ZONE_SLOTS[zone])
-    at += ZONE_STATES
+        state = pair_index(view["to_come"][JACK + zone], room)
+        add_at(row, _MOVE_AT.in_zones, state, size(touched & ZONE_SLOTS[zone]))
     rank = view["shown"] >> 2
     if move < REMOVE and rank < JACK:
         zone = ZONE_OF[move]
         before = _before(view, change, zone) | ZONE_SLOTS[zone] ^ touched
         lacking = _lacking(view, change, rank, before)
-        row[at + (1 + _wait(lacking, view["to_come"][partner(rank)]) if lacking else 0)] = 1
-        at = put(row, at + 1 + _WAITS, chance_to_stay(view))
-        at = put(row, at, rank == TEN)
-        at = put(row, at, size(view["slots"][rank] & ZONE_SLOTS[zone]))
-        at = put(row, at, size(view["slots"][rank] & ZONE_SLOTS[CENTRE]))
-        put(row, at, size(view["slots"][rank]))
+        wait = 1 + _wait(lacking, view["to_come"][partner(rank)]) if lacking else 0
+        put_at(row, _MOVE_AT.wait, wait, 1)
+        put(row, _MOVE_AT.chance_to_stay, chance_to_stay(view))
+        put(row, _MOVE_AT.ten, rank == TEN)
+        put(row, _MOVE_AT.copies_in_zone, size(view["slots"][rank] & ZONE_SLOTS[zone]))
+        put(row, _MOVE_AT.copies_in_centre, size(view["slots"][rank] & ZONE_SLOTS[CENTRE]))
+        put(row, _MOVE_AT.copies, size(view["slots"][rank]))
 
 
 @kernel
@@ -328,5 +321,5 @@ def describe(view: Struct, moves: Array, position: Array, rows: Array) -> None:
     for i, move in enumerate(moves):
         row = rows[i]
         _describe_move(view, move, row)
-        for j in range(_BOARD):
+        for j in range(_BOARD_SIZE):
             row[j] -= position[j]

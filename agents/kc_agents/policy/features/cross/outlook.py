@@ -9,10 +9,10 @@ from math import comb
 
 import numpy as np
 
-from kc_env.core.bits import highest, size
+from kc_env.core.bits import highest, only_lowest, size
 from kc_env.core.cards import BLACK, CARDS, FULL_DECK, KINDS, LOWER
 from kc_env.cross.going_out import cards_left, minus, room, roots, tally
-from kc_env.cross.rules import CORNERS, END, SIDE_SOURCE
+from kc_env.cross.rules import CORNERS, END, SIDE_SOURCE, source_of, target_of
 from kc_env.kernels.jit import Array, kernel
 
 _GRADES = 64
@@ -61,8 +61,8 @@ def after(
     """The hand, firsts, tops and spaces that a legal move leaves."""
     if move == END:
         return hand, firsts, tops, spaces
-    source, pile = move >> 3, move & 7
-    tops ^= piles[pile] & -piles[pile]
+    source, pile = source_of(move), target_of(move)
+    tops ^= only_lowest(piles[pile])
     if source >= CARDS:
         return hand, firsts ^ 1 << highest(piles[source - SIDE_SOURCE]), tops, spaces + 1
     card = 1 << source
@@ -137,8 +137,8 @@ def draws(hand: int, firsts: int, tops: int, spaces: int, unseen: int) -> tuple[
     spare, outs = CORNERS - size(now), 0
     hopefuls = unseen if spare > 0 else unseen ^ worse if spare == 0 else better * (spare == -1)
     while hopefuls:
-        copies = hopefuls & _both_suits(tally(hopefuls & -hopefuls))
+        copies = hopefuls & _both_suits(tally(only_lowest(hopefuls)))
         hopefuls ^= copies
-        if not cards_left(hand | copies & -copies, firsts, tops, spaces):
+        if not cards_left(hand | only_lowest(copies), firsts, tops, spaces):
             outs += size(copies)
     return size(better), size(worse), outs

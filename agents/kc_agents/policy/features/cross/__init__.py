@@ -1,0 +1,1 @@
+"""The cross game's candidate moves, and each version of its features."""

@@ -1,0 +1,1 @@
+"""The solitaire's candidate moves, and each version of its features."""

@@ -1,0 +1,42 @@
+"""What the stepper keeps of each game beside its state: who sits where, and the random streams."""
+
+import numpy as np
+
+from kc_env.cross.rules import MAX_SEATS
+from kc_env.kernels.jit import Struct, kernel
+
+ANY_SEAT = -1
+
+# Who makes a player's moves: a bot's number (0 plays at random), the caller, or `FIRST_AGENT - i`
+# for the stepper's i-th agent that is not compiled.
+RANDOM, CALLER, FIRST_AGENT = 0, -1, -2
+
+# What a table can be given in place of a move. `REDEAL` starts its next episode, and passes over
+# any that the bots finish before the caller's first turn.
+WAIT, FORFEIT, REDEAL = -1, -2, -3
+
+TABLE = np.dtype(
+    [
+        ("seed", np.uint64),  # of the game in play
+        ("seed_stream", np.uint64),  # where the seeds of later episodes come from
+        ("move_stream", np.uint64),  # where the seeds of the players' moves come from
+        ("moves", np.int16),  # made so far in this game
+        ("lineup", np.int8, MAX_SEATS),  # who moves for each player, in order of play
+        ("seat", np.int8),  # player 0's, as the episode began
+        ("wanted_seat", np.int8),  # or ANY_SEAT
+        ("mover", np.int8),  # the entry of `lineup` that is to move; CALLER once it is over
+        ("last_player", np.int8),  # for whom the caller moved last; 0 before its first move
+    ],
+    align=True,
+)
+
+
+@kernel
+def player_to_move(state: Struct, table: Struct) -> int:
+    player = state["turn"] - table["seat"]
+    return int(player + state["players"] if player < 0 else player)
+
+
+@kernel
+def seat_of(state: Struct, table: Struct, player: int) -> int:
+    return int((table["seat"] + player) % state["players"])

@@ -1,0 +1,106 @@
+"""The stepper's work on one game, for either game's `rules` and `bots`."""
+
+from types import ModuleType
+
+import numpy as np
+
+from kc_env.batch.table import (
+    ANY_SEAT,
+    CALLER,
+    FORFEIT,
+    RANDOM,
+    REDEAL,
+    player_to_move,
+    seat_of,
+)
+from kc_env.kernels.jit import Array, Struct, kernel, per_game
+from kc_env.kernels.simd import like, scratch
+from kc_env.kernels.streams import EVALUATION, STRIDE, below, mix, shuffle
+
+
+@kernel
+def _prepare(state: Struct, table: Struct, next_seed: bool) -> None:
+    """Shuffle the deck for a new episode, and draw player 0's seat."""
+    if next_seed:
+        table["seed_stream"] += STRIDE
+        table["seed"] = mix(table["seed_stream"]) & ~EVALUATION
+    table["move_stream"] = shuffle(state["deck"], table["seed"]) + STRIDE
+    table["seat"] = table["wanted_seat"]
+    if table["seat"] == ANY_SEAT:
+        table["seat"] = below(mix(table["move_stream"]), state["players"])
+    table["moves"] = table["last_player"] = 0
+
+
+@per_game
+def deal_game(
+    rules: ModuleType, state: Struct, table: Struct, next_seed: bool, decks: Array, row: int
+) -> None:
+    """Start an episode, from a row of `decks` if there are any. `play_game` must follow."""
+    _prepare(state, table, next_seed)
+    if len(decks):
+        for place in range(decks.shape[1]):
+            state["deck"][place] = decks[row, place]
+    rules.deal(state)
+
+
+@per_game
+def random_move(rules: ModuleType, view: Struct, seed: np.uint64) -> int:
+    legal = scratch()
+    return int(legal[below(mix(seed), rules.legal_moves(view, legal))])
+
+
+@per_game
+def play_game(
+    rules: ModuleType,
+    bots: ModuleType,
+    state: Struct,
+    table: Struct,
+    view: Struct,
+    log: Array,
+    move: int,
+) -> None:
+    """Make a move and then the bots' replies, until the caller or an agent is to move."""
+    if table["mover"] == CALLER and (move >= 0 or move == FORFEIT) and not state["ending"]:
+        table["last_player"] = player_to_move(state, table)
+    if move == FORFEIT and not state["ending"]:
+        rules.forfeit(state)
+    mover, must_live = CALLER, move == REDEAL
+    while must_live or not state["ending"]:
+        if move == REDEAL or state["ending"]:
+            _prepare(state, table, True)
+            rules.deal(state)
+        elif move >= 0:
+            if table["moves"] < len(log):
+                log[table["moves"]] = move
+            table["moves"] += 1
+            table["move_stream"] += STRIDE
+            rules.play(state, move)
+            if state["ending"]:
+                continue
+        mover = table["lineup"][player_to_move(state, table)]
+        if mover > RANDOM:
+            bots_view = like(view)  # on the stack, so only what the bot reads is worked out
+            rules.redact(state, state["turn"], bots_view)
+            move = bots.choose(mover - 1, bots_view)
+            continue
+        rules.redact(state, state["turn"], view)
+        if mover != RANDOM:
+            break
+        move = random_move(rules, view, ~table["move_stream"])
+    if state["ending"]:
+        mover = CALLER
+        rules.redact(state, seat_of(state, table, table["last_player"]), view)
+    table["mover"] = mover
+
+
+@per_game
+def pay(rules: ModuleType, state: Struct, table: Struct, seat_rewards: Array) -> float:
+    """Write every seat's reward, and return that of the player for whom the caller moved last."""
+    for seat in range(rules.MAX_SEATS):
+        seat_rewards[seat] = 0
+    reward = 0.0
+    if state["ending"]:
+        for seat in range(state["players"]):
+            seat_rewards[seat] = rules.reward(state, seat)
+        reward = seat_rewards[seat_of(state, table, table["last_player"])]
+    return reward

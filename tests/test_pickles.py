@@ -1,0 +1,39 @@
+"""Games, views and agents that the first release pickled still load, and play as they did."""
+
+import pickle
+from pathlib import Path
+
+import pytest
+
+import kc_env
+
+PICKLES = Path(__file__).parent / "fixtures" / "pickles-v1.pickle"
+
+
+@pytest.fixture(scope="module")
+def stored():
+    return pickle.loads(PICKLES.read_bytes())
+
+
+@pytest.mark.parametrize("name", ["cross", "solitaire"])
+def test_a_game_goes_on_as_its_record_does(stored, name):
+    game = stored[name].copy()
+    twin = game.record().replay()
+    assert stored[f"{name}_view"] == game.view() == twin.view()
+    while not game.outcome:
+        twin.play(game.play(game.legal_moves()[0]))
+    assert (game.outcome, game.view()) == (twin.outcome, twin.view())
+
+
+def test_the_agents_make_the_moves_that_they_made(stored):
+    moves = {"bot": "JC NW", "policy": "JC NW", "medium": "JC NW", "expert": "end"}
+    assert {name: str(stored[name].choose(stored["cross_view"], 0)) for name in moves} == moves
+
+
+def test_the_small_things_are_whole(stored):
+    assert stored["record"] == stored["cross"].record()
+    assert stored["outcome"] == kc_env.Outcome((0,), "went out")
+    assert stored["move"] == kc_env.CrossMove.parse("JD S")
+    assert (stored["encoding"].name, stored["encoding"].version) == ("cards", 0)
+    assert isinstance(stored["error"], kc_env.OptionError)
+    assert stored["match"].totals == (0, 3)
