@@ -30,5 +30,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) '.[dev,ray]'
+	$(INSTALL) '.[dev,minari,onnx,ray]'
 	@touch .venv/installed $@

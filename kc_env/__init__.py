@@ -16,6 +16,7 @@ from kc_env.core.pickles import forward as _forward
 from kc_env.core.position import Outcome
 from kc_env.core.record import Record
 from kc_env.cross.game import CrossGame
+from kc_env.cross.match import Match
 from kc_env.cross.moves import CrossMove
 from kc_env.cross.view import CrossView
 from kc_env.encodings.encoding import Encoding
@@ -37,6 +38,7 @@ __all__ = [
     "FormatError",
     "IllegalMoveError",
     "KingsCornerError",
+    "Match",
     "NotationError",
     "OptionError",
     "Outcome",

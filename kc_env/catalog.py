@@ -10,6 +10,7 @@ from kc_env.core.options import one_of, whole_number
 from kc_env.core.position import Move, Rules, View
 from kc_env.cross import bots as cross_bots
 from kc_env.cross import rules as cross_rules
+from kc_env.cross import scoring as cross_scoring
 from kc_env.cross.game import CrossGame
 from kc_env.cross.moves import CrossMove
 from kc_env.cross.view import CrossRules, CrossView
@@ -19,6 +20,7 @@ from kc_env.encodings.solitaire import cards as solitaire_cards
 from kc_env.encodings.solitaire import compact as solitaire_compact
 from kc_env.solitaire import bots as solitaire_bots
 from kc_env.solitaire import rules as solitaire_rules
+from kc_env.solitaire import scoring as solitaire_scoring
 from kc_env.solitaire.game import SolitaireGame
 from kc_env.solitaire.moves import SolitaireMove
 from kc_env.solitaire.view import SolitaireRules, SolitaireView
@@ -34,6 +36,7 @@ class GameSpec:
     view: type[View[Any]]
     move: type[Move]
     kernels: ModuleType
+    scoring: ModuleType
     bots: ModuleType
     encodings: tuple[ModuleType, ...]
 
@@ -56,6 +59,7 @@ CROSS = GameSpec(
     CrossView,
     CrossMove,
     cross_rules,
+    cross_scoring,
     cross_bots,
     (cross_compact, cross_cards),
 )
@@ -66,6 +70,7 @@ SOLITAIRE = GameSpec(
     SolitaireView,
     SolitaireMove,
     solitaire_rules,
+    solitaire_scoring,
     solitaire_bots,
     (solitaire_compact, solitaire_cards),
 )

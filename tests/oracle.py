@@ -38,8 +38,8 @@ def fits(card, pile):
 class Cross:
     """The cross game. Piles are lists with the first (highest) card first."""
 
-    def __init__(self, deck, players=2, draw="start", kings="optional"):
-        self.players, self.draw, self.kings = players, draw, kings
+    def __init__(self, deck, players=2, draw="start", kings="optional", plays="optional"):
+        self.players, self.draw, self.kings, self.plays = players, draw, kings, plays
         self.stock = list(deck)
         self.hands = [[] for _ in range(players)]
         for _ in range(7):
@@ -84,7 +84,9 @@ class Cross:
                     first = self.piles[side][0]
                     if fits(first, pile) or (not pile and place in CORNERS and is_king(first)):
                         moves.append(f"{side} {place}")
-        if not (self.kings == "forced" and any(map(is_king, self.hand))):
+        holds_a_king = any(map(is_king, self.hand))
+        can_play = any(move.split()[0] in self.hand for move in moves)
+        if not ((self.kings == "forced" and holds_a_king) or (self.plays == "forced" and can_play)):
             moves.append("end")
         return moves
 

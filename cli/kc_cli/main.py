@@ -8,10 +8,12 @@ import typer
 
 from kc_cli import compiling
 from kc_cli.commands.evaluate import evaluate
+from kc_cli.commands.export import export
 from kc_cli.commands.hint import hint
 from kc_cli.commands.play import play
 from kc_cli.commands.replay import replay
 from kc_cli.commands.review import review
+from kc_cli.commands.serve import serve
 from kc_cli.commands.sweep import sweep
 from kc_cli.commands.tournament import tournament
 from kc_cli.commands.train import exploit, train
@@ -26,6 +28,7 @@ app = typer.Typer(
 )
 
 app.command()(play)
+app.command()(serve)
 app.command()(hint)
 app.command()(review)
 app.command()(replay)
@@ -34,6 +37,7 @@ app.command()(tournament)
 app.command()(train)
 app.command()(exploit)
 app.command()(sweep)
+app.command()(export)
 
 
 def main() -> None:

@@ -15,6 +15,12 @@ Kings = Annotated[
     str | None,
     typer.Option(metavar="optional|forced", help="Cross house rule: must kings be played?"),
 ]
+Plays = Annotated[
+    str | None,
+    typer.Option(
+        metavar="optional|forced", help="Cross house rule: must playable cards be played?"
+    ),
+]
 Win = Annotated[
     str | None,
     typer.Option(metavar="clear|faces", help="Solitaire house rule: what it takes to win."),

@@ -15,8 +15,8 @@ from kc_env import BatchAgent
 from kc_env.batch.players import Bot, ask
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.core.cards import CARDS, KINGS
-from kc_env.cross.match import KING_PENALTY
 from kc_env.cross.rules import END, PILES
+from kc_env.cross.scoring import KING_PENALTY
 from kc_env.cross.view import CrossRules
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array

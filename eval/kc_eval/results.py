@@ -41,6 +41,7 @@ class Result:
     def to_json(self) -> str:
         """Every field but the records of games, after the format, its version and the game."""
         values = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
+        values["rules"] = self.rules.to_dict()
         header = {"format": self.FORMAT, "version": self.VERSION, "game": self.game}
         return json.dumps(header | values, default=asdict, indent=2) + "\n"
 

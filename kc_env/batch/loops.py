@@ -24,12 +24,12 @@ def find_ended(states: Array, ended: Array) -> None:
 
 @kernel_maker
 def loops(game: GameSpec) -> Loops:
-    rules, bots = game.kernels, game.bots
+    rules, scoring, bots = game.kernels, game.scoring, game.bots
 
     @kernel
     def deal(states: Array, tables: Array, games: Array, next_seed: bool, decks: Array) -> None:
         for j, i in enumerate(games):
-            deal_game(rules, states[i], tables[i], next_seed, decks, j)
+            deal_game(rules, scoring, states[i], tables[i], next_seed, decks, j)
 
     @kernel
     def play(
@@ -41,13 +41,15 @@ def loops(game: GameSpec) -> Loops:
         seat_rewards: Array,
         games: Array,
         moves: Array,
+        whole_matches: bool,
     ) -> int:
         """Count the games that are left waiting for an agent."""
         waiting = 0
         for j, i in enumerate(games):
-            play_game(rules, bots, states[i], tables[i], views[i], log[i], moves[j])
-            rewards[i] = pay(rules, states[i], tables[i], seat_rewards[i])
-            waiting += tables[i]["mover"] <= FIRST_AGENT
+            state, table = states[i], tables[i]
+            play_game(rules, scoring, bots, state, table, views[i], log[i], moves[j], whole_matches)
+            rewards[i] = pay(rules, scoring, state, table, seat_rewards[i])
+            waiting += table["mover"] <= FIRST_AGENT
         return waiting
 
     @kernel

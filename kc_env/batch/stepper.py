@@ -11,7 +11,7 @@ import numpy as np
 
 from kc_env.batch.loops import find_ended, loops
 from kc_env.batch.players import Bot, as_agent, ask
-from kc_env.batch.table import ANY_SEAT, CALLER, FIRST_AGENT, REDEAL, TABLE, WAIT
+from kc_env.batch.table import ANY_SEAT, CALLER, FIRST_AGENT, REDEAL, TABLE, WAIT, seat_of
 from kc_env.catalog import spec
 from kc_env.core.agent import Agent, BatchAgent
 from kc_env.core.cards import CARD_NAMES, CARDS
@@ -19,6 +19,7 @@ from kc_env.core.errors import OptionError
 from kc_env.core.options import whole_number
 from kc_env.core.position import Rules, View
 from kc_env.core.record import Record
+from kc_env.cross.totals import valid_target
 from kc_env.kernels.jit import Array
 from kc_env.kernels.threads import in_parts
 
@@ -31,12 +32,14 @@ class Lineup:
     """Who plays under which rules.
 
     `players` are in order of play, with None for each one whose moves the caller makes.
-    Player 0 takes `seat`, or a seat drawn anew for every deal.
+    Player 0 takes `seat`, or a seat drawn anew for every episode. With a `target`, an episode is a
+    match of the cross game, and results go by the seats in which the players began it.
     """
 
     rules: Rules
     players: Sequence[Agent | str | None]
     seat: int | None = None
+    target: int | None = None
 
 
 class Stepper:
@@ -59,6 +62,8 @@ class Stepper:
         known: dict[int, int] = {}
         for (lineup, count), stop in zip(lineups, np.cumsum(counts), strict=True):
             self.states[stop - count : stop] = lineup.rules.blank()
+            if lineup.target is not None:
+                self.states["target"][stop - count : stop] = valid_target(lineup.target)
             self.tables[stop - count : stop] = self._table(lineup, known)
         self.views = np.zeros(size, self.spec.kernels.VIEW)
         self.rewards = np.zeros(size, np.float32)
@@ -66,6 +71,8 @@ class Stepper:
         self.log = np.zeros((size, self.spec.kernels.LONGEST_GAME * keep_moves), np.int16)
         self.everywhere = np.arange(size)
         self.threads = 1
+        self.whole_matches = True
+        """Unset this to have a match wait after each of its games, until `next_games`."""
 
     def _table(self, lineup: Lineup, known: dict[int, int]) -> Array:
         seats = lineup.rules.seats
@@ -144,6 +151,10 @@ class Stepper:
         while waiting and wait:
             waiting = self.ask_agents()
 
+    def next_games(self, games: Array) -> None:
+        """Go on with these matches, which wait after a game. Agents are left for `ask_agents`."""
+        self._advance(games, np.full(len(games), WAIT), whole_matches=True)
+
     def ask_agents(self, among: Array | None = None) -> int:
         """Have each agent that is not compiled move once wherever it is to; count those moves.
 
@@ -168,6 +179,9 @@ class Stepper:
 
     def advance(self, games: Array, moves: Array) -> int:
         """The compiled part of `play`, on this thread. It counts the games left to other agents."""
+        return self._advance(games, moves, self.whole_matches)
+
+    def _advance(self, games: Array, moves: Array, whole_matches: bool) -> int:
         return loops(self.spec).play(
             self.states,
             self.tables,
@@ -177,6 +191,7 @@ class Stepper:
             self.seat_rewards,
             games,
             moves,
+            whole_matches,
         )
 
     def dismiss(self, games: Array) -> None:
@@ -195,8 +210,8 @@ class Stepper:
         return self.states, self.tables, self.views, self.rewards, self.seat_rewards, self.log
 
     def shares(self, games: Array) -> Array:
-        """Each seat's share of these finished games: 1 for a win, and 1/k of a k-way draw."""
-        won = self.states["winners"][games, None] >> np.arange(self.spec.kernels.MAX_SEATS) & 1
+        """Each seat's share of these finished episodes: 1 for a win, and 1/k of a k-way draw."""
+        won = self.tables["winners"][games, None] >> np.arange(self.spec.kernels.MAX_SEATS) & 1
         shares: Array = won / np.maximum(won.sum(axis=1, keepdims=True), 1)
         return shares
 
@@ -212,6 +227,5 @@ class Stepper:
         table = self.tables[game]
         deck = tuple(CARD_NAMES[card] for card in self.states["deck"][game])
         moves = tuple(str(self.spec.move(code)) for code in self.log[game, : table["moves"]])
-        return Record(
-            self.view(game).rules, deck, moves, int(table["seed"]), (), int(table["seat"])
-        )
+        view, seat = self.view(game), seat_of(self.states[game], table, 0)
+        return Record(view.rules, deck, moves, int(table["seed"]), (), seat, **view._standing())

@@ -21,8 +21,11 @@ TABLE = np.dtype(
         ("seed_stream", np.uint64),  # where the seeds of later episodes come from
         ("move_stream", np.uint64),  # where the seeds of the players' moves come from
         ("moves", np.int16),  # made so far in this game
+        ("games", np.int16),  # of the match, before this one
         ("lineup", np.int8, MAX_SEATS),  # who moves for each player, in order of play
         ("seat", np.int8),  # player 0's, as the episode began
+        ("rotation", np.int8),  # how many seats each player has moved down since then
+        ("winners", np.int8),  # of a finished episode, as a set of the seats that they began in
         ("wanted_seat", np.int8),  # or ANY_SEAT
         ("mover", np.int8),  # the entry of `lineup` that is to move; CALLER once it is over
         ("last_player", np.int8),  # for whom the caller moved last; 0 before its first move
@@ -32,11 +35,24 @@ TABLE = np.dtype(
 
 
 @kernel
+def _around(state: Struct, seat: int) -> int:
+    """A number less than a round outside the seats, as a seat. `%` would cost a division."""
+    players = state["players"]
+    return int(seat + players * (seat < 0) - players * (seat >= players))
+
+
+@kernel
+def starting_seat(state: Struct, table: Struct, seat: int) -> int:
+    """Where the player in this seat sat as the episode began. Results go by that seat."""
+    return _around(state, seat + table["rotation"])
+
+
+@kernel
 def player_to_move(state: Struct, table: Struct) -> int:
-    player = state["turn"] - table["seat"]
-    return int(player + state["players"] if player < 0 else player)
+    return _around(state, state["turn"] + table["rotation"] - table["seat"])
 
 
 @kernel
 def seat_of(state: Struct, table: Struct, player: int) -> int:
-    return int((table["seat"] + player) % state["players"])
+    """Where a player sits in this game."""
+    return _around(state, table["seat"] + player - table["rotation"])

@@ -1,4 +1,4 @@
-"""The stepper's work on one game, for either game's `rules` and `bots`."""
+"""The stepper's work on one game, for either game's `rules`, `scoring` and `bots`."""
 
 from types import ModuleType
 
@@ -12,6 +12,7 @@ from kc_env.batch.table import (
     REDEAL,
     player_to_move,
     seat_of,
+    starting_seat,
 )
 from kc_env.kernels.jit import Array, Struct, kernel, per_game
 from kc_env.kernels.simd import like, scratch
@@ -28,15 +29,33 @@ def _prepare(state: Struct, table: Struct, next_seed: bool) -> None:
     table["seat"] = table["wanted_seat"]
     if table["seat"] == ANY_SEAT:
         table["seat"] = below(mix(table["move_stream"]), state["players"])
-    table["moves"] = table["last_player"] = 0
+    table["moves"] = table["last_player"] = table["games"] = table["rotation"] = 0
+
+
+@kernel
+def _prepare_next_game(state: Struct, table: Struct) -> None:
+    """Shuffle for a match's next game. Its seed follows from the last game's alone."""
+    seed = table["seed"]
+    table["seed"] = mix(seed + STRIDE) & ~EVALUATION | seed & EVALUATION
+    table["move_stream"] = shuffle(state["deck"], table["seed"]) + STRIDE
+    table["moves"] = 0
+    table["games"] += 1
+    table["rotation"] = (table["rotation"] + 1) % state["players"]
 
 
 @per_game
 def deal_game(
-    rules: ModuleType, state: Struct, table: Struct, next_seed: bool, decks: Array, row: int
+    rules: ModuleType,
+    scoring: ModuleType,
+    state: Struct,
+    table: Struct,
+    next_seed: bool,
+    decks: Array,
+    row: int,
 ) -> None:
     """Start an episode, from a row of `decks` if there are any. `play_game` must follow."""
     _prepare(state, table, next_seed)
+    scoring.clear_scores(state)
     if len(decks):
         for place in range(decks.shape[1]):
             state["deck"][place] = decks[row, place]
@@ -52,22 +71,34 @@ def random_move(rules: ModuleType, view: Struct, seed: np.uint64) -> int:
 @per_game
 def play_game(
     rules: ModuleType,
+    scoring: ModuleType,
     bots: ModuleType,
     state: Struct,
     table: Struct,
     view: Struct,
     log: Array,
     move: int,
+    whole_matches: bool,
 ) -> None:
-    """Make a move and then the bots' replies, until the caller or an agent is to move."""
+    """Make a move and then the bots' replies, until the caller or an agent is to move.
+
+    Without `whole_matches` it stops at the end of each game too.
+    """
     if table["mover"] == CALLER and (move >= 0 or move == FORFEIT) and not state["ending"]:
         table["last_player"] = player_to_move(state, table)
     if move == FORFEIT and not state["ending"]:
         rules.forfeit(state)
     mover, must_live = CALLER, move == REDEAL
-    while must_live or not state["ending"]:
+    while True:
         if move == REDEAL or state["ending"]:
-            _prepare(state, table, True)
+            if move != REDEAL and whole_matches and scoring.goes_on(state):
+                scoring.carry_scores(state)
+                _prepare_next_game(state, table)
+            elif must_live:
+                scoring.clear_scores(state)
+                _prepare(state, table, True)
+            else:
+                break
             rules.deal(state)
         elif move >= 0:
             if table["moves"] < len(log):
@@ -94,13 +125,18 @@ def play_game(
 
 
 @per_game
-def pay(rules: ModuleType, state: Struct, table: Struct, seat_rewards: Array) -> float:
+def pay(
+    rules: ModuleType, scoring: ModuleType, state: Struct, table: Struct, seat_rewards: Array
+) -> float:
     """Write every seat's reward, and return that of the player for whom the caller moved last."""
     for seat in range(rules.MAX_SEATS):
         seat_rewards[seat] = 0
-    reward = 0.0
+    reward, table["winners"] = 0.0, 0
     if state["ending"]:
+        winners = scoring.winners(state)
         for seat in range(state["players"]):
-            seat_rewards[seat] = rules.reward(state, seat)
-        reward = seat_rewards[seat_of(state, table, table["last_player"])]
+            start = starting_seat(state, table, seat)
+            seat_rewards[start] = scoring.reward(state, seat)
+            table["winners"] |= (winners >> seat & 1) << start
+        reward = scoring.reward(state, seat_of(state, table, table["last_player"]))
     return reward

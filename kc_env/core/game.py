@@ -91,7 +91,8 @@ class Game(Generic[MoveT, ViewT]):
 
     def record(self) -> Record:
         """The game so far, in the form that is saved and replayed."""
-        return Record(self.rules, self.deck, tuple(map(str, self._moves)), self.seed)
+        moves = tuple(map(str, self._moves))
+        return Record(self.rules, self.deck, moves, self.seed, **self.view()._standing())
 
     def _deal(self) -> None:
         self._moves: tuple[MoveT, ...] = ()

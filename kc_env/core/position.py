@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from functools import cache
 from types import ModuleType
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -31,6 +31,10 @@ class Rules(ABC):
                     f"the {cls.game} game has no rule {brief(option)}: it has {', '.join(valid)}"
                 )
         return cls(**options or {})
+
+    def to_dict(self) -> dict[str, Any]:
+        """The rules as files and results give them."""
+        return asdict(self)
 
     @property
     @abstractmethod
@@ -126,6 +130,10 @@ class View(ABC, Generic[MoveT]):
         if not self._kernels.is_legal(self.array[0], read.code):
             raise IllegalMoveError(self._refusal(read))
         return read
+
+    def _standing(self) -> dict[str, Any]:
+        """The `scores` and `target` of the match that this game belongs to, if there is one."""
+        return {}
 
     def _read(self, text: str) -> MoveT:
         return self._move.parse(text)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from typing import Any
 
 from kc_env.core import files
@@ -18,7 +17,10 @@ FORMAT, VERSION = "kings-corner-record", 1
 
 @dataclass(frozen=True)
 class Record:
-    """A game, finished or not. `names` says who held each seat, and `seat` whose game it was."""
+    """A game, finished or not. `names` says who held each seat, and `seat` whose game it was.
+
+    A game of a match has the `scores` that it began with, by seat, and the match's `target`.
+    """
 
     rules: Rules
     deck: tuple[str, ...]
@@ -26,6 +28,8 @@ class Record:
     seed: int | None = None
     names: tuple[str, ...] = ()
     seat: int | None = None
+    scores: tuple[int, ...] | None = None
+    target: int | None = None
 
     def __post_init__(self) -> None:
         # Checked here, so that whatever can be saved can be loaded again.
@@ -37,6 +41,12 @@ class Record:
             object.__setattr__(self, "seed", valid_seed(self.seed))
         if self.seat is not None:
             object.__setattr__(self, "seat", whole_number("seat", self.seat, 0, seats - 1))
+        if self.scores is not None or self.target is not None:
+            if seats == 1:
+                raise OptionError(f"the {self.game} game has no scores and no target")
+            game = self._deal(seed=0)
+            object.__setattr__(self, "scores", game.scores)
+            object.__setattr__(self, "target", game.target)
 
     @property
     def game(self) -> str:
@@ -46,9 +56,8 @@ class Record:
         """The game after its first `moves` moves; by default, after all of them."""
         if moves is not None:
             whole_number("moves", moves, 0, len(self.moves))
-        deal = partial(game_class(self.game), **asdict(self.rules))
-        game = deal(deck=self.deck)
-        if self.seed is not None and deal(seed=self.seed).deck == game.deck:
+        game = self._deal(deck=self.deck)
+        if self.seed is not None and self._deal(seed=self.seed).deck == game.deck:
             game.seed = self.seed  # after an edit to either, the deck is what was played
         for number, move in enumerate(self.moves[:moves], start=1):
             try:
@@ -57,8 +66,16 @@ class Record:
                 raise type(error)(f"move {number}, {brief(move)}: {error}") from None
         return game
 
+    def _deal(self, **deal: Any) -> Any:
+        if self.scores is not None or self.target is not None:
+            deal |= {"scores": self.scores, "target": self.target}
+        return game_class(self.game)(**asdict(self.rules), **deal)
+
     def to_dict(self) -> dict[str, Any]:
         fields = {key: list(v) if isinstance(v, tuple) else v for key, v in asdict(self).items()}
+        fields["rules"] = self.rules.to_dict()
+        if self.target is None:
+            del fields["scores"], fields["target"]
         return {"format": FORMAT, "version": VERSION, "game": self.game} | fields
 
     @classmethod
@@ -74,6 +91,8 @@ class Record:
                 document.get("seed"),
                 _field(document, "names", list | tuple, required=False) or (),
                 document.get("seat"),
+                document.get("scores"),
+                document.get("target"),
             )
             game = written.replay()
         except KingsCornerError as error:

@@ -48,7 +48,7 @@ def heuristic(view: Struct) -> int:
 def patient(view: Struct) -> int:
     """The heuristic, but it holds its kings until it can go out or the stock is gone."""
     hand, piles = view["hand"], view["piles"]
-    waits = hand & KINGS and view["stock"] and not view["kings_forced"]
+    waits = hand & KINGS and view["stock"] and not (view["kings_forced"] or view["plays_forced"])
     return _greedy(hand, KINGS if waits and not can_go_out(hand, piles) else 0, piles)
 
 

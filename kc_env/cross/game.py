@@ -1,10 +1,11 @@
 """The cross game, played move by move."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from kc_env.core.game import Game
 from kc_env.core.registry import register
 from kc_env.cross.moves import CrossMove
+from kc_env.cross.totals import TARGET, valid_scores, valid_target
 from kc_env.cross.view import CrossRules, CrossView
 
 
@@ -13,6 +14,8 @@ class CrossGame(Game[CrossMove, CrossView]):
     """Kings in the Corner for 2 to 4 players, dealt from a seed or from a deck, top card first.
 
     `draw="end"` draws after a turn's moves, and `kings="forced"` forbids holding a king back.
+    `plays="forced"` forbids holding back any card that has a place. In a match, `scores` are the
+    totals so far, by seat, and `target` is the total that ends it.
     The outcome's reason is "went out" or "blocked".
     """
 
@@ -29,5 +32,21 @@ class CrossGame(Game[CrossMove, CrossView]):
         deck: str | Iterable[str] | None = None,
         draw: str = "start",
         kings: str = "optional",
+        plays: str = "optional",
+        scores: Sequence[int] | None = None,
+        target: int | None = None,
     ) -> None:
-        super().__init__(CrossRules(players, draw, kings), seed, deck)
+        super().__init__(CrossRules(players, draw, kings, plays), seed, deck)
+        if scores is not None or target is not None:
+            self._state["target"] = target = TARGET if target is None else valid_target(target)
+            if scores is not None:
+                self._state["scores"][0, :players] = valid_scores(scores, players, target)
+
+    @property
+    def scores(self) -> tuple[int, ...] | None:
+        """Each seat's total from the match's earlier games, or None in a single game."""
+        return self.view().scores
+
+    @property
+    def target(self) -> int | None:
+        return self.view().target

@@ -1,16 +1,16 @@
 """A match: cross games scored in penalty points until someone reaches a target."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from kc_env.core.cards import KING, rank_of
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import whole_number
 from kc_env.cross.game import CrossGame
 from kc_env.cross.rules import MAX_SEATS
+from kc_env.cross.scoring import KING_PENALTY
+from kc_env.cross.totals import TARGET, leader, valid_target
 
-TARGET, MAX_TARGET = 25, 1000
-KING_PENALTY = 10
 _WORST_HAND = 4 * KING_PENALTY + 48
 
 
@@ -32,7 +32,7 @@ class Match:
 
     def __post_init__(self) -> None:
         whole_number("players", self.players, 2, MAX_SEATS)
-        whole_number("a match's target", self.target, 1, MAX_TARGET)
+        valid_target(self.target)
         for row in self.sheet:
             if not isinstance(row, tuple) or len(row) != self.players:
                 raise OptionError(f"a game has {self.players} scores, not {brief(row)}")
@@ -46,20 +46,29 @@ class Match:
     @property
     def winner(self) -> int | None:
         """The lowest scorer, once anyone has reached the target. A tie for lowest plays on."""
-        totals = self.totals
-        if max(totals) < self.target or totals.count(min(totals)) > 1:
-            return None
-        return totals.index(min(totals))
+        return leader(self.totals, self.target)
 
     def seat_of(self, player: int) -> int:
         """Where a player sits in the next game to be scored."""
         return (player - len(self.sheet)) % self.players
 
+    @property
+    def scores(self) -> tuple[int, ...]:
+        """The totals by the seats of the next game, as `CrossGame` takes them."""
+        totals = self.totals
+        return tuple(totals[player] for player in sorted(range(self.players), key=self.seat_of))
+
+    def next_game(self, **options: Any) -> CrossGame:
+        """The next game, which knows the totals. `options` are its seed or deck and house rules."""
+        if self.winner is not None:
+            raise OptionError("the match is over")
+        return CrossGame(self.players, scores=self.scores, target=self.target, **options)
+
     def after(self, game: CrossGame) -> Self:
         """The match with one more finished game on its sheet."""
         if self.winner is not None:
             raise OptionError("the match is over")
-        if game.outcome is None or game.players != self.players:
+        if not isinstance(game, CrossGame) or game.outcome is None or game.players != self.players:
             raise OptionError(f"this match scores only finished games of {self.players} players")
         row = tuple(penalty(game.view(self.seat_of(p)).hand) for p in range(self.players))
         return replace(self, sheet=(*self.sheet, row))

@@ -35,9 +35,12 @@ WENT_OUT, BLOCKED, FORFEIT = 1, 2, 3
 
 _OPEN_TO_ALL = [
     ("piles", np.int64, PILES),
+    ("scores", np.int16, MAX_SEATS),  # in a match, each seat's total before this game
+    ("target", np.int16),  # the total that ends the match, or 0 in a single game
     ("players", np.int8),
     ("draw_at_end", np.int8),
     ("kings_forced", np.int8),
+    ("plays_forced", np.int8),
     ("turn", np.int8),  # the seat to move
     ("stock", np.int8),  # how many cards it holds: they are the last of the deck
     ("idle", np.int8),  # idle turns in a row
@@ -133,7 +136,18 @@ def is_to_move(view: Struct) -> bool:
 
 
 @kernel
+def with_a_place(hand: int, piles: Array) -> int:
+    """The cards of a hand that some pile takes."""
+    taken = 0
+    for pile in range(PILES):
+        taken |= takes(piles, pile)
+    return hand & taken
+
+
+@kernel
 def may_end(view: Struct) -> bool:
+    if view["plays_forced"]:
+        return not with_a_place(view["hand"], view["piles"])
     return not (view["kings_forced"] and view["hand"] & KINGS)
 
 
@@ -289,9 +303,12 @@ def redact(state: Struct, seat: int, view: Struct) -> None:
         view["piles"][pile] = state["piles"][pile]
     for other in range(MAX_SEATS):
         view["hand_sizes"][other] = size(state["hands"][other])
+        view["scores"][other] = state["scores"][other]
+    view["target"] = state["target"]
     view["players"] = state["players"]
     view["draw_at_end"] = state["draw_at_end"]
     view["kings_forced"] = state["kings_forced"]
+    view["plays_forced"] = state["plays_forced"]
     view["turn"] = state["turn"]
     view["stock"] = state["stock"]
     view["idle"] = state["idle"]

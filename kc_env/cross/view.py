@@ -1,6 +1,7 @@
 """One seat's view of the cross game, and the house rules that it is played under."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
@@ -10,11 +11,12 @@ from kc_env.core.options import one_of, whole_number
 from kc_env.core.position import Rules, View
 from kc_env.cross import rules as kernels
 from kc_env.cross.moves import CrossMove
+from kc_env.cross.reading import read_move
 from kc_env.cross.rules import CORNERS, MAX_SEATS, PILE_NAMES, STATE
 from kc_env.kernels.jit import Array
 
 DRAW = ("start", "end")
-KINGS_RULE = ("optional", "forced")
+KINGS_RULE = PLAYS_RULE = ("optional", "forced")
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,17 @@ class CrossRules(Rules):
     players: int = 2
     draw: str = "start"
     kings: str = "optional"
+    plays: str = "optional"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "players", whole_number("players", self.players, 2, MAX_SEATS))
         one_of("draw", self.draw, DRAW)
         one_of("kings", self.kings, KINGS_RULE)
+        one_of("plays", self.plays, PLAYS_RULE)
+
+    def to_dict(self) -> dict[str, Any]:
+        """`plays` is left out at its default, so that earlier releases can read the rest."""
+        return {key: v for key, v in asdict(self).items() if (key, v) != ("plays", "optional")}
 
     @property
     def seats(self) -> int:
@@ -39,6 +47,7 @@ class CrossRules(Rules):
         state["players"] = self.players
         state["draw_at_end"] = DRAW.index(self.draw)
         state["kings_forced"] = KINGS_RULE.index(self.kings)
+        state["plays_forced"] = PLAYS_RULE.index(self.plays)
         return state
 
 
@@ -57,7 +66,19 @@ class CrossView(View[CrossMove]):
     @property
     def rules(self) -> CrossRules:
         draw, kings = DRAW[self._number("draw_at_end")], KINGS_RULE[self._number("kings_forced")]
-        return CrossRules(self._number("players"), draw, kings)
+        plays = PLAYS_RULE[self._number("plays_forced")]
+        return CrossRules(self._number("players"), draw, kings, plays)
+
+    @property
+    def target(self) -> int | None:
+        """The total that ends the match, or None in a single game."""
+        return self._number("target") or None
+
+    @property
+    def scores(self) -> tuple[int, ...] | None:
+        """Each seat's total from the match's earlier games, or None in a single game."""
+        scores = self.array["scores"][0, : self._number("players")]
+        return tuple(scores.tolist()) if self.target else None
 
     @property
     def turn(self) -> int:
@@ -99,9 +120,18 @@ class CrossView(View[CrossMove]):
         """Whether this turn has had a play or a pile move."""
         return bool(self._number("has_played"))
 
+    def _standing(self) -> dict[str, Any]:
+        return {"scores": self.scores, "target": self.target} if self.target else {}
+
+    def _read(self, text: str) -> CrossMove:
+        return read_move(text, self.piles)
+
     def _refusal(self, move: CrossMove) -> str:
         if self.turn != self.seat:
             return f"it is seat {self.turn}'s turn"
+        if move.target is None and self.rules.plays == "forced":
+            play = next(legal for legal in self.legal_moves() if legal.card)
+            return f"every card that can be played must be, and {play.card} goes on {play.target}"
         if move.target is None:
             return f"kings must be played before the turn ends, and you hold {self.hand[0]}"
         piles = self.piles
@@ -129,6 +159,8 @@ class CrossView(View[CrossMove]):
         lines.append(f"stock: {self.stock_size}; {'; '.join(others)}")
         if self.idle_turns:
             lines.append(f"idle turns: {self.idle_turns} of {len(self.hand_sizes)}")
+        if self.scores:
+            lines.append(f"match to {self.target}; scores: {' '.join(map(str, self.scores))}")
         lines.append(f"hand of seat {self.seat}: {' '.join(self.hand) or 'empty'}")
         return "\n".join(lines)
 

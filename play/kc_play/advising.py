@@ -57,7 +57,7 @@ def advice_as_dict(advice: Advice, view: View[Any], agent: str) -> dict[str, Any
         "format": "kings-corner-hint",
         "version": VERSION,
         "game": view.game,
-        "rules": asdict(view.rules),
+        "rules": view.rules.to_dict(),
         "agent": agent,
         "turn": list(map(str, advice.turn)),
         "moves": [
@@ -72,7 +72,7 @@ def review_as_dict(review: Review) -> dict[str, Any]:
         "format": "kings-corner-review",
         "version": VERSION,
         "game": review.record.game,
-        "rules": asdict(review.record.rules),
+        "rules": review.record.rules.to_dict(),
         "seat": review.seat,
         "outcome": review.outcome and asdict(review.outcome),
         "moves": list(map(_move_as_dict, review.moves)),

@@ -7,7 +7,7 @@ from kc_env.catalog import GAMES, spec
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import one_of, whole_number
 from kc_env.core.position import Rules
-from kc_env.cross.match import MAX_TARGET
+from kc_env.cross.totals import MAX_TARGET
 
 LEVELS = {"easy": "heuristic", "medium": "medium", "hard": "ppo", "expert": "expert"}
 """The agent that plays at each level, weakest first."""

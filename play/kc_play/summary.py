@@ -1,6 +1,6 @@
 """The rules in short, as they stand under the house rules in force."""
 
-from kc_env.cross.match import KING_PENALTY
+from kc_env.cross.scoring import KING_PENALTY
 from kc_play.settings import Settings
 
 

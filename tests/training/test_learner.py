@@ -9,8 +9,8 @@ from stable_baselines3.common.callbacks import CheckpointCallback
 import kc_agents
 import kc_eval
 from kc_agents.policy.agent import PolicyAgent
-from kc_agents.policy.features.versions import feature_set
 from kc_agents.policy.choices import candidates
+from kc_agents.policy.features.versions import feature_set
 from kc_agents.policy.network import Shape
 from kc_agents.policy.weights import load_network
 from kc_env import Encoding

@@ -193,7 +193,11 @@ def _tensors(weights: bytes) -> dict[str, Array]:
 
 
 def _encoding(inputs: int, actions: int, game: str | None) -> Encoding:
-    encodings = [Encoding(game.name, each.NAME, each.VERSION) for game in GAMES.values() for each in game.encodings]
+    encodings = [
+        Encoding(game.name, each.NAME, each.VERSION)
+        for game in GAMES.values()
+        for each in game.encodings
+    ]
     for encoding in encodings:
         if (encoding.size, encoding.actions) == (inputs, actions):
             if game not in (None, encoding.game):

@@ -4,7 +4,7 @@ import csv
 import io
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import asdict, astuple
+from dataclasses import astuple
 from typing import TypeAlias
 
 from kc_eval.reports.tables import label
@@ -21,7 +21,7 @@ _Figure: TypeAlias = tuple[Entrant, tuple[Entrant, ...], str, Estimate | float |
 
 def csv_report(result: Evaluation | Tournament) -> str:
     """The text of a CSV file. A name that a spreadsheet would run gets an apostrophe in front."""
-    rules = " ".join(f"{rule}={value}" for rule, value in asdict(result.rules).items())
+    rules = " ".join(f"{rule}={value}" for rule, value in result.rules.to_dict().items())
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(COLUMNS)

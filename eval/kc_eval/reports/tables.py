@@ -44,7 +44,7 @@ def headline(result: Evaluation | Tournament) -> str:
 
 def conditions(result: Evaluation | Tournament) -> list[str]:
     """The lines that say how to get the result again."""
-    rules = ", ".join(f"{rule}={value}" for rule, value in asdict(result.rules).items())
+    rules = ", ".join(f"{rule}={value}" for rule, value in result.rules.to_dict().items())
     each = " for each pairing" if isinstance(result, Tournament) else ""
     return [
         f"{result.games:,} games from {result.deals:,} deals{each}, seed {result.seed}",

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from kc_env import CrossGame, FormatError, OptionError, Record, SolitaireGame
@@ -84,7 +84,7 @@ def show(record: Record, scenes: Sequence[Scene], *, waiting: bool) -> None:
     for stream in (sys.stdout, sys.stdin if waiting else None):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    facts = [f"{option}={value}" for option, value in asdict(record.rules).items()]
+    facts = [f"{option}={value}" for option, value in record.rules.to_dict().items()]
     facts += [] if record.seed is None else [f"seed={record.seed}"]
     print(f"A {record.game} game of {words.counted(len(record.moves), 'move')}: {', '.join(facts)}")
     for seat, name in enumerate(_given_names(record)):

@@ -1,0 +1,5 @@
+"""`kc export`."""
+
+
+def export() -> None:
+    raise NotImplementedError

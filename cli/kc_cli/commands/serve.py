@@ -1,0 +1,5 @@
+"""`kc serve`."""
+
+
+def serve() -> None:
+    raise NotImplementedError
