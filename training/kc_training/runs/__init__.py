@@ -1,0 +1,1 @@
+"""A learner's life on disk: run folders, evaluations, checkpoints and resuming."""
