@@ -74,11 +74,16 @@ def test_numpy_gives_the_logits_and_chances_of_torch(game):
 def test_bfloat16_gives_nearly_the_outputs_and_gradients_of_float32(game):
     batch, shape = views(game, [0])[:200], Shape(24, 2, 12)
     decisions = Decisions.of(feature_set(game), batch, candidates(game, batch), torch.device("cpu"))
-    unseen = torch.rand(len(batch), hidden.SIZES[game], generator=torch.Generator().manual_seed(0))
+    unseen = torch.rand(
+        len(batch), hidden.row_size(feature_set(game)), generator=torch.Generator().manual_seed(0)
+    )
 
     def results(precision):
         torch.manual_seed(0)
-        actor, critic = Actor(feature_set(game), shape, precision), Critic(game, shape, precision)
+        actor, critic = (
+            Actor(feature_set(game), shape, precision),
+            Critic(feature_set(game), shape, precision),
+        )
         summaries = actor.summarise(decisions.positions)
         logits = actor.logits(summaries, decisions.rows, decisions.owners)
         outputs = [logits, actor.chance_logits(summaries), critic(summaries, unseen)]
@@ -104,7 +109,7 @@ def test_mixed_precision_counts_only_on_a_cpu_made_for_it(train, monkeypatch, re
 
 
 @pytest.mark.parametrize("game", ["cross", "solitaire"])
-def test_a_rival_in_torch_plays_as_its_policy_does(game):
+def test_an_opponent_in_torch_plays_as_its_policy_does(game):
     agent, batch = kc_agents.load("ppo", game), views(game, [0])
     seeds = np.zeros(len(batch), np.uint64)
     moves = TorchAgent(agent.network, torch.device("cpu")).choose_batch(batch, seeds)
@@ -138,8 +143,8 @@ def test_a_game_left_unsettled_keeps_the_value_of_its_latest_step():
 
 def test_settling_brings_all_but_a_few_games_to_a_choice_of_the_learners():
     rules = spec("cross").make_rules({"players": 4})
-    rival = kc_agents.load("ppo")
-    arena = Arena(Stepper([(Lineup(rules, [None, rival, rival, rival]), 1024)]))
+    opponent = kc_agents.load("ppo")
+    arena = Arena(Stepper([(Lineup(rules, [None, opponent, opponent, opponent]), 1024)]))
     stepper = arena.stepper
     stepper.deal(stepper.everywhere, streams.training_seeds(0, 1024), wait=False)
     assert len(arena.waiting().games) < 512

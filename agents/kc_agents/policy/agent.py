@@ -25,6 +25,15 @@ class PolicyAgent(BatchAgent):
         """The agent in a weights file, which must be for `game` if that is given."""
         return cls(load_network(path, game), name or str(path))
 
+    @property
+    def plays_for_match(self) -> bool:
+        """Whether it sees a match's scores, so that its moves and chances are for the match."""
+        return self.network.features.sees_scores
+
+    def match_chances(self, states: Array) -> Array:
+        """For finished games of a match, each seat's chance to win it. See `plays_for_match`."""
+        return self.network.match_chances(states)
+
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         moves = np.empty(len(views), np.int64)
         for first in range(0, len(views), _BLOCK):

@@ -2,6 +2,7 @@
 
 A residual trunk reads the position. A small scorer, shared by all moves, reads each move together
 with the trunk's summary and gives its logit. A last head gives the seat's chance to win.
+A network that sees the scores also judges a match between its games, from the totals alone.
 """
 
 from collections.abc import Mapping
@@ -9,10 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kc_agents.policy.features.cross import standings
 from kc_agents.policy.features.versions import FIRST, FeatureSet, feature_set
+from kc_env.cross.rules import MAX_SEATS
 from kc_env.kernels.jit import Array
 
 ARCHITECTURE = "move-scorer"
+_STANDING_WIDTH = 64
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,10 @@ class Shape:
 
     def layers(self, features: FeatureSet) -> dict[str, tuple[int, int]]:
         """The outputs and inputs of each linear layer."""
+        judge = {
+            "standing": (_STANDING_WIDTH, standings.SIZE),
+            "standing_logit": (1, _STANDING_WIDTH),
+        }
         return {
             "position": (self.width, features.position.size),
             **{f"trunk{i}": (self.width, self.width) for i in range(self.depth)},
@@ -31,6 +39,7 @@ class Shape:
             "move": (self.move_width, features.move.size),
             "scorer": (self.move_width, self.move_width),
             "logit": (1, self.move_width),
+            **(judge if features.sees_scores else {}),
         }
 
 
@@ -62,6 +71,21 @@ class Network:
 
     def chances(self, summaries: Array) -> Array:
         chances: Array = 0.5 + 0.5 * np.tanh(self._layer("chance", summaries)[:, 0] / 2)
+        return chances
+
+    def match_chances(self, states: Array) -> Array:
+        """For finished games of a match, each seat's chance to win it: exact if it is decided."""
+        following, won = states.copy(), np.empty(len(states), np.int64)
+        standings.score_games(following, won)
+        rows, logits = standings.describe(following)
+        logits += self._layer("standing_logit", _relu(self._layer("standing", rows)))[..., 0]
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        seats, players = np.arange(MAX_SEATS), states["players"][:, None]
+        next_seats = np.where(seats < players, (seats - 1) % players, seats)
+        odds = np.where(
+            won[:, None], won[:, None] >> seats & 1, np.take_along_axis(odds, next_seats, 1)
+        )
+        chances: Array = odds / odds.sum(axis=1, keepdims=True)
         return chances
 
     def _layer(self, name: str, inputs: Array) -> Array:

@@ -38,7 +38,8 @@ def train(
     recipe: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME|FILE", help="quick, selfplay, solitaire or a TOML file. [default: quick]"
+            metavar="NAME|FILE",
+            help="quick, selfplay, matches, solitaire or a TOML file. [default: quick]",
         ),
     ] = None,
     game: Annotated[
@@ -91,7 +92,13 @@ def exploit(
     players: options.Players = None,
     draw: options.Draw = None,
     kings: options.Kings = None,
-    deals: Annotated[int, typer.Option(metavar="N", help="Deals for the final match.")] = 50_000,
+    plays: options.Plays = None,
+    match: Annotated[
+        int | None, typer.Option(metavar="TARGET", help="Play matches to this score.")
+    ] = None,
+    deals: Annotated[
+        int, typer.Option(metavar="N", help="Deals for the final evaluation.")
+    ] = 50_000,
     seed: Annotated[int, typer.Option(metavar="S", help="The run's seed.")] = 0,
     overrides: Set = None,
     device: Device = "auto",
@@ -116,18 +123,19 @@ def exploit(
         resume=resume,
         device=device,
         threads=threads,
-        **options.given(players=players, draw=draw, kings=kings),
+        **options.given(players=players, draw=draw, kings=kings, plays=plays, match=match),
     )
-    training, match = result.training, result.evaluation
-    if match is None:
+    training, found = result.training, result.evaluation
+    if found is None:
         _stopped(training, f"the same command and --resume --out {shlex.quote(str(training.path))}")
     if as_json:
         budget = {"steps": training.steps, "minutes": training.minutes, "run": str(training.path)}
-        print(json.dumps(json.loads(match.to_json()) | budget))
+        print(json.dumps(json.loads(found.to_json()) | budget))
     else:
+        played = "matches" if match else "games"
         print(
-            f"After {_spent(training)}, a best response takes {match.share:.1%} from {agent} "
-            f"(95% interval {match.low:.1%} to {match.high:.1%}, {match.games:,} games).\n"
+            f"After {_spent(training)}, a best response takes {found.share:.1%} from {agent} "
+            f"(95% interval {found.low:.1%} to {found.high:.1%}, {found.games:,} {played}).\n"
             f"It is in {training.path}"
         )
 

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from kc_agents.policy.choices import Choices, candidates
+from kc_agents.policy.network import Network
 from kc_env.batch.stepper import Stepper
 from kc_env.batch.table import CALLER
 from kc_env.cross.rules import MAX_SEATS
@@ -23,14 +24,18 @@ class Waiting(NamedTuple):
 
 
 class Results(NamedTuple):
-    """Games that have ended, with each seat's share and then the share that nobody took."""
+    """Games that have ended, with each seat's share and then the share that nobody took.
+
+    A game that leaves its match undecided has each seat's chance to win the match as its shares.
+    """
 
     games: Array
     shares: Array
+    states: Array
 
 
 class Arena:
-    """Plays the learner's forced moves and the opponents' turns, and redeals finished games.
+    """Plays the learner's forced moves and the opponents' turns, and deals the next games.
 
     Each step of the learner's makes one move in every game. A game whose move is forced, or is a
     network opponent's, sits that step out: playing those through would mean many tiny batches.
@@ -38,12 +43,16 @@ class Arena:
 
     def __init__(self, stepper: Stepper) -> None:
         self.stepper = stepper
-        stepper.threads = torch.get_num_threads()
-        chairs = stepper.tables["lineup"]
+        stepper.threads, stepper.whole_matches = torch.get_num_threads(), False
+        self.match_judge: Network | None = None
+        """Whose word counts for the chances in a match. It must be set if there are any."""
         seated = np.arange(MAX_SEATS) < stepper.states["players"][:, None]
-        self.is_self_play: Array = ((chairs == CALLER) | ~seated).all(axis=1)
+        self.is_self_play: Array = ((stepper.tables["lineup"] == CALLER) | ~seated).all(axis=1)
+        self.is_match = np.zeros(len(stepper), bool)
+        if stepper.spec.name == "cross":
+            self.is_match = stepper.states["target"] != 0
         self.episodes: list[tuple[Array, Array]] = []
-        """Chair 0's reward and the number of moves, for each game since this was cleared."""
+        """Player 0's reward and the last game's moves, for each episode since this was cleared."""
         self._results: list[Results] = []
 
     def waiting(self) -> Waiting:
@@ -79,7 +88,7 @@ class Arena:
         choices = self._candidates(games)
         free = choices.counts > 1
         forced = np.flatnonzero(~free)
-        self.play(games[forced], choices.moves[choices.starts[forced]])
+        self.play(games[forced], choices.firsts[forced])
         return Waiting(games[free], choices.select(free))
 
     def _candidates(self, games: Array) -> Choices:
@@ -90,10 +99,18 @@ class Arena:
             self._redeal(games)
 
     def _redeal(self, games: Array) -> None:
-        stepper = self.stepper
+        stepper, seats = self.stepper, self.stepper.spec.kernels.MAX_SEATS
+        states, tables = stepper.states[games], stepper.tables[games]
         shares = np.zeros((len(games), MAX_SEATS + 1), np.float32)
-        shares[:, : stepper.spec.kernels.MAX_SEATS] = stepper.shares(games)
-        shares[:, MAX_SEATS] = stepper.states["winners"][games] == 0
-        self._results.append(Results(games, shares))
-        self.episodes.append((stepper.rewards[games], stepper.tables["moves"][games]))
+        shares[:, :seats] = stepper.shares(games)
+        shares[:, MAX_SEATS] = states["winners"] == 0
+        goes_on = is_match = self.is_match[games]
+        if is_match.any():
+            assert self.match_judge is not None
+            shares[is_match, :seats] = self.match_judge.match_chances(states[is_match])
+            goes_on = is_match & (tables["winners"] == 0)
+            stepper.next_games(games[goes_on])
+        self._results.append(Results(games, shares, states))
+        games, tables = games[~goes_on], tables[~goes_on]
+        self.episodes.append((stepper.seat_rewards[games, tables["seat"]], tables["moves"]))
         stepper.deal(games, wait=False)

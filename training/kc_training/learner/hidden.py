@@ -6,11 +6,14 @@ that knows this takes the noise of the draws out of the advantages.
 
 from kc_agents.policy.choices import Allocator
 from kc_agents.policy.features.cross.v1 import is_mirrored, put_kinds
-from kc_agents.policy.features.rows import Layout, put, put_at, put_steps
+from kc_agents.policy.features.cross.v2 import in_tens
+from kc_agents.policy.features.rows import Layout, put, put_at, put_levels, put_steps
+from kc_agents.policy.features.versions import FeatureSet
 from kc_env.core.bits import size
-from kc_env.core.cards import CARDS, KINDS
+from kc_env.core.cards import CARDS, KINDS, KINGS
 from kc_env.cross.going_out import cards_left, playable, roots, top_cards
 from kc_env.cross.rules import MAX_SEATS, empty_sides, first_cards
+from kc_env.cross.scoring import penalty
 from kc_env.kernels.jit import Array, Struct, kernel
 from kc_env.kernels.threads import in_parts
 
@@ -30,8 +33,31 @@ _SEAT = Layout(
     last_roots=1,
     last_stuck=1,
 )
-_AT, _SEAT_SIZE = _SEAT.spans, _SEAT.size
-SIZES = {"cross": MAX_SEATS * _SEAT_SIZE, "solitaire": 1}
+# With features that see the scores, each seat's stake in the match follows all of those.
+_ROOMS, _GAPS = (-4, 1, 3, 6, 10), (-9, -3, 0, 1, 4, 10)
+_STAKE = Layout(
+    penalty=1,
+    kings_to_draw=1,
+    room_levels=len(_ROOMS),  # below the target, with this penalty
+    gap=1,  # above the mover's total, with both penalties
+    gap_levels=len(_GAPS),
+    lowest_if_out=1,  # the seat would have the lowest total if it went out now,
+    ends_if_out=1,  # and that would bring someone to the target
+)
+_AT, _STAKE_AT, _SEAT_SIZE, _STAKE_SIZE = _SEAT.spans, _STAKE.spans, _SEAT.size, _STAKE.size
+
+
+def row_size(features: FeatureSet) -> int:
+    if features.game == "solitaire":
+        return 1
+    return MAX_SEATS * (_SEAT_SIZE + _STAKE_SIZE * features.sees_scores)
+
+
+@kernel
+def _next_draw(state: Struct, ahead: int) -> int:
+    """The deck's place of the next card that the seat this far ahead will draw."""
+    waits = ahead if state["draw_at_end"] else (ahead - 1) % state["players"]
+    return int(CARDS - state["stock"] + waits)
 
 
 @kernel
@@ -39,10 +65,8 @@ def _describe_seat(state: Struct, ahead: int, row: Array, mirrored: bool) -> Non
     players, piles = state["players"], state["piles"]
     hand = state["hands"][(state["turn"] + ahead) % players]
     firsts, tops, spaces = first_cards(piles), top_cards(piles), empty_sides(piles)
-    # The deck's place of this seat's next draw, which comes before its next moves if it is not
-    # the seat to move and turns start with their draw.
-    place = CARDS - state["stock"] + (ahead if state["draw_at_end"] else (ahead - 1) % players)
-    if ahead and not state["draw_at_end"] and place < CARDS:
+    place = _next_draw(state, ahead)
+    if ahead and not state["draw_at_end"] and place < CARDS:  # it draws before it next moves
         hand |= 1 << state["deck"][place]
         place += players
     left = cards_left(hand, firsts, tops, spaces)
@@ -71,6 +95,33 @@ def _describe_seat(state: Struct, ahead: int, row: Array, mirrored: bool) -> Non
 
 
 @kernel
+def _projected(state: Struct, seat: int) -> int:
+    return int(state["scores"][seat] + penalty(state["hands"][seat]))
+
+
+@kernel
+def _describe_stake(state: Struct, ahead: int, row: Array) -> None:
+    players, target = state["players"], state["target"]
+    seat = (state["turn"] + ahead) % players
+    put(row, _STAKE_AT.penalty, in_tens(penalty(state["hands"][seat])))
+    kings = 0
+    for place in range(_next_draw(state, ahead), CARDS, players):
+        kings += KINGS >> state["deck"][place] & 1
+    put(row, _STAKE_AT.kings_to_draw, kings)
+    put_levels(row, _STAKE_AT.room_levels, target - _projected(state, seat), _ROOMS)
+    gap = _projected(state, seat) - _projected(state, state["turn"])
+    put(row, _STAKE_AT.gap, in_tens(gap))
+    put_levels(row, _STAKE_AT.gap_levels, gap, _GAPS)
+    is_lowest, ends = True, False
+    for other in range(players):
+        if other != seat:
+            is_lowest &= state["scores"][seat] < _projected(state, other)
+            ends |= _projected(state, other) >= target
+    put(row, _STAKE_AT.lowest_if_out, is_lowest)
+    put(row, _STAKE_AT.ends_if_out, ends)
+
+
+@kernel
 def _describe_cross(states: Array, games: Array, rows: Array) -> None:
     for i, game in enumerate(games):
         state = states[game]
@@ -78,14 +129,17 @@ def _describe_cross(states: Array, games: Array, rows: Array) -> None:
         mirrored = is_mirrored(state["hands"][state["turn"]], state["piles"])
         for ahead in range(state["players"]):
             _describe_seat(state, ahead, rows[i, ahead * _SEAT_SIZE :], mirrored)
+            if state["target"]:
+                start = MAX_SEATS * _SEAT_SIZE + ahead * _STAKE_SIZE
+                _describe_stake(state, ahead, rows[i, start:])
 
 
 def describe_hidden(
-    game: str, states: Array, games: Array, threads: int, empty: Allocator
+    features: FeatureSet, states: Array, games: Array, threads: int, empty: Allocator
 ) -> Array:
     """A row for each of `games`. The solitaire's says nothing: its critic sees only the view."""
-    rows = empty(len(games), SIZES[game])
-    if game == "cross":
+    rows = empty(len(games), row_size(features))
+    if features.game == "cross":
         in_parts(lambda part: _describe_cross(states, games[part], rows[part]), len(games), threads)
     else:
         rows[:] = 0

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-_HEADS = ("logit", "chance", "winner")
+_HEADS = ("logit", "chance", "winner", "standing_logit")
 _BLOCK = 128
 
 
@@ -21,8 +21,9 @@ def linear_layers(sizes: dict[str, tuple[int, int]], precision: torch.dtype) -> 
     layers = nn.ModuleDict()
     for name, (outputs, inputs) in sizes.items():
         is_head = name in _HEADS
+        is_exact = is_head or name == "standing"
         # Rounded logits and values would drown the small differences that PPO learns from.
-        layers[name] = layer = _Linear(inputs, outputs, torch.float32 if is_head else precision)
+        layers[name] = layer = _Linear(inputs, outputs, torch.float32 if is_exact else precision)
         # Heads start near zero, so that the first policy is uniform and the first values are even.
         nn.init.orthogonal_(layer.weight, 0.01 if is_head else 1.0)
         nn.init.zeros_(layer.bias)

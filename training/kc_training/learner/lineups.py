@@ -1,48 +1,70 @@
-"""Sharing a recipe's games out among its table sizes, house rules and opponents."""
+"""Sharing a recipe's games out among its table sizes, house rules, matches and opponents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import product
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
+import kc_agents
 from kc_agents.loading.names import built_in_names, weights_file
 from kc_env.batch.stepper import Lineup
 from kc_env.catalog import spec
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, brief
 from kc_env.core.position import Rules
-from kc_training.learner.carried import carried, load_agent
 from kc_training.learner.opponents import on_device
-from kc_training.recipes.recipe import SELF, SNAPSHOTS, Recipe, rule_value
+from kc_training.recipes.recipe import BEST, SELF, SNAPSHOTS, Recipe, rule_value
+
+Agents = Mapping[str, BatchAgent]
+"""The agents that a recipe names. A sweep's worker, which lacks their files, is sent them."""
 
 
-def rule_mix(recipe: Recipe) -> Iterator[tuple[Rules, float]]:
-    """Every combination of the recipe's rules that has any weight."""
-    for values in product(*(mix.items() for mix in recipe.rules.values())):
+class Contest(NamedTuple):
+    """What is played: single games, or matches to `target`."""
+
+    rules: Rules
+    target: int | None
+
+
+def contests(recipe: Recipe) -> Iterator[tuple[Contest, float]]:
+    """Every combination of the recipe's rules and targets that has any weight."""
+    for *values, match in product(*(mix.items() for mix in (*recipe.rules.values(), recipe.match))):
         options = dict(zip(recipe.rules, (rule_value(value) for value, _ in values), strict=True))
-        if weight := prod(weight for _, weight in values):
-            yield spec(recipe.game).make_rules(options), weight
+        if weight := prod(weight for _, weight in (*values, match)):
+            yield Contest(spec(recipe.game).make_rules(options), int(match[0]) or None), weight
+
+
+def load_agents(*recipes: Recipe) -> dict[str, BatchAgent]:
+    """The opponents in training and in evaluation, each loaded once."""
+    games: dict[str, str] = {}
+    for recipe in recipes:
+        for name in recipe.opponents:
+            _check_spelling(name, recipe.game)
+        playing = {name for name, weight in recipe.opponents.items() if weight} - {SELF, SNAPSHOTS}
+        judging = set(recipe.evaluation.opponents) - {BEST} if recipe.game == "cross" else set()
+        games |= dict.fromkeys(sorted(playing | judging), recipe.game)
+    return {name: kc_agents.load(name, game) for name, game in games.items()}
 
 
 def lineups(
-    recipe: Recipe, snapshots: Sequence[BatchAgent], device: torch.device
+    recipe: Recipe, agents: Agents, snapshots: Sequence[BatchAgent], device: torch.device
 ) -> list[tuple[Lineup, int]]:
-    """The learner holds chair 0, and in self-play every chair; one opponent holds the rest."""
+    """The learner is player 0, and in self-play every player; one opponent is all the rest."""
     opponents: list[tuple[BatchAgent | None, float]] = []
     for name, weight in recipe.opponents.items():
-        _check_spelling(name, recipe.game)
         if name == SNAPSHOTS:
             opponents += [(snapshot, weight / len(snapshots)) for snapshot in snapshots]
         elif name == SELF:
             opponents.append((None, weight))
         elif weight:
-            opponents.append((on_device(load_agent(name, recipe.game), device), weight))
+            opponents.append((on_device(agents[name], device), weight))
     tables, weights = [], []
-    for (opponent, share), (rules, weight) in product(opponents, list(rule_mix(recipe))):
-        tables.append(Lineup(rules, [None, *[opponent] * (rules.seats - 1)]))
+    for (opponent, share), ((rules, target), weight) in product(opponents, list(contests(recipe))):
+        tables.append(Lineup(rules, [None, *[opponent] * (rules.seats - 1)], target=target))
         weights.append(share * weight)
     # Rounding the running total keeps both the sum and each opponent's part of it.
     stops = np.rint(np.cumsum(weights) / sum(weights) * recipe.ppo.games).astype(int)
@@ -53,7 +75,7 @@ def lineups(
 def _check_spelling(name: str, game: str) -> None:
     """This goes for a weight of 0 too, which was meant to remove the opponent that it misses."""
     agents = built_in_names(game)
-    if name in (SELF, SNAPSHOTS) or name.lower() in agents or not name.isalpha() or carried(name):
+    if name in (SELF, SNAPSHOTS) or name.lower() in agents or not name.isalpha():
         return
     alike = get_close_matches(name[:100].lower(), (SELF, SNAPSHOTS, *agents), n=1, cutoff=0.75)
     if alike and not weights_file(name):

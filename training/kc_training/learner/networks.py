@@ -16,6 +16,7 @@ from kc_training.learner.layers import batched, linear_layers
 from kc_training.learner.uploads import allocator, upload
 
 OUTCOMES = MAX_SEATS + 1  # a win for each seat, or for none
+_NEW_LAYER = 1e-3  # the scale of a layer added to a trained trunk: at 0 it could never learn
 _ABSENT = -1e4  # the logit of a move that is not there: -inf would put NaN into the entropy
 
 
@@ -81,25 +82,43 @@ class Actor(nn.Module):
         logits: Tensor = self.layers["chance"](summaries).squeeze(1)
         return logits
 
+    def standing_logits(self, rows: Tensor) -> Tensor:
+        """The correction to each seat's logit of winning a match, between two of its games."""
+        logits: Tensor = self.layers["standing_logit"](relu(self.layers["standing"](rows)))
+        return logits.squeeze(-1)
+
     def export(self) -> Network:
         """A copy that plays on NumPy."""
         tensors = {name: t.cpu().numpy().copy() for name, t in self.layers.state_dict().items()}
         return Network(self.game, self.shape, tensors, self.features.name)
 
+    @torch.no_grad()
     def adopt(self, network: Network) -> None:
-        self.layers.load_state_dict({name: torch.tensor(t) for name, t in network.tensors.items()})
+        """Take on a network that is no larger, and play as it does.
+
+        Units that it lacks keep their random inputs, and nothing reads them until it is learned.
+        """
+        for name, own in self.layers.state_dict().items():
+            if name in network.tensors:
+                given = torch.tensor(network.tensors[name])
+                own[: len(given)] = 0
+                own[tuple(map(slice, given.shape))] = given
+            elif name.startswith("trunk"):
+                own *= _NEW_LAYER
 
 
 class Critic(nn.Module):
     """Logits of who will win, from the seat to move onwards, given the hidden cards as well."""
 
-    def __init__(self, game: str, shape: Shape, precision: torch.dtype = torch.float32) -> None:
+    def __init__(
+        self, features: FeatureSet, shape: Shape, precision: torch.dtype = torch.float32
+    ) -> None:
         super().__init__()
         width, self.precision = shape.width, precision
         self.layers = linear_layers(
             {
                 "summary": (width, width),
-                "hidden": (width, hidden.SIZES[game]),
+                "hidden": (width, hidden.row_size(features)),
                 "trunk": (width, width),
                 "winner": (OUTCOMES, width),
             },

@@ -16,8 +16,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from kc_agents.policy.features.versions import feature_set
-from kc_agents.policy.network import Network, Shape
+from kc_agents.policy.network import Network
 from kc_agents.policy.weights import save_network
 from kc_env.batch.stepper import Stepper
 from kc_env.envs.sb3 import SB3VecEnv
@@ -26,13 +25,14 @@ from kc_env.kernels.jit import Array
 from kc_training.learner.arena import Arena, Waiting
 from kc_training.learner.hardware import fastest_precision
 from kc_training.learner.hidden import describe_hidden
-from kc_training.learner.lineups import lineups
+from kc_training.learner.lineups import Agents, lineups
 from kc_training.learner.networks import OUTCOMES, Actor, Critic, Decisions
 from kc_training.learner.opponents import TorchAgent
 from kc_training.learner.policy import MovePolicy, sample
 from kc_training.learner.rollout import Step, compute_returns
+from kc_training.learner.standings import MatchGames
 from kc_training.learner.uploads import allocator, upload
-from kc_training.recipes.recipe import SNAPSHOTS, Recipe
+from kc_training.recipes.recipe import SNAPSHOTS, Recipe, features_for
 
 METRICS = ("entropy", "value_loss", "chance_loss", "approx_kl", "clip_fraction", "advantage_std")
 _MAX_GRADIENT_NORM = 1.0
@@ -47,6 +47,7 @@ class SelfPlayPPO(MaskablePPO):
     def __init__(
         self,
         recipe: Recipe,
+        agents: Agents,
         device: torch.device,
         progress: Callable[[], float],
         start: Network | None = None,
@@ -55,17 +56,17 @@ class SelfPlayPPO(MaskablePPO):
         self._done = 0.0
         self.stopping = False
         """Set this between rollouts to end `learn` before the next."""
-        shape = Shape(**recipe.network.model_dump())
+        features, shape = features_for(recipe), recipe.network.shape
         precision = fastest_precision(device) if recipe.ppo.precision == "mixed" else torch.float32
         with torch.random.fork_rng(devices=[]):  # leave the caller's generator as it was
             torch.default_generator.manual_seed(recipe.seed)
-            actor = Actor(feature_set(recipe.game), shape, precision)
-            critic = Critic(recipe.game, shape, precision)
+            actor = Actor(features, shape, precision)
+            critic = Critic(features, shape, precision)
         if start:
             actor.adopt(start)
         kept = recipe.snapshots.keep if recipe.opponents.get(SNAPSHOTS) else 0
         self.snapshots = [TorchAgent(actor.export(), device) for _ in range(kept)]
-        self.arena = Arena(Stepper(lineups(recipe, self.snapshots, device)))
+        self.arena = Arena(Stepper(lineups(recipe, agents, self.snapshots, device)))
         super().__init__(
             MovePolicy,  # type: ignore[arg-type]
             SB3VecEnv.from_stepper(self.arena.stepper),
@@ -88,7 +89,10 @@ class SelfPlayPPO(MaskablePPO):
         self._last_obs = np.empty(0)  # any value keeps `learn` from dealing again
         # Only the games whose opponents the chance to win should assume: its own kind, if any.
         own = self.arena.is_self_play
-        self._teaches_chance = self._on_device((own | (not own.any())).astype(np.float32))
+        teaches = own | (not own.any())
+        self._teaches_chance = self._on_device(teaches.astype(np.float32))
+        self._teaches_standings = teaches & self.arena.is_match
+        self._is_match = self._on_device(self.arena.is_match)
 
     def collect_rollouts(  # type: ignore[override]
         self,
@@ -105,6 +109,8 @@ class SelfPlayPPO(MaskablePPO):
         # The schedules go by the rollout's start, or the last would be learned at a rate of 0.
         self._done = min(1.0, self.progress())
         arena = self.arena
+        if arena.is_match.any():
+            arena.match_judge = self.policy.actor.export()
         waiting = arena.waiting()
         arena.take_results()
         for n_steps in range(1, n_rollout_steps + 1):
@@ -114,10 +120,11 @@ class SelfPlayPPO(MaskablePPO):
             self.num_timesteps += len(moves)
             waiting = arena.waiting() if n_steps < n_rollout_steps else arena.settle()
             results = arena.take_results()
-            step.results = [(self._on_device(g), self._on_device(s)) for g, s in results]
+            step.results = [(self._on_device(g), self._on_device(s)) for g, s, _ in results]
+            step.match_games = MatchGames.of(results, self._teaches_standings, self.device)
             dones = np.zeros(self.n_envs, bool)
-            for games, _ in results:
-                dones[games] = True
+            for ended in results:
+                dones[ended.games] = True
             callback.update_locals(locals())
             if not callback.on_step():
                 return False
@@ -129,14 +136,16 @@ class SelfPlayPPO(MaskablePPO):
     @torch.no_grad()
     def _decide(self, waiting: Waiting) -> tuple[Step, Array]:
         """A step of the waiting games, and the moves that it chose."""
-        game, stepper, actor = self.recipe.game, self.arena.stepper, self.policy.actor
+        stepper, actor = self.arena.stepper, self.policy.actor
         (games, choices), states = waiting, stepper.states
         decisions = Decisions.of(actor.features, stepper.views, choices, self.device, games)
         summaries = actor.summarise(decisions.positions)
         table = actor.log_probabilities(summaries, decisions)
         chosen = sample(table, self.generator)
         # A GPU does the actor's work while these rows are made, and the critic's during the moves.
-        rows = describe_hidden(game, states, games, stepper.threads, allocator(self.device))
+        rows = describe_hidden(
+            actor.features, states, games, stepper.threads, allocator(self.device)
+        )
         players, turn = (self._on_device(states[f][games])[:, None] for f in ("players", "turn"))
         moves = choices.moves[choices.starts[:-1] + chosen.cpu().numpy()]
         unseen, ahead = self._on_device(rows), torch.arange(OUTCOMES, device=self.device)
@@ -193,7 +202,7 @@ class SelfPlayPPO(MaskablePPO):
         log_ratio = table.gather(1, step.chosen[:, None])[:, 0] - step.log_probabilities
         ratio, advantages = log_ratio.exp(), step.advantages
         spread = advantages.std(correction=0)
-        advantages = (advantages - advantages.mean()) / (spread + 1e-8)
+        advantages = self._normalised(advantages, step.games)
         gain = torch.min(ratio * advantages, ratio.clamp(1 - ppo.clip, 1 + ppo.clip) * advantages)
         entropy = -(table.exp() * table).sum(1).mean()
         value = cross_entropy(self.policy.critic(summaries, step.unseen), step.returns)
@@ -201,9 +210,21 @@ class SelfPlayPPO(MaskablePPO):
             actor.chance_logits(summaries), step.returns[:, 0], self._teaches_chance[step.games]
         )
         loss = ppo.value * (value + _CHANCE_WEIGHT * chance) - gain.mean() - self.ent_coef * entropy
+        if step.match_games:
+            loss = loss + step.match_games.loss(actor)
         with torch.no_grad():
             kl, clipped = (ratio - 1 - log_ratio).mean(), ((ratio - 1).abs() > ppo.clip).float()
             return loss, torch.stack([entropy, value, chance, kl, clipped.mean(), spread])
+
+    def _normalised(self, advantages: Tensor, games: Tensor) -> Tensor:
+        """Matches are scaled apart from single games, since a move matters less to a match."""
+        advantages = advantages - advantages.mean()
+        is_match = self._is_match[games]
+        spreads = [
+            ((advantages * kind).square().sum() / kind.sum().clamp(min=1)).sqrt()
+            for kind in (is_match, ~is_match)
+        ]
+        return advantages / (torch.where(is_match, *spreads) + 1e-8)
 
     def _on_device(self, array: Array) -> Tensor:
         return upload(array, self.device)

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from kc_training.learner.networks import OUTCOMES, Decisions
+from kc_training.learner.standings import MatchGames
 
 
 @dataclass
@@ -22,6 +23,7 @@ class Step:
     log_probabilities: Tensor
     results: list[tuple[Tensor, Tensor]] = field(default_factory=list)
     """The games that ended before the next step, with their shares by seat."""
+    match_games: MatchGames | None = None
     returns: Tensor = field(init=False)
 
     @property

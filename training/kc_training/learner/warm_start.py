@@ -23,6 +23,7 @@ from kc_env.core.cards import CARDS, NO_CARD
 from kc_env.envs.sb3 import SB3VecEnv
 from kc_env.kernels.jit import Array
 from kc_env.solitaire.rules import NO_SLOT
+from kc_training.learner.lineups import Agents
 from kc_training.learner.networks import Decisions
 from kc_training.learner.policy import sample
 from kc_training.learner.ppo import SelfPlayPPO
@@ -57,12 +58,13 @@ class WarmStartedPPO(SelfPlayPPO):
     def __init__(
         self,
         recipe: Recipe,
+        agents: Agents,
         device: torch.device,
         progress: Callable[[], float],
         start: Network | None = None,
     ) -> None:
         share = recipe.warm_start.share
-        super().__init__(recipe, device, lambda: (progress() - share) / (1 - share), start)
+        super().__init__(recipe, agents, device, lambda: (progress() - share) / (1 - share), start)
         self._warmth: Callable[[], float] = lambda: progress() / share
         self._is_warming = True
         self.critic_warmup = 0

@@ -12,12 +12,16 @@ from typing import Annotated, Any, Literal, Self
 import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from kc_agents.policy.features.versions import FIRST, FOR_MATCHES, FeatureSet, feature_set
+from kc_agents.policy.network import Shape
 from kc_env.catalog import spec
 from kc_env.core import files
 from kc_env.core.errors import FormatError, OptionError, brief
+from kc_env.cross.totals import valid_target
 
 VERSION = 1
 SELF, SNAPSHOTS, BEST = "self", "snapshots", "best"
+SINGLE_GAMES = "0"  # in the place of a match's target
 _BUILT_IN = Path(__file__).parent
 _MAX_BYTES = 100_000
 _MAX_ROLLOUT = 4_194_304  # at about 4 kB a step
@@ -56,6 +60,13 @@ class NetworkSection(Section):
     width: int = Field(default=128, ge=8, le=2048)
     depth: int = Field(default=2, ge=0, le=16)
     move_width: int = Field(default=64, ge=8, le=1024)
+    features: str = FIRST
+    init_shape: Literal["keep", "grow"] = "keep"
+    """Whether `init` keeps its own shape, or is grown to this one."""
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(self.width, self.depth, self.move_width)
 
 
 class PpoSection(Section):
@@ -121,6 +132,8 @@ class Recipe(Section):
     warm_start: WarmStartSection = WarmStartSection()
     opponents: dict[str, Weight] = Field(default={SELF: 1.0}, max_length=32)
     rules: dict[str, dict[str, Weight]] = {}
+    match: dict[str, Weight] = {SINGLE_GAMES: 1.0}
+    """A weight for each target score."""
     snapshots: SnapshotSection = SnapshotSection()
     evaluation: EvaluationSection = EvaluationSection()
 
@@ -129,19 +142,28 @@ class Recipe(Section):
     def _one_value_is_a_mix_of_one(cls, rules: Any) -> Any:
         if not isinstance(rules, dict):
             return rules
-        mixes = {rule: mix if isinstance(mix, dict) else {mix: 1.0} for rule, mix in _evenly(rules)}
-        return {rule: {str(value): w for value, w in mix.items()} for rule, mix in mixes.items()}
+        return {rule: _as_mix(mix) for rule, mix in rules.items()}
+
+    @field_validator("match", mode="before")
+    @classmethod
+    def _one_target_is_a_mix_of_one(cls, match: Any) -> Any:
+        return _as_mix(match)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if (self.steps is None) == (self.minutes is None):
             raise ValueError("give a budget in steps or in minutes, and not both")
-        for name, mix in {"opponents": self.opponents, **self.rules}.items():
+        for name, mix in {"opponents": self.opponents, "match": self.match, **self.rules}.items():
             if not any(mix.values()):
                 raise ValueError(f"{name} needs at least one weight above 0")
         for rule, mix in self.rules.items():
             for value in mix:
                 spec(self.game).make_rules({rule: rule_value(value)})
+        for target in self.match.keys() - {SINGLE_GAMES}:
+            valid_target(rule_value(target))
+            if self.game == "solitaire":
+                raise ValueError("the solitaire has no matches")
+        feature_set(self.game, self.network.features)
         if self.game == "solitaire" and set(self.opponents) != {SELF}:
             raise ValueError("the solitaire has no opponents")
         if self.game != "solitaire" and self.warm_start.share:
@@ -199,6 +221,15 @@ class Recipe(Section):
         else:
             cause = f"{error['msg'].replace('Input should', 'must')}, not {brief(error['input'])}"
         raise OptionError(f"{source}{where}{': ' * bool(where)}{cause}")
+
+
+def features_for(recipe: Recipe) -> FeatureSet:
+    """Those of `network.features`, unless they could not see a rule that the recipe plays by."""
+    has_matches = any(weight for target, weight in recipe.match.items() if target != SINGLE_GAMES)
+    needs_more = has_matches or recipe.rules.get("plays", {}).get("forced")
+    features = feature_set(recipe.game, recipe.network.features)
+    is_blind = needs_more and not features.sees_scores
+    return feature_set(recipe.game, FOR_MATCHES) if is_blind else features
 
 
 # What word processors and web pages put into text that is pasted from them.
@@ -262,12 +293,11 @@ def _dotted(table: dict[str, Any]) -> dict[str, Any]:
     return values
 
 
-def _evenly(rules: dict[str, Any]) -> list[tuple[str, Any]]:
-    """A list of values is a mix of equal weights."""
-    return [
-        (rule, dict.fromkeys(map(str, mix), 1.0) if isinstance(mix, list) else mix)
-        for rule, mix in rules.items()
-    ]
+def _as_mix(given: Any) -> dict[str, Any]:
+    """Weights by value, from one value, a list of equally weighted ones, or the weights."""
+    if isinstance(given, dict):
+        return {str(value): weight for value, weight in given.items()}
+    return dict.fromkeys(map(str, given if isinstance(given, list) else [given]), 1.0)
 
 
 def _nearest(key: object, section: type[Section]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 
@@ -11,11 +11,9 @@ import kc_eval
 from kc_agents.policy.network import Network
 from kc_agents.policy.weights import load_network
 from kc_env.core.agent import BatchAgent
-from kc_env.core.position import Rules
-from kc_training.learner.carried import load_agent
-from kc_training.learner.lineups import rule_mix
-from kc_training.recipes.recipe import BEST, Recipe
+from kc_training.learner.lineups import Agents, Contest, contests
 from kc_training.learner.opponents import TorchAgent, on_device
+from kc_training.recipes.recipe import BEST, Recipe
 
 # Far from the seeds that people type, so that `kc eval` never meets the deals that chose.
 _SEED = 2**62 + 0x6B696E6773
@@ -23,28 +21,45 @@ _SEED = 2**62 + 0x6B696E6773
 
 class Score(NamedTuple):
     opponent: str
+    target: int | None
     players: int
     share: float
     low: float
     high: float
     games: int
 
+    @property
+    def label(self) -> str:
+        return self.opponent + f" in matches to {self.target}" * bool(self.target)
 
-def tables(recipe: Recipe) -> list[Rules]:
-    """Each table size of a recipe, under its most heavily weighted house rules."""
-    by_weight = sorted(rule_mix(recipe), key=lambda mix: -mix[1])
-    by_size = {rules.seats: rules for rules, _ in reversed(by_weight)}
-    return [by_size[seats] for seats in sorted(by_size)]
+    def row(self) -> dict[str, Any]:
+        """Its cells in `evaluations.csv`, where the opponent's says what was played too."""
+        cells = self._asdict() | {"opponent": self.label}
+        del cells["target"]
+        return cells
+
+
+def main_contests(recipe: Recipe) -> list[Contest]:
+    """For each table size, the most heavily weighted kind of single game, and of match."""
+    by_weight = sorted(contests(recipe), key=lambda weighted: -weighted[1])
+    main = {(bool(each.target), each.rules.seats): each for each, _ in reversed(by_weight)}
+    return [main[kind] for kind in sorted(main)]
+
+
+def options_of(contest: Contest) -> dict[str, Any]:
+    """The arguments that have `kc_eval.evaluate` play a contest."""
+    match = {"match": contest.target} if contest.target else {}
+    return {"game": contest.rules.game, **asdict(contest.rules), **match}
 
 
 class Judge:
-    def __init__(self, recipe: Recipe, device: torch.device) -> None:
+    def __init__(self, recipe: Recipe, agents: Agents, device: torch.device) -> None:
         self.recipe, self.device = recipe, device
-        self.tables = tables(recipe)
+        self.contests = main_contests(recipe)
         self.opponents: dict[str, BatchAgent | None] = {"none": None}
         if recipe.game != "solitaire":
             self.opponents = {
-                name: None if name == BEST else on_device(load_agent(name, recipe.game), device)
+                name: None if name == BEST else on_device(agents[name], device)
                 for name in recipe.evaluation.opponents
             }
 
@@ -58,12 +73,13 @@ class Judge:
                     continue
                 opponent = TorchAgent(load_network(best), self.device, BEST)
                 seed += steps  # new deals, or a lucky holder would stay lucky
-            for rules in self.tables:
+            for contest in self.contests:
                 deals = self.recipe.evaluation.deals
-                result = kc_eval.evaluate(
-                    agent, opponent, game=rules.game, deals=deals, seed=seed, **asdict(rules)
+                found = kc_eval.evaluate(
+                    agent, opponent, deals=deals, seed=seed, **options_of(contest)
                 )
-                yield Score(name, rules.seats, result.share, result.low, result.high, result.games)
+                figures = found.share, found.low, found.high, found.games
+                yield Score(name, contest.target, contest.rules.seats, *figures)
 
     def verdict(self, scores: list[Score], best_score: float) -> tuple[bool, float]:
         """Whether these weights become the best, and the score for later ones to beat."""

@@ -6,8 +6,8 @@ from typing import Any
 
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.files import PathLike
-from kc_training.runs.folder import RunFolder
 from kc_training.recipes.recipe import Recipe
+from kc_training.runs.folder import RunFolder
 
 _BUDGET = {"steps", "minutes"}
 

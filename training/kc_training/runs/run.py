@@ -14,13 +14,14 @@ from kc_agents.policy.network import Network
 from kc_agents.policy.weights import save_network
 from kc_env.core import files
 from kc_env.core.errors import OptionError
+from kc_training.learner.lineups import Agents
+from kc_training.learner.ppo import SelfPlayPPO
+from kc_training.learner.warm_start import WarmStartedPPO
+from kc_training.recipes.recipe import Recipe
 from kc_training.runs import checkpoint
 from kc_training.runs.curves import draw_curves
 from kc_training.runs.folder import Log, RunFolder, writing
 from kc_training.runs.judging import Judge
-from kc_training.learner.ppo import SelfPlayPPO
-from kc_training.recipes.recipe import Recipe
-from kc_training.learner.warm_start import WarmStartedPPO
 
 _ENDLESS = 2**62  # the steps that SB3 is told of when the budget is in minutes
 
@@ -59,12 +60,14 @@ class Run(BaseCallback):
     model: SelfPlayPPO
     folder: RunFolder
 
-    def __init__(self, recipe: Recipe, device: torch.device, start: Network | None) -> None:
+    def __init__(
+        self, recipe: Recipe, agents: Agents, device: torch.device, start: Network | None
+    ) -> None:
         super().__init__()
         self.recipe = recipe
-        self.judge = Judge(recipe, device)
+        self.judge = Judge(recipe, agents, device)
         learner = WarmStartedPPO if recipe.warm_start.share else SelfPlayPPO
-        self.model = learner(recipe, device, self.progress, start)
+        self.model = learner(recipe, agents, device, self.progress, start)
         checkpoint.check_size(self.model)
         self.so_far = checkpoint.Progress()
         self.interrupted = False
@@ -161,15 +164,15 @@ class Run(BaseCallback):
         scores = list(self.judge.scores(network, steps, self.folder.best))
         for score in scores:
             minutes = self.so_far.seconds / 60
-            self._evaluations.add({"steps": steps, "minutes": minutes, **score._asdict()})
-            self.model.logger.record(f"eval/{score.opponent}/{score.players}", score.share)
+            self._evaluations.add({"steps": steps, "minutes": minutes, **score.row()})
+            self.model.logger.record(f"eval/{score.label}/{score.players}", score.share)
         is_best, self.so_far.best_score = self.judge.verdict(scores, self.so_far.best_score)
         if is_best:
             self._save_weights(self.folder.best)
         self.so_far.evaluated_at = steps
         if scores:
             first = scores[0]
-            whom = "won" if first.players == 1 else f"against {first.opponent}"
+            whom = "won" if first.players == 1 else f"against {first.label}"
             self.headline = f"{first.share:.1%} {whom}"
             draw_curves(self.folder.path / "curves.png", self._evaluations.rows)
 

@@ -6,29 +6,28 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
+import torch
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 
-from kc_agents.loading.names import weights_file
-from kc_agents.policy.network import Network
 from kc_agents.policy.agent import PolicyAgent
-from kc_agents.policy.weights import load_network
-from kc_env.core import files
 from kc_env.catalog import SOLITAIRE, spec
-from kc_env.core.errors import OptionError, brief
-from kc_env.core.errors import printable
-from kc_training.learner.carried import carried
-from kc_training.runs.folder import RunFolder, writing
+from kc_env.core import files
+from kc_env.core.errors import OptionError, brief, printable
 from kc_training.learner.hardware import choose_device, tuned_for
+from kc_training.learner.lineups import Agents, load_agents
 from kc_training.recipes.recipe import Recipe
+from kc_training.runs.folder import RunFolder, writing
 from kc_training.runs.resuming import recipe_to_resume
 from kc_training.runs.run import Run
+from kc_training.runs.starting import fitted_to, starting_agent
 
 _ECHO_SECONDS = 1  # `timeout` and other wrappers deliver one signal twice
 
@@ -88,15 +87,38 @@ def train(
         chosen = chosen.override(changes)
     if game not in (None, chosen.game):
         raise OptionError(f"the recipe is for the {chosen.game} game, not the {game} game")
-    start = None
+    folder_for = partial(_claim_new_folder, recipe)
+    agents = load_agents(chosen)
     if chosen.init and not (folder and folder.checkpoint.exists()):
-        start = starting_weights(chosen.init, chosen.game)
-        chosen = chosen.override({"network": asdict(start.shape)})
+        agents |= {chosen.init: starting_agent(chosen.init, chosen.game)}
+    return run_recipe(
+        chosen, agents, folder or folder_for, resume, where, threads, callbacks, progress
+    )
+
+
+def run_recipe(
+    recipe: Recipe,
+    agents: Agents,
+    place: RunFolder | Callable[[], RunFolder],
+    resume: bool,
+    device: torch.device,
+    threads: int | None,
+    callbacks: list[BaseCallback],
+    progress: bool,
+) -> Training:
+    """`train` for checked arguments. `place` is the folder, or what claims a new one."""
+    start = None
+    if recipe.init and not (isinstance(place, RunFolder) and place.checkpoint.exists()):
+        agent = agents[recipe.init]
+        assert isinstance(agent, PolicyAgent)
+        start, recipe = agent.network, fitted_to(recipe, agent.network)
 
     console = Console(stderr=True, quiet=not progress, markup=False, highlight=False, emoji=False)
-    with tuned_for(where, threads):
-        run = Run(chosen, where, start)  # the last that can refuse a new run, before any file
-        folder = folder or _claim_new_folder(recipe)
+    with tuned_for(device, threads):
+        run = Run(
+            recipe, agents, device, start
+        )  # the last that can refuse a new run, before any file
+        folder = place if isinstance(place, RunFolder) else place()
         with folder.held(), _signals_interrupt(run):
             if not resume:
                 folder.check_unused()  # again, now that no other process can get in
@@ -152,14 +174,6 @@ def _claim_new_folder(recipe: Recipe | files.PathLike | None) -> RunFolder:
             with suppress(FileExistsError):
                 path.mkdir()
                 return RunFolder(path)
-
-
-def starting_weights(init: str, game: str) -> Network:
-    if isinstance(agent := carried(init), PolicyAgent):
-        return agent.network
-    if (file := weights_file(init, game)) is None:
-        raise OptionError(f"init must be ppo, a run folder or a weights file, and {init} is none")
-    return load_network(file, game)
 
 
 @contextmanager

@@ -9,15 +9,15 @@ from typing import Any
 
 from rich.console import Console
 
-import kc_agents
-from kc_agents.policy.agent import PolicyAgent
 from kc_env.core import files
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import OptionError, brief, printable
 from kc_eval.results import RELEASE
-from kc_training.recipes.recipe import BEST, SELF, SNAPSHOTS, Recipe
+from kc_training.learner.lineups import load_agents
+from kc_training.recipes.recipe import Recipe
 from kc_training.runs.folder import RunFolder
-from kc_training.runs.training import new_folder, path_text, starting_weights
+from kc_training.runs.starting import starting_agent
+from kc_training.runs.training import new_folder, path_text
 from kc_training.sweeps.cluster import Demand, Runner, on_ray
 from kc_training.sweeps.halving import Contender, contenders, halve
 from kc_training.sweeps.plan import Plan
@@ -143,13 +143,6 @@ def _plan_to_resume(
 
 def _agents(field: list[Contender]) -> dict[str, BatchAgent]:
     """Every agent that the recipes name, loaded here, where their files are."""
-    agents: dict[str, BatchAgent] = {}
     recipes = [contender.recipe for contender in field]
-    for init in {recipe.init for recipe in recipes if recipe.init}:
-        agents[init] = PolicyAgent(starting_weights(init, recipes[0].game), init)
-    for recipe in recipes:
-        if recipe.game == "cross":
-            names = {name for name, weight in recipe.opponents.items() if weight}
-            names = names - {SELF, SNAPSHOTS} | set(recipe.evaluation.opponents) - {BEST}
-            agents |= {name: kc_agents.load(name) for name in sorted(names - agents.keys())}
-    return agents
+    inits = {recipe.init for recipe in recipes if recipe.init}
+    return load_agents(*recipes) | {init: starting_agent(init, recipes[0].game) for init in inits}

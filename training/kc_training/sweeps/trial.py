@@ -15,14 +15,13 @@ from stable_baselines3.common.callbacks import BaseCallback
 import kc_agents
 import kc_eval
 from kc_env.core import files
-from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import FormatError
-from kc_env.core.position import Rules
-from kc_training.learner.carried import carrying, load_agent
+from kc_training.learner.hardware import choose_device
+from kc_training.learner.lineups import Agents, Contest
 from kc_training.recipes.recipe import BEST, Recipe
 from kc_training.runs.folder import RunFolder
-from kc_training.runs.judging import tables
-from kc_training.runs.training import train
+from kc_training.runs.judging import main_contests, options_of
+from kc_training.runs.training import run_recipe
 
 FORMAT, VERSION = "kings-corner-trial", 1
 _SCORES = "trial.json"
@@ -81,16 +80,16 @@ class Job:
     deals: int
 
 
-def yardstick(recipe: Recipe) -> tuple[str | None, tuple[Rules, ...]]:
+def yardstick(recipe: Recipe) -> tuple[str | None, tuple[Contest, ...]]:
     """Whom a trial is scored against, and at which tables."""
     fixed = [name for name in recipe.evaluation.opponents if name != BEST] or ["heuristic"]
-    return fixed[-1] if recipe.game == "cross" else None, tuple(tables(recipe))
+    return fixed[-1] if recipe.game == "cross" else None, tuple(main_contests(recipe))
 
 
 def work(
     job: Job,
     start: Mapping[str, bytes],
-    agents: Mapping[str, BatchAgent],
+    agents: Agents,
     scratch: Path,
     threads: int,
     device: str,
@@ -101,17 +100,11 @@ def work(
     folder.write({folder.recipe.name: job.recipe.to_toml().encode(), **start})
     done = False
     while not done:
-        with carrying(agents):
-            training = train(
-                out=scratch,
-                resume=True,
-                device=device,
-                threads=threads,
-                callback=_Pause(job.until, job.recipe.checkpoint_seconds),
-                progress=False,
-            )
-            if done := not training.interrupted:
-                folder.add_score(Score(_share(job, scratch), training.steps, training.minutes))
+        recipe, pause = Recipe.load(folder.recipe), _Pause(job.until, job.recipe.checkpoint_seconds)
+        where = choose_device(device)
+        training = run_recipe(recipe, agents, folder, True, where, threads, [pause], progress=False)
+        if done := not training.interrupted:
+            folder.add_score(Score(_share(job, scratch, agents), training.steps, training.minutes))
         paths = [path for path in scratch.rglob("[!.]*") if path.is_file()]
         contents = {path.relative_to(scratch).as_posix(): path.read_bytes() for path in paths}
         for events in scratch.glob("tensorboard/*"):  # each stretch of training begins a new one
@@ -119,21 +112,19 @@ def work(
         yield contents, done
 
 
-def _share(job: Job, folder: Path) -> float:
+def _share(job: Job, folder: Path, agents: Agents) -> float:
     """The share of the agent that the folder loads as, averaged over its table sizes.
 
     Settings meet the same deals, which sharpens their comparison. Seeds meet different ones, so
-    the spread across seeds covers the deals' luck too. So do rounds, so no luck counts twice.
+    the spread across seeds covers the deals' noise too. So do rounds, so none of it counts twice.
     """
     recipe = job.recipe
-    name, all_rules = yardstick(recipe)
-    agent, opponent = kc_agents.load(folder, recipe.game), name and load_agent(name, recipe.game)
+    name, contests = yardstick(recipe)
+    agent, opponent = kc_agents.load(folder, recipe.game), name and agents.get(name, name)
     seed = (_SEED + (job.round << 56) + (recipe.seed << 24)) % 2**64
     return fmean(
-        kc_eval.evaluate(
-            agent, opponent, game=recipe.game, deals=job.deals, seed=seed, **asdict(rules)
-        ).share
-        for rules in all_rules
+        kc_eval.evaluate(agent, opponent, deals=job.deals, seed=seed, **options_of(contest)).share
+        for contest in contests
     )
 
 

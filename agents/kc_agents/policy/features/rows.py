@@ -55,6 +55,13 @@ def put_steps(row: Array, field: Span, value: int, first: int) -> None:
 
 
 @kernel
+def put_levels(row: Array, field: Span, value: int, levels: tuple[int, ...]) -> None:
+    """Whether `value` reaches each of these levels."""
+    for place, level in enumerate(levels):
+        row[field.start + place] = value >= level
+
+
+@kernel
 def shifted(field: Span, by: int) -> Span:
     """A field of a group, in a row where that group starts at `by`."""
     return Span(field.start + by, field.size)

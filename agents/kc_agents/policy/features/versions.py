@@ -5,12 +5,13 @@ from types import ModuleType
 
 from kc_agents.policy.features.cross import candidates as cross_candidates
 from kc_agents.policy.features.cross import v1 as cross_v1
+from kc_agents.policy.features.cross import v2 as cross_v2
 from kc_agents.policy.features.rows import Layout
 from kc_agents.policy.features.solitaire import candidates as solitaire_candidates
 from kc_agents.policy.features.solitaire import v1 as solitaire_v1
 from kc_env.core.options import one_of
 
-FIRST = "features-v1"
+FIRST, FOR_MATCHES = "features-v1", "features-v2"
 CANDIDATES = {"cross": cross_candidates, "solitaire": solitaire_candidates}
 
 
@@ -20,6 +21,7 @@ class FeatureSet:
 
     game: str
     kernels: ModuleType
+    sees_scores: bool = False
 
     @property
     def name(self) -> str:
@@ -36,7 +38,11 @@ class FeatureSet:
         return layout
 
 
-_ALL = (FeatureSet("cross", cross_v1), FeatureSet("solitaire", solitaire_v1))
+_ALL = (
+    FeatureSet("cross", cross_v1),
+    FeatureSet("cross", cross_v2, sees_scores=True),
+    FeatureSet("solitaire", solitaire_v1),
+)
 
 
 def versions(game: str) -> dict[str, FeatureSet]:
