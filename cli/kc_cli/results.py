@@ -14,14 +14,20 @@ import typer
 
 if TYPE_CHECKING:
     from kc_eval import Evaluation, Tournament
-    from kc_eval.reports.tables import Table as PlainTable
+    from kc_eval.reports.tables import TextTable
 
 Game = Annotated[
     str | None,
     typer.Option(metavar="cross|solitaire", help="Which game. [default: the agents', or cross]"),
 ]
+Match = Annotated[
+    int | None,
+    typer.Option(metavar="TARGET", help="Play whole matches to this many points, usually 25."),
+]
 Deals = Annotated[int, typer.Option(metavar="N", help="Deals; each is played from every seat.")]
-Seed = Annotated[int, typer.Option(metavar="S", help="Which deals, and the agents' luck.")]
+Seed = Annotated[
+    int, typer.Option(metavar="S", help="Which deals, and the agents' random choices.")
+]
 Workers = Annotated[
     int | None,
     typer.Option(metavar="N", help="Processes to play in. [default: 1; with --ray local, all]"),
@@ -57,7 +63,7 @@ def check_outputs(*files: Path | None, folder: Path | None = None) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
+def progress_bar(unit: str = "games") -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal's stderr. Whatever agents print meanwhile goes to stderr, too."""
     from rich import progress
     from rich.console import Console
@@ -76,7 +82,7 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
     task = bar.add_task("starting", total=None)
     with redirect_stdout(sys.stderr), bar:
         yield lambda done, total: bar.update(
-            task, completed=done, total=total, description=f"{done:,} of {total:,} games"
+            task, completed=done, total=total, description=f"{done:,} of {total:,} {unit}"
         )
 
 
@@ -108,7 +114,7 @@ def _print_tables(result: Evaluation | Tournament) -> None:
     print_tables(tables.headline(result), tables.conditions(result), tables.tables(result))
 
 
-def print_tables(headline: str, conditions: list[str], tables: list[PlainTable]) -> None:
+def print_tables(headline: str, conditions: list[str], tables: list[TextTable]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table

@@ -9,12 +9,11 @@ from typing import Any
 from kc_agents.loading.names import AgentLike
 from kc_env.core.errors import OptionError
 from kc_env.core.options import one_of, valid_seed, whole_number
-from kc_env.core.position import Rules
 from kc_env.cross.rules import MAX_SEATS
 from kc_env.cross.view import CrossRules
-from kc_eval.blocks import KEEPS, WIN, Block, Tally, split
-from kc_eval.field import MAX_DEALS, Field
+from kc_eval.blocks import KEEPS, MAX_DEALS, WIN, Block, Sums, split
 from kc_eval.results import RELEASE, Entrant, Evaluation
+from kc_eval.roster import Roster
 from kc_eval.workers import runner
 
 MAX_RECORDS = 100_000
@@ -25,6 +24,7 @@ def evaluate(
     opponent: AgentLike | Sequence[AgentLike] | None = "heuristic",
     *,
     game: str | None = None,
+    match: int | None = None,
     deals: int = 10_000,
     seed: int = 0,
     workers: int | None = None,
@@ -40,7 +40,8 @@ def evaluate(
     Agents are given as to `kc_agents.load`, or as objects. `opponent` fills every other seat, or
     is a list of one for each. In the solitaire it plays the same deals, for the paired difference,
     unless it is None. `game` defaults to the one that the rules or the agents belong to, and
-    otherwise to the cross game. `rules` are `players` and the house rules.
+    otherwise to the cross game. `rules` are `players` and the house rules. With `match=25` each
+    deal starts a whole match to 25 points, and what is said here of games goes for matches.
 
     `workers` processes, or the Ray cluster at `ray`, give the same numbers sooner. `keep` is
     "all", "wins", "draws" or "losses": the first `keep_limit` such games come back as `records`.
@@ -51,28 +52,28 @@ def evaluate(
     wanted = 0 if keep is None else keep_limit
     keep = one_of("the games to keep", "all" if keep is None else keep, KEEPS)
     opponents = _listed(opponent)
-    entry = Field.gather([agent, *opponents], game, rules, trust)
-    if len(opponents) > 1 and entry.rules.game == "cross" and "players" not in rules:
-        entry = replace(entry, rules=CrossRules(len(opponents) + 1, **rules))
-    chairs = _chairs(entry)
-    entrants = [entry.entrants[place] for place in chairs]
+    roster = Roster.gather([agent, *opponents], game, rules, match, trust)
+    if len(opponents) > 1 and roster.rules.game == "cross" and "players" not in rules:
+        roster = replace(roster, rules=CrossRules(len(opponents) + 1, **rules))
+    lineup = _lineup(roster)
+    entrants = [roster.entrants[place] for place in lineup]
     names = tuple(entrant.name for entrant in entrants)
-    tally, seats = Tally(), entry.rules.seats
+    sums, seats = Sums(), roster.rules.seats
 
     def blocks() -> Iterator[Block]:
-        for some in split(deals, entry.agents):
-            missing = max(wanted - len(tally.records), 0)
-            yield Block(entry.rules, chairs, seed, some, missing, keep, names)
+        for some in split(deals, roster.agents, roster.match):
+            missing = max(wanted - len(sums.kept), 0)
+            yield Block(roster.rules, roster.match, lineup, seed, some, missing, keep, names)
 
-    with runner(entry.agents, workers, ray) as run:
+    with runner(roster.agents, workers, ray) as run:
         if progress:
             progress(0, deals * seats)
         for block, played in run(blocks()):
-            tally.add(played)
-            del tally.records[wanted:]
+            sums.add(played)
+            del sums.kept[wanted:]
             if progress:
                 progress(block.deals.stop * seats, deals * seats)
-    return _summarise(tally, entrants, entry.rules, seed)
+    return _summarise(sums, entrants, roster, seed)
 
 
 def _listed(opponent: AgentLike | Sequence[AgentLike] | None) -> list[AgentLike]:
@@ -83,21 +84,24 @@ def _listed(opponent: AgentLike | Sequence[AgentLike] | None) -> list[AgentLike]
     return [] if opponent is None else [opponent]
 
 
-def _chairs(entry: Field) -> tuple[int, ...]:
-    agent, *others = entry.places
-    seats = entry.rules.seats
+def _lineup(roster: Roster) -> tuple[int, ...]:
+    """Each player's place among the agents. A lone opponent fills all the other seats."""
+    agent, *others = roster.places
+    seats = roster.rules.seats
     if seats == 1 and len(others) > 1:
         raise OptionError(f"the solitaire is compared with one other agent, not {len(others)}")
     if seats > 1 and len(others) not in (1, seats - 1):
         valid = "1 opponent" if seats == 2 else f"1 opponent or {seats - 1}"
         raise OptionError(f"a table of {seats} takes {valid}, not {len(others)}")
-    return (agent, *(others * (seats - 1) if seats > 1 and len(others) == 1 else others))
+    if seats > 1 and len(others) == 1:
+        others *= seats - 1
+    return (agent, *others)
 
 
-def _summarise(tally: Tally, entrants: Sequence[Entrant], rules: Rules, seed: int) -> Evaluation:
-    deals, counts = tally.points.count, tally.counts
-    games, alone = deals * rules.seats, rules.seats == 1
-    share = tally.points.estimate(WIN, games=rules.seats)
+def _summarise(sums: Sums, entrants: Sequence[Entrant], roster: Roster, seed: int) -> Evaluation:
+    rules, deals, counts = roster.rules, sums.points.count, sums.counts
+    episodes, alone = deals * rules.seats, rules.seats == 1
+    share = sums.points.estimate(WIN, games=rules.seats)
     return Evaluation(
         agent=entrants[0],
         opponents=tuple(entrants[1:]),
@@ -105,18 +109,20 @@ def _summarise(tally: Tally, entrants: Sequence[Entrant], rules: Rules, seed: in
         seed=seed,
         release=RELEASE,
         deals=deals,
-        games=games,
+        games=episodes,
+        match=roster.match,
         share=share.value,
         low=share.low,
         high=share.high,
         wins=counts["wins"],
-        draws=games - counts["wins"] - counts["losses"],
+        draws=episodes - counts["wins"] - counts["losses"],
         losses=counts["losses"],
-        seats=tuple(seat.estimate(WIN) for seat in tally.seats),
-        cards_left=counts["cards"] / games,
-        blocked=None if alone else counts["blocked"] / games,
-        winnable=tally.winnable.count / deals if alone else None,
-        winnable_won=tally.winnable.estimate(WIN) if tally.winnable.count else None,
-        difference=tally.lead.estimate(WIN, least=-1) if tally.lead.count else None,
-        records=tuple(tally.records),
+        seats=tuple(seat.estimate(WIN) for seat in sums.seats),
+        cards_left=counts["cards"] / counts["games"],
+        blocked=None if alone else counts["blocked"] / counts["games"],
+        winnable=sums.winnable.count / deals if alone else None,
+        winnable_won=sums.winnable.estimate(WIN) if sums.winnable.count else None,
+        difference=sums.lead.estimate(WIN, least=-1) if sums.lead.count else None,
+        games_per_match=counts["games"] / episodes if roster.match else None,
+        records=tuple(record for games in sums.kept for record in games),
     )

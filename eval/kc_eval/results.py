@@ -10,6 +10,7 @@ from kc_env.core.record import Record
 from kc_eval.statistics import Estimate
 
 RELEASE = version("kings-corner-rl")
+_OF_MATCHES = ("match", "games_per_match")  # the JSON of single games lacks these keys
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,9 @@ class Result:
     seed: int
     deals: int
     games: int
+    """How many were played. With a `match`, it counts matches, as do the shares and the wins."""
+    match: int | None = None
+    """The target, if whole matches were played."""
 
     @property
     def game(self) -> str:
@@ -42,6 +46,8 @@ class Result:
         """Every field but the records of games, after the format, its version and the game."""
         values = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
         values["rules"] = self.rules.to_dict()
+        if self.match is None:
+            values = {key: value for key, value in values.items() if key not in _OF_MATCHES}
         header = {"format": self.FORMAT, "version": self.VERSION, "game": self.game}
         return json.dumps(header | values, default=asdict, indent=2) + "\n"
 
@@ -62,7 +68,7 @@ class Evaluation(Result):
     draws: int
     losses: int
     seats: tuple[Estimate, ...]
-    """The share from each seat; seat 0 moves first."""
+    """The share from each seat; seat 0 moves first. A match goes by the seat of its first game."""
     cards_left: float
     """The mean, at the end of a game: in the agent's hand, or in the solitaire's stock."""
     blocked: float | None = None
@@ -72,7 +78,9 @@ class Evaluation(Result):
     winnable_won: Estimate | None = None
     difference: Estimate | None = None
     """The solitaire's win rate less the opponent's, paired by deal."""
+    games_per_match: float | None = None
     records: tuple[Record, ...] = field(default=(), repr=False)
+    """The games that were kept. Those of a match follow one another."""
 
 
 @dataclass(frozen=True, kw_only=True)

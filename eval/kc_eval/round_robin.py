@@ -1,29 +1,33 @@
 """Every agent against every other, on the same deals."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import combinations, permutations
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from kc_agents.loading.names import AgentLike
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import valid_seed, whole_number
-from kc_eval.blocks import GROUPS, WIN, Block, Tally, split
-from kc_eval.field import MAX_DEALS, Field
+from kc_env.kernels.jit import Array
+from kc_eval.blocks import GROUPS, MAX_DEALS, WIN, Block, Sums, split
 from kc_eval.ratings import rate
 from kc_eval.results import RELEASE, Tournament
+from kc_eval.roster import Roster
 from kc_eval.statistics import Estimate
 from kc_eval.workers import runner
 
 MAX_AGENTS = 64
+
+_Pair: TypeAlias = tuple[int, int]
+"""The places of a measured agent and of the one in all its other seats."""
 
 
 def tournament(
     agents: Iterable[AgentLike],
     *,
     game: str | None = None,
+    match: int | None = None,
     deals: int = 2_000,
     seed: int = 0,
     workers: int | None = None,
@@ -38,67 +42,79 @@ def tournament(
     a deal goes to the one that wins it, and is a draw if both do or neither does.
     """
     deals, seed = whole_number("deals", deals, 1, MAX_DEALS), valid_seed(seed)
-    entry = _gather(agents, game, rules, trust)
-    seats, count = entry.rules.seats, len(entry.agents)
-    rivals = max(seats - 1, 1)
-    pairs = list(combinations(range(count), 2) if rivals == 1 else permutations(range(count), 2))
-    done, games = 0, len(pairs) * deals * (rivals + 1)
-    tallies: dict[Sequence[int], Tally] = defaultdict(Tally)
+    roster = _gather(agents, game, rules, match, trust)
+    seats, places = roster.rules.seats, range(len(roster.agents))
+    opponents = max(seats - 1, 1)
+    # Heads-up, one agent's share gives the other's.
+    pairs = list(combinations(places, 2) if opponents == 1 else permutations(places, 2))
+    done, episodes = 0, len(pairs) * deals * (opponents + 1)
+    sums = {pair: Sums() for pair in pairs}
 
     def blocks() -> Iterator[Block]:
         for one, other in pairs:
-            for some in split(deals, [entry.agents[one], entry.agents[other]]):
-                yield Block(entry.rules, (one, *[other] * rivals), seed, some)
+            lineup = (one, *[other] * opponents)
+            for some in split(deals, [roster.agents[one], roster.agents[other]], roster.match):
+                yield Block(roster.rules, roster.match, lineup, seed, some)
 
-    with runner(entry.agents, workers, ray) as run:
+    with runner(roster.agents, workers, ray) as run:
         if progress:
-            progress(0, games)
+            progress(0, episodes)
         for block, played in run(blocks()):
-            tallies[block.chairs[:2]].add(played)
-            done += len(block.deals) * (rivals + 1)
+            sums[block.lineup[0], block.lineup[1]].add(played)
+            done += len(block.deals) * len(block.lineup)
             if progress:
-                progress(done, games)
+                progress(done, episodes)
 
-    shares = {pair: _share(tallies[pair], seats) for pair in pairs}
-    if rivals == 1:
-        shares |= {(b, a): _complement(share) for (a, b), share in shares.items()}
-    groups = np.arange(min(deals, GROUPS))
-    sizes = deals // GROUPS + (groups < deals % GROUPS)
-    scores = np.array([tallies[pair].groups[groups] for pair in pairs]) / (WIN * seats)
-    ratings, misfit = rate(
-        pairs, scores if seats > 1 else (scores + sizes) / 2, sizes, rivals, seed
-    )
+    shares = {pair: _share(sums[pair], seats) for pair in pairs}
+    if opponents == 1:
+        shares |= {(other, one): _complement(share) for (one, other), share in shares.items()}
+    ratings, misfit = rate(pairs, *_by_group(sums, deals, seats), opponents, seed)
     return Tournament(
         release=RELEASE,
-        rules=entry.rules,
+        rules=roster.rules,
         seed=seed,
         deals=deals,
-        games=games,
-        agents=entry.entrants,
-        table=tuple(tuple(shares.get((a, b)) for b in range(count)) for a in range(count)),
+        games=episodes,
+        match=roster.match,
+        agents=roster.entrants,
+        table=tuple(tuple(shares.get((row, column)) for column in places) for row in places),
         ratings=ratings,
         misfit=misfit,
     )
 
 
 def _gather(
-    agents: Iterable[AgentLike], game: str | None, rules: dict[str, Any], trust: bool
-) -> Field:
+    agents: Iterable[AgentLike],
+    game: str | None,
+    rules: dict[str, Any],
+    match: int | None,
+    trust: bool,
+) -> Roster:
     if isinstance(agents, str) or not isinstance(agents, Iterable):
         raise OptionError(f"a tournament takes a list of agents, not {brief(agents)}")
     asked = list(agents)
     whole_number("the number of agents", len(asked), 2, MAX_AGENTS)
-    entry = Field.gather(asked, game, rules, trust)
-    for place, entrant in enumerate(entry.entrants):
-        if entry.places.count(place) > 1:
+    roster = Roster.gather(asked, game, rules, match, trust)
+    for place, entrant in enumerate(roster.entrants):
+        if roster.places.count(place) > 1:
             raise OptionError(f"agent {entrant.name} is entered twice")
-    return entry
+    return roster
 
 
-def _share(tally: Tally, seats: int) -> Estimate:
+def _by_group(sums: Mapping[_Pair, Sums], deals: int, seats: int) -> tuple[Array, Array]:
+    """Each pairing's summed shares in each group of deals, and the sizes of the groups."""
+    groups = np.arange(min(deals, GROUPS))
+    sizes = deals // GROUPS + (groups < deals % GROUPS)
+    scores = np.array([pairing.groups[groups] for pairing in sums.values()]) / (WIN * seats)
+    if seats == 1:  # a lead of -1, 0 or 1 is a share of 0, a half or 1
+        scores = (scores + sizes) / 2
+    return scores, sizes
+
+
+def _share(sums: Sums, seats: int) -> Estimate:
     if seats > 1:
-        return tally.points.estimate(WIN, games=seats)
-    lead = tally.lead.estimate(WIN, least=-1)
+        return sums.points.estimate(WIN, games=seats)
+    lead = sums.lead.estimate(WIN, least=-1)
     return Estimate((1 + lead.value) / 2, (1 + lead.low) / 2, (1 + lead.high) / 2)
 
 

@@ -42,21 +42,33 @@ class Moments:
     def estimate(self, unit: int, least: int = 0, games: int = 1) -> Estimate:
         """The mean score of a game, from `least` to 1. Each number sums `games` scores in `unit`s.
 
-        The interval is Agresti and Coull's, for as many coin flips as would be this precise. A
-        short sample may show no spread, and would claim a certainty that it has not earned, so
-        its spread is pooled with that of Z² imagined numbers whose games are independent flips.
+        The interval is Agresti and Coull's, for as many coin flips as would be this precise.
         """
         value, span = self.total / (self.count * unit * games), 1 - least
+        # From here on, scores are scaled to lie between 0 and 1, as a coin's do.
         mean = (value - least) / span
         spread = (self.squares * self.count - self.total**2) / self.count
         spread /= (unit * games * span) ** 2
-        imagined = Z**2 * _flip_variance(_adjusted(mean, self.count))
-        as_flips = self.count * _flip_variance(mean)
-        flips = self.count * (as_flips + imagined) / (spread + imagined / games)
-        centre = _adjusted(mean, flips)
-        reach = Z * sqrt(_flip_variance(centre) / (flips + Z**2))
-        low, high = (least + span * min(max(centre + way * reach, 0.0), 1.0) for way in (-1, 1))
+        low, high = _agresti_coull(mean, _effective_flips(mean, spread, self.count, games))
+        low, high = least + span * low, least + span * high
         return Estimate(value, min(low, value), max(high, value))  # despite rounding
+
+
+def _effective_flips(mean: float, spread: float, count: int, games: int) -> float:
+    """How many coin flips give as precise a mean as `count` numbers with this sum of squares.
+
+    A short sample may show no spread, and would claim a certainty that it has not earned. So its
+    spread is pooled with that of Z² imagined numbers whose games are independent flips.
+    """
+    imagined = Z**2 * _flip_variance(_adjusted(mean, count))
+    spread_of_flips = count * _flip_variance(mean)
+    return count * (spread_of_flips + imagined) / (spread + imagined / games)
+
+
+def _agresti_coull(mean: float, flips: float) -> tuple[float, float]:
+    centre = _adjusted(mean, flips)
+    reach = Z * sqrt(_flip_variance(centre) / (flips + Z**2))
+    return max(centre - reach, 0.0), min(centre + reach, 1.0)
 
 
 def _adjusted(mean: float, flips: float) -> float:

@@ -18,18 +18,18 @@ from threadpoolctl import ThreadpoolController
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, KingsCornerError, one_line
 from kc_env.core.options import whole_number
-from kc_eval.blocks import Block, Tally, play
+from kc_eval.blocks import Block, Sums, play
 from kc_eval.cluster import ClusterError, connect
-from kc_eval.parcel import Parcel, play_parcel
+from kc_eval.packing import PackedAgents, play_packed
 
 MAX_WORKERS = 256
 _AHEAD = 4  # blocks handed out for each worker, so that none waits and memory stays flat
 _RETRIES = 8  # of a block whose worker or node dies; an agent that kills them all must not loop
 
-Runner: TypeAlias = Callable[[Iterable[Block]], Iterator[tuple[Block, Tally]]]
-"""Plays blocks, and gives their tallies in the same order."""
+Runner: TypeAlias = Callable[[Iterable[Block]], Iterator[tuple[Block, Sums]]]
+"""Plays blocks, and gives their sums in the same order."""
 
-_parcel: Parcel  # in a pool's worker
+_packed: PackedAgents  # in a pool's worker
 
 
 def runner(
@@ -58,7 +58,7 @@ def _thread_pools(modules: int) -> ThreadpoolController:
 @contextmanager
 def _in_pool(agents: Sequence[BatchAgent], workers: int) -> Iterator[Runner]:
     context = multiprocessing.get_context("spawn")  # a fork would inherit torch's locked threads
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (Parcel.of(agents),))
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (PackedAgents.of(agents),))
     try:
         yield partial(
             _in_order, start=lambda block: pool.submit(_play, block).result, workers=lambda: workers
@@ -78,11 +78,11 @@ def _in_pool(agents: Sequence[BatchAgent], workers: int) -> Iterator[Runner]:
 
 @contextmanager
 def _on_ray(agents: Sequence[BatchAgent], address: str, workers: int | None) -> Iterator[Runner]:
-    parcel = Parcel.of(agents)
+    packed = PackedAgents.of(agents)
     with connect(address, cpus=workers):
         import ray
 
-        task, shared = ray.remote(max_retries=_RETRIES)(play_parcel), ray.put(parcel)
+        task, shared = ray.remote(max_retries=_RETRIES)(play_packed), ray.put(packed)
         try:
             yield partial(
                 _in_order,
@@ -98,10 +98,10 @@ def _on_ray(agents: Sequence[BatchAgent], address: str, workers: int | None) -> 
 
 def _in_order(
     blocks: Iterable[Block],
-    start: Callable[[Block], Callable[[], Tally]],
+    start: Callable[[Block], Callable[[], Sums]],
     workers: Callable[[], int],
-) -> Iterator[tuple[Block, Tally]]:
-    waiting: deque[tuple[Block, Callable[[], Tally]]] = deque()
+) -> Iterator[tuple[Block, Sums]]:
+    waiting: deque[tuple[Block, Callable[[], Sums]]] = deque()
     for block in blocks:
         waiting.append((block, start(block)))
         if len(waiting) >= _AHEAD * workers():
@@ -115,9 +115,9 @@ def _names(agents: Sequence[BatchAgent]) -> str:
     return " and ".join(agent.name for agent in agents)
 
 
-def _start_worker(parcel: Parcel) -> None:
-    global _parcel
-    _parcel = parcel
+def _start_worker(packed: PackedAgents) -> None:
+    global _packed
+    _packed = packed
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     sys.stdout = sys.stderr  # an agent's prints must not mix with the parent's JSON
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -129,5 +129,5 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _play(block: Block) -> Tally:
-    return play_parcel(block, _parcel)
+def _play(block: Block) -> Sums:
+    return play_packed(block, _packed)

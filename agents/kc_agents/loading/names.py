@@ -10,7 +10,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeAlias
 
+from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.blend import MEDIUM_LAPSES, Blend
+from kc_agents.policy.sharp import Sharp
 from kc_env.batch.players import Bot, as_agent, bot_names
 from kc_env.catalog import GAMES, spec
 from kc_env.core.agent import Agent, BatchAgent
@@ -20,7 +22,8 @@ AgentLike: TypeAlias = str | os.PathLike[str] | Agent
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
 RUN_WEIGHTS = ("best.safetensors", "latest.safetensors")
-_VERSIONS = {"ppo": "ppo-v1", "ppo-v1": "ppo-v1"}
+NETWORKS = {"cross": ("ppo-v1",), "solitaire": ("ppo-v1",)}
+"""Each game's shipped networks, oldest first. `ppo` names the last."""
 _BUDGETED = re.compile(r"\s*expert\s*:.*=", re.IGNORECASE)
 _CODE = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<attribute>\w+(\.\w+)*)")
 
@@ -70,7 +73,8 @@ def load_together(
 
 
 def built_in_names(game: str) -> tuple[str, ...]:
-    return (*bot_names(game), *["medium"] * (game == "cross"), *_VERSIONS, "expert")
+    levels = ("sharp", "medium") if game == "cross" else ()
+    return (*bot_names(game), *levels, "ppo", *NETWORKS[game], "expert")
 
 
 def weights_file(agent: AgentLike, game: str = "cross") -> Path | None:
@@ -78,8 +82,8 @@ def weights_file(agent: AgentLike, game: str = "cross") -> Path | None:
     if not isinstance(agent, str | os.PathLike):
         return None
     if _games_of_name(agent):
-        version = _VERSIONS.get(str(agent).strip().lower())
-        return SHIPPED / f"{game}-{version}.safetensors" if version else None
+        name = str(agent).strip().lower()
+        return _shipped_file(name, game) if name in ("ppo", *NETWORKS[game]) else None
     text = os.path.expanduser(agent)
     if not os.path.exists(text):
         return _with_zip_suffix(text)
@@ -90,6 +94,11 @@ def weights_file(agent: AgentLike, game: str = "cross") -> Path | None:
         if os.path.isfile(path / name):
             return path / name
     raise AgentError(f"{agent} is not a run folder: it holds no {' or '.join(RUN_WEIGHTS)}")
+
+
+def _shipped_file(name: str, game: str) -> Path:
+    version = NETWORKS[game][-1] if name == "ppo" else name
+    return SHIPPED / f"{game}-{version}.safetensors"
 
 
 def _with_zip_suffix(text: str) -> Path | None:
@@ -123,11 +132,15 @@ def _built_in(name: str, game: str) -> BatchAgent:
         from kc_agents.search.expert import Expert
 
         return Expert(game=game)
+    if name == "sharp":
+        return Sharp(_shipped("ppo", game))
     if name == "medium":
-        return Blend(_built_in("ppo", game), Bot("heuristic"), MEDIUM_LAPSES, name)
-    if (path := weights_file(name, game)) is not None:
-        return _from_file(path, name, game, trust=False)
-    return Bot(name, game)
+        return Blend(_shipped("ppo", game), Bot("heuristic"), MEDIUM_LAPSES, name)
+    return Bot(name, game) if name in bot_names(game) else _shipped(name, game)
+
+
+def _shipped(name: str, game: str) -> PolicyAgent:
+    return PolicyAgent.load(_shipped_file(name, game), game, name)
 
 
 def _from_file(path: Path, name: str, game: str | None, trust: bool) -> BatchAgent:
@@ -139,8 +152,6 @@ def _from_file(path: Path, name: str, game: str | None, trust: bool) -> BatchAge
         from kc_agents.loading.zips import load_zip
 
         return load_zip(path, name, game, trust)
-    from kc_agents.policy.agent import PolicyAgent
-
     return PolicyAgent.load(path, game=game, name=name)
 
 

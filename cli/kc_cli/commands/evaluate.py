@@ -1,20 +1,12 @@
 """`kc eval`."""
 
-from __future__ import annotations
-
-import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from kc_cli import options, results
-
-if TYPE_CHECKING:
-    from kc_env import Record
-
-_SAVED = re.compile(r"(\d+)-(win|draw|loss)\.json")
 
 
 def evaluate(
@@ -31,8 +23,10 @@ def evaluate(
     players: options.Players = None,
     draw: options.Draw = None,
     kings: options.Kings = None,
+    plays: options.Plays = None,
     win: options.Win = None,
     removal: options.Removal = None,
+    match: results.Match = None,
     deals: results.Deals = 10_000,
     seed: results.Seed = 0,
     workers: results.Workers = None,
@@ -49,12 +43,15 @@ def evaluate(
         typer.Option(metavar="all|wins|draws|losses", help="Which games to save. [default: all]"),
     ] = None,
     keep_limit: Annotated[
-        int | None, typer.Option(metavar="N", help="The most games to save. [default: 100]")
+        int | None,
+        typer.Option(metavar="N", help="The most games, or matches, to save. [default: 100]"),
     ] = None,
 ) -> None:
-    """Measure an agent's share of the games, with a 95% interval."""
+    """Measure an agent's share of the games or matches, with a 95% interval."""
     import kc_eval
     from kc_env import OptionError
+    from kc_env.core.errors import printable
+    from kc_eval.saving import save_records
 
     keeping = options.given(keep=keep, keep_limit=keep_limit)
     if keeping and not save_games:
@@ -64,11 +61,12 @@ def evaluate(
     if save_games:
         keeping.setdefault("keep", "all")
     results.check_outputs(csv, html, folder=save_games)
-    with results.progress_bar() as progress:
+    with results.progress_bar("matches" if match else "games") as progress:
         result = kc_eval.evaluate(
             agent,
             opponent or "heuristic",
             game=game,
+            match=match,
             deals=deals,
             seed=seed,
             workers=workers,
@@ -76,25 +74,13 @@ def evaluate(
             trust=trust,
             progress=progress,
             **keeping,
-            **options.given(players=players, draw=draw, kings=kings, win=win, removal=removal),
+            **options.given(players=players, draw=draw, kings=kings, plays=plays),
+            **options.given(win=win, removal=removal),
         )
     with results.shown(result, as_json):
         results.write_reports(result, csv, html)
         if save_games:
-            _save(result.records, save_games.expanduser())
-
-
-def _save(records: tuple[Record, ...], folder: Path) -> None:
-    """Number the games on from those already in the folder, so that none is overwritten."""
-    from kc_env.core.errors import printable
-
-    taken = [int(found[1]) for path in folder.glob("*") if (found := _SAVED.fullmatch(path.name))]
-    for number, record in enumerate(records, start=max(taken, default=0) + 1):
-        outcome = record.replay().outcome
-        assert outcome is not None
-        won = "win" if len(outcome.winners) == 1 else "draw"
-        record.save(
-            folder / f"{number:04}-{won if record.seat in outcome.winners else 'loss'}.json"
-        )
-    count = f"{len(records):,} game{'' if len(records) == 1 else 's'}"
-    print(f"kc: saved {count} in {printable(str(folder))}", file=sys.stderr)
+            save_records(result.records, save_games)
+            saved = len(result.records)
+            count = f"{saved:,} game{'' if saved == 1 else 's'}"
+            print(f"kc: saved {count} in {printable(str(save_games))}", file=sys.stderr)

@@ -15,8 +15,10 @@ def tournament(
     players: options.Players = None,
     draw: options.Draw = None,
     kings: options.Kings = None,
+    plays: options.Plays = None,
     win: options.Win = None,
     removal: options.Removal = None,
+    match: results.Match = None,
     deals: results.Deals = 2_000,
     seed: results.Seed = 0,
     workers: results.Workers = None,
@@ -30,17 +32,19 @@ def tournament(
     import kc_eval
 
     results.check_outputs(csv, html)
-    with results.progress_bar() as progress:
+    with results.progress_bar("matches" if match else "games") as progress:
         result = kc_eval.tournament(
             agents,
             game=game,
+            match=match,
             deals=deals,
             seed=seed,
             workers=workers,
             ray=ray,
             trust=trust,
             progress=progress,
-            **options.given(players=players, draw=draw, kings=kings, win=win, removal=removal),
+            **options.given(players=players, draw=draw, kings=kings, plays=plays),
+            **options.given(win=win, removal=removal),
         )
     with results.shown(result, as_json):
         results.write_reports(result, csv, html)

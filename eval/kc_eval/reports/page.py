@@ -8,7 +8,7 @@ from html import escape
 from kc_env.core.errors import KingsCornerError, printable
 from kc_eval.reports import tables
 from kc_eval.reports.curves import Point, curves_file, read_curves, title_of
-from kc_eval.reports.tables import Table, label
+from kc_eval.reports.tables import TextTable, label
 from kc_eval.results import Evaluation, Tournament
 
 _STYLE = """
@@ -59,7 +59,7 @@ def _image(svg: str, description: str) -> str:
     return f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{data}">'
 
 
-def _table(table: Table) -> Iterator[str]:
+def _table(table: TextTable) -> Iterator[str]:
     if table.title:
         yield f"<h2>{escape(table.title)}</h2>"
     header = "".join(f"<th>{escape(cell)}</th>" for cell in table.header)

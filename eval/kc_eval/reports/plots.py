@@ -82,7 +82,8 @@ def shares(result: Evaluation) -> str:
     with _axes(svg := io.StringIO(), 7, 0.9 + 0.35 * len(named)) as axes:
         _intervals(axes, named)
         axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.set_xlabel("share" if result.game == "cross" else "win rate")
+        measure = "share of matches" if result.match else "share"
+        axes.set_xlabel(measure if result.game == "cross" else "win rate")
     return svg.getvalue()
 
 

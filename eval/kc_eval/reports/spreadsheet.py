@@ -15,6 +15,10 @@ COLUMNS = (
     *("agent", "opponent", "measure", "value", "low", "high"),
     *("deals", "game", "rules", "seed", "sha256", "release", "format", "version"),
 )
+_OTHER_MEASURES = (
+    *("games", "wins", "draws", "losses", "cards_left", "blocked"),
+    *("winnable", "winnable_won", "difference", "games_per_match"),
+)
 
 _Figure: TypeAlias = tuple[Entrant, tuple[Entrant, ...], str, Estimate | float | None]
 
@@ -22,6 +26,8 @@ _Figure: TypeAlias = tuple[Entrant, tuple[Entrant, ...], str, Estimate | float |
 def csv_report(result: Evaluation | Tournament) -> str:
     """The text of a CSV file. A name that a spreadsheet would run gets an apostrophe in front."""
     rules = " ".join(f"{rule}={value}" for rule, value in result.rules.to_dict().items())
+    if result.match:
+        rules += f" match={result.match}"
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(COLUMNS)
@@ -45,8 +51,7 @@ def _of_evaluation(result: Evaluation) -> Iterator[_Figure]:
         "share": Estimate(result.share, result.low, result.high),
         **{f"seat_{number}": share for number, share in enumerate(result.seats)},
     }
-    others = "games wins draws losses cards_left blocked winnable winnable_won difference"
-    figures |= {measure: getattr(result, measure) for measure in others.split()}
+    figures |= {measure: getattr(result, measure) for measure in _OTHER_MEASURES}
     return ((result.agent, result.opponents, *figure) for figure in figures.items())
 
 

@@ -8,13 +8,16 @@ from kc_eval.statistics import Estimate
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Plain text. The first column is words, and the others are figures."""
 
     title: str
     header: list[str]
     rows: list[list[str]]
     note: str = ""
+
+
+Table = TextTable
 
 
 def label(entrant: Entrant) -> str:
@@ -46,16 +49,19 @@ def conditions(result: Evaluation | Tournament) -> list[str]:
     """The lines that say how to get the result again."""
     rules = ", ".join(f"{rule}={value}" for rule, value in result.rules.to_dict().items())
     each = " for each pairing" if isinstance(result, Tournament) else ""
+    played = f"{result.games:,} games from {result.deals:,} deals"
+    if result.match:
+        played = f"{result.games:,} matches to {result.match} from {result.deals:,} series of deals"
     return [
-        f"{result.games:,} games from {result.deals:,} deals{each}, seed {result.seed}",
+        f"{played}{each}, seed {result.seed}",
         f"{result.game} game, {rules}; kings-corner-rl {result.release}",
     ]
 
 
-def tables(result: Evaluation | Tournament) -> list[Table]:
+def tables(result: Evaluation | Tournament) -> list[TextTable]:
     if isinstance(result, Tournament):
         return [_cross_table(result), _ratings(result)]
-    return [Table("", ["", "Result", "95% interval"], _measures(result))]
+    return [TextTable("", ["", "Result", "95% interval"], _measures(result))]
 
 
 def _measures(result: Evaluation) -> list[list[str]]:
@@ -65,7 +71,7 @@ def _measures(result: Evaluation) -> list[list[str]]:
 
     share = Estimate(result.share, result.low, result.high)
     if result.game == "cross":
-        rows = [measured("Share", share)]
+        rows = [measured("Share of matches" if result.match else "Share", share)]
         rows += [measured(f"  from seat {n}", seat) for n, seat in enumerate(result.seats)]
     else:
         rows = [measured("Win rate", share)]
@@ -75,18 +81,22 @@ def _measures(result: Evaluation) -> list[list[str]]:
         )
     if result.winnable_won:
         rows.append(measured("  in winnable deals", result.winnable_won))
-    plain = {
-        "Wins": f"{result.wins:,}",
-        "Draws": f"{result.draws:,}" if result.game == "cross" else None,
-        "Losses": f"{result.losses:,}",
-        "Blocked games": None if result.blocked is None else f"{result.blocked:.2%}",
-        "Winnable deals": None if result.winnable is None else f"{result.winnable:.2%}",
-        "Cards left, on average": f"{result.cards_left:.2f}",
-    }
-    return rows + [[name, value, ""] for name, value in plain.items() if value is not None]
+    can_draw = result.game == "cross" and not result.match
+    plain = [
+        ("Wins", result.wins, ","),
+        ("Draws", result.draws if can_draw else None, ","),
+        ("Losses", result.losses, ","),
+        ("Games in a match, on average", result.games_per_match, ".2f"),
+        ("Blocked games", result.blocked, ".2%"),
+        ("Winnable deals", result.winnable, ".2%"),
+        ("Cards left, on average", result.cards_left, ".2f"),
+    ]
+    return rows + [
+        [name, f"{value:{form}}", ""] for name, value, form in plain if value is not None
+    ]
 
 
-def _cross_table(result: Tournament) -> Table:
+def _cross_table(result: Tournament) -> TextTable:
     def cell(share: Estimate | None) -> str:
         if share is None:
             return "-"
@@ -99,13 +109,14 @@ def _cross_table(result: Tournament) -> Table:
         for rank, row in enumerate(order, start=1)
     ]
     column = f"{seats - 1} of the column" if seats > 2 else "the column"
-    note = f"The row's share against {column}, in %; ± covers the 95% interval."
+    share = "share of matches" if result.match else "share"
+    note = f"The row's {share} against {column}, in %; ± covers the 95% interval."
     if seats == 1:
         note += " A deal that both win, or neither, is a draw."
-    return Table("Cross-table", ["", *map(str, range(1, len(order) + 1))], rows, note)
+    return TextTable("Cross-table", ["", *map(str, range(1, len(order) + 1))], rows, note)
 
 
-def _ratings(result: Tournament) -> Table:
+def _ratings(result: Tournament) -> TextTable:
     rows = []
     for rank, place in enumerate(ranking(result), start=1):
         value, low, high = (f"{x:+z.1f}" for x in asdict(result.ratings[place]).values())
@@ -114,4 +125,4 @@ def _ratings(result: Tournament) -> Table:
         "Bradley-Terry, on the Elo scale. "
         f"They miss the cross-table by up to {100 * result.misfit:.1f} points."
     )
-    return Table("Ratings", ["", "Rating", "95% interval"], rows, note)
+    return TextTable("Ratings", ["", "Rating", "95% interval"], rows, note)

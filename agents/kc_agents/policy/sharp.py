@@ -1,0 +1,28 @@
+"""The `sharp` player: the trained one, except that it never sits on a card that it could play."""
+
+from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.choices import candidates
+from kc_env.core.agent import BatchAgent
+from kc_env.kernels.jit import Array
+
+
+class Sharp(BatchAgent):
+    """Makes the network's likeliest move among those that `plays="forced"` would allow.
+
+    With `shown_forced` the network is also told that plays are forced, if its features say so.
+    That is true of its own seat, but not of its opponents'.
+    """
+
+    _is_quick = True
+
+    def __init__(self, policy: PolicyAgent, shown_forced: bool = False) -> None:
+        self.policy, self.shown_forced = policy, shown_forced
+        self.name, self.game = "sharp", "cross"
+
+    def choose_batch(self, views: Array, seeds: Array) -> Array:
+        forced = views.copy()
+        forced["plays_forced"] = 1
+        choices = candidates(self.game, forced)
+        logits, _ = self.policy.judge(forced if self.shown_forced else views, choices)
+        moves: Array = choices.moves[choices.likeliest(logits)]
+        return moves

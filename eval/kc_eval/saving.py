@@ -1,0 +1,55 @@
+"""Saving the records of an evaluation in a folder that other evaluations may be saving to."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from filelock import FileLock
+
+from kc_env.core.errors import FormatError
+from kc_env.core.files import PathLike, expand_home
+from kc_env.core.record import Record
+from kc_env.cross.match import Match
+
+_SAVED = re.compile(r"(\d+)-(win|draw|loss)(-game\d+)?\.json")
+
+
+def save_records(records: Iterable[Record], folder: PathLike) -> None:
+    """Number the games, or the matches, on from those in the folder, so that none is replaced."""
+    episodes = list(_episodes(records))
+    if not episodes:
+        return
+    location = expand_home(folder)
+    try:
+        location.mkdir(parents=True, exist_ok=True)
+        with FileLock(location / ".lock"):
+            for number, (result, games) in enumerate(episodes, start=_last_number(location) + 1):
+                for place, record in enumerate(games, start=1):
+                    game = f"-game{place:02}" if record.target else ""
+                    record.save(location / f"{number:04}-{result}{game}.json")
+    except OSError as error:
+        raise FormatError(f"cannot write in {folder}: {error.strerror or error}") from None
+
+
+def _last_number(folder: Path) -> int:
+    found = (_SAVED.fullmatch(path.name) for path in folder.iterdir())
+    return max((int(saved[1]) for saved in found if saved), default=0)
+
+
+def _episodes(records: Iterable[Record]) -> Iterator[tuple[str, list[Record]]]:
+    """Each single game or whole match, as its result for the measured agent and its records."""
+    remaining = iter(records)
+    for first in remaining:
+        games = [first]
+        if first.target is None:
+            winners = first.replay().outcome.winners
+        else:
+            match = Match(first.rules.seats, first.target).after(first.replay())
+            while match.winner is None:
+                games.append(next(remaining))
+                match = match.after(games[-1].replay())
+            winners = (match.winner,)
+        if first.seat not in winners:
+            yield "loss", games
+        else:
+            yield "win" if len(winners) == 1 else "draw", games
