@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import SoftFileLock, Timeout
 
 from kc_env.core.errors import FormatError
 from kc_env.core.files import PathLike, expand_home
 from kc_env.core.record import Record
 from kc_env.cross.match import Match
 
+_PATIENCE = 1800  # seconds for which another process may go on saving
 _SAVED = re.compile(r"(\d+)-(win|draw|loss)(-game\d+)?\.json")
 
 
@@ -20,13 +21,16 @@ def save_records(records: Iterable[Record], folder: PathLike) -> None:
     if not episodes:
         return
     location = expand_home(folder)
+    lock = location / ".saving.lock"
     try:
         location.mkdir(parents=True, exist_ok=True)
-        with FileLock(location / ".lock"):
+        with SoftFileLock(lock, _PATIENCE):  # this kind leaves no file behind
             for number, (result, games) in enumerate(episodes, start=_last_number(location) + 1):
                 for place, record in enumerate(games, start=1):
                     game = f"-game{place:02}" if record.target else ""
                     record.save(location / f"{number:04}-{result}{game}.json")
+    except Timeout:
+        raise FormatError(f"another process is saving games: if none is, remove {lock}") from None
     except OSError as error:
         raise FormatError(f"cannot write in {folder}: {error.strerror or error}") from None
 

@@ -153,7 +153,7 @@ def test_saved_games_are_the_chosen_ones_and_overwrite_nothing(kc, folder):
     command = "eval", "patient", "--deals", 40, "--save-games", "games"
     lost = json.loads(kc(*command, "--keep", "losses", "--json").out)["losses"]
     kc(*command, "--keep", "wins", "--keep-limit", 2)
-    paths = sorted((folder / "games").glob("*.json"))
+    paths = sorted((folder / "games").iterdir())
     assert [path.name for path in paths[-3:]] == [
         f"{lost:04}-loss.json",
         f"{lost + 1:04}-win.json",
