@@ -14,9 +14,9 @@ from collections.abc import Callable
 import numpy as np
 
 import kc_agents
+from kc_agents import Expert
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates
-from kc_agents.search.expert import Expert
 from kc_agents.search.solitaire.search import best_of, guess
 from kc_agents.search.solitaire.tree import after_nodes, states_of
 from kc_env.batch.players import Bot, ask

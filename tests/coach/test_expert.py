@@ -119,7 +119,7 @@ def test_a_timed_search_goes_as_far_as_its_clock_allows(game, monkeypatch):
     """The clock here runs a millisecond for each unit of count."""
     counts, run = [], Expert._run
     clock = SimpleNamespace(perf_counter=lambda: sum(counts) / 1000)
-    monkeypatch.setattr("kc_agents.search.expert.time", clock)
+    monkeypatch.setattr("kc_agents.search.agent.time", clock)
     monkeypatch.setattr(Expert, "_run", lambda *given: (counts.append(given[-1]), run(*given))[1])
     assert Expert(game.name, seconds=0.2).choose(game.view()) in game.legal_moves()
     assert sum(counts) <= 200 and max(counts) >= 100

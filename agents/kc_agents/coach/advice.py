@@ -12,9 +12,9 @@ from kc_agents.coach.alike import as_choices, stand_ins
 from kc_agents.loading.names import AgentLike, load
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates
+from kc_agents.search.agent import SearchAgent
 from kc_agents.search.appraisal import LEAST_DOUBT
 from kc_agents.search.cross.search import quick_move
-from kc_agents.search.expert import Expert
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, brief
 from kc_env.core.position import Move, View
@@ -53,11 +53,11 @@ def advise(agent: AgentLike, view: View[Any]) -> Advice:
     giver, coach = load(agent, view.game), COACHES[view.game]
     giver.check_view(view)
     ranked = _rank(giver, view)
-    if isinstance(giver, Expert) and giver.seconds is not None:  # its time is spent
-        giver = Expert(view.game, policy=giver.policy)
+    if isinstance(giver, SearchAgent) and giver.seconds is not None:  # its time is spent
+        giver = SearchAgent(giver.policy)
     turn, then = [ranked[0].move], view
     while (then := coach.after(then, turn[-1])) is not None:
-        if isinstance(giver, Expert) and view.game == "cross" and len(turn) >= _LOOKED_AHEAD:
+        if isinstance(giver, SearchAgent) and view.game == "cross" and len(turn) >= _LOOKED_AHEAD:
             turn.append(CrossMove(quick_move(giver.policy, then.array, giver.count)))
         else:
             turn.append(giver.choose(then, seed=len(turn)))
@@ -71,7 +71,7 @@ def _rank(agent: BatchAgent, view: View[Any]) -> list[RankedMove]:
     chances: dict[Move, float] = {}
     proved: dict[Move, float] = {}
     has_choice = len(candidates(view.game, view.array).moves) > 1
-    if isinstance(agent, Expert):
+    if isinstance(agent, SearchAgent):
         found = agent.appraise(view.array, as_choices([distinct]))
         scores.update(zip(distinct, found.scores.tolist(), strict=True))
         chances.update(zip(distinct, found.chances.tolist(), strict=True))
@@ -85,7 +85,7 @@ def _rank(agent: BatchAgent, view: View[Any]) -> list[RankedMove]:
         if has_choice:  # where it has learned to judge
             chances[like[choice]] = float(np.clip(chance, LEAST_DOUBT, 1 - LEAST_DOUBT))
     wins = {move: count for move in distinct if (count := coach.wins_in(view, move))}
-    if isinstance(agent, Expert | PolicyAgent):
+    if isinstance(agent, SearchAgent | PolicyAgent):
         chances |= dict.fromkeys(wins, 1.0)
 
     def place(move: Move) -> tuple[float, ...]:

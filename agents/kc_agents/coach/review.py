@@ -7,7 +7,9 @@ import numpy as np
 
 from kc_agents.coach.advice import COACHES
 from kc_agents.coach.alike import as_choices, stand_ins
-from kc_agents.search.expert import Expert
+from kc_agents.loading.names import load
+from kc_agents.policy.agent import PolicyAgent
+from kc_agents.search.agent import SearchAgent
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import whole_number
 from kc_env.core.position import Move, Outcome, View
@@ -67,7 +69,9 @@ def review(record: Record, seat: int | None = None, *, count: int | None = None)
         raise OptionError(f"a review needs a record, such as game.record(), not {brief(record)}")
     seat = (record.seat or 0) if seat is None else seat
     seat = whole_number("seat", seat, 0, record.rules.seats - 1)
-    expert = Expert(record.game, count=count)
+    policy = load("ppo", record.game)
+    assert isinstance(policy, PolicyAgent)
+    expert = SearchAgent(policy, count=count)
     if count is None:
         expert.count *= _EFFORT
     game, made = record.replay(0), []
@@ -78,7 +82,9 @@ def review(record: Record, seat: int | None = None, *, count: int | None = None)
     return Review(record=record, seat=seat, outcome=game.outcome, moves=_judge(expert, made))
 
 
-def _judge(expert: Expert, made: list[tuple[int, View[Any], Move]]) -> tuple[ReviewedMove, ...]:
+def _judge(
+    expert: SearchAgent, made: list[tuple[int, View[Any], Move]]
+) -> tuple[ReviewedMove, ...]:
     if not made:
         return ()
     likes = [stand_ins(view) for _, view, _ in made]
