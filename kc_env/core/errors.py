@@ -21,6 +21,14 @@ class FormatError(KingsCornerError):
     """A file cannot be read or written, or does not hold what it should."""
 
 
+class NewerFormatError(FormatError):
+    """A file has a later version of its format than this release reads. It is not damaged."""
+
+
+class UnreadableFileError(FormatError):
+    """The system does not let a file be read, so nothing is known of what it holds."""
+
+
 class AgentError(KingsCornerError):
     """An agent cannot be loaded, raised an error, or chose an illegal move."""
 

@@ -1,6 +1,6 @@
 """Reading files as people save them, and writing them whole or not at all."""
 
-import codecs
+import io
 import json
 import os
 import secrets
@@ -10,18 +10,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-from kc_env.core.errors import FormatError, brief
+from kc_env.core.errors import FormatError, NewerFormatError, UnreadableFileError, brief
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 1_000_000
+_BOM, _DOS_END_OF_FILE = "\ufeff", "\x1a"
 
 
 def expand_home(path: PathLike) -> Path:
-    try:
-        return Path(path).expanduser()
-    except RuntimeError:  # `~notes.json` is a file, and nobody's home
-        return Path(path)
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises for `~notes.json`
 
 
 def _path(path: PathLike) -> Path:
@@ -30,28 +28,37 @@ def _path(path: PathLike) -> Path:
     return expand_home(path)
 
 
-def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
+@contextmanager
+def reading(path: PathLike) -> Iterator[IO[bytes]]:
+    """A file to read. If the system refuses it, the error gives the system's cause."""
     try:
         with _path(path).open("rb") as file:
-            return read_stream(file, str(path), limit)
+            yield file
     except OSError as error:
-        raise FormatError(f"cannot read {path}: {error.strerror}") from None
+        raise UnreadableFileError(f"cannot read {path}: {error.strerror or error}") from None
+
+
+def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
+    with reading(path) as file:
+        return read_stream(file, str(path), limit)
 
 
 def read_stream(file: IO[bytes], name: str, limit: int = MAX_TEXT_BYTES) -> str:
-    """Text in UTF-8, UTF-16, UTF-32 or Windows-1252, with every line ending made `\\n`."""
+    """Text in UTF-8, UTF-16, UTF-32, Windows-1252 or Latin-1, with every line ending made `\\n`."""
+    from charset_normalizer import from_bytes  # here, since most programs never read a file
+
     data = file.read(limit + 1)
     if len(data) > limit:
         raise FormatError(f"{name} is too large: the limit is {limit:,} bytes")
-    encoding = json.detect_encoding(data)  # by the BOM, or else by where the zero bytes fall
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        if encoding != "utf-8" or b"\0" in data:
-            raise FormatError(f"{name} is not a text file") from None
-        text = data.decode("cp1252", errors="replace")
-    text = text.lstrip(codecs.BOM_UTF8.decode()).rstrip("\x1a")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # With no sample to judge by, the first encoding that fits wins. Judged as prose, a short list
+    # of suit symbols is taken for mojibake.
+    encodings = [json.detect_encoding(data).removesuffix("-sig"), "cp1252", "latin_1"]
+    decoded = from_bytes(
+        data, cp_isolation=encodings, steps=1, chunk_size=0, preemptive_behaviour=False
+    )[0]
+    if b"\0" in data and not decoded.encoding.startswith("utf"):
+        raise FormatError(f"{name} is not a text file")
+    return io.StringIO(str(decoded), newline=None).read().lstrip(_BOM).rstrip(_DOS_END_OF_FILE)
 
 
 def parse_json(text: str, name: str) -> Any:
@@ -97,9 +104,10 @@ def check_format(document: Any, name: str, expected: str, newest: int) -> None:
             f"{name}: its format version must be a whole number, not {brief(version)}"
         )
     if not 1 <= version <= newest:
-        raise FormatError(
-            f"{name} has format version {brief(version)}, and this release reads up to {newest}"
-        )
+        cause = f"has format version {brief(version)}, and this release reads up to {newest}"
+        if version > newest:
+            raise NewerFormatError(f"{name} is from a newer release: it {cause}")
+        raise FormatError(f"{name} {cause}")
 
 
 @contextmanager

@@ -49,6 +49,16 @@ def leading_card(text: str) -> tuple[int | None, str]:
     return _card(match), text[match.end() :]
 
 
+def find_cards(text: str) -> list[tuple[str, slice]]:
+    """The name of each card that tidied text has among its words, and where it stands."""
+    return [(CARD_NAMES[_card(m)], slice(*m.span())) for m in _CARD_AMONG_WORDS.finditer(text)]
+
+
+def rank_named(word: str) -> int | None:
+    """The rank that a tidied word such as `9`, `t` or `queen` is the name of."""
+    return _RANKS.get(word)
+
+
 def replace_cards(text: str, replacement: Callable[[str], str]) -> str:
     """Tidied text, with `replacement(name)` in the place of each card that it names."""
     return _CARD_AMONG_WORDS.sub(lambda match: replacement(CARD_NAMES[_card(match)]), text)

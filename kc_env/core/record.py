@@ -81,9 +81,11 @@ class Record:
     @classmethod
     def from_dict(cls, document: Any, name: str = "the record") -> Record:
         """A record that has been replayed to check it, with cards and moves in plain notation."""
+        document = _in_lower_case(document, values_of=("format", "game"))
         files.check_format(document, name, FORMAT, VERSION)
         try:
             options = _field(document, "rules", dict, required=False)
+            options = _in_lower_case(options, values_of=None)
             written = cls(
                 game_class(_field(document, "game", str))._rules.from_options(options),
                 _field(document, "deck", list | tuple | str),
@@ -97,7 +99,8 @@ class Record:
             game = written.replay()
         except KingsCornerError as error:
             raise FormatError(f"{name}: {error}") from None
-        return replace(game.record(), names=written.names, seat=written.seat)
+        plain: Record = game.record()
+        return replace(plain, names=written.names, seat=written.seat)
 
     def to_json(self) -> str:
         lines = (f'  "{key}": {json.dumps(value)}' for key, value in self.to_dict().items())
@@ -105,6 +108,8 @@ class Record:
 
     @classmethod
     def from_json(cls, text: str, name: str = "the record") -> Record:
+        if not isinstance(text, str):
+            raise FormatError(f"{name} must be text, not {brief(text)}")
         if len(text) > files.MAX_TEXT_BYTES:
             raise FormatError(f"{name} is too large: the limit is {files.MAX_TEXT_BYTES:,} bytes")
         return cls.from_dict(files.parse_json(text.lstrip("\ufeff"), name), name)
@@ -115,6 +120,19 @@ class Record:
     @classmethod
     def load(cls, path: files.PathLike) -> Record:
         return cls.from_json(files.read_text(path), str(path))
+
+
+def _in_lower_case(document: Any, values_of: tuple[str, ...] | None) -> Any:
+    """A JSON object with its keys in lower case, and the text under these keys, or under all."""
+    if not isinstance(document, dict):
+        return document
+    lowered = {}
+    for key, value in document.items():
+        lower = str(key).lower()
+        is_keyword = isinstance(value, str) and (values_of is None or lower in values_of)
+        is_repeat = lower != key and (lower in document or lower in lowered)
+        lowered[key if is_repeat else lower] = value.lower() if is_keyword else value
+    return lowered
 
 
 def _field(document: dict[str, Any], key: str, kind: Any, required: bool = True) -> Any:

@@ -13,6 +13,7 @@ _POINTS = {"north": "n", "east": "e", "south": "s", "west": "w"}
 _PILES = {name.lower(): pile for pile, name in enumerate(PILE_NAMES)}
 _FILLERS = {"to", "on", "onto", "in", "into", "at", "the", "from", "pile", "corner", "side"}
 _END = re.compile(r"end([ _-](my |the |of )?turn)?|pass|done")
+_VERB = re.compile(r"^(play|put|place|move):? ")
 _RUN_TOGETHER = re.compile(r"^((?:10|[2-9tjqka])[schd])([ns][ew]|[nesw])$")
 _EXAMPLES = "write a card and a pile (QS NW), two piles (W N), or end"
 
@@ -48,35 +49,42 @@ class CrossMove(Move):
         line = notation.tidy(text, notation.MAX_MOVE_LENGTH).strip(" .,;!'\"()[]")
         if _END.fullmatch(line):
             return cls(END)
-        line = re.sub(r"^(play|put|place|move):? ", "", line).replace("_", " ")
+        line = _VERB.sub("", line).replace("_", " ")
         card, rest = notation.leading_card(_RUN_TOGETHER.sub(r"\1 \2", line))
-        words = _pile_words(rest)
-        if card is not None:
-            if not words:
-                name = CARD_NAMES[card]
-                raise NotationError(f"say where {name} goes: add a pile, as in {name} N")
-            return cls(card * PILES + parse_pile(" ".join(words)))
-        if len(words) == 2 and words[0] not in _PILES and words[1] in _PILES:
-            raise notation.not_a_card(words[0])
-        if len(words) > 2 and words[0] + words[1] in _PILES and words[1] + words[2] not in _PILES:
-            words[:2] = [words[0] + words[1]]  # "north west to south" starts with a corner
-        if len(words) < 2 or words[0] not in _PILES:
-            raise NotationError(f"{brief(text.strip())} is not a move: {_EXAMPLES}")
-        source, target = _PILES[words[0]], parse_pile(" ".join(words[1:]))
-        if source < CORNERS:
-            raise IllegalMoveError(f"{PILE_NAMES[source]} is a corner, and corner piles never move")
-        return cls((SIDE_SOURCE + source) * PILES + target)
+        words = pile_words(rest)
+        if card is None:
+            source, words = _take_moved_side(words, text)
+        elif words:
+            source = card
+        else:
+            name = CARD_NAMES[card]
+            raise NotationError(f"say where {name} goes: add a pile, as in {name} N")
+        return cls(source * PILES + parse_pile(" ".join(words)))
+
+
+def _take_moved_side(words: list[str], text: str) -> tuple[int, list[str]]:
+    """The source of a move that starts with no card, and the words that are left for its target."""
+    if len(words) == 2 and words[0] not in _PILES and words[1] in _PILES:
+        raise notation.not_a_card(words[0])
+    if len(words) > 2 and words[0] + words[1] in _PILES and words[1] + words[2] not in _PILES:
+        words = [words[0] + words[1], *words[2:]]  # "north west to south" starts with a corner
+    if len(words) < 2 or words[0] not in _PILES:
+        raise NotationError(f"{brief(text.strip())} is not a move: {_EXAMPLES}")
+    pile = _PILES[words[0]]
+    if pile < CORNERS:
+        raise IllegalMoveError(f"{PILE_NAMES[pile]} is a corner, and corner piles never move")
+    return SIDE_SOURCE + pile, words[1:]
 
 
 def parse_pile(text: str) -> int:
     """The number of a pile written as `NW`, `north-west`, `North West corner` or the like."""
-    name = "".join(_pile_words(notation.tidy(text, notation.MAX_MOVE_LENGTH)))
+    name = "".join(pile_words(notation.tidy(text, notation.MAX_MOVE_LENGTH)))
     if name not in _PILES:
         raise NotationError(f"{brief(text)} is not a pile: the piles are N E S W NW NE SE SW")
     return _PILES[name]
 
 
-def _pile_words(text: str) -> list[str]:
+def pile_words(text: str) -> list[str]:
     """The words of tidied text, less fillers, with the points of the compass abbreviated."""
     text = re.sub(r"\b(north|south)-?(east|west)\b", lambda m: m[1][0] + m[2][0], text)
     return [

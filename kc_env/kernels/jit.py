@@ -19,6 +19,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 from numpy.typing import NDArray
 
+from kc_env.kernels.cache import CheckedCache
+
 Array: TypeAlias = NDArray[Any]
 Struct: TypeAlias = Any
 """One element of a structured array. Kernels get it by reference, and read it as `s["field"]`."""
@@ -68,7 +70,7 @@ def _compile(function: _Function, inline: bool) -> _Function:
     # loop over games half its speed and make threads fight over one cache line.
     compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False, forceinline=inline)(function)
     with suppress(RuntimeError):  # no folder to write to: compile in each process instead
-        compiled.enable_caching()
+        compiled._cache = CheckedCache(function)
     return cast(_Function, compiled)
 
 

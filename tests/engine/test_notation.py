@@ -15,10 +15,11 @@ from kc_env import (
     NotationError,
     SolitaireGame,
     SolitaireMove,
+    parse_position,
 )
 from kc_env.core.cards import CARD_NAMES
 from kc_env.core.notation import parse_card, parse_cards, parse_deck
-from tables import full_board
+from tables import full_board, walk
 
 CARDS = {
     "QS": [
@@ -187,3 +188,60 @@ def test_readers_raise_only_their_own_errors_on_one_printable_line(text):
 def test_a_plural_is_not_a_spade(plural):
     with pytest.raises(NotationError, match="is not a card"):
         parse_card(plural)
+
+
+def table(**piles):
+    piles = {"N": "9S", "E": "KD QC JH", "S": "10H", "W": "9D", "NE": "KH QS"} | piles
+    lines = [f"{name}: {pile}" for name, pile in piles.items()]
+    return parse_position("\n".join([*lines, "hand: 8H 8C 10S JD 2C", "opponents: 9"]))
+
+
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    spellings(
+        {
+            "E NW": ["KD NW", "kdnw", "move the K♦ pile to north-west", "KD QC JH NW", "KD..JH NW"],
+            "8H N": ["8H on 9S", "8h 9s", "8♥ -> 9♠", "eight of hearts on the nine of spades."],
+            "8C W": ["8C on the red nine", "8C on a 9", "8C 9", "8C on the 9D pile"],
+            "N S": ["9S on 10H", "N on 10H", "9S S", "north onto the ten"],
+            "10S E": ["10S on JH", "10S on KD", "10S on KD QC JH", "10S on the jack"],
+            "JD NE": ["JD on QS", "JD on KH-QS"],
+        }
+    ),
+)
+def test_a_pile_may_be_named_by_its_card(typed, clean):
+    assert str(table().check(typed)) == clean
+
+
+@pytest.mark.parametrize(
+    ("typed", "error", "cause"),
+    [
+        ("8H on 9", NotationError, r"could be N \(9S\) or W \(9C\): say which"),
+        ("8H on the black 9", NotationError, "could be N .* or W"),
+        ("8H on the red 9", IllegalMoveError, "there is no red 9 on top of any pile"),
+        ("8H on 9H", IllegalMoveError, "9H is on no pile"),
+        ("8C on 9S", IllegalMoveError, "8C is black and so is 9S"),
+        ("JH NE", IllegalMoveError, "JH lies on E, which moves only whole, by .* KD"),
+        ("KH NW", IllegalMoveError, "NE is a corner, and corner piles never move"),
+        ("9H S", IllegalMoveError, "9H is not in your hand"),
+        ("JD N 9C", NotationError, "is not a pile"),  # N and the W of 9C do not make NW
+        ("8H 2C on 9S", NotationError, "is not a pile"),
+        ("KD 2C JH NW", NotationError, "is not a pile"),
+        ("9S", NotationError, "say where 9S goes"),
+    ],
+)
+def test_a_card_that_names_no_one_pile_is_refused(typed, error, cause):
+    with pytest.raises(error, match=cause):
+        table(W="9C").check(typed)
+
+
+def test_every_legal_move_of_a_game_may_be_given_by_its_cards():
+    game, pile_moves = CrossGame(players=3, seed=4), 0
+    for _ in walk(game, seed=1):
+        view = game.view()
+        for move in (move for move in view.legal_moves() if not move.is_end):
+            source = move.card or view.piles[move.source][0]
+            target = (view.piles[move.target] or [move.target])[-1]
+            assert view.check(f"{source} on {target}") == move
+            pile_moves += bool(move.source)
+    assert pile_moves

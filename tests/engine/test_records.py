@@ -68,6 +68,16 @@ def test_a_record_as_people_type_it():
     assert Record.from_json(edited(**typed)) == clean
 
 
+@pytest.mark.parametrize("case", [str.upper, str.title])
+def test_a_record_in_another_letter_case(case):
+    text = edited(names=[], seed=7)
+    assert Record.from_json(case(text)) == Record.from_json(text)
+
+
+def test_a_key_of_the_users_own_does_not_replace_one_of_the_records():
+    assert Record.from_json(edited(Seat="by the window")) == Record.load(CROSS)
+
+
 def test_a_seed_that_does_not_deal_the_deck_is_dropped():
     assert Record.from_json(edited(seed=1)) == replace(Record.load(CROSS), seed=None)
 

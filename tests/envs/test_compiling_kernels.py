@@ -68,6 +68,58 @@ def test_the_cache_is_used_but_never_after_an_edit_to_another_file(tmp_path):
     assert "IndexError" in play(index=5, NUMBA_BOUNDSCHECK="1")  # with no fresh cache folder
 
 
+DAMAGE = """
+import errno, sys
+from pathlib import Path
+from numba.core.caching import IndexDataCacheFile
+from kc_env.kernels.jit import kernel
+
+def double(x):
+    return 2 * x
+
+def hits():
+    '''How many of a new kernel's two signatures were loaded, once both have answered rightly.'''
+    fresh = kernel(type(double)(double.__code__, globals()))
+    assert (fresh(1.25), fresh(21)) == (2.5, 42)
+    return len(fresh.stats.cache_hits)
+
+def spoil(suffix, change):
+    for path in Path("__pycache__").glob(f"*{suffix}"):
+        path.write_bytes(change(path.read_bytes()))
+
+def blank_machine_code(data):
+    start = data.index(b"\\x7fELF") + 4 if b"\\x7fELF" in data else len(data) // 4
+    return data[:start] + bytes(400) + data[start + 400 :]
+
+def swap_signatures(data):
+    return data.replace(b".1.n", b".0.n").replace(b".2.n", b".1.n").replace(b".0.n", b".2.n")
+
+def full(*_):
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+print(hits(), hits())
+for suffix, change in [
+    (".nbi", lambda data: b""),
+    (".nbi", lambda data: data[:-20]),
+    (".nbi", lambda data: data.replace(b".nbc", b".n\\0c")),
+    (".nbi", swap_signatures),
+    (".nbc", lambda data: b""),
+    (".nbc", blank_machine_code),
+]:
+    spoil(suffix, change)
+    print(hits(), hits())
+spoil(".nbi", lambda data: b"")
+IndexDataCacheFile._open_for_write = full
+print(hits(), hits())
+"""
+
+
+def test_a_damaged_cache_is_made_again_and_a_full_disk_is_done_without(tmp_path):
+    (tmp_path / "damage.py").write_text(DAMAGE)
+    done = python("import damage", tmp_path)
+    assert done.stdout.splitlines() == ["0 2"] * 7 + ["0 0"], done.stderr
+
+
 def test_every_kernel_module_is_in_the_digest_of_the_loops_that_use_it():
     from kc_env.kernels import jit
 
