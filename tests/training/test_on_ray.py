@@ -11,12 +11,25 @@ from evaluating import needs_ray, python_with_own_ray
 pytestmark = needs_ray
 
 RLLIB = Path(__file__).parents[2] / "training" / "scripts" / "rllib_ppo.py"
+KILLED_AFTER_ONE_TRIAL = """
+import os, signal
+from kc_cli.main import main
+from kc_training.sweeps.trial import TrialFolder
+
+def write(folder, contents, write=TrialFolder.write):
+    write(folder, contents)
+    if "trial.json" in contents:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+TrialFolder.write = write
+main()
+"""
 SCRIPT = """
-import json, os, pathlib, runpy, shutil, subprocess, sys, time
+import json, os, pathlib, runpy, shutil, subprocess, sys
 import ray, kc_agents, kc_env, kc_eval, kc_training
 
-def stamps():
-    return {path.name: path.stat().st_mtime_ns for path in pathlib.Path("a/s1-seed0").iterdir()}
+def stamps(trial):
+    return {path.name: path.stat().st_mtime_ns for path in trial.iterdir()}
 
 found = {}
 with kc_eval.connect("local", cpus=1):
@@ -48,16 +61,14 @@ with kc_eval.connect("local", cpus=1):
         sweep = { seeds = 2, deals = 10 }
     ''')
     address = ray.get_runtime_context().gcs_address
-    command = [sys.executable, "-m", "kc_cli", "sweep", "sweep.toml", "--out=a", "--ray", address]
-    with subprocess.Popen(command) as killed:
-        while killed.poll() is None and not os.path.exists("a/s1-seed0/trial.json"):
-            time.sleep(0.01)
-        killed.kill()
-    before, unfinished = stamps(), not os.path.exists("a/s1-seed1/trial.json")
+    command = [sys.executable, "-c", sys.argv[2], "sweep", "sweep.toml", "--out=a"]
+    killed = subprocess.run([*command, "--ray", address])
+    scored = [path.parent for path in pathlib.Path("a").glob("*/trial.json")]
+    before = stamps(scored[0])
     (setting,) = kc_training.sweep(out="a", resume=True).settings
     found["sweep"] = {
-        "killed part-way": killed.returncode != 0 and unfinished,
-        "untouched": stamps() == before,
+        "killed part-way": killed.returncode == -9 and len(scored) == 1,
+        "untouched": stamps(scored[0]) == before,
         "status": setting.status,
         "agents": [kc_agents.load(trial).name for trial in setting.trials],
     }
@@ -70,7 +81,9 @@ print(json.dumps(found))
 
 @pytest.fixture(scope="module")
 def output(tmp_path_factory):
-    return python_with_own_ray("-c", SCRIPT, RLLIB, cwd=tmp_path_factory.mktemp("ray"))
+    return python_with_own_ray(
+        "-c", SCRIPT, RLLIB, KILLED_AFTER_ONE_TRIAL, cwd=tmp_path_factory.mktemp("ray")
+    )
 
 
 @pytest.fixture

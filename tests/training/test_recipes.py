@@ -9,8 +9,9 @@ import pytest
 from kc_env import FormatError, KingsCornerError, OptionError
 from kc_env.batch.players import Bot
 from kc_training import Recipe
-from kc_training.learner.lineups import lineups
-from kc_training.recipes.recipe import Section, parse_override
+from kc_training.learner.lineups import lineups, load_agents
+from kc_training.recipes.documents import parse_override
+from kc_training.recipes.recipe import Section
 
 TEXT = """\
 steps = 1000
@@ -24,7 +25,7 @@ draw = "end"
 """
 
 
-@pytest.mark.parametrize("name", ["quick", "selfplay", "solitaire", "exploit"])
+@pytest.mark.parametrize("name", ["quick", "selfplay", "matches", "refine", "solitaire", "exploit"])
 def test_a_built_in_recipe_survives_saving(name, tmp_path):
     recipe = Recipe.load(name)
     (tmp_path / "saved.toml").write_text(recipe.to_toml())
@@ -68,6 +69,12 @@ def test_a_recipe_reads_alike_however_it_was_saved(data, tmp_path):
         ({"rules.player": 3}, "no rule 'player': it has players, draw, kings"),
         ({"opponents": {"self": 0}}, "opponents needs at least one weight above 0"),
         ({"steps": 5, "minutes": 5}, "steps or in minutes, and not both"),
+        ({"ppo.gamma": 0.99}, "gamma cannot be set: returns are not discounted"),
+        ({"batch_size": 64}, r"ppo\.games sets its size"),
+        ({"match": 5000}, "a match's target must be a whole number from 1 to 1,000, not 5000"),
+        ({"match": "yes"}, "a match's target must be"),
+        ({"match": {0: 0}}, "match needs at least one weight"),
+        ({"network.features": "features-v9"}, "features must be one of 'features-v1'"),
         ({"seed.low": 1}, "seed is a value, not a section"),
         ({"ppo.games": 262_144, "ppo.rollout": 1024}, "rollout is over the limit"),
     ],
@@ -81,6 +88,12 @@ def test_a_bad_value_is_named(change, cause):
     ("text", "cause"),
     [
         ("steps = ", "not valid TOML.*line 1|end of document"),
+        pytest.param("steps = " + "9" * 5000, "a number of more than 256 bits", id="digits"),
+        pytest.param("ppo = [0x" + "f" * 9000 + "]", "a number of more than 256 bits", id="hex"),
+        pytest.param("a." * 40_000 + "a = 1", "more than 16 deep", id="dotted"),
+        pytest.param("[" + '"\\"" . ' * 9000 + "a]", "more than 16 deep", id="quoted"),
+        pytest.param("a = " + "[" * 9000 + "]" * 9000, "more than 16 deep", id="lists"),
+        pytest.param("a = " + "{a=" * 99 + "1" + "}" * 99, "more than 16 deep", id="tables"),
         ("version = 2", "format version 2"),
         ('version = "1"', "version must be a whole number"),
     ],
@@ -91,8 +104,14 @@ def test_a_bad_file_is_named(text, cause, tmp_path):
         Recipe.load(tmp_path / "r.toml")
 
 
+@pytest.mark.parametrize("value", ["9" * 5000, "[" * 9000 + "]" * 9000], ids=["digits", "lists"])
+def test_an_override_past_the_limits_is_refused(value):
+    with pytest.raises(FormatError, match="the value of 'steps' cannot be read"):
+        parse_override(f"steps={value}")
+
+
 def test_an_unknown_recipe_lists_the_known():
-    with pytest.raises(KingsCornerError, match=r"'qiuck'.*quick, selfplay, solitaire"):
+    with pytest.raises(KingsCornerError, match=r"'qiuck'.*quick, refine, selfplay, solitaire"):
         Recipe.load("qiuck")
 
 
@@ -132,8 +151,8 @@ def test_games_are_shared_out_by_weight():
         }
     )
     games = Counter()
-    for lineup, count in lineups(recipe, [Bot("random")], "cpu"):
-        games[len(lineup.chairs), getattr(lineup.chairs[-1], "name", "self")] += count
+    for lineup, count in lineups(recipe, load_agents(recipe), [Bot("random")], "cpu"):
+        games[len(lineup.players), getattr(lineup.players[-1], "name", "self")] += count
     assert games == {
         (2, "self"): 60,
         (4, "self"): 20,

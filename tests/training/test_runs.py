@@ -8,7 +8,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -19,14 +18,15 @@ import pytest
 from rich.console import Console
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
-from tensorboard.summary.writer.event_file_writer import EventFileWriter
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 import kc_agents
 import kc_training
 from kc_agents.policy.weights import load_network
 from kc_cli.main import app
 from kc_env import AgentError, CrossGame, FormatError, OptionError
-from kc_training.runs import checkpoint, training
+from kc_training.runs import checkpoint, signals, training
+from kc_training.runs.console import progress_bar
 from kc_training.runs.folder import RunFolder
 
 
@@ -65,8 +65,11 @@ def test_a_run_folder_holds_the_run_and_loads_as_an_agent(train):
     assert kc_agents.load(run).choose(game.view()) in game.legal_moves()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_stopped_and_resumed_run_ends_as_one_left_alone(train, number):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_stopped_and_resumed_run_ends_as_one_left_alone(train, number, request):
+    request.addfinalizer(
+        partial(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, signal.SIG_DFL))
+    )
     steps = 2000  # past the first change of the optimiser's basis, and several snapshots
     whole = train("whole", steps=steps)
     stopped = train("parts", steps=steps, callback=After(38, lambda: signal.raise_signal(number)))
@@ -98,28 +101,47 @@ def test_an_echo_of_the_signal_is_ignored_and_a_later_one_stops_at_once(train, m
         signal.raise_signal(signal.SIGINT)
 
     assert train("echo", callback=After(2, twice)).interrupted
-    monkeypatch.setattr(training, "_ECHO_SECONDS", 0)
+    monkeypatch.setattr(signals, "_ECHO_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         train("later", callback=After(2, twice))
 
 
+KILLED_IN_MID_WRITE = """
+import itertools, os, signal
+from kc_cli.main import main
+
+writes = itertools.count()
+os.fsync = lambda _: next(writes) < 14 or os.kill(os.getpid(), signal.SIGKILL)
+main()
+"""
+
+
 def test_kill_9_leaves_a_checkpoint_that_resumes_exactly(train, tiny_flags, tmp_path):
     out = tmp_path / "killed"
-    command = [sys.executable, "-m", "kc_cli", "train", "--recipe=selfplay", f"--out={out}"]
+    command = [sys.executable, "-c", KILLED_IN_MID_WRITE, "train", "--recipe=selfplay"]
     flags = ["--steps=2500", "--threads=1", "--device=cpu", "--set=checkpoint_seconds=0"]
-    with subprocess.Popen([*command, *flags, *tiny_flags]) as process:
-        while not (out / "latest.safetensors").exists():
-            assert process.poll() is None
-            time.sleep(0.005)
-        process.kill()
-    assert process.returncode == -signal.SIGKILL
+    killed = subprocess.run([*command, f"--out={out}", *flags, *tiny_flags])
+    assert killed.returncode == -signal.SIGKILL
+    assert (out / "checkpoint.safetensors").exists()
+    assert list(out.glob(".*.tmp"))
     resumed = train("killed", recipe=None, steps=None, resume=True)
     assert same_weights(resumed, train("whole", steps=2500))
 
 
-@pytest.mark.parametrize("write", [(os, "fsync"), (EventFileWriter, "flush")])
+def test_a_run_goes_on_when_nobody_reads_its_output(tiny_flags, tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "kc_cli", "train", "--steps=600", f"--out={tmp_path / 'run'}"]
+    done = subprocess.run([*command, *tiny_flags], stdout=writer, stderr=writer)
+    os.close(writer)
+    assert int(rows(tmp_path / "run" / "evaluations.csv")[-1]["steps"]) >= 600
+    assert done.returncode == 0
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+@pytest.mark.parametrize("write", [(os, "fsync"), (RecordWriter, "write")])
 def test_a_full_disk_keeps_the_last_checkpoint(train, tmp_path, monkeypatch, write):
-    def no_space(_):
+    def no_space(*_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     fill = After(15, lambda: monkeypatch.setattr(*write, no_space))
@@ -216,7 +238,13 @@ def test_an_impossible_folder_is_named(name, cause):
     ("options", "error", "cause"),
     [
         ({"device": "tpu"}, OptionError, "'auto', 'cpu', 'cuda'"),
-        ({"init": "heuristic"}, OptionError, "init must be"),
+        ({"init": "heuristic"}, OptionError, "heuristic has no weights"),
+        ({"init": "runs/typo"}, OptionError, "there is no file or folder 'runs/typo'"),
+        (
+            {"init": "ppo-v1", "overrides": {"network.init_shape": "grow"}},
+            OptionError,
+            "16, but init has 256",
+        ),
         ({"overrides": {"opponents.heuristc": 1}}, AgentError, "did you mean heuristic"),
         ({"overrides": {"opponents.heuristc": 0}}, AgentError, "did you mean heuristic"),
         ({"overrides": {"opponents.snapshot": 1}}, AgentError, "did you mean snapshots"),
@@ -253,9 +281,42 @@ def test_init_keeps_the_weights_while_the_critic_warms_up(train, capsys):
     assert not np.array_equal(moved.tensors["logit.weight"], shipped.tensors["logit.weight"])
 
 
+def test_a_zip_is_refused_as_init_for_what_it_is(train, tmp_path):
+    MaskablePPO("MlpPolicy", gym.make("KingsCorner-v0")).save(tmp_path / "stock.zip")
+    with pytest.raises(OptionError, match="is a Stable-Baselines3 zip"):
+        train(init=tmp_path / "stock.zip")
+
+
+def test_the_starting_weights_stay_the_best_until_they_are_beaten(train):
+    ruinous = {"ppo.learning_rate": 0.5, "ppo.critic_warmup": 0, "evaluation.deals": 30}
+    run = train(recipe="quick", init="ppo-v1", overrides=ruinous)
+    shares = [float(row["share"]) for row in rows(run.path / "evaluations.csv")]
+    assert shares[0] > max(shares[1:])
+    best, start = kc_agents.load(run).network, kc_agents.load("ppo-v1").network
+    assert all(np.array_equal(best.tensors[name], t) for name, t in start.tensors.items())
+
+
+def test_init_alone_refines_by_self_play_on_the_games_that_it_knows(tmp_path):
+    small = {"ppo.games": 32, "evaluation.deals": 2}
+    run = kc_training.train(init="ppo-v1", out=tmp_path / "run", steps=1, overrides=small)
+    recipe, made_by = (kc_training.Recipe.load(r) for r in (run.path / "recipe.toml", "selfplay"))
+    assert recipe.rules == made_by.rules
+    assert recipe.opponents["self"] > 0.5
+    assert recipe.ppo.learning_rate < made_by.ppo.learning_rate / 10
+    assert recipe.evaluation.opponents[-1] == "best"
+
+
+def test_a_short_run_is_evaluated_often_enough_for_a_curve(train):
+    run = train(recipe="quick", steps=2000)
+    steps = [int(row["steps"]) for row in rows(run.path / "evaluations.csv")]
+    assert (steps[0], steps[-1]) == (0, run.steps)
+    assert len(set(steps)) == len(steps) >= 5
+
+
 def test_init_takes_what_train_returns(train):
     first = train("first", steps=300)
-    assert same_weights(first, train("second", init=first, steps=1))
+    second = train("second", init=first, steps=1)
+    np.testing.assert_equal(*(kc_agents.load(run).network.tensors for run in (first, second)))
 
 
 def test_exploit_takes_a_stock_zip_and_plays_by_the_rules_that_it_trained_under(tmp_path):
@@ -290,9 +351,11 @@ def test_a_version_1_run_folder_still_resumes(tmp_path):
 @pytest.mark.parametrize("steps, seconds", [(0, 0.0), (50_000, 20.0)], ids=["new", "resumed"])
 def test_the_rate_shown_leaves_out_the_rollout_that_was_not_timed(steps, seconds):
     console = Console(file=io.StringIO())
-    with training._progress_bar(console) as report:
+    with progress_bar(console) as report:
         for more, later, headline in (0, 0, ""), (4000, 0, ""), (8000, 4, "60% won"):
-            tally = checkpoint.Progress(seconds=seconds + later)
+            so_far = checkpoint.Progress(seconds=seconds + later)
             model = SimpleNamespace(num_timesteps=steps + more)
-            report(SimpleNamespace(model=model, tally=tally, headline=headline, progress=lambda: 0))
+            report(
+                SimpleNamespace(model=model, so_far=so_far, headline=headline, progress=lambda: 0)
+            )
     assert ", 1,000/s, " in console.file.getvalue()

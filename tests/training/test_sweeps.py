@@ -33,6 +33,11 @@ class Workers:
     def __init__(self):
         self.log, self.shares, self.broken, self.crash_in = [], None, set(), None
 
+    @contextmanager
+    def started(self, _, agents):
+        self.agents = agents
+        yield self
+
     def __call__(self, jobs, folders, ended):
         for name, job in jobs.items():
             if name in self.broken:
@@ -43,7 +48,9 @@ class Workers:
                 folders[name].add_score(trial.Score(share, 1, 1.0))
                 continue
             with tempfile.TemporaryDirectory() as scratch:
-                for sent, _ in trial.work(job, folders[name].read(), {}, Path(scratch), 1, "cpu"):
+                for sent, _ in trial.work(
+                    job, folders[name].read(), self.agents, Path(scratch), 1, "cpu"
+                ):
                     folders[name].write(sent)
                     if self.crash_in == (name, job.round):
                         raise Crash
@@ -55,7 +62,7 @@ class Workers:
 def workers(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     workers = Workers()
-    monkeypatch.setattr(sweeping, "on_ray", contextmanager(lambda *_: (yield workers)))
+    monkeypatch.setattr(sweeping, "on_ray", workers.started)
     return workers
 
 

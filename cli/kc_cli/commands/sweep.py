@@ -51,7 +51,7 @@ def sweep(
     """
     import kc_training
     from kc_env.core.errors import printable
-    from kc_training.recipes.recipe import parse_override
+    from kc_training.recipes.documents import parse_override
     from kc_training.sweeps import reports
 
     with redirect_stdout(sys.stderr):  # Ray prints a dead worker's last words

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 
 from kc_cli import options
+from kc_cli.results import Match
 
 if TYPE_CHECKING:
     from kc_training import Training
@@ -39,7 +40,8 @@ def train(
         str | None,
         typer.Option(
             metavar="NAME|FILE",
-            help="quick, selfplay, matches, solitaire or a TOML file. [default: quick]",
+            help="quick, selfplay, matches, refine, solitaire or a TOML file. "
+            "[default: quick; with --init, refine]",
         ),
     ] = None,
     game: Annotated[
@@ -79,7 +81,7 @@ def train(
         if threads is not None:
             command += ["--threads", str(threads)]
         _stopped(training, shlex.join(command))
-    print(f"Trained for {_spent(training)}. The agent is in {training.path}")
+    print(f"Trained for {_spent(training)}. The agent is in {_text(training.path)}")
 
 
 def exploit(
@@ -93,9 +95,7 @@ def exploit(
     draw: options.Draw = None,
     kings: options.Kings = None,
     plays: options.Plays = None,
-    match: Annotated[
-        int | None, typer.Option(metavar="TARGET", help="Play matches to this score.")
-    ] = None,
+    match: Match = None,
     deals: Annotated[
         int, typer.Option(metavar="N", help="Deals for the final evaluation.")
     ] = 50_000,
@@ -134,16 +134,23 @@ def exploit(
     else:
         played = "matches" if match else "games"
         print(
-            f"After {_spent(training)}, a best response takes {found.share:.1%} from {agent} "
+            f"After {_spent(training)}, a best response takes {found.share:.1%} "
+            f"from {_text(agent)} "
             f"(95% interval {found.low:.1%} to {found.high:.1%}, {found.games:,} {played}).\n"
-            f"It is in {training.path}"
+            f"It is in {_text(training.path)}"
         )
 
 
 def _parse(overrides: list[str] | None) -> dict[str, Any]:
-    from kc_training.recipes.recipe import parse_override
+    from kc_training.recipes.documents import parse_override
 
     return dict(map(parse_override, overrides or ()))
+
+
+def _text(name: object) -> str:
+    from kc_env.core.errors import printable
+
+    return printable(str(name))
 
 
 def _spent(training: "Training") -> str:
@@ -151,5 +158,5 @@ def _spent(training: "Training") -> str:
 
 
 def _stopped(training: "Training", how: str) -> NoReturn:
-    print(f"Stopped and saved after {_spent(training)}. Go on with {how}", file=sys.stderr)
+    print(f"Stopped and saved after {_spent(training)}. Go on with {_text(how)}", file=sys.stderr)
     raise typer.Exit(130)

@@ -1,7 +1,7 @@
 """Choosing the device to train on, and torch's settings for it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import torch
 from threadpoolctl import threadpool_limits
@@ -29,19 +29,24 @@ def fastest_precision(device: torch.device) -> torch.dtype:
 
 @contextmanager
 def tuned_for(device: torch.device, threads: int | None) -> Iterator[None]:
-    """Set torch's threads and precision, and put them back afterwards."""
-    usual_threads, usual_precision = (
-        torch.get_num_threads(),
-        torch.backends.cuda.matmul.fp32_precision,
-    )
+    """Set torch's threads, and on a GPU its precision, and put them back afterwards."""
+    usual_threads = torch.get_num_threads()
     if threads is None:
         threads = min(usual_threads, _MOST_THREADS[device.type])
-    # NumPy's idle threads spin, and would take the cores from torch's.
-    with threadpool_limits(1, user_api="blas"):
+    with ExitStack() as stack:
+        stack.callback(torch.set_num_threads, usual_threads)
+        # NumPy's idle threads spin, and would take the cores from torch's.
+        stack.enter_context(threadpool_limits(1, user_api="blas"))
         torch.set_num_threads(whole_number("threads", threads, 1, 1024))
-        torch.backends.cuda.matmul.fp32_precision = "tf32"
+        if device.type == "cuda" and torch.backends.cuda.matmul.fp32_precision == "none":
+            stack.callback(torch.set_float32_matmul_precision, "highest")
+            torch.set_float32_matmul_precision("high")
         try:
             yield
-        finally:
-            torch.set_num_threads(usual_threads)
-            torch.backends.cuda.matmul.fp32_precision = usual_precision
+        except RuntimeError as error:
+            if isinstance(error, torch.OutOfMemoryError) or "can't allocate memory" in str(error):
+                raise OptionError(
+                    f"the {device.type} has too little memory for this run: "
+                    "lower ppo.games, ppo.rollout or the network's size"
+                ) from None
+            raise

@@ -10,7 +10,7 @@ _BLOCK = 128
 
 class _Linear(nn.Linear):
     def __init__(self, inputs: int, outputs: int, precision: torch.dtype) -> None:
-        super().__init__(inputs, outputs)
+        super().__init__(inputs, outputs, dtype=torch.float32)
         self.precision = precision
 
     def forward(self, input: Tensor) -> Tensor:

@@ -17,7 +17,7 @@ from kc_training.learner.uploads import allocator, upload
 
 OUTCOMES = MAX_SEATS + 1  # a win for each seat, or for none
 _NEW_LAYER = 1e-3  # the scale of a layer added to a trained trunk: at 0 it could never learn
-_ABSENT = -1e4  # the logit of a move that is not there: -inf would put NaN into the entropy
+_ABSENT = -1e30  # the logit of a move that is not there: -inf would put NaN into the entropy
 
 
 class Decisions(NamedTuple):

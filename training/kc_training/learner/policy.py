@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.policies import BasePolicy
@@ -9,6 +10,7 @@ from torch import Tensor
 
 from kc_agents.policy.choices import candidates
 from kc_env.catalog import spec
+from kc_env.core.cards import KINGS
 from kc_env.kernels.jit import Array
 from kc_training.learner.networks import Actor, Critic, Decisions
 from kc_training.learner.observed import views_of
@@ -28,6 +30,7 @@ class MovePolicy(BasePolicy):
         super().__init__(observation_space, action_space)
         self.actor, self.critic = actor, critic
         self.optimizer = Soap(self.parameters(), lr=0.0)
+        self._may_end: Array | None = None
 
     def predict(  # type: ignore[override]
         self,
@@ -37,12 +40,16 @@ class MovePolicy(BasePolicy):
         deterministic: bool = False,
         action_masks: Array | None = None,
     ) -> tuple[Array, tuple[Array, ...] | None]:
-        """The masks are not needed: the legal moves follow from the observation."""
+        """The legal moves follow from the observation, but for forced plays, which it lacks."""
+        self._may_end = None if action_masks is None else np.asarray(action_masks)[..., -1]
         return super().predict(observation, state, episode_start, deterministic)
 
     def _predict(self, observation: Any, deterministic: bool = False) -> Tensor:
         game = self.actor.game
         views = views_of(game, observation.cpu().numpy())
+        if game == "cross" and self._may_end is not None:
+            must_play_king = (views["kings_forced"] != 0) & (views["hand"] & KINGS != 0)
+            views["plays_forced"] = (self._may_end == 0) & ~must_play_king
         choices = candidates(game, views)
         decisions = Decisions.of(self.actor.features, views, choices, self.device)
         table = self.actor.log_probabilities(self.actor.summarise(decisions.positions), decisions)
@@ -55,5 +62,7 @@ class MovePolicy(BasePolicy):
 def sample(log_probabilities: Tensor, generator: torch.Generator | None = None) -> Tensor:
     """A column for each row. This takes one random number a row, not one a column."""
     totals = log_probabilities.exp().cumsum(1)
-    chance = torch.rand(len(totals), 1, generator=generator, device=totals.device)
+    chance = torch.rand(
+        len(totals), 1, generator=generator, dtype=totals.dtype, device=totals.device
+    )
     return (totals < chance * totals[:, -1:]).sum(1)

@@ -7,7 +7,7 @@ and they credit each seat with its own result.
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -31,6 +31,7 @@ from kc_training.learner.opponents import TorchAgent
 from kc_training.learner.policy import MovePolicy, sample
 from kc_training.learner.rollout import Step, compute_returns
 from kc_training.learner.standings import MatchGames
+from kc_training.learner.steering import Steerable
 from kc_training.learner.uploads import allocator, upload
 from kc_training.recipes.recipe import SNAPSHOTS, Recipe, features_for
 
@@ -39,7 +40,13 @@ _MAX_GRADIENT_NORM = 1.0
 _CHANCE_WEIGHT = 0.5
 
 
-class SelfPlayPPO(MaskablePPO):
+class LossWeights(NamedTuple):
+    clip: float
+    value: float
+    entropy: float
+
+
+class SelfPlayPPO(Steerable, MaskablePPO):
     """A learner for a recipe. `progress` says how much of its budget is spent, from 0 to 1."""
 
     policy: MovePolicy  # type: ignore[assignment]
@@ -73,6 +80,11 @@ class SelfPlayPPO(MaskablePPO):
             n_steps=recipe.ppo.rollout,
             n_epochs=recipe.ppo.epochs,
             gamma=1.0,
+            learning_rate=recipe.ppo.learning_rate,
+            ent_coef=recipe.ppo.entropy,
+            vf_coef=recipe.ppo.value,
+            clip_range=lambda _: recipe.ppo.clip,
+            max_grad_norm=_MAX_GRADIENT_NORM,
             gae_lambda=recipe.ppo.gae_lambda,
             device=device,
             _init_setup_model=False,
@@ -93,6 +105,9 @@ class SelfPlayPPO(MaskablePPO):
         self._teaches_chance = self._on_device(teaches.astype(np.float32))
         self._teaches_standings = teaches & self.arena.is_match
         self._is_match = self._on_device(self.arena.is_match)
+        self._last_rate = self.policy.optimizer.param_groups[0]["lr"] = recipe.ppo.learning_rate
+        self.lr_schedule = lambda remaining: recipe.ppo.learning_rate * remaining
+        self._assigned = {}
 
     def collect_rollouts(  # type: ignore[override]
         self,
@@ -168,11 +183,17 @@ class SelfPlayPPO(MaskablePPO):
             self.ep_info_buffer.append({"r": rewards.mean(), "l": lengths.mean()})
         self.arena.episodes.clear()
 
+    @torch.enable_grad()
     def train(self) -> None:
         ppo, optimizer, done = self.recipe.ppo, self.policy.optimizer, self._done
-        self.ent_coef = ppo.entropy + done * (ppo.final_entropy - ppo.entropy)
+        entropy = ppo.entropy + done * (ppo.final_entropy - ppo.entropy)
+        weights = LossWeights(
+            self._setting("clip_range", ppo.clip, 1 - done),
+            self._setting("vf_coef", ppo.value, 1 - done),
+            self._setting("ent_coef", entropy, 1 - done),
+        )
         steps = self.rollout_buffer
-        totals = torch.zeros(len(METRICS), device=self.device)
+        totals = torch.zeros(len(METRICS), dtype=torch.float32, device=self.device)
         for _ in range(self.n_epochs):
             order = torch.randperm(len(steps), generator=self.generator, device=self.device)
             for step in (steps[i] for i in order.tolist()):
@@ -180,9 +201,9 @@ class SelfPlayPPO(MaskablePPO):
                 critic_only = self._n_updates <= self.critic_warmup
                 since = self._n_updates - (0 if critic_only else self.critic_warmup)
                 rate = ppo.learning_rate * min(1.0, since / (ppo.warmup + 1)) * (1 - done)
-                optimizer.param_groups[0].update(lr=rate, weight_decay=ppo.weight_decay)
+                rate = self._set_rate(rate, ppo.weight_decay)
                 self.policy.actor.requires_grad_(not critic_only)
-                loss, metrics = self._loss(step)
+                loss, metrics = self._loss(step, weights)
                 optimizer.zero_grad()
                 loss.backward()
                 torch.nn.utils.clip_grad_norm_(
@@ -193,27 +214,43 @@ class SelfPlayPPO(MaskablePPO):
         for name, total in zip(METRICS, totals.tolist(), strict=True):
             self.logger.record(f"train/{name}", total / (len(steps) * self.n_epochs))
         self.logger.record("train/learning_rate", rate)
+        self.logger.record("train/ent_coef", weights.entropy)
 
-    def _loss(self, step: Step) -> tuple[Tensor, Tensor]:
+    def _set_rate(self, scheduled: float, weight_decay: float) -> float:
+        group = self.policy.optimizer.param_groups[0]
+        if group["lr"] != self._last_rate:  # a callback went straight to the optimiser
+            self.learning_rate = group["lr"]
+        self._last_rate = self._setting("learning_rate", scheduled, self._remaining())
+        group.update(lr=self._last_rate, weight_decay=weight_decay)
+        return self._last_rate
+
+    def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:
+        self._current_progress_remaining = self._remaining()
+
+    def _remaining(self) -> float:
+        return min(1.0, max(0.0, 1 - self.progress()))
+
+    def _loss(self, step: Step, weights: LossWeights) -> tuple[Tensor, Tensor]:
         """The loss of one minibatch, and its `METRICS`."""
-        ppo, actor = self.recipe.ppo, self.policy.actor
+        actor, clip = self.policy.actor, weights.clip
         summaries = actor.summarise(step.decisions.positions)
         table = actor.log_probabilities(summaries, step.decisions)
         log_ratio = table.gather(1, step.chosen[:, None])[:, 0] - step.log_probabilities
         ratio, advantages = log_ratio.exp(), step.advantages
         spread = advantages.std(correction=0)
         advantages = self._normalised(advantages, step.games)
-        gain = torch.min(ratio * advantages, ratio.clamp(1 - ppo.clip, 1 + ppo.clip) * advantages)
+        gain = torch.min(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
         entropy = -(table.exp() * table).sum(1).mean()
         value = cross_entropy(self.policy.critic(summaries, step.unseen), step.returns)
         chance = binary_cross_entropy_with_logits(
             actor.chance_logits(summaries), step.returns[:, 0], self._teaches_chance[step.games]
         )
-        loss = ppo.value * (value + _CHANCE_WEIGHT * chance) - gain.mean() - self.ent_coef * entropy
+        loss = weights.value * (value + _CHANCE_WEIGHT * chance) - gain.mean()
+        loss = loss - weights.entropy * entropy
         if step.match_games:
             loss = loss + step.match_games.loss(actor)
         with torch.no_grad():
-            kl, clipped = (ratio - 1 - log_ratio).mean(), ((ratio - 1).abs() > ppo.clip).float()
+            kl, clipped = (ratio - 1 - log_ratio).mean(), ((ratio - 1).abs() > clip).float()
             return loss, torch.stack([entropy, value, chance, kl, clipped.mean(), spread])
 
     def _normalised(self, advantages: Tensor, games: Tensor) -> Tensor:

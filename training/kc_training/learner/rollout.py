@@ -38,7 +38,7 @@ def compute_returns(steps: list[Step], last: Step, games: int, gae_lambda: float
     whoever moved in between. `last` holds the values at which the games were left. A game that it
     lacks keeps the value of its latest step.
     """
-    ahead = torch.zeros(games, OUTCOMES, device=last.values.device)
+    ahead = last.values.new_zeros(games, OUTCOMES)
     for step in (*steps, last):
         ahead[step.games] = _by_seat(step, step.values)
     for step in reversed(steps):

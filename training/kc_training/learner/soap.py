@@ -34,7 +34,7 @@ def _fresh_state(parameter: Tensor) -> dict[str, Any]:
     state["step"] = torch.zeros((), dtype=torch.int64)
     if parameter.dim() == 2:
         for side, size in zip(("left", "right"), parameter.shape, strict=True):
-            state[f"{side}_basis"] = torch.eye(size, device=parameter.device)
+            state[f"{side}_basis"] = torch.eye(size, dtype=parameter.dtype, device=parameter.device)
             state[f"{side}_covariance"] = parameter.new_zeros(size, size)
     return state
 

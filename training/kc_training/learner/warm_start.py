@@ -116,6 +116,7 @@ class WarmStartedPPO(SelfPlayPPO):
             winner = critic.get_parameter(f"layers.winner.{part}")
             winner[0] = actor.get_parameter(f"layers.chance.{part}")[0]
 
+    @torch.enable_grad()
     def _round(self) -> list[float]:
         """Learn from one position of every game, and make a move in each."""
         settings, optimizer = self.recipe.warm_start, self.policy.optimizer
@@ -134,7 +135,7 @@ class WarmStartedPPO(SelfPlayPPO):
         self.num_timesteps += len(moves)
 
         rate = settings.learning_rate * min(0.1 + done / _RAMP, 1 - done)
-        optimizer.param_groups[0].update(lr=rate, weight_decay=0.0)
+        self._set_rate(rate, weight_decay=0.0)
         self.policy.actor.requires_grad_(True)
         losses = []
         for lesson in lessons * settings.epochs:
@@ -159,7 +160,9 @@ class WarmStartedPPO(SelfPlayPPO):
 
         decisions = Decisions.of(teacher.network.features, views, choices, self.device)
         regrets = 1 - (after + 1e-9) / (best[choices.owners] + 1e-9)
-        logits = torch.full((len(views) * decisions.width,), -torch.inf, device=self.device)
+        logits = torch.full(
+            (len(views) * decisions.width,), -torch.inf, dtype=torch.float32, device=self.device
+        )
         logits[decisions.places] = self._floats(-regrets / self.recipe.warm_start.temperature)
         positions, _ = describe(teacher.network.features, views_of(nodes), Choices.none(len(nodes)))
         return Lesson(
@@ -204,7 +207,7 @@ class WarmStartedPPO(SelfPlayPPO):
         while len(games := games[stepper.views["removing"][games] != 0]):
             choices = candidates(_GAME, stepper.views[games])
             games = games[forced := choices.counts == 1]
-            stepper.play(games, choices.moves[choices.starts[:-1][forced]])
+            stepper.play(games, choices.firsts[forced])
             stepper.deal(games[stepper.states["ending"][games] != 0])
 
     def _floats(self, array: Array) -> Tensor:

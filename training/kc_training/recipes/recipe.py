@@ -1,12 +1,8 @@
 """Recipes: everything that defines a training run, as validated TOML."""
 
-import os
-import re
-import tomllib
 from collections.abc import Mapping
 from copy import deepcopy
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import tomlkit
@@ -16,26 +12,35 @@ from kc_agents.policy.features.versions import FIRST, FOR_MATCHES, FeatureSet, f
 from kc_agents.policy.network import Shape
 from kc_env.catalog import spec
 from kc_env.core import files
-from kc_env.core.errors import FormatError, OptionError, brief
+from kc_env.core.errors import OptionError, brief
 from kc_env.cross.totals import valid_target
+from kc_training.recipes.documents import check_limits, read_document
 
-VERSION = 1
 SELF, SNAPSHOTS, BEST = "self", "snapshots", "best"
 SINGLE_GAMES = "0"  # in the place of a match's target
-_BUILT_IN = Path(__file__).parent
-_MAX_BYTES = 100_000
 _MAX_ROLLOUT = 4_194_304  # at about 4 kB a step
 # What Stable-Baselines3 and habit call some of the keys.
 _OTHER_NAMES = {
     "lr": "learning_rate",
     "n_envs": "games",
     "n_steps": "rollout",
+    "n_epochs": "epochs",
     "ent_coef": "entropy",
     "vf_coef": "value",
     "clip_range": "clip",
     "total_timesteps": "steps",
     "gpu": "cuda",
 }
+UNSUPPORTED = {
+    "gamma": "returns are not discounted, since the only reward is the game's result",
+    "batch_size": "a minibatch is one step of every game, so ppo.games sets its size",
+    "max_grad_norm": "gradients are always clipped to a norm of 1",
+    "normalize_advantage": "advantages are always normalised",
+    "clip_range_vf": "the critic's loss is a cross-entropy, and is not clipped",
+    "target_kl": "updates are never cut short: lower the learning rate instead",
+    "net_arch": "network.width, network.depth and network.move_width set the shape",
+}
+"""Stable-Baselines3's settings that this learner lacks, and why."""
 
 Weight = Annotated[float, Field(ge=0, le=1e9)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -49,6 +54,8 @@ class Section(BaseModel):
     @classmethod
     def _name_the_nearest_key(cls, values: Any) -> Any:
         for key, value in values.items() if isinstance(values, dict) else ():
+            if key in UNSUPPORTED:
+                raise ValueError(f"{key} cannot be set: {UNSUPPORTED[key]}")
             if key not in cls.model_fields:
                 raise ValueError(f"there is no key {brief(key)}; {_nearest(key, cls)}")
             if isinstance(value, bool):  # pydantic would read it as 0 or 1
@@ -192,6 +199,7 @@ class Recipe(Section):
         if "steps" in values or "minutes" in values:
             document |= {"steps": None, "minutes": None}
         for key, value in values.items():
+            check_limits(value, f"the value of {brief(key)}")
             # An opponent's name may be a path, with dots of its own.
             *sections, last = key.split(".", 1 if key.startswith("opponents.") else 2)
             if sections[:1] == ["cuda"]:
@@ -232,54 +240,9 @@ def features_for(recipe: Recipe) -> FeatureSet:
     return feature_set(recipe.game, FOR_MATCHES) if is_blind else features
 
 
-# What word processors and web pages put into text that is pasted from them.
-_TYPOGRAPHY = str.maketrans({"\u00a0": " ", "“": '"', "”": '"', "−": "-", "\u200b": None})
-
-
-def read_document(recipe: files.PathLike) -> dict[str, Any]:
-    """The TOML of a recipe, with only its version checked."""
-    names = sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
-    if not isinstance(recipe, str | os.PathLike):
-        raise OptionError(f"a recipe must be a name, a path or a Recipe, not {brief(recipe)}")
-    # pathlib raises where os.path says no: for a name too long, or an unknown user's home.
-    if recipe not in names and not os.path.exists(os.path.expanduser(recipe)):  # noqa: PTH110, PTH111
-        raise OptionError(
-            f"there is no recipe {brief(str(recipe))}: give {', '.join(names)} or a TOML file"
-        )
-    path = _BUILT_IN / f"{recipe}.toml" if recipe in names else recipe
-    try:
-        document = tomllib.loads(files.read_text(path, _MAX_BYTES).translate(_TYPOGRAPHY))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise FormatError(f"{recipe} is not valid TOML: {error}") from None
-    if type(version := document.get("version", VERSION)) is not int:
-        raise FormatError(f"{recipe}: version must be a whole number, not {brief(version)}")
-    if version != VERSION:
-        raise FormatError(
-            f"{recipe} has format version {brief(version)}, and this release reads up to {VERSION}"
-        )
-    return document
-
-
 def rule_value(text: str) -> str | int:
     """TOML keys are text, but a number of players is a number."""
     return int(text) if text.isdecimal() and len(text) < 10 else text
-
-
-def parse_override(text: str) -> tuple[str, Any]:
-    """`key=value` from the command line. The value is TOML, or else plain text."""
-    # An opponent's name may hold an = of its own, and its weight cannot.
-    parts = text.rpartition("=") if text.startswith("opponents.") else text.partition("=")
-    key, equals, value = (part.strip() for part in parts)
-    if not (key and equals):
-        raise OptionError(
-            f"write an override as key=value, such as ppo.games=256, not {brief(text)}"
-        )
-    try:
-        return key, tomllib.loads(f"value = {value}")["value"]
-    except (tomllib.TOMLDecodeError, RecursionError):
-        if listed := re.fullmatch(r"\[([^][\"']*)\]", value):  # the shell took its quotes
-            return key, [word.strip() for word in listed[1].split(",") if word.strip()]
-        return key, value
 
 
 def _dotted(table: dict[str, Any]) -> dict[str, Any]:

@@ -25,6 +25,7 @@ class Progress:
 
     seconds: float = 0.0
     evaluated_at: int = 0
+    evaluated_seconds: float = 0.0
     snapshots_taken: int = 0
     best_score: float = -1.0
 

@@ -72,7 +72,7 @@ class Judge:
                 if not best.exists():
                     continue
                 opponent = TorchAgent(load_network(best), self.device, BEST)
-                seed += steps  # new deals, or a lucky holder would stay lucky
+                seed += steps  # new deals, or weights that the deals favoured would stay the best
             for contest in self.contests:
                 deals = self.recipe.evaluation.deals
                 found = kc_eval.evaluate(

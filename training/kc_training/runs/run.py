@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import torch
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import KVWriter, Logger, TensorBoardOutputFormat
+from stable_baselines3.common.logger import Logger
 
 from kc_agents.policy.network import Network
 from kc_agents.policy.weights import save_network
@@ -16,42 +15,17 @@ from kc_env.core import files
 from kc_env.core.errors import OptionError
 from kc_training.learner.lineups import Agents
 from kc_training.learner.ppo import SelfPlayPPO
+from kc_training.learner.steering import UnknownTotal
 from kc_training.learner.warm_start import WarmStartedPPO
 from kc_training.recipes.recipe import Recipe
 from kc_training.runs import checkpoint
 from kc_training.runs.curves import draw_curves
-from kc_training.runs.folder import Log, RunFolder, writing
+from kc_training.runs.folder import Log, RunFolder
 from kc_training.runs.judging import Judge
+from kc_training.runs.writers import ToLog, ToTensorBoard
 
 _ENDLESS = 2**62  # the steps that SB3 is told of when the budget is in minutes
-
-
-class _ToLog(KVWriter):
-    def __init__(self, log: Log) -> None:
-        self.log = log
-
-    def write(self, key_values: dict[str, Any], key_excluded: Any, step: int = 0) -> None:
-        keys = sorted(key for key in key_values if "csv" not in (key_excluded[key] or ()))
-        if keys:
-            self.log.add({"time/total_timesteps": step} | {key: key_values[key] for key in keys})
-
-    def close(self) -> None:
-        """The log is saved with each checkpoint."""
-
-
-class _ToTensorBoard(TensorBoardOutputFormat):
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        with writing(folder):
-            super().__init__(str(folder))
-
-    def write(self, key_values: dict[str, Any], key_excluded: Any, step: int = 0) -> None:
-        with writing(self.folder):
-            super().write(key_values, key_excluded, step)
-
-    def close(self) -> None:
-        with suppress(OSError):  # every write was flushed, so this could only repeat its error
-            super().close()
+_MOST_UNJUDGED = 0.2  # of the budget, so that even a short run draws a curve
 
 
 class Run(BaseCallback):
@@ -79,9 +53,12 @@ class Run(BaseCallback):
         self._saved_at = 0.0
 
     def progress(self) -> float:
+        return self._part_of_budget(self.model.num_timesteps, self.so_far.seconds)
+
+    def _part_of_budget(self, steps: int, seconds: float) -> float:
         if self.recipe.minutes:
-            return self.so_far.seconds / (60 * self.recipe.minutes)
-        return self.model.num_timesteps / (self.recipe.steps or 1)
+            return seconds / (60 * self.recipe.minutes)
+        return steps / (self.recipe.steps or 1)
 
     @property
     def is_still_init(self) -> bool:
@@ -100,15 +77,18 @@ class Run(BaseCallback):
     def learn(self, callbacks: list[BaseCallback], report: Callable[["Run"], None]) -> None:
         model, path = self.model, self.folder.path
         self._report, self._saved_at = report, self.so_far.seconds
-        writers = [_ToLog(self._progress_log), _ToTensorBoard(path / "tensorboard")]
+        writers = [ToLog(self._progress_log), ToTensorBoard(path / "tensorboard")]
         model.set_logger(Logger(str(path), writers))
         left = max(0, (self.recipe.steps or _ENDLESS) - model.num_timesteps)
         try:
+            if not (model.num_timesteps or self._evaluations.rows):
+                self._evaluate(may_be_best=self.recipe.init is not None)
             model.learn(left, [self, *callbacks], reset_num_timesteps=False)
             self._tick()
             self._check_finite()
             if self.so_far.evaluated_at < model.num_timesteps and not self.interrupted:
                 self._evaluate()
+            self._draw()
             model.logger.dump(model.num_timesteps)
             self._save()
             report(self)
@@ -120,6 +100,11 @@ class Run(BaseCallback):
 
     def _on_training_start(self) -> None:
         self.locals["run"] = self  # for the other callbacks, which share this dict
+        if self.recipe.minutes:
+            self._tell_total(UnknownTotal())
+
+    def _tell_total(self, steps: Any) -> None:
+        self.locals["total_timesteps"] = self.model._total_timesteps = steps
 
     def _on_step(self) -> bool:
         return True
@@ -132,15 +117,20 @@ class Run(BaseCallback):
         if self.interrupted or self.progress() >= 1:
             model.stopping = True
             return
-        steps = model.num_timesteps
+        steps, spent = model.num_timesteps, self.progress()
+        if recipe.minutes:
+            self._tell_total(round(steps / spent) if spent else _ENDLESS)
         if model.snapshots and steps // recipe.snapshots.every > so_far.snapshots_taken:
             oldest = model.snapshots[so_far.snapshots_taken % len(model.snapshots)]
             oldest.actor.adopt(model.policy.actor.export())
             so_far.snapshots_taken += 1
         due = steps // recipe.evaluation.every > so_far.evaluated_at // recipe.evaluation.every
-        if due:
+        unjudged = spent - self._part_of_budget(so_far.evaluated_at, so_far.evaluated_seconds)
+        if is_judged := due or unjudged >= _MOST_UNJUDGED:
             self._evaluate()
-        if due or so_far.seconds - self._saved_at >= recipe.checkpoint_seconds:
+        if due:
+            self._draw()
+        if is_judged or so_far.seconds - self._saved_at >= recipe.checkpoint_seconds:
             self._save()
 
     def _tick(self) -> None:
@@ -159,21 +149,25 @@ class Run(BaseCallback):
                 "start a new run with a lower learning_rate"
             ) from None
 
-    def _evaluate(self) -> None:
+    def _evaluate(self, may_be_best: bool = True) -> None:
         network, steps = self.model.policy.actor.export(), self.model.num_timesteps
         scores = list(self.judge.scores(network, steps, self.folder.best))
         for score in scores:
             minutes = self.so_far.seconds / 60
             self._evaluations.add({"steps": steps, "minutes": minutes, **score.row()})
             self.model.logger.record(f"eval/{score.label}/{score.players}", score.share)
-        is_best, self.so_far.best_score = self.judge.verdict(scores, self.so_far.best_score)
-        if is_best:
-            self._save_weights(self.folder.best)
-        self.so_far.evaluated_at = steps
+        if may_be_best:
+            is_best, self.so_far.best_score = self.judge.verdict(scores, self.so_far.best_score)
+            if is_best:
+                self._save_weights(self.folder.best)
+        self.so_far.evaluated_at, self.so_far.evaluated_seconds = steps, self.so_far.seconds
         if scores:
             first = scores[0]
             whom = "won" if first.players == 1 else f"against {first.label}"
             self.headline = f"{first.share:.1%} {whom}"
+
+    def _draw(self) -> None:
+        if self._evaluations.rows:
             draw_curves(self.folder.path / "curves.png", self._evaluations.rows)
 
     def _save(self) -> None:

@@ -1,25 +1,45 @@
 """The weights that a run starts from, and what they change in its recipe."""
 
+import zipfile
+from contextlib import suppress
 from dataclasses import asdict
+from pathlib import Path
+from typing import Any
 
 from kc_agents.loading.names import built_in_names, weights_file
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.features.versions import versions
 from kc_agents.policy.network import Network
+from kc_agents.policy.weights import FORMAT, VERSION, read_tensors
 from kc_env.core.errors import OptionError, brief
 from kc_training.recipes.recipe import Recipe
 
 
 def starting_agent(init: str, game: str) -> PolicyAgent:
-    if (file := weights_file(init, game)) is None:
-        is_agent = init.strip().lower() in built_in_names(game)
-        cause = (
-            f"{init} has no weights"
-            if is_agent
-            else f"there is no file or folder {brief(init, 200)}"
-        )
-        raise OptionError(f"init must be ppo, a run folder or a weights file, and {cause}")
-    return PolicyAgent.load(file, game, init)
+    return PolicyAgent.load(_weights_of(init, game), game, init)
+
+
+def refining(init: str) -> dict[str, Any]:
+    """The overrides that have a run play the kinds of game that these weights were trained on."""
+    header = read_tensors(_weights_of(init, "cross"), FORMAT, VERSION)[1]
+    with suppress(KeyError, TypeError):  # weights that a callback saved do not say
+        recipe = header["training"]["recipe"]
+        if recipe["game"] == "cross":
+            return {key: recipe[key] for key in ("rules", "match") if key in recipe}
+    return {}
+
+
+def _weights_of(init: str, game: str) -> Path:
+    file = weights_file(init, game)
+    if file is not None and not zipfile.is_zipfile(file):
+        return file
+    if file is not None:
+        cause = f"{init} is a Stable-Baselines3 zip, whose network is of another kind"
+    elif init.strip().lower() in built_in_names(game):
+        cause = f"{init} has no weights of its own"
+    else:
+        cause = f"there is no file or folder {brief(init, 200)}"
+    raise OptionError(f"init must be ppo, a run folder or a weights file: {cause}")
 
 
 def fitted_to(recipe: Recipe, start: Network) -> Recipe:

@@ -1,20 +1,15 @@
 """`train`: from a recipe to a run folder."""
 
 import os
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from types import FrameType
 from typing import Any
 
 import torch
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 
 from kc_agents.policy.agent import PolicyAgent
@@ -24,12 +19,12 @@ from kc_env.core.errors import OptionError, brief, printable
 from kc_training.learner.hardware import choose_device, tuned_for
 from kc_training.learner.lineups import Agents, load_agents
 from kc_training.recipes.recipe import Recipe
+from kc_training.runs.console import on_stderr, progress_bar
 from kc_training.runs.folder import RunFolder, writing
 from kc_training.runs.resuming import recipe_to_resume
 from kc_training.runs.run import Run
-from kc_training.runs.starting import fitted_to, starting_agent
-
-_ECHO_SECONDS = 1  # `timeout` and other wrappers deliver one signal twice
+from kc_training.runs.signals import signals_interrupt
+from kc_training.runs.starting import fitted_to, refining, starting_agent
 
 
 @dataclass(frozen=True)
@@ -63,7 +58,7 @@ def train(
 ) -> Training:
     """Train by a recipe into a new folder, or `resume` the run in `out`.
 
-    The default recipe is `quick`, or `solitaire` for that `game`.
+    The default recipe is `quick`, or `refine` with `init`, or `solitaire` for that `game`.
     `minutes` or `steps` is the budget of the whole run, and may be raised on resuming. `init`
     names weights to start from, and `overrides` changes any other value, as in
     `{"ppo.games": 256}`. Ctrl-C or SIGTERM makes it checkpoint and return.
@@ -73,7 +68,6 @@ def train(
     changes = {**(overrides or {}), **{k: value for k, value in flags.items() if value is not None}}
     callbacks, where = _listed(callback), choose_device(device)
     folder = None if out is None else RunFolder.at(path_text("out", out))
-    default = "solitaire" if game is not None and spec(game) is SOLITAIRE else "quick"
     if resume:
         if folder is None:
             raise OptionError("resuming needs the run's folder: give it as out")
@@ -81,7 +75,9 @@ def train(
     else:
         if folder:
             folder.check_unused()
-        recipe = default if recipe is None else recipe
+        if recipe is None:
+            recipe, own_games = _default_recipe(game, changes.get("init"))
+            changes = own_games | changes
         cuda = where.type == "cuda"
         chosen = recipe if isinstance(recipe, Recipe) else Recipe.load(recipe, cuda=cuda)
         chosen = chosen.override(changes)
@@ -113,23 +109,29 @@ def run_recipe(
         assert isinstance(agent, PolicyAgent)
         start, recipe = agent.network, fitted_to(recipe, agent.network)
 
-    console = Console(stderr=True, quiet=not progress, markup=False, highlight=False, emoji=False)
+    console = on_stderr(quiet=not progress)
     with tuned_for(device, threads):
-        run = Run(
-            recipe, agents, device, start
-        )  # the last that can refuse a new run, before any file
+        # The last that can refuse a new run, so it comes before any file.
+        run = Run(recipe, agents, device, start)
         folder = place if isinstance(place, RunFolder) else place()
-        with folder.held(), _signals_interrupt(run):
+        with folder.held(), signals_interrupt(run):
             if not resume:
                 folder.check_unused()  # again, now that no other process can get in
             run.open(folder)
             console.print(printable(_opening(run)), soft_wrap=True)
-            with _progress_bar(console) as report:
+            with progress_bar(console) as report:
                 run.learn(callbacks, report)
     if run.is_still_init and not run.interrupted:
         notice = "The run ended within ppo.critic_warmup, so its weights are still those of init."
         console.print(notice, soft_wrap=True)
     return Training(folder.path, run.model.num_timesteps, run.so_far.seconds / 60, run.interrupted)
+
+
+def _default_recipe(game: str | None, init: object) -> tuple[str, dict[str, Any]]:
+    """A recipe's name, and what the starting weights change in it."""
+    if game is not None and spec(game) is SOLITAIRE:
+        return "solitaire", {}
+    return ("refine", refining(init)) if isinstance(init, str) else ("quick", {})
 
 
 def path_text(name: str, value: files.PathLike) -> str:
@@ -174,61 +176,3 @@ def _claim_new_folder(recipe: Recipe | files.PathLike | None) -> RunFolder:
             with suppress(FileExistsError):
                 path.mkdir()
                 return RunFolder(path)
-
-
-@contextmanager
-def _signals_interrupt(run: Run) -> Iterator[None]:
-    """The first Ctrl-C or SIGTERM asks the run to stop; a later one acts as it usually would."""
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    usual = {s: signal.getsignal(s) for s in (signal.SIGINT, signal.SIGTERM) if on_main_thread}
-    first: float | None = None
-
-    def put_back() -> None:
-        for number, handler in usual.items():
-            signal.signal(number, handler)
-
-    def interrupt(number: int, _: FrameType | None) -> None:
-        nonlocal first
-        run.interrupted = True
-        if first is None:
-            first = time.monotonic()
-        elif time.monotonic() - first >= _ECHO_SECONDS:
-            put_back()
-            signal.raise_signal(number)
-
-    for number in usual:
-        signal.signal(number, interrupt)
-    try:
-        yield
-    finally:
-        put_back()
-
-
-@contextmanager
-def _progress_bar(console: Console) -> Iterator[Callable[[Run], None]]:
-    """A bar on a terminal, and a line for each evaluation anywhere else."""
-    text = TextColumn("{task.description}", markup=False)
-    columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), text
-    with Progress(
-        *columns, console=console, disable=console.quiet or not console.is_terminal
-    ) as bar:
-        task, told = bar.add_task("starting", total=1), None
-        start: tuple[int, float] | None = None
-
-        def report(run: Run) -> None:
-            nonlocal told, start
-            steps, seconds = run.model.num_timesteps, run.so_far.seconds
-            if start is None or seconds == start[1]:  # the first rollout is not on the clock
-                start = steps, seconds
-            timed = seconds - start[1]
-            parts = [
-                f"{steps:,} steps",
-                f"{(steps - start[0]) / timed:,.0f}/s" if timed > 3 else "",
-            ]
-            status = ", ".join(filter(None, [*parts, printable(run.headline)]))
-            bar.update(task, completed=min(1, run.progress()), description=status)
-            if bar.disable and run.headline and told != run.so_far.evaluated_at:
-                told = run.so_far.evaluated_at
-                console.print(f"{min(1, run.progress()):4.0%}  {status}", soft_wrap=True)
-
-        yield report

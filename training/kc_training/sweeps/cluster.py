@@ -9,7 +9,7 @@ from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import whole_number
 from kc_eval.cluster import MAX_CPUS, NOT_INSTALLED, ClusterError, connect
-from kc_eval.parcel import Parcel
+from kc_eval.packing import PackedAgents
 from kc_training.sweeps.trial import Job, TrialFolder
 
 Runner: TypeAlias = Callable[
@@ -45,7 +45,7 @@ class Demand:
 
 @contextmanager
 def on_ray(demand: Demand, agents: Mapping[str, BatchAgent]) -> Iterator[Runner]:
-    parcel = Parcel.of(list(agents.values()))
+    packed = PackedAgents.of(list(agents.values()))
     try:
         import ray
 
@@ -60,4 +60,4 @@ def on_ray(demand: Demand, agents: Mapping[str, BatchAgent]) -> Iterator[Runner]
             has = ray.cluster_resources().get(resource, 0)
             if demand.address == "local" and amount > has:  # any other cluster may yet grow
                 raise ClusterError(f"each trial needs {amount:g} {resource}, and Ray has {has:g}")
-        yield Rounds(list(agents), parcel, needs).run
+        yield Rounds(list(agents), packed, needs).run

@@ -14,7 +14,8 @@ import tomlkit
 from kc_env.core import files
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import whole_number
-from kc_training.recipes.recipe import Recipe, read_document
+from kc_training.recipes.documents import read_document
+from kc_training.recipes.recipe import Recipe
 
 MAX_TRIALS = 1000
 MAX_CUTS = 8

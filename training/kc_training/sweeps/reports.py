@@ -11,7 +11,7 @@ from matplotlib.ticker import PercentFormatter
 from kc_env.core import files
 from kc_env.core.errors import printable
 from kc_eval.reports.spreadsheet import as_text
-from kc_eval.reports.tables import Table
+from kc_eval.reports.tables import TextTable
 from kc_training.sweeps.plan import describe, written
 from kc_training.sweeps.results import Setting, Sweep
 
@@ -32,7 +32,7 @@ def measure(sweep: Sweep) -> str:
     return f"share against {printable(sweep.opponent)}" if sweep.opponent else "share"
 
 
-def table(sweep: Sweep) -> Table:
+def table(sweep: Sweep) -> TextTable:
     rows = []
     for setting in sweep.settings:
         values = [printable(written(value)) for value in setting.values.values()]
@@ -43,7 +43,7 @@ def table(sweep: Sweep) -> Table:
     header = ["Setting", *map(printable, first.values), "Mean", "95% interval", "Training"]
     seeds = f"{len(first.trials)} seeds" if len(first.trials) > 1 else "one seed"
     note = f"The {measure(sweep)}, over {seeds} with {sweep.deals:,} deals each."
-    return Table("Setting", header, rows, note)
+    return TextTable("Setting", header, rows, note)
 
 
 def _status(setting: Setting) -> str:

@@ -21,7 +21,7 @@ from ray import tune
 
 from kc_env.core.errors import KingsCornerError, one_line
 from kc_eval.cluster import ClusterError
-from kc_eval.parcel import Parcel, unpack
+from kc_eval.packing import PackedAgents, unpack
 from kc_training.sweeps.trial import Job, TrialFolder, work
 
 _ATTEMPTS = 3  # of a trial whose worker or node dies; one that kills them all must not loop
@@ -53,7 +53,7 @@ class Worker(tune.Trainable):  # type: ignore[misc]
         scratch, rounds = Path(self.logdir, "run"), self._rounds
         threads, device = int(rounds.needs["CPU"]), "cuda" if rounds.needs["GPU"] else "cpu"
         try:
-            agents = dict(zip(rounds.names, unpack(rounds.parcel), strict=True))
+            agents = dict(zip(rounds.names, unpack(rounds.packed), strict=True))
             for contents, done in work(job, ray.get(start), agents, scratch, threads, device):
                 if done:
                     shutil.rmtree(scratch)
@@ -99,7 +99,7 @@ class Rounds:
     """What all of a sweep's rounds share: its agents by name, and the resources of a trial."""
 
     names: list[str]
-    parcel: Parcel
+    packed: PackedAgents
     needs: dict[str, float]
 
     def run(
