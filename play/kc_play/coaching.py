@@ -1,47 +1,79 @@
-"""Hints and reviews, in the words that both front ends show."""
+"""A hint, as data and in the words that every front end shows."""
 
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import kc_agents
-from kc_env import BatchAgent, Record
-from kc_env.core.position import Move, View
+from kc_env import BatchAgent, CrossView
+from kc_env.core.errors import printable
+from kc_env.core.position import View
 from kc_play import advising, words
+from kc_play.events import fits_status_line
+from kc_play.levels import LEVELS
+from kc_play.tables import Play, play_of
 
-DEFAULT_GIVER = "expert"
-
-_COLUMNS, _LINES = 78, 2  # the status line, in a terminal of 80 columns
+EXPERT = LEVELS["expert"].agent
 
 
 @dataclass(frozen=True)
 class Hint:
-    move: Move
+    revision: int
+    """The revision of the game that it was asked at."""
+    play: Play
+    reason: str
+    chance: float | None
+    then: tuple[str, ...]
+    """The rest of the turn."""
+    giver: str
+    is_expert: bool
+    for_match: bool
+    """Whether it plays for the match, and its chance is that of winning the match."""
     text: str
 
 
-def hint(giver: BatchAgent, view: View[Any]) -> Hint:
-    """The best move, its reason, its chance to win if the giver has one, and what follows it."""
+def hint(
+    giver: BatchAgent, view: View[Any], judge: BatchAgent | None = None, revision: int = 0
+) -> Hint:
+    """The giver's move, with its reason and what follows it.
+
+    Its chance to win is the giver's own estimate, or failing that the judge's.
+    """
     advice = kc_agents.advise(giver, view)
-    best, rest = advice.moves[0], advice.turn[1:]
-    said = [f"Hint: {words.suggestion(best.move, view)}."]
+    best, rest = advice.moves[0], tuple(map(str, advice.turn[1:]))
+    chance, for_match = best.chance, getattr(advice, "for_match", False)
+    if chance is None and judge is not None:
+        judged = kc_agents.advise(judge, view)
+        chance = next(ranked.chance for ranked in judged.moves if ranked.move == best.move)
+        for_match = getattr(judged, "for_match", False)
+    is_expert = giver.name.partition(":")[0] == EXPERT
+    is_second_opinion = is_expert and isinstance(view, CrossView)
+    heading = "Expert's hint" if is_second_opinion else "Hint"
+    said = [f"{heading}: {words.suggestion(best.move, view)}."]
     if len(advice.moves) > 1:
         said.append(f"It {best.reason}.")
-    if best.chance is not None:
-        said.append(f"Chance to win: {advising.percent(best.chance)}.")
+    if chance is not None:
+        stake = "win the match" if for_match else "win"
+        said.append(f"Chance to {stake}: {advising.percent(chance)}.")
     texts = (" ".join([*said, _sequel(rest, shown)]) for shown in range(len(rest), 0, -1))
-    return Hint(best.move, next(filter(_fits, texts), " ".join(said)))
+    return Hint(
+        revision=revision,
+        play=play_of(best.move, view),
+        reason=best.reason,
+        chance=chance,
+        then=rest,
+        giver=_title_of(giver),
+        is_expert=is_expert,
+        for_match=for_match,
+        text=next(filter(fits_status_line, texts), " ".join(said)),
+    )
 
 
-def _fits(text: str) -> bool:
-    return len(textwrap.wrap(text, _COLUMNS, break_on_hyphens=False)) <= _LINES
+def _title_of(giver: BatchAgent) -> str:
+    levels = (name.title() for name, level in LEVELS.items() if level.agent == giver.name)
+    return next(levels, printable(giver.name))
 
 
-def _sequel(moves: Sequence[Move], shown: int) -> str:
-    more = f" and {len(moves) - shown} more" * (shown < len(moves))
-    return f"Then {', '.join(map(str, moves[:shown]))}{more}."
-
-
-def review(record: Record, plain: bool = False) -> str:
-    return advising.review_as_text(kc_agents.review(record), plain)
+def _sequel(moves: Sequence[str], shown: int) -> str:
+    more = f" and {len(moves) - shown} more" if shown < len(moves) else ""
+    return f"Then {', '.join(moves[:shown])}{more}."

@@ -1,6 +1,6 @@
-"""The controller behind both front ends. It asks the engine about every rule."""
+"""The controller behind every front end. It asks the engine about every rule."""
 
-import zlib
+import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -8,78 +8,190 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import kc_agents
-from kc_agents.loading.names import built_in_names
 from kc_env import (
-    BatchAgent,
-    CrossGame,
     IllegalMoveError,
     KingsCornerError,
+    Match,
     OptionError,
     Record,
     SolitaireGame,
 )
-from kc_env.catalog import GAMES, spec
-from kc_env.core.game import Game
-from kc_env.core.options import MAX_SEED
-from kc_env.core.position import Move, View
-from kc_env.cross.match import Match
-from kc_play import coaching, words
+from kc_env.catalog import spec
+from kc_env.core.errors import printable
+from kc_env.core.options import MAX_SEED, one_of
+from kc_env.core.position import Move
+from kc_play import coaching, reviewing, words
+from kc_play.events import Event
+from kc_play.levels import CUSTOM, LEVELS, easiest
+from kc_play.live import PERSON, LiveGame
+from kc_play.pool import AgentPool, games_played_by
 from kc_play.saves import Save
-from kc_play.settings import CUSTOM, DEFAULT_OPPONENTS, LEVELS, Settings
+from kc_play.settings import DEFAULT_OPPONENTS, Settings
+from kc_play.snapshot import Snapshot, take_snapshot
 from kc_play.storage import Storage, new_name
+
+_OWN_SETTINGS = {"cross": ("opponents", "match"), "solitaire": ("winnable",)}
+"""What a saved game brings back besides its rules."""
+_NEXT_DEAL = -1
+"""The moment of a game whose seed deals the one after it."""
+
+
+class StaleRevisionError(KingsCornerError):
+    """The game has changed since the snapshot that a request was made from."""
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A line of the log: a move by a player, or news if `player` is None."""
+class Reply:
+    """A computer's move, and the revision that it answers."""
 
-    text: str
-    player: int | None = None
-    move: Move | None = None
+    revision: int
+    move: Move
 
 
 class Session:
-    """One sitting at the table, game after game. Call `start`, `resume` or `deal` first.
+    """One sitting at the table, game after game. `opening.open_session` makes one.
 
-    Player 0 is the person, or the agent who is being watched. Players keep their numbers while a
-    match rotates the seats. A watched or scripted sitting leaves the saves and counts alone.
+    A front end draws a `snapshot`, and acts against its revision. One thread at a time may use a
+    session. What is slow is handed out as a *job*, which touches no session and which any thread
+    can run. A watched or scripted sitting leaves the saves and counts alone.
     """
 
-    game: Game[Any, Any]
-    seat: int
-    """Where player 0 sits in this game."""
-    log: list[Entry]
+    live: LiveGame
     record_path: Path | None
     """Where this game's record is kept, once it is over."""
-    _name: str
-    _column: str
-    _players: list[BatchAgent | None]
-    _match: Match | None
-    """The games before this one."""
 
     def __init__(
         self,
         settings: Settings,
         storage: Storage,
+        pool: AgentPool,
         *,
         hints: str | None = None,
         watching: bool = False,
         scripted: bool = False,
-        trust: bool = False,
     ) -> None:
-        self.settings, self.storage = settings, storage
-        self.watching, self.scripted = watching, scripted
-        self.tally = storage.tally()
-        self._trust = trust
-        self._agents: dict[tuple[str, str], BatchAgent] = {}
+        self.settings, self.storage, self.pool = settings, storage, pool
+        self.asks_level = False
+        # From the clock, so that a revision from before a restart is stale too.
+        self.revision = time.time_ns() // 1000
+        self._watching, self._scripted = watching, scripted
+        self._is_kept = not (watching or scripted)
+        self._counts = storage.win_counts()
         self._hints: dict[str, str] = {}
         if hints:
-            self._agent(hints, settings.game)
-            games = [game for game in GAMES if hints in built_in_names(game)]
-            self._hints = dict.fromkeys([settings.game, *games], hints)
+            pool.get(hints, settings.game)
+            self._hints = dict.fromkeys([settings.game, *games_played_by(hints)], hints)
 
-    # Starting games
+    # What there is to see
+
+    def snapshot(self) -> Snapshot:
+        asks_level = self.asks_level and self.settings.game == "cross"
+        return take_snapshot(self.live, self.settings, self._counts, self.revision, asks_level)
+
+    @property
+    def awaits(self) -> str | None:
+        return self.live.awaits
+
+    @property
+    def deal_name(self) -> str:
+        """For the player's own terminal. It gives the cards away, so no snapshot holds it."""
+        seed = self.live.game.seed
+        return "Given deck" if seed is None else f"Seed {seed}"
+
+    def take_notices(self) -> list[str]:
+        notices, self.storage.notices = self.storage.notices, []
+        return list(map(printable, notices))
+
+    # What the person can do. A refusal changes nothing.
+
+    def submit(self, move: Move | str, revision: int) -> None:
+        self._check(revision)
+        self._check_turn()
+        self._play(move)
+
+    def undo(self, revision: int) -> None:
+        self._check(revision)
+        self.live.undo()
+        self.revision += 1
+        self.save()
+
+    def new_game(self, revision: int) -> None:
+        """Go on to the match's next game if this one is over, or else leave it for a new one."""
+        self._check(revision)
+        self._leave_for(self.live.match if self.live.match_goes_on else None)
+
+    def play_from(self, step: int, revision: int) -> None:
+        """Take a finished game up again at a step of its review, for practice. A match waits."""
+        self._check(revision)
+        self._check_over()
+        left = self.live
+        record = reviewing.record_before(left.record(), step)
+        self._start(Save(self.settings, record, left.match if left.match_goes_on else None, None))
+        self.live.events.append(Event(f"You play on from move {step}. This game is not counted."))
+        self.save()
+        self._drop(left.name)
+
+    def change(self, **choices: Any) -> None:
+        """Change settings, or the `level`. A change that alters the deal starts a new game."""
+        if "level" in choices:
+            choices["opponents"] = (LEVELS[one_of("level", choices.pop("level"), LEVELS)].agent,)
+        before, settings = self.settings, self.settings.changed(choices)
+        if settings.game != before.game and (settings.level == CUSTOM or self._watching):
+            settings = replace(settings, opponents=DEFAULT_OPPONENTS)  # they play only one game
+        elif settings.players != before.players:
+            settings = replace(settings, opponents=settings.opponents[:1])
+        agents = self._agent_names(settings)
+        self.settings = settings
+        if settings.game != before.game:
+            if not self.resume():
+                self.deal()
+        elif settings.deals != before.deals:
+            self._leave_for(None)
+        elif settings.opponents != before.opponents:
+            self._replace_opponents(agents)
+        self.asks_level &= "opponents" not in choices
+        self.remember(*choices)
+
+    # Jobs
+
+    def computer_job(self) -> Callable[[], Reply]:
+        """The job of choosing the computer's next move, for `apply`."""
+        live, revision = self.live, self.revision
+        if live.awaits != "computer":
+            raise IllegalMoveError("it is no computer's turn")
+        name = self._opponents(self.settings)[live.player - (not self._watching)]
+        agent = self.pool.get(name, live.game.name)
+        view, seed = live.game.view(), live.seed_at(len(live.game.moves))
+        return lambda: Reply(revision, agent.choose(view, seed))
+
+    def apply(self, reply: Reply) -> bool:
+        """Make a computer's move, unless the game has changed meanwhile. Say whether it did."""
+        if is_current := reply.revision == self.revision:
+            self._play(reply.move)
+        return is_current
+
+    def hint_job(self, expert: bool = False) -> Callable[[], coaching.Hint]:
+        """The job of finding the move that the level would make, or else the expert's."""
+        self._check_turn()
+        pool, view, revision = self.pool, self.live.view, self.revision
+        level = LEVELS.get(self.settings.level) if view.game == "cross" else None
+        giver, judge = coaching.EXPERT, None
+        if not expert and view.game in self._hints:
+            giver = self._hints[view.game]
+        elif not expert and level:
+            giver, judge = level.agent, coaching.EXPERT
+        return lambda: coaching.hint(
+            pool.get(giver, view.game),
+            view,
+            pool.get(judge, view.game) if judge else None,
+            revision,
+        )
+
+    def review_job(self) -> Callable[[], reviewing.GameReview]:
+        self._check_over()
+        return partial(reviewing.review, self.live.record(), self.revision)
+
+    # Starting and keeping games
 
     def deal(self, seed: int | None = None, match: Match | None = None) -> None:
         """Start a game from a seed, or from a fresh one."""
@@ -95,264 +207,135 @@ class Session:
         settings = self.settings
         if match is None and settings.game == "cross" and settings.match:
             match = Match(settings.players, settings.match)
-        self.storage.let_go()
         column = settings.level if settings.game == "cross" else "solitaire"
-        self._sit(new_name(), Save(settings, record, match, column))
+        self._start(Save(settings, record, match, column))
         if match and match.sheet:
-            self._save()
+            self.save()
 
-    def resume(self, **wanted: Any) -> bool:
-        """Take up the latest saved game that has the wanted settings, if there is one."""
+    def resume(self, prefer: str | None = None, **wanted: Any) -> bool:
+        """Take up a saved game that has the wanted settings, if there is one."""
         wanted["game"] = self.settings.game
 
         def suits(save: Save) -> bool:
             return all(getattr(save.settings, key) == value for key, value in wanted.items())
 
-        if not (self._is_kept and (found := self.storage.resume(suits))):
+        if not (self._is_kept and (found := self.storage.resume(suits, prefer))):
             return False
         name, save = found
         own = (*asdict(save.settings.rules), *_OWN_SETTINGS[save.settings.game])
         self.settings = replace(self.settings, **{key: getattr(save.settings, key) for key in own})
+        self.asks_level &= save.settings.game != "cross"
         try:
-            self._players_for(self.settings)
+            self._agent_names(self.settings)
         except KingsCornerError as error:
             self.settings = replace(self.settings, opponents=DEFAULT_OPPONENTS)
-            save = replace(save, column=CUSTOM)
-            self.storage.notices.append(f"{DEFAULT_OPPONENTS[0]} takes over, because {error}.")
+            save = replace(save, column=save.column and CUSTOM)
+            self.storage.notices.append(f"The Hard level takes over, because {error}.")
         self._sit(name, save)
-        self.log.append(Entry(words.RESUMED))
+        self.live.events.append(Event(words.RESUMED))
         return True
 
-    def new_game(self) -> None:
-        """Go on to the match's next game if this one is over, or else leave it for a new one."""
-        self._leave_for(self.match if self.match_goes_on else None)
-
-    def change(self, **choices: Any) -> None:
-        """Change settings. One that alters the deal starts a new game at once."""
-        before, settings = self.settings, replace(self.settings, **choices)
-        if settings.game != before.game and (settings.level == CUSTOM or self.watching):
-            settings = replace(settings, opponents=DEFAULT_OPPONENTS)  # they play only one game
-        elif settings.players != before.players:
-            settings = replace(settings, opponents=settings.opponents[:1])
-        players = self._players_for(settings)
-        self.settings = settings
-        if settings.game != before.game:
-            if not self.resume():
-                self.deal()
-        elif settings.deals != before.deals:
-            self._leave_for(None)
-        elif settings.opponents != before.opponents:
-            self._players = players
-            if not self.game.outcome:
-                # A game counts under the easiest level that took part in it.
-                has_played = any(entry.player for entry in self.log)
-                levels = [settings.level, *[self._column] * has_played]
-                self._column = min(levels, key=(CUSTOM, *LEVELS).index)
-            self._save()
-        self.remember(*choices)
+    def save(self) -> None:
+        """Keep the game as it stands. Every move does this by itself."""
+        live = self.live
+        if self._is_kept and (live.match_goes_on or not live.game.outcome):
+            save = Save(self.settings, live.record(), live.earlier_games, live.column)
+            self.storage.keep_game(live.name, save)
 
     def remember(self, *names: str) -> None:
         """Keep these settings. An agent that is no level is kept only with its saved game."""
-        if self._is_kept and names:
-            kept = {name: getattr(self.settings, name) for name in names}
-            if kept.pop("opponents", None) and self.settings.level != CUSTOM:
-                kept["opponents"] = self.settings.opponents[:1]
-            self.storage.keep_settings(replace(self.storage.settings(), **kept))
-
-    def warm_up(self) -> None:
-        """Compile both games' rules now, so that a screen never has to wait for them."""
-        for game in (CrossGame(seed=0), SolitaireGame(seed=0)):
-            game.play(str(game.legal_moves()[0]))
-        _ = SolitaireGame(seed=0).is_winnable
+        kept = {name: getattr(self.settings, name) for name in names}
+        if kept.pop("opponents", None) and self.settings.level != CUSTOM:
+            kept["opponents"] = self.settings.opponents[:1]
+        if self._is_kept and kept:
+            self.storage.keep_choices(kept)
 
     def close(self) -> None:
+        """Leave the saved game for any other session to take up."""
         self.storage.let_go()
-
-    # What there is to see
-
-    @property
-    def view(self) -> View[Any]:
-        view: View[Any] = self.game.view(self.seat)
-        return view
-
-    @property
-    def player(self) -> int:
-        """The player to move."""
-        return (self.game.seat - self.seat) % self.game.players
-
-    @property
-    def names(self) -> list[str]:
-        """By player."""
-        computers = self.game.players - (not self.watching)
-        names = [f"Computer {n + 1}" for n in range(computers)] if computers > 1 else ["Computer"]
-        return names if self.watching else [words.YOU, *names[:computers]]
-
-    @property
-    def agent_names(self) -> list[str]:
-        """By player; the person's is "you"."""
-        return [agent.name if agent else "you" for agent in self._players]
-
-    @property
-    def awaits_person(self) -> bool:
-        return not self.game.outcome and self._players[self.player] is None
-
-    @property
-    def awaits_computer(self) -> bool:
-        return not self.game.outcome and not self.awaits_person
-
-    @property
-    def column(self) -> str:
-        """What this game is counted under."""
-        return self._column
-
-    @property
-    def match(self) -> Match | None:
-        """The match, with this game on its sheet once it is over."""
-        if self._match and isinstance(self.game, CrossGame) and self.game.outcome:
-            return self._match.after(self.game)
-        return self._match
-
-    @property
-    def match_goes_on(self) -> bool:
-        return bool(self.game.outcome and self.match and self.match.winner is None)
-
-    @property
-    def deal_name(self) -> str:
-        return "Given deck" if self.game.seed is None else f"Seed {self.game.seed}"
-
-    def seat_of(self, player: int) -> int:
-        return (self.seat + player) % self.game.players
-
-    def ending(self) -> str:
-        if isinstance(self.game, SolitaireGame):
-            return words.solitaire_ending(self.game, self.names[0])
-        assert isinstance(self.game, CrossGame)
-        return words.cross_ending(self.game, self._by_seat(self.names))
-
-    def record(self) -> Record:
-        return replace(self.game.record(), names=self._by_seat(self.agent_names), seat=self.seat)
-
-    def take_notices(self) -> list[str]:
-        notices, self.storage.notices = self.storage.notices, []
-        return notices
-
-    # Playing. What may be slow is handed out as a job, which any thread can run.
-
-    def why_not_now(self) -> str:
-        """Why the person cannot move, when they cannot."""
-        if self.game.outcome:
-            return "the game is over"
-        return f"it is {self.names[self.player]}'s turn"
-
-    def play(self, move: Move | str) -> None:
-        """Make the move of whoever's turn it is, and save it. A refused one changes nothing."""
-        self._step(move)
-        if self.game.outcome:
-            self._finish()
-        else:
-            self._save()
-
-    def undo(self) -> None:
-        if not isinstance(self.game, SolitaireGame) or self.watching:
-            raise IllegalMoveError("only a solitaire that you play yourself has undo")
-        move = self.game.undo()
-        self.log.append(Entry(words.undoing(move, self.game.view())))
-        self._save()
-
-    def thinking(self) -> Callable[[], Move]:
-        """The job of choosing the computer's move. A deal played alike gets the same replies."""
-        agent = self._players[self.player]
-        assert agent is not None
-        return partial(agent.choose, self.game.view(), self._luck(len(self.game.moves)))
-
-    def hinting(self) -> Callable[[], coaching.Hint]:
-        if not self.awaits_person:
-            raise IllegalMoveError(self.why_not_now())
-        view, giver = self.view, self._hints.get(self.game.name, coaching.DEFAULT_GIVER)
-        return lambda: coaching.hint(self._agent(giver, view.game), view)
-
-    def reviewing(self, plain: bool = False) -> Callable[[], str]:
-        if not self.game.outcome:
-            raise IllegalMoveError("a game can be reviewed once it is over")
-        return partial(coaching.review, self.record(), plain)
 
     # Behind the scenes
 
-    @property
-    def _is_kept(self) -> bool:
-        return not (self.watching or self.scripted)
+    def _check(self, revision: int) -> None:
+        if revision != self.revision:
+            raise StaleRevisionError("the game has moved on since then")
 
-    def _agent(self, name: str, game: str) -> BatchAgent:
-        if (name, game) not in self._agents:
-            self._agents[name, game] = kc_agents.load(name, game, trust=self._trust)
-        return self._agents[name, game]
+    def _check_turn(self) -> None:
+        if self.live.game.outcome:
+            raise IllegalMoveError("the game is over")
+        if self.awaits != "person":
+            raise IllegalMoveError(f"it is {self.live.names[self.live.player]}'s turn")
 
-    def _players_for(self, settings: Settings) -> list[BatchAgent | None]:
-        """Each player's agent, or None for the person."""
-        names, seats = settings.opponents, settings.rules.seats - (not self.watching)
+    def _check_over(self) -> None:
+        if not self.live.game.outcome:
+            raise IllegalMoveError("a game can be reviewed once it is over")
+
+    def _opponents(self, settings: Settings) -> list[str]:
+        """What to load for each computer."""
+        names, seats = settings.opponents, settings.rules.seats - (not self._watching)
         if seats and len(names) not in (1, seats):
             raise OptionError(
                 f"{len(names)} opponents do not fill {words.counted(seats, 'seat')}: "
                 "give one agent for all, or one for each"
             )
-        agents = [self._agent(names[seat % len(names)], settings.game) for seat in range(seats)]
-        return [*agents] if self.watching else [None, *agents]
+        return [names[seat % len(names)] for seat in range(seats)]
+
+    def _agent_names(self, settings: Settings) -> list[str]:
+        """Who plays each player. An agent that cannot be loaded raises here."""
+        names = [self.pool.get(name, settings.game).name for name in self._opponents(settings)]
+        return names if self._watching else [PERSON, *names]
+
+    def _replace_opponents(self, agents: list[str]) -> None:
+        live, level = self.live, self.settings.level
+        live.agents = agents
+        if live.column and live.game.name == "cross" and not live.game.outcome:
+            # A game counts under the easiest level that took part in it.
+            has_played = live.has_moved(*range(1, live.game.players))
+            live.column = easiest(level, live.column) if has_played else level
+        if self.awaits == "computer":  # a reply on its way is the old opponent's
+            self.revision += 1
+        self.save()
+
+    def _start(self, save: Save) -> None:
+        self.storage.let_go()
+        self._sit(new_name(), save)
 
     def _sit(self, name: str, save: Save) -> None:
-        self._players = self._players_for(self.settings)
-        self._name, self._match, self._column = name, save.match, save.column
-        self.game, self.seat = save.record.replay(0), save.record.seat or 0
-        self.log, self.record_path = [], None
-        for move in save.record.moves:
-            self._step(move)
+        self.live = LiveGame(name, save, self._agent_names(self.settings), self._watching)
+        self.record_path = None
+        self.revision += 1
 
-    def _step(self, move: Move | str) -> None:
-        player, before = self.player, self.view
-        made = self.game.play(move)
-        self.log.append(Entry(words.deed(self.names[player], made, before), player, made))
-        if self.game.outcome:
-            self.log.append(Entry(self.ending()))
-            if match := self.match:
-                self.log.append(Entry(words.match_standing(match, self.names)))
-
-    def _save(self) -> None:
-        if self._is_kept and (self.match_goes_on or not self.game.outcome):
-            save = Save(self.settings, self.record(), self._match, self._column)
-            self.storage.keep_game(self._name, save)
+    def _play(self, move: Move | str) -> None:
+        self.live.play(move)
+        self.revision += 1
+        if self.live.game.outcome:
+            self._finish()
+        else:
+            self.save()
 
     def _finish(self) -> None:
-        # The save goes last: after a crash the game ends again, and the tally knows its name.
-        self.record_path = self.storage.keep_record(self._name, self.record())
-        if not self._is_kept:
-            return
-        winners = self.game.outcome.winners if self.game.outcome else ()
-        result = "lost" if self.seat not in winners else "won" if len(winners) == 1 else "drawn"
-        self.storage.count(self._name, self._column, result)
-        self.tally = self.storage.tally()
-        self._save()
-        if not self.match_goes_on:
-            self.storage.drop_game(self._name)
+        # The save goes last: after a crash the game ends again, and the counts know its name.
+        live = self.live
+        self.record_path = self.storage.keep_record(live.name, live.record())
+        if self._is_kept and live.column:
+            self.storage.count(live.name, live.column, live.result)
+            self._counts = self.storage.win_counts()
+        self.save()
+        if not live.match_goes_on:
+            self._drop(live.name)
+
+    def _drop(self, name: str) -> None:
+        if self._is_kept:
+            self.storage.drop_game(name)
 
     def _leave_for(self, match: Match | None) -> None:
         """Deal a match's next game, or a new one, and say what was left unfinished."""
-        left, news = self._name, []
-        if not match and self.match and self.match.sheet and self.match.winner is None:
-            news.append(f"You left a match. {words.match_standing(self.match, self.names)}")
-        has_played = any(entry.player == 0 for entry in self.log)
-        is_worth_keeping = self._is_kept and has_played and not self.game.outcome
-        if is_worth_keeping and (path := self.storage.keep_abandoned(self.record())):
-            news.append(f"To go back to the game you left: kc play --from {path}")
-        self.deal(self._luck() % 10**9 if match or self.scripted else None, match)
-        self.storage.drop_game(left)
-        self.log += map(Entry, news)
-
-    def _by_seat(self, by_player: list[str]) -> tuple[str, ...]:
-        return tuple(by_player[seat - self.seat] for seat in range(self.game.players))
-
-    def _luck(self, moment: int = -1) -> int:
-        """A random number that depends only on the deal."""
-        return zlib.crc32(f"{self.game.deck}{moment}".encode())
-
-
-_OWN_SETTINGS = {"cross": ("opponents", "match"), "solitaire": ("winnable",)}
-"""What a saved game brings back besides its rules."""
+        left, news = self.live, []
+        if not match and left.match and left.match.sheet and left.match.winner is None:
+            news.append(f"You left a match. {words.match_standing(left.match, left.names)}")
+        is_worth_keeping = self._is_kept and left.has_moved(0) and not left.game.outcome
+        if is_worth_keeping and self.storage.keep_abandoned(left.record()):
+            news.append("The game you left is kept as abandoned.json in your data folder.")
+        self.deal(left.seed_at(_NEXT_DEAL) % 10**9 if match or self._scripted else None, match)
+        self._drop(left.name)
+        self.live.events += map(Event, news)

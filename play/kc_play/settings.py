@@ -1,6 +1,6 @@
 """What a player can choose: the game, the table, the house rules and the opposition."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 from kc_env.catalog import GAMES, spec
@@ -8,12 +8,24 @@ from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import one_of, whole_number
 from kc_env.core.position import Rules
 from kc_env.cross.totals import MAX_TARGET
+from kc_play.levels import LEVELS, level_of
 
-LEVELS = {"easy": "heuristic", "medium": "medium", "hard": "ppo", "expert": "expert"}
-"""The agent that plays at each level, weakest first."""
-CUSTOM = "custom"
 SPEEDS = ("normal", "fast")
-DEFAULT_OPPONENTS = (LEVELS["hard"],)
+DEFAULT_OPPONENTS = (LEVELS["hard"].agent,)
+
+HOUSE_RULES: dict[str, dict[str, dict[Any, str]]] = {
+    "cross": {
+        "draw": {"start": "before your moves", "end": "after your moves"},
+        "kings": {"optional": "may be held back", "forced": "must be played"},
+        "plays": {"optional": "cards may be held back", "forced": "play every card you can"},
+        "match": {0: "no, single games", 25: "to 25 points", 50: "to 50 points"},
+    },
+    "solitaire": {
+        "win": {"clear": "only face cards are left", "faces": "all face cards are placed"},
+        "removal": {"all": "every ten and pair", "optional": "may stop early"},
+    },
+}
+"""For each game, the settings that a menu offers, with words for each value."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +38,7 @@ class Settings:
     speed: str = "normal"
     draw: str = "start"
     kings: str = "optional"
+    plays: str = "optional"
     match: int = 0
     win: str = "clear"
     removal: str = "all"
@@ -43,16 +56,10 @@ class Settings:
         if not (names and isinstance(names, tuple) and all(isinstance(n, str) for n in names)):
             raise OptionError(f"opponents must be a list of agents, not {brief(names)}")
 
-    @classmethod
-    def from_dict(cls, document: Any) -> Self:
-        if not isinstance(document, dict):
-            raise OptionError(f"settings cannot be {brief(document)}")
-        known = {
-            field.name: document[field.name] for field in fields(cls) if field.name in document
-        }
-        if isinstance(known.get("opponents"), list):
-            known["opponents"] = tuple(known["opponents"])
-        return cls(**known)
+    def changed(self, choices: dict[str, Any]) -> Self:
+        for name in choices:
+            one_of("a setting", name, [field.name for field in fields(self)])
+        return replace(self, **choices)
 
     @property
     def rules(self) -> Rules:
@@ -60,9 +67,7 @@ class Settings:
 
     @property
     def level(self) -> str:
-        """The level whose agent holds every computer's seat, or else `CUSTOM`."""
-        levels = (level for level, agent in LEVELS.items() if set(self.opponents) == {agent})
-        return next(levels, CUSTOM)
+        return level_of(self.opponents)
 
     @property
     def deals(self) -> tuple[object, ...]:

@@ -2,7 +2,7 @@
 
 settings.json      the latest choices
 wins.json          the win counts, with a spare in wins-copy.json
-games/NAME.json    each game in progress, locked by the process that is playing it
+games/NAME.json    each game in progress, locked by the session that is playing it
 records/NAME.json  each finished game
 abandoned.json     the record of the last game that was left for a new one
 """
@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,7 +23,8 @@ from platformdirs import user_data_path
 
 from kc_env import KingsCornerError, Record
 from kc_env.core import files
-from kc_play.saves import Save, Tally
+from kc_env.core.record import VERSION as RECORD_VERSION
+from kc_play.saves import Save, WinCounts, validated
 from kc_play.settings import Settings
 
 FOLDER_VARIABLE = "KC_DATA_DIR"
@@ -34,13 +36,14 @@ _Content = TypeVar("_Content")
 
 
 def data_folder() -> Path:
+    """Where the commands keep a user's games."""
     chosen = os.environ.get(FOLDER_VARIABLE)
     return files.expand_home(chosen) if chosen else user_data_path("kings-corner-rl", False)
 
 
-def last_record_path() -> Path | None:
+def last_record_path(folder: Path) -> Path | None:
     """The record of the game that was finished last, if any has been."""
-    return next(iter(_newest_first(data_folder() / "records")), None)
+    return next(iter(_newest_first(folder / "records")), None)
 
 
 def new_name() -> str:
@@ -57,26 +60,49 @@ def _newest_first(folder: Path) -> list[Path]:
     return [path for _, path in sorted(found, reverse=True)]
 
 
-class Storage:
-    """One process's use of the folder. It holds at most one game in progress at a time."""
+def _is_newer(document: Any, known: int) -> bool:
+    """Whether a document, or the record in it, has a version that this release does not know."""
+    if not isinstance(document, dict):
+        return False
+    version = document.get("version")
+    is_newer = isinstance(version, int) and version > known
+    return is_newer or _is_newer(document.get("record"), RECORD_VERSION)
 
-    def __init__(self) -> None:
-        self.folder = data_folder()
+
+def _choices_in(document: dict[str, Any]) -> dict[str, Any]:
+    settings = asdict(validated(Settings, document))
+    return {name: value for name, value in settings.items() if name in document}
+
+
+class Storage:
+    """One session's use of the folder. It holds at most one game in progress at a time."""
+
+    def __init__(self, folder: files.PathLike) -> None:
+        self.folder = Path(folder)
         self.notices: list[str] = []
         """What the player has yet to be told."""
         self._has_failed = False
         self._held: BaseFileLock | None = None
+        self._untouched: set[str] = set()
+        """Files that could not be read and may be sound, so that nothing is written over them."""
 
-    def settings(self) -> Settings:
-        return self._read("settings.json", "settings", Settings.from_dict) or Settings()
+    def choices(self) -> dict[str, Any]:
+        """The settings that the player has chosen, without those that were never set."""
+        return self._read("settings.json", "settings", _choices_in) or {}
 
-    def keep_settings(self, settings: Settings) -> None:
+    def keep_choices(self, choices: dict[str, Any]) -> None:
         with self._trying():
-            self._write("settings.json", "settings", asdict(settings))
+            self._write("settings.json", "settings", self.choices() | choices)
 
-    def resume(self, suits: Callable[[Save], bool]) -> tuple[str, Save] | None:
-        """Take the latest game in progress that suits and that no other process is playing."""
-        for path in _newest_first(self.folder / "games"):
+    def resume(
+        self, suits: Callable[[Save], bool], prefer: str | None = None
+    ) -> tuple[str, Save] | None:
+        """Take a game in progress that suits and that no other session is playing.
+
+        It is the one called `prefer` if that will do, and else the latest.
+        """
+        saved = _newest_first(self.folder / "games")
+        for path in sorted(saved, key=lambda path: path.stem != prefer):
             try:
                 self._hold(path.stem)
             except Timeout:
@@ -100,7 +126,7 @@ class Storage:
             (self.folder / "games" / f"{name}.json").unlink()
 
     def let_go(self) -> None:
-        """Leave the game in progress for any process to resume."""
+        """Leave the game in progress for any session to resume."""
         if self._held is not None:
             with suppress(OSError):
                 Path(self._held.lock_file).unlink()
@@ -113,27 +139,30 @@ class Storage:
     def keep_abandoned(self, record: Record) -> Path | None:
         return self._keep(self.folder / "abandoned.json", record)
 
-    def tally(self) -> Tally:
+    def win_counts(self) -> WinCounts:
         """The win counts. If they have to come from the spare, both copies are made whole."""
         told = len(self.notices)
-        if tally := self._read("wins.json", "wins", Tally.from_dict):
-            return tally
-        if spare := self._read("wins-copy.json", "wins", Tally.from_dict):
-            if len(self.notices) > told:
+        if counts := self._read_counts("wins.json"):
+            return counts
+        if spare := self._read_counts("wins-copy.json"):
+            if len(self.notices) > told and "wins.json" not in self._untouched:
                 self.notices[-1] += " Your wins are safe in the spare copy."
-            self._update_tally(lambda _: None)
-        return spare or Tally()
+            self._update_counts(lambda _: None)
+        return spare or WinCounts({})
 
     def count(self, name: str, column: str, result: str) -> None:
-        self._update_tally(lambda tally: tally.count(name, column, result))
+        self._update_counts(lambda counts: counts.count(name, column, result))
 
-    def _update_tally(self, change: Callable[[Tally], None]) -> None:
+    def _read_counts(self, file: str) -> WinCounts | None:
+        return self._read(file, "wins", partial(validated, WinCounts))
+
+    def _update_counts(self, change: Callable[[WinCounts], None]) -> None:
         with self._trying(), self._lock("wins.lock", _LOCK_SECONDS):
-            copies = (self._read(file, "wins", Tally.from_dict) for file in _WINS)
-            tally = next(filter(None, copies), Tally())
-            change(tally)
+            copies = [self._read_counts(file) for file in _WINS]
+            counts = next(filter(None, copies), WinCounts({}))
+            change(counts)
             for file in _WINS:
-                self._write(file, "wins", asdict(tally))
+                self._write(file, "wins", asdict(counts))
 
     def _keep(self, path: Path, record: Record) -> Path | None:
         with self._trying():
@@ -153,10 +182,16 @@ class Storage:
 
     def _read(self, file: str, kind: str, parse: Callable[[Any], _Content]) -> _Content | None:
         path = self.folder / file
-        if not os.path.isfile(path):  # noqa: PTH113 - unlike Path's, it never raises
+        if file in self._untouched or not os.path.isfile(path):  # noqa: PTH113 - it never raises
+            return None
+        if not os.access(path, os.R_OK):
+            self._leave(file, "may not be read")
             return None
         try:
             document = files.parse_json(files.read_text(path), "it")
+            if _is_newer(document, VERSION):
+                self._leave(file, "is from a newer release")
+                return None
             files.check_format(document, "it", f"kings-corner-{kind}", VERSION)
             return parse(document)
         except KingsCornerError as error:
@@ -168,7 +203,13 @@ class Storage:
                 self.notices.append(f"{path} is damaged ({error}), and is left as it is.")
             return None
 
+    def _leave(self, file: str, why: str) -> None:
+        self._untouched.add(file)
+        self.notices.append(f"{file} {why}, and is left as it is.")
+
     def _write(self, file: str, kind: str, content: dict[str, Any]) -> None:
+        if file in self._untouched:
+            return
         document = {"format": f"kings-corner-{kind}", "version": VERSION} | content
         lines = (f'  "{key}": {json.dumps(value)}' for key, value in document.items())
         files.write_whole(self.folder / file, "{\n" + ",\n".join(lines) + "\n}\n")

@@ -16,6 +16,8 @@ def _cross(settings: Settings) -> list[str]:
     holding = "You may hold back any card."
     if settings.kings == "forced":
         holding = "You may hold back any card but a king."
+    if settings.plays == "forced":
+        holding = "You must play every card that you can, but you need not move a pile."
     rules = [
         "Be the first to play all your cards.",
         f"{turn} {holding}",

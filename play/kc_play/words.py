@@ -39,11 +39,6 @@ def holdings(names: Sequence[str], numbers: Sequence[int]) -> str:
     )
 
 
-def cast(names: Sequence[str], agents: Sequence[str]) -> list[str]:
-    """Which agent plays each computer."""
-    return [f"{name} is {agent}." for name, agent in zip(names, agents, strict=True) if name != YOU]
-
-
 def move_count(game: Game[Any, Any]) -> int:
     """A solitaire's moves. `end` is not one, so a cleared board has taken 74 under any rule."""
     return sum(not move.is_end for move in game.moves)
@@ -88,12 +83,14 @@ def suggestion(move: Move, view: View[Any]) -> str:
         if move.is_removal:
             return f"remove {listed([f'{view.board[slot]} on {slot}' for slot in move.slots])}"
         return f"place {view.shown} on {move}"
-    assert isinstance(move, CrossMove)
+    assert isinstance(move, CrossMove) and isinstance(view, CrossView)
     if move.target:
         return f"{move.card or f'pile {move.source}'} to {pile_name(move.target)}"
     if len(view.legal_moves()) == 1:
         return "there is no move, so end your turn"
-    return "hold your cards and end your turn"
+    if any(legal.card for legal in view.legal_moves()):
+        return "hold your cards and end your turn"
+    return "leave the piles as they are and end your turn"
 
 
 def task(view: View[Any]) -> str:

@@ -1,0 +1,75 @@
+"""What has happened in a game, and the computers' latest turns summed up in a line."""
+
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby, takewhile
+
+from kc_play import words
+from kc_play.tables import Play
+
+HOLDING_BACK = (
+    "It may be waiting on purpose: each card it plays opens a place for yours, "
+    "so it saves them for one long turn."
+)
+
+_COLUMNS, _LINES = 78, 2  # the status line, in a terminal of 80 columns
+
+
+@dataclass(frozen=True)
+class Event:
+    """A move by a player, or news if `player` is None."""
+
+    text: str
+    player: int | None = None
+    play: Play | None = None
+    note: str = ""
+    """What a player who is new to the game may want explained."""
+
+
+def fits_status_line(text: str) -> bool:
+    return len(textwrap.wrap(text, _COLUMNS, break_on_hyphens=False)) <= _LINES
+
+
+def since_own_move(events: Sequence[Event]) -> list[Event]:
+    """What came after player 0's last move."""
+    return list(takewhile(lambda event: event.player != 0, reversed(events)))[::-1]
+
+
+def recaps(events: Sequence[Event], names: Sequence[str]) -> list[str]:
+    """What each computer did in these events, worded three ways from fullest to shortest."""
+    moves = [event for event in events if event.play]
+    turns = [
+        (names[player or 0], [event.play for event in turn if event.play and event.play.cards])
+        for player, turn in groupby(moves, key=lambda event: event.player)
+    ]
+    return [
+        " ".join(f"{name} {wording(plays) or 'passed'}." for name, plays in turns)
+        for wording in (_move_by_move, _by_card, _by_count)
+    ]
+
+
+def _move_by_move(plays: Sequence[Play]) -> str:
+    clauses = []
+    for kind, run in groupby(plays, key=lambda play: play.kind):
+        verb = "played" if kind == "card" else "moved pile"
+        steps = [f"{play.source or play.cards[0]} to {play.target}" for play in run]
+        clauses.append(f"{verb} {', '.join(steps)}")
+    return words.listed(clauses)
+
+
+def _by_card(plays: Sequence[Play]) -> str:
+    return _with_piles(" ".join(play.cards[0] for play in plays if play.kind == "card"), plays)
+
+
+def _by_count(plays: Sequence[Play]) -> str:
+    count = sum(play.kind == "card" for play in plays)
+    return f"played {words.counted(count, 'card')}" if count else _with_piles("", plays)
+
+
+def _with_piles(cards: str, plays: Sequence[Play]) -> str:
+    piles = sum(play.kind == "pile" for play in plays)
+    clauses = [f"played {cards}"] if cards else []
+    if piles:
+        clauses.append("moved a pile" if piles == 1 else f"moved {piles} piles")
+    return words.listed(clauses)

@@ -1,0 +1,37 @@
+"""The ladder of opponents that a player chooses from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Level:
+    name: str
+    agent: str
+    note: str
+    """One line on how it plays."""
+    holds_back: bool
+    """Whether it may end a turn with a card that it could play."""
+
+
+LEVELS = {
+    level.name: level
+    for level in (
+        Level("easy", "heuristic", "Plays every card it can, with no plan.", False),
+        Level("sharp", "sharp", "Plays every card it can, in a cunning order.", False),
+        Level("medium", "medium", "Holds cards back to block you, but slips often.", True),
+        Level("hard", "ppo", "Holds cards back, then goes out in one long turn.", True),
+        Level("expert", "expert", "Plays like Hard, and also looks ahead.", True),
+    )
+}
+"""Weakest first."""
+CUSTOM = "custom"
+"""Stands for a level when the opponents are not all one level's agent."""
+
+
+def level_of(opponents: Sequence[str]) -> str:
+    return next((name for name in LEVELS if set(opponents) == {LEVELS[name].agent}), CUSTOM)
+
+
+def easiest(*levels: str) -> str:
+    return min(levels, key=(CUSTOM, *LEVELS).index)

@@ -1,0 +1,97 @@
+"""A finished game's review, as steps to go through on the table."""
+
+from dataclasses import dataclass, replace
+
+import kc_agents
+from kc_agents import Review, ReviewedMove
+from kc_env import Record
+from kc_env.core.options import whole_number
+from kc_play import advising, words
+from kc_play.tables import AnyTable, Play, play_of, table_of
+
+
+@dataclass(frozen=True)
+class Step:
+    """One of the player's moves, judged from what they could see before it."""
+
+    number: int
+    """Its place among the player's own moves, from 1."""
+    table: AnyTable
+    """Before the move."""
+    play: Play
+    chance: float
+    better: Play | None
+    """The expert's move, if it is another."""
+    better_chance: float
+    reason: str
+    """The reason for the expert's move."""
+    is_mistake: bool
+    text: str
+
+
+@dataclass(frozen=True)
+class GameReview:
+    revision: int
+    summary: str
+    for_match: bool
+    """Whether the chances are of winning the match."""
+    steps: tuple[Step, ...]
+
+
+def review(record: Record, revision: int = 0) -> GameReview:
+    """The expert's judgement of the record's own seat."""
+    found = kc_agents.review(record)
+    for_match = getattr(found, "for_match", False)
+    steps, counter = [], 0
+    for number, judged in enumerate(found.moves, start=1):
+        view, has_better = judged.view, judged.best != judged.move and judged.loss > 0
+        steps.append(
+            Step(
+                number=number,
+                table=table_of(view, counter),
+                play=play_of(judged.move, view),
+                chance=judged.chance,
+                better=play_of(judged.best, view) if has_better else None,
+                better_chance=judged.best_chance,
+                reason=judged.reason,
+                is_mistake=judged.is_mistake,
+                text=_verdict(judged, has_better, for_match),
+            )
+        )
+        counter += str(judged.move) != "end"
+    return GameReview(revision, _summary(found, steps), for_match, tuple(steps))
+
+
+def record_before(record: Record, step: int) -> Record:
+    """A game up to one of its own seat's moves, which are numbered as a review's steps are."""
+    game, places = record.replay(0), []
+    for place, move in enumerate(record.moves):
+        if game.seat == record.seat:
+            places.append(place)
+        game.play(move)
+    place = places[whole_number("the step", step, 1, len(places)) - 1]
+    return replace(record, moves=record.moves[:place])
+
+
+def _verdict(judged: ReviewedMove, has_better: bool, for_match: bool) -> str:
+    deed = words.deed(words.YOU, judged.move, judged.view).removesuffix(".")
+    stake = "win the match" if for_match else "win"
+    said = f"{deed}: {advising.percent(judged.chance)} to {stake}."
+    if not has_better:
+        return f"{said} No move was better."
+    best = f"{words.suggestion(judged.best, judged.view)} ({advising.percent(judged.best_chance)})"
+    if judged.is_mistake:
+        return f"{said} Better: {best}. It {judged.reason}."
+    return f"{said} About as good: {best}."
+
+
+def _summary(found: Review, steps: list[Step]) -> str:
+    made = f"You made {words.counted(len(steps), 'move')}"
+    if not found.mistakes:
+        return f"{made}, and none was clearly a mistake."
+    worst = found.mistakes[0]
+    return (
+        f"{made}, with {words.counted(len(found.mistakes), 'clear mistake')}. "
+        f"The costliest was move {found.moves.index(worst) + 1}, from "
+        f"{advising.percent(worst.best_chance)} to {advising.percent(worst.chance)}."
+    )

@@ -1,0 +1,176 @@
+"""All that a front end may know, as plain data: `dataclasses.asdict` makes it ready for JSON."""
+
+from dataclasses import dataclass
+
+from kc_env import CrossGame, Match, SolitaireGame
+from kc_env.core.errors import printable
+from kc_play import words
+from kc_play.events import Event, fits_status_line, recaps, since_own_move
+from kc_play.live import LiveGame
+from kc_play.saves import COLUMNS, WinCounts
+from kc_play.settings import Settings
+from kc_play.summary import rules_summary
+from kc_play.tables import AnyTable, Play, play_of, table_of
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    agent: str
+    hand: tuple[str, ...] | None
+    """Shown once the game is over."""
+    points: int | None
+    """The total in a match."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    title: str
+    text: str
+    result: str
+    """Whether player 0 has won, drawn or lost."""
+    winners: tuple[int, ...]
+    seed: int | None
+
+
+@dataclass(frozen=True)
+class ScoreSheet:
+    target: int
+    rows: tuple[tuple[int, ...], ...]
+    totals: tuple[int, ...]
+    winner: int | None
+    goes_on: bool
+    """Whether a new game would be the match's next."""
+    standing: str
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The game as player 0 sees it. Whatever is given for each player goes by player, not seat."""
+
+    revision: int
+    game: str
+    deal: str
+    """The name under which this game is saved. It says nothing of the cards."""
+    settings: Settings
+    level: str
+    asks_level: bool
+    """Whether the player has yet to choose a level."""
+    players: tuple[Player, ...]
+    turn: int | None
+    awaits: str | None
+    """Whose move it is, "person" or "computer", until the game is over."""
+    is_watched: bool
+    table: AnyTable
+    legal: tuple[Play, ...]
+    events: tuple[Event, ...]
+    status: str
+    ending: Ending | None
+    match: ScoreSheet | None
+    counts: dict[str, dict[str, int]]
+    column: str | None
+    """What this game counts under; a practice game is not counted."""
+    can_undo: bool
+    leaving: str | None
+    """What a new game would drop, if that is worth asking about."""
+    rules: tuple[str, ...]
+
+    @property
+    def names(self) -> list[str]:
+        return [player.name for player in self.players]
+
+    @property
+    def cast(self) -> list[str]:
+        """Which agent plays each computer."""
+        return [f"{p.name} is {p.agent}." for p in self.players if p.name != words.YOU]
+
+
+def take_snapshot(
+    live: LiveGame, settings: Settings, counts: WinCounts, revision: int, asks_level: bool
+) -> Snapshot:
+    game, view, match = live.game, live.view, live.match
+    legal = view.legal_moves() if live.awaits == "person" else []
+    return Snapshot(
+        revision=revision,
+        game=game.name,
+        deal=live.name,
+        settings=settings,
+        level=settings.level,
+        asks_level=asks_level,
+        players=tuple(_player(live, match, player) for player in range(game.players)),
+        turn=None if game.outcome else live.player,
+        awaits=live.awaits,
+        is_watched=live.is_watched,
+        table=table_of(view, words.move_count(game)),
+        legal=tuple(play_of(move, view) for move in legal),
+        events=tuple(live.events),
+        status=_status(live),
+        ending=_ending(live, match),
+        match=match and _score_sheet(live, match),
+        counts={column: counts.of(column) for column in COLUMNS},
+        column=live.column,
+        can_undo=isinstance(game, SolitaireGame) and bool(game.moves) and not live.is_watched,
+        leaving=_leaving(live, match),
+        rules=tuple(rules_summary(settings)),
+    )
+
+
+def _player(live: LiveGame, match: Match | None, player: int) -> Player:
+    hand = None
+    if isinstance(live.game, CrossGame) and live.game.outcome:
+        hand = live.game.view(live.seat_of(player)).hand
+    points = match.totals[player] if match else None
+    return Player(live.names[player], printable(live.agents[player]), hand, points)
+
+
+def _score_sheet(live: LiveGame, match: Match) -> ScoreSheet:
+    standing = words.match_standing(match, live.names)
+    return ScoreSheet(
+        match.target, match.sheet, match.totals, match.winner, live.match_goes_on, standing
+    )
+
+
+def _ending(live: LiveGame, match: Match | None) -> Ending | None:
+    if not (outcome := live.game.outcome):
+        return None
+    title = "Game over"
+    if match and match.winner is not None:
+        title = f"{words.does(live.names[match.winner], 'win')} the match"
+    elif not live.is_watched:
+        title = {"won": "You win!", "drawn": "A draw", "lost": title}[live.result]
+    winners = tuple(sorted(map(live.player_at, outcome.winners)))
+    return Ending(title, live.ending(), live.result, winners, live.game.seed)
+
+
+def _leaving(live: LiveGame, match: Match | None) -> str | None:
+    if live.game.outcome or live.is_practice:
+        return None
+    if match and match.sheet:
+        return "A new game now gives up this match."
+    if live.has_moved(0) and not live.is_watched:
+        return "A new game now gives up this one."
+    return None
+
+
+def _status(live: LiveGame) -> str:
+    """What has just happened, and what is to be done."""
+    if live.game.outcome:
+        return live.ending()
+    last = live.events[-1] if live.events else Event("")
+    warning = words.block_warning(live.view) or ""
+    if live.awaits == "computer":
+        is_news = last.player or (last.play and live.is_watched)
+        deed = last.text if is_news else f"{live.names[live.player]} is thinking."
+        return _joined(deed, warning)
+    resumed = last.text if last.text == words.RESUMED else ""
+    news = since_own_move(live.events)
+    notes = [event.note for event in news]
+    wordings = [
+        _joined(resumed, recap, *notes, words.task(live.view), warning)
+        for recap in recaps(news, live.names)
+    ]
+    return next(filter(fits_status_line, wordings), wordings[-1])
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
