@@ -36,6 +36,8 @@ class GameReview:
     for_match: bool
     """Whether the chances are of winning the match."""
     steps: tuple[Step, ...]
+    text: str
+    """The whole review in sentences."""
 
 
 def review(record: Record, revision: int = 0) -> GameReview:
@@ -59,7 +61,8 @@ def review(record: Record, revision: int = 0) -> GameReview:
             )
         )
         counter += str(judged.move) != "end"
-    return GameReview(revision, _summary(found, steps), for_match, tuple(steps))
+    text = advising.review_as_text(found, plain=True)
+    return GameReview(revision, _summary(found, steps), for_match, tuple(steps), text)
 
 
 def record_before(record: Record, step: int) -> Record:
@@ -82,7 +85,7 @@ def _verdict(judged: ReviewedMove, has_better: bool, for_match: bool) -> str:
     best = f"{words.suggestion(judged.best, judged.view)} ({advising.percent(judged.best_chance)})"
     if judged.is_mistake:
         return f"{said} Better: {best}. It {judged.reason}."
-    return f"{said} About as good: {best}."
+    return f"{said} The expert prefers {best}, but the gap may be noise."
 
 
 def _summary(found: Review, steps: list[Step]) -> str:

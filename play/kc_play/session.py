@@ -59,6 +59,8 @@ class Session:
     live: LiveGame
     record_path: Path | None
     """Where this game's record is kept, once it is over."""
+    abandoned_path: Path | None
+    """Where the game that was left unfinished for this one is kept."""
 
     def __init__(
         self,
@@ -302,7 +304,7 @@ class Session:
 
     def _sit(self, name: str, save: Save) -> None:
         self.live = LiveGame(name, save, self._agent_names(self.settings), self._watching)
-        self.record_path = None
+        self.record_path = self.abandoned_path = None
         self.revision += 1
 
     def _play(self, move: Move | str) -> None:
@@ -334,8 +336,8 @@ class Session:
         if not match and left.match and left.match.sheet and left.match.winner is None:
             news.append(f"You left a match. {words.match_standing(left.match, left.names)}")
         is_worth_keeping = self._is_kept and left.has_moved(0) and not left.game.outcome
-        if is_worth_keeping and self.storage.keep_abandoned(left.record()):
-            news.append("The game you left is kept as abandoned.json in your data folder.")
+        path = self.storage.keep_abandoned(left.record()) if is_worth_keeping else None
         self.deal(left.seed_at(_NEXT_DEAL) % 10**9 if match or self._scripted else None, match)
         self._drop(left.name)
         self.live.events += map(Event, news)
+        self.abandoned_path = path

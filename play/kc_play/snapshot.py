@@ -64,7 +64,12 @@ class Snapshot:
     table: AnyTable
     legal: tuple[Play, ...]
     events: tuple[Event, ...]
+    task: str
+    """What the person is to do, if it is their move."""
+    warning: str
+    """How near a blocked ending is, once the stock is gone."""
     status: str
+    """What each computer has just done, with the task and the warning; or else the ending."""
     ending: Ending | None
     match: ScoreSheet | None
     counts: dict[str, dict[str, int]]
@@ -84,12 +89,19 @@ class Snapshot:
         """Which agent plays each computer."""
         return [f"{p.name} is {p.agent}." for p in self.players if p.name != words.YOU]
 
+    @property
+    def hands_left(self) -> list[str]:
+        """What each player was left with, once the game is over."""
+        return [f"{p.name} held {' '.join(p.hand)}." for p in self.players if p.hand]
+
 
 def take_snapshot(
     live: LiveGame, settings: Settings, counts: WinCounts, revision: int, asks_level: bool
 ) -> Snapshot:
     game, view, match = live.game, live.view, live.match
     legal = view.legal_moves() if live.awaits == "person" else []
+    task = words.task(view) if live.awaits == "person" else ""
+    warning = words.block_warning(view) or ""
     return Snapshot(
         revision=revision,
         game=game.name,
@@ -104,7 +116,9 @@ def take_snapshot(
         table=table_of(view, words.move_count(game)),
         legal=tuple(play_of(move, view) for move in legal),
         events=tuple(live.events),
-        status=_status(live),
+        task=task,
+        warning=warning,
+        status=_status(live, task, warning),
         ending=_ending(live, match),
         match=match and _score_sheet(live, match),
         counts={column: counts.of(column) for column in COLUMNS},
@@ -152,12 +166,10 @@ def _leaving(live: LiveGame, match: Match | None) -> str | None:
     return None
 
 
-def _status(live: LiveGame) -> str:
-    """What has just happened, and what is to be done."""
+def _status(live: LiveGame, task: str, warning: str) -> str:
     if live.game.outcome:
         return live.ending()
     last = live.events[-1] if live.events else Event("")
-    warning = words.block_warning(live.view) or ""
     if live.awaits == "computer":
         is_news = last.player or (last.play and live.is_watched)
         deed = last.text if is_news else f"{live.names[live.player]} is thinking."
@@ -166,8 +178,7 @@ def _status(live: LiveGame) -> str:
     news = since_own_move(live.events)
     notes = [event.note for event in news]
     wordings = [
-        _joined(resumed, recap, *notes, words.task(live.view), warning)
-        for recap in recaps(news, live.names)
+        _joined(resumed, recap, *notes, task, warning) for recap in recaps(news, live.names)
     ]
     return next(filter(fits_status_line, wordings), wordings[-1])
 

@@ -23,7 +23,7 @@ from platformdirs import user_data_path
 
 from kc_env import KingsCornerError, Record
 from kc_env.core import files
-from kc_env.core.record import VERSION as RECORD_VERSION
+from kc_env.core.errors import NewerFormatError, UnreadableFileError
 from kc_play.saves import Save, WinCounts, validated
 from kc_play.settings import Settings
 
@@ -58,15 +58,6 @@ def _newest_first(folder: Path) -> list[Path]:
             with suppress(OSError):  # another process has just removed it
                 found.append((path.stat().st_mtime_ns, path))
     return [path for _, path in sorted(found, reverse=True)]
-
-
-def _is_newer(document: Any, known: int) -> bool:
-    """Whether a document, or the record in it, has a version that this release does not know."""
-    if not isinstance(document, dict):
-        return False
-    version = document.get("version")
-    is_newer = isinstance(version, int) and version > known
-    return is_newer or _is_newer(document.get("record"), RECORD_VERSION)
 
 
 def _choices_in(document: dict[str, Any]) -> dict[str, Any]:
@@ -184,16 +175,14 @@ class Storage:
         path = self.folder / file
         if file in self._untouched or not os.path.isfile(path):  # noqa: PTH113 - it never raises
             return None
-        if not os.access(path, os.R_OK):
-            self._leave(file, "may not be read")
-            return None
         try:
             document = files.parse_json(files.read_text(path), "it")
-            if _is_newer(document, VERSION):
-                self._leave(file, "is from a newer release")
-                return None
             files.check_format(document, "it", f"kings-corner-{kind}", VERSION)
             return parse(document)
+        except NewerFormatError:
+            self._leave(file, "is from a newer release")
+        except UnreadableFileError as error:
+            self._leave(file, f"cannot be read ({error})")
         except KingsCornerError as error:
             aside = path.with_name(f"{path.name}.{secrets.token_hex(3)}.damaged")
             try:
@@ -201,7 +190,7 @@ class Storage:
                 self.notices.append(f"{file} is damaged ({error}). It is set aside as {aside}.")
             except OSError:
                 self.notices.append(f"{path} is damaged ({error}), and is left as it is.")
-            return None
+        return None
 
     def _leave(self, file: str, why: str) -> None:
         self._untouched.add(file)

@@ -1,9 +1,11 @@
 """The game in words: what each move did, whose turn it is, and how things ended."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from kc_env import CrossGame, CrossMove, CrossView, SolitaireGame, SolitaireMove, SolitaireView
+from kc_env.core.errors import printable
 from kc_env.core.game import Game
 from kc_env.core.position import Move, View
 from kc_env.cross.match import Match
@@ -23,6 +25,7 @@ def listed(things: Sequence[str], last: str = "and") -> str:
 
 def sentence(text: str) -> str:
     """A message as a sentence. One that opens with a slot, such as b2, keeps its case."""
+    text = printable(text)
     opening = text[:1] if text[1:2].isdigit() else text[:1].upper()
     return f"{opening}{text[1:]}{'.' * (not text.endswith(('.', '?', '!')))}"
 
@@ -37,6 +40,10 @@ def holdings(names: Sequence[str], numbers: Sequence[int]) -> str:
         f"{'you have' if name == YOU else f'{name} has'} {number}"
         for name, number in zip(names, numbers, strict=True)
     )
+
+
+def going_back(path: Path) -> str:
+    return f"To go back to the game you left: kc play --from {printable(str(path))}"
 
 
 def move_count(game: Game[Any, Any]) -> int:

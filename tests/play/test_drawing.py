@@ -4,6 +4,8 @@ from itertools import combinations
 from types import SimpleNamespace
 
 import pytest
+from kc_play.terminal.cross_table import CrossTable
+from kc_play.terminal.solitaire_table import SolitaireTable
 from textual.geometry import Region, Size
 
 from kc_env import CrossView
@@ -11,9 +13,7 @@ from kc_env.core.cards import CARD_NAMES, is_red
 from kc_play.terminal import cards
 from kc_play.terminal.canvas import Canvas
 from kc_play.terminal.cards import Frame
-from kc_play.terminal.cross_table import CrossTable
 from kc_play.terminal.look import Look
-from kc_play.terminal.solitaire_table import SolitaireTable
 from playing import sit
 
 LOOKS = [Look(colour, ascii_only) for colour in (True, False) for ascii_only in (False, True)]

@@ -5,6 +5,7 @@ import threading
 from functools import wraps
 
 import pytest
+from kc_play.terminal.solitaire_table import SHOWN
 from textual.geometry import Offset
 
 import kc_agents
@@ -16,7 +17,6 @@ from kc_play.terminal import look
 from kc_play.terminal.app import PlayApp
 from kc_play.terminal.look import Look
 from kc_play.terminal.pages import Page
-from kc_play.terminal.solitaire_table import SHOWN
 from playing import WORKED_EXAMPLE, finish, sit, won_solitaire
 
 HEURISTIC = kc_agents.load("heuristic")

@@ -4,12 +4,12 @@ import gc
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Annotated
 
 import typer
 
-from kc_cli import options
+from kc_cli import compiling, options
 
 
 def play(
@@ -20,14 +20,14 @@ def play(
         list[str] | None,
         typer.Option(
             metavar="AGENT",
-            help="A level (easy, medium, hard, expert) or an agent; repeat it for one per seat. "
-            f"{options.AGENT_HELP} [default: ppo]",
+            help="A level (easy, sharp, medium, hard, expert) or an agent; repeat it for one per "
+            f"seat. {options.AGENT_HELP} [default: your level, or else hard]",
         ),
     ] = None,
     hints: Annotated[
         str | None,
         typer.Option(
-            metavar="AGENT", help="The level or agent that gives hints. [default: expert]"
+            metavar="AGENT", help="The level or agent that gives hints. [default: your level]"
         ),
     ] = None,
     players: options.Players = None,
@@ -48,6 +48,7 @@ def play(
     ] = None,
     draw: options.Draw = None,
     kings: options.Kings = None,
+    plays: options.Plays = None,
     win: options.Win = None,
     removal: options.Removal = None,
     winnable: Annotated[
@@ -68,33 +69,39 @@ def play(
     typed, shown = (bool(stream and stream.isatty()) for stream in (sys.stdin, sys.stdout))
     plain = plain or not (typed and shown) or os.environ.get("TERM") == "dumb"
     choices = options.given(game=game, opponents=opponent or None, speed=speed)
-    choices |= options.given(players=players, draw=draw, kings=kings, match=match)
+    choices |= options.given(players=players, draw=draw, kings=kings, plays=plays, match=match)
     choices |= options.given(win=win, removal=removal, winnable=winnable)
-    with _collector_paused():
-        _spare_numba_blas()
-        from kc_play.opening import open_session
+    with ExitStack() as notice:
+        with _collector_paused():
+            _spare_numba_blas()
+            notice.enter_context(compiling.announcing())
+            from kc_play.opening import open_session
+            from kc_play.pool import AgentPool
+            from kc_play.storage import data_folder
 
-        session = open_session(
-            choices,
-            seed=seed,
-            deck=deck,
-            record=record,
-            hints=hints,
-            watching=watch,
-            piped=not typed,
-            plain=plain,
-            trust=trust,
-        )
-        if not plain:
-            from kc_play.terminal.app import run_app
+            session = open_session(
+                data_folder(),
+                choices,
+                pool=AgentPool(trust),
+                seed=seed,
+                deck=deck,
+                record=record,
+                hints=hints,
+                watching=watch,
+                piped=not typed,
+                plain=plain,
+            )
+            if not plain:
+                from kc_play.terminal.running import run_app
 
-            gc.freeze()  # or the first collections would go over all that was imported
-    with closing(session):
+                gc.freeze()  # or the first collections would go over all that was imported
         if not plain:
+            notice.close()  # stderr is about to be the screen
             raise typer.Exit(run_app(session, ascii_only))
         from kc_play.terminal.plain import PlainGame
 
-        PlainGame(session).run()
+        with closing(session):
+            PlainGame(session).run()
 
 
 @contextmanager

@@ -3,94 +3,67 @@
 import asyncio
 import os
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Any, ClassVar, TypeVar
 
+from textual import events
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
+from textual.driver import Driver
 from textual.filter import LineFilter
-from textual.geometry import Region
 from textual.screen import Screen
 
-from kc_cli import compiling
 from kc_env import KingsCornerError
 from kc_play import words
-from kc_play.session import Entry, Session
+from kc_play.coaching import Hint
+from kc_play.session import Session
 from kc_play.settings import SPEEDS
-from kc_play.terminal import menus, pages
+from kc_play.terminal import keys, menus, pages
 from kc_play.terminal.background import in_background
-from kc_play.terminal.cross_table import CrossTable
 from kc_play.terminal.look import CHALK, GOLD, AsciiFilter, Look
-from kc_play.terminal.solitaire_table import SolitaireTable
-from kc_play.terminal.table import Felt, Table
-from kc_play.terminal.widgets import Log, Status, Toolbar
+from kc_play.terminal.review import SURFACES, ReviewScreen
+from kc_play.terminal.surface import Felt, Surface
+from kc_play.terminal.widgets import Log, Status, Toolbar, new_game_label
 
 PAUSES = {"normal": 0.9, "fast": 0.25}
 """Seconds before each move of a computer."""
 HINT_SECONDS = 5.0
 
-_LETTERS = {
-    "e": "end_turn",
-    "h": "hint",
-    "n": "new_game",
-    "u": "undo",
-    "r": "rules",
-    "v": "review",
-    "p": "players",
-    "s": "speed",
-    "l": "level",
-    "d": "winnable",
-    "m": "more",
-    "o": "house_rules",
-    "w": "scores",
-    "g": "other_game",
-    "f": "table_only",
-    "q": "quit",
-}
-
 _Result = TypeVar("_Result")
-
-
-class TableScreen(Screen[None], inherit_bindings=False):
-    """The keys are bound here and not in the app, so that they rest while a dialog is open."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [
-        ("left", "app.step(-1, 0)"),
-        ("right", "app.step(1, 0)"),
-        ("up", "app.step(0, -1)"),
-        ("down", "app.step(0, 1)"),
-        ("tab", "app.tab(1)"),
-        ("shift+tab", "app.tab(-1)"),
-        ("enter,space", "app.press"),
-        ("escape", "app.drop_choice"),
-        ("question_mark,f1", "app.keys"),
-        *((f"{letter},{letter.upper()}", f"app.{action}") for letter, action in _LETTERS.items()),
-    ]
 
 
 class PlayApp(App[None]):
     CSS_PATH = "app.tcss"
     TITLE = "Kings in the Corner"
     ENABLE_COMMAND_PALETTE = False
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", "quit", priority=True),
+        Binding("ctrl+z", "suspend_process", priority=True),
+    ]
 
-    def __init__(self, session: Session, look: Look) -> None:
+    def __init__(self, session: Session, look: Look, driver: type[Driver] | None = None) -> None:
         if look.has_colour:
             os.environ.pop("NO_COLOR", None)  # Textual would heed even an empty one
-        super().__init__(ansi_color=not look.has_colour)
+        super().__init__(driver, ansi_color=not look.has_colour)
         self.session, self.look = session, look
+        self.snapshot = session.snapshot()
+        """What is on show, and so what a key or a click is meant for."""
+        self.failure: KingsCornerError | None = None
+        """Why the computer whose turn it is cannot move."""
         self.toolbar, self.moves, self.status = Toolbar(), Log(), Status()
-        self.felt = Felt(self._new_table(), look, self._place_log)
+        self.felt = Felt(self._new_surface(), look, self.moves)
         self._ascii_filters = [AsciiFilter()] * look.is_ascii
-        self._announced: Entry | None = None
+        self._announced: int | None = None
+        self._last_hint: Hint | None = None
         self._is_paused = False
         self._released = asyncio.Event()
 
     @property
-    def table(self) -> Table:
-        return self.felt.table
+    def surface(self) -> Surface:
+        return self.felt.surface
 
     def get_default_screen(self) -> Screen[None]:
-        return TableScreen(id="_default")
+        return keys.TableScreen(id="_default")
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii_filters]
@@ -101,41 +74,61 @@ class PlayApp(App[None]):
     def on_mount(self) -> None:
         self._go_on()
 
+    async def on_event(self, event: events.Event) -> None:
+        await super().on_event(keys.in_latin(event))
+
     # Keeping the screen and the computers in step with the session
 
     def _go_on(self) -> None:
         """Drop whatever was being thought about, and carry on from the game as it now stands."""
         self.workers.cancel_node(self)
-        self._is_paused = False
-        if not isinstance(self.table, _table_class(self.session)):
-            self.felt.table = self._new_table()
+        self._is_paused, self.failure = False, None
         self._show()
+        if self.snapshot.asks_level:
+            self.action_level()
         self.run_worker(self._let_computers_move())
 
     def _show(self) -> None:
-        self.table.settle()
-        self.toolbar.show(self.session, self._is_paused)
-        self.moves.show(self.session, self.look)
+        session = self.session
+        self.snapshot = snapshot = session.snapshot()
+        if not isinstance(self.surface, SURFACES[snapshot.game]):
+            self.felt.surface = self._new_surface()
+        self.surface.show(snapshot)
+        self.toolbar.show(snapshot, self._is_paused)
+        news = [words.going_back(session.abandoned_path)] if session.abandoned_path else []
+        self.moves.show(snapshot, self.look, session.deal_name, news)
         self.say("")
         self.felt.repaint()
-        if notices := self.session.take_notices():
+        if notices := session.take_notices():
             self._open(pages.notices(notices))
 
     async def _let_computers_move(self) -> None:
         session = self.session
-        while session.awaits_computer:
+        while session.awaits == "computer":
             pause = asyncio.sleep(PAUSES[session.settings.speed])
-            move, _ = await asyncio.gather(self._think(session.thinking()), pause)
-            if move is None:
+            try:
+                reply, _ = await asyncio.gather(
+                    in_background(session.computer_job(), self.say), pause
+                )
+            except KingsCornerError as error:
+                self._report_failure(error)
                 return
             await self._until_released()
-            session.play(move)
+            session.apply(reply)
             self._show()
-        if session.game.outcome and self._announced is not session.log[-1]:
-            self._announced = session.log[-1]
+        if self.snapshot.ending and self._announced != session.revision:
             await asyncio.sleep(PAUSES[session.settings.speed])
             await self._until_released()
-            self._open(pages.ending(session, self.look))
+            if self._announced != session.revision:  # a review may have come first
+                self._announced = session.revision
+                self._open(pages.ending(self.snapshot, self.look))
+
+    def _report_failure(self, error: KingsCornerError) -> None:
+        """Another level can take over from a broken agent, unless it asked to end the program."""
+        self.failure = error
+        self._refuse(error)
+        if isinstance(error.__cause__, SystemExit):
+            self.exit()
 
     async def _until_released(self) -> None:
         """Wait out a pause, and any dialog, behind which a move would be missed."""
@@ -148,9 +141,11 @@ class PlayApp(App[None]):
         if not any(w.group == work.__name__ and not w.is_cancelled for w in self.workers):
             self.run_worker(work, group=work.__name__)
 
-    async def _think(self, job: Callable[[], _Result]) -> _Result | None:
-        """A job's result, or None once its error is on show."""
+    async def _think(self, ask: Callable[[], Callable[[], _Result]], doing: str) -> _Result | None:
+        """The result of the job that `ask` hands out, or None once an error is on show."""
         try:
+            job = ask()
+            self.say(doing)
             return await in_background(job, self.say)
         except KingsCornerError as error:
             self._refuse(error)
@@ -159,40 +154,30 @@ class PlayApp(App[None]):
     def say(self, text: str, colour: str = CHALK) -> None:
         """Put words in the status line; with none, how things stand.
 
-        A hint or a refusal, which is gold, pops up as well if the line cannot show all of it.
+        They pop up as well if the line cannot show them all.
         """
-        message = self.look.text(text or self._standing(), f"bold {colour}")
+        standing = "Paused." if self._is_paused else self.snapshot.status
+        message = self.look.text(text or standing, f"bold {colour}")
         self.status.show(message, self._keys())
         self.clear_notifications()
-        if colour == GOLD and not self.status.shows_all:
+        # A hidden line, and one that is not laid out yet, have no height.
+        if not self.status.shows_all and (colour == GOLD or self.status.region.height):
             self.notify(message.plain, markup=False, timeout=10)
 
-    def _standing(self) -> str:
-        session = self.session
-        if session.game.outcome:
-            return session.ending()
-        said = [
-            entry.text
-            for entry in session.log[-1:]
-            if entry.player or session.watching or entry.text == words.RESUMED
-        ]
-        if self._is_paused:
-            said.append("Paused.")
-        elif session.awaits_person:
-            said.append(words.task(session.view))
-        elif not said:
-            said.append(f"{session.names[session.player]} is thinking.")
-        return " ".join([*said, words.block_warning(session.view) or ""]).strip()
-
     def _keys(self) -> str:
-        if self.session.game.outcome:
-            game = "next" if self.session.match_goes_on else "new"
-            return f"N {game} game   V review   W scores   Q quit"
-        if self.session.watching:
+        if self.snapshot.ending:
+            return f"N {new_game_label(self.snapshot).lower()}   V review   W scores   Q quit"
+        if self.snapshot.is_watched:
             return (
                 f"Space {'go on' if self._is_paused else 'pause'}   S speed   N new game   Q quit"
             )
-        return self.table.keys
+        if self._offers_expert():
+            return "H again for the expert's hint   Enter pick, play   E end turn   ? all keys"
+        return self.surface.keys
+
+    def _offers_expert(self) -> bool:
+        hint = self._last_hint
+        return hint is not None and hint.revision == self.snapshot.revision and not hint.is_expert
 
     def _refuse(self, cause: object) -> None:
         self.say(words.sentence(str(cause)), GOLD)
@@ -206,24 +191,19 @@ class PlayApp(App[None]):
             self._go_on()
 
     def _attempt(self, move: str) -> None:
-        if self.session.awaits_person:
-            self._try(lambda: self.session.play(move))
-        else:
-            self._refuse(self.session.why_not_now())
+        self._try(partial(self.session.submit, move, self.snapshot.revision))
 
     def _change(self, choices: dict[str, Any]) -> None:
-        if any(getattr(self.session.settings, k) != v for k, v in choices.items()):
-            self._try(lambda: self.session.change(**choices))
+        if (
+            self.snapshot.asks_level
+            or self.session.settings.changed(choices) != self.session.settings
+        ):
+            self._try(partial(self.session.change, **choices))
 
-    def _new_table(self) -> Table:
-        return _table_class(self.session)(self.session, self._attempt, self.say)
+    def _new_surface(self) -> Surface:
+        return SURFACES[self.snapshot.game](self.snapshot, self._attempt, self.say)
 
-    def _place_log(self, room: Region) -> None:
-        self.moves.display = bool(room.area)
-        self.moves.styles.offset = room.x, room.y + self.felt.region.y
-        self.moves.styles.width, self.moves.styles.height = room.size
-
-    def _open(self, dialog: pages.Dialog, tool: str = "more") -> None:
+    def _open(self, dialog: Screen[Any], tool: str = "more") -> None:
         """Open a dialog, whose result is an action to run or settings to change."""
 
         async def follow(result: str | dict[str, Any] | None) -> None:
@@ -231,6 +211,8 @@ class PlayApp(App[None]):
                 await self.run_action(result)
             elif result:
                 self._change(result)
+            elif tool == "level" and self.snapshot.asks_level:  # the level on show will do
+                self._change({"level": self.snapshot.level})
             self._released.set()
 
         if isinstance(dialog, menus.Menu):
@@ -240,22 +222,22 @@ class PlayApp(App[None]):
     # The table's keys
 
     def action_step(self, across: int, down: int) -> None:
-        self.table.step(across, down)
+        self.surface.step(across, down)
         self.felt.repaint()
 
     def action_tab(self, direction: int) -> None:
-        self.table.tab(direction)
+        self.surface.tab(direction)
         self.felt.repaint()
 
     def action_press(self) -> None:
-        if self.session.watching:
+        if self.snapshot.is_watched:
             self.action_pause()
-        elif self.table.cursor:
-            self.table.press(self.table.cursor)
+        elif self.surface.cursor:
+            self.surface.press(self.surface.cursor)
         self.felt.repaint()
 
     def action_drop_choice(self) -> None:
-        self.table.drop_choice()
+        self.surface.drop_choice()
         self.felt.repaint()
 
     # The tools
@@ -264,88 +246,88 @@ class PlayApp(App[None]):
         self._attempt("end")
 
     def action_pause(self) -> None:
-        self._is_paused = self.session.awaits_computer and not self._is_paused
+        self._is_paused = self.session.awaits == "computer" and not self._is_paused
         self._released.set()
         self._show()
 
     def action_undo(self) -> None:
-        self._try(self.session.undo)
+        self._try(partial(self.session.undo, self.snapshot.revision))
 
     def action_new_game(self) -> None:
-        match = self.session.match
-        if match and match.sheet and not self.session.game.outcome:
-            self._open(pages.leaving_match(self.session))
+        if self.snapshot.leaving:
+            self._open(pages.leaving(self.snapshot))
         else:
             self.action_leave_game()
 
     def action_leave_game(self) -> None:
-        self._try(self.session.new_game)
+        self._try(partial(self.session.new_game, self.snapshot.revision))
+
+    def action_play_from(self, step: int) -> None:
+        self._try(partial(self.session.play_from, step, self.snapshot.revision))
 
     def action_hint(self) -> None:
-        if self.session.awaits_person:
-            self._ask_once(self._hint)
-        else:
-            self._refuse(self.session.why_not_now())
+        self._ask_once(self._hint)
 
     async def _hint(self) -> None:
-        self.say("Thinking...")
-        if hint := await self._think(self.session.hinting()):
+        ask = partial(self.session.hint_job, expert=self._offers_expert())
+        if hint := await self._think(ask, "Thinking..."):
+            self._last_hint = hint
             self.say(hint.text, GOLD)
-            self.table.show_hint(hint.move)
+            self.surface.show_hint(hint.play)
             self.felt.repaint()
             self.run_worker(self._fade_hint(), group="fade", exclusive=True)
 
     async def _fade_hint(self) -> None:
         await asyncio.sleep(HINT_SECONDS)
-        self.table.hinted = ()
+        self.surface.hinted = ()
         self.felt.repaint()
 
     def action_review(self) -> None:
-        if self.session.game.outcome:
-            self._ask_once(self._review)
-        else:
-            self._refuse("a game can be reviewed once it is over")
+        self._ask_once(self._review)
 
     async def _review(self) -> None:
-        self.say("Going over the game...", GOLD)
-        if review := await self._think(self.session.reviewing()):
-            self.say("")
-            self._open(pages.review(self.session, review))
+        self._announced = self.session.revision
+        if review := await self._think(self.session.review_job, "Going over the game..."):
+            self.say("" if review.steps else review.summary)
+            if review.steps:
+                await self._until_released()
+                self._open(ReviewScreen(self.snapshot, review, self.look))
 
     def action_players(self) -> None:
-        if self.session.game.name == "cross":
-            self._open(menus.players(self.session), "players")
+        if self.snapshot.game == "cross":
+            self._open(menus.players(self.snapshot), "players")
 
     def action_level(self) -> None:
-        if self.session.game.name == "cross":
-            self._open(menus.level(self.session), "level")
+        if self.snapshot.game == "cross":
+            self._open(menus.level(self.snapshot), "level")
 
     def action_winnable(self) -> None:
-        if self.session.game.name == "solitaire":
-            self._open(menus.winnable(self.session), "winnable")
+        if self.snapshot.game == "solitaire":
+            self._open(menus.winnable(self.snapshot), "winnable")
 
     def action_speed(self) -> None:
         # Unlike other changes, this one leaves the computer's thinking and the person's choice.
         self.session.change(speed=SPEEDS[SPEEDS.index(self.session.settings.speed) - 1])
-        self.toolbar.show(self.session, self._is_paused)
+        self.snapshot = self.session.snapshot()
+        self.toolbar.show(self.snapshot, self._is_paused)
 
     def action_other_game(self) -> None:
-        self._change({"game": "solitaire" if self.session.game.name == "cross" else "cross"})
+        self._change({"game": "solitaire" if self.snapshot.game == "cross" else "cross"})
 
     def action_house_rules(self) -> None:
         self._open(menus.HouseRules(self.session.settings))
 
     def action_more(self) -> None:
-        self._open(menus.more(self.session))
+        self._open(menus.more(self.snapshot))
 
     def action_rules(self) -> None:
-        self._open(pages.rules(self.session))
+        self._open(pages.rules(self.snapshot))
 
     def action_scores(self) -> None:
-        self._open(pages.scores(self.session))
+        self._open(pages.scores(self.snapshot))
 
     def action_keys(self) -> None:
-        self._open(pages.keys(self.session))
+        self._open(pages.keys(self.snapshot))
 
     def action_table_only(self) -> None:
         is_shown = not self.felt.has_log
@@ -353,16 +335,3 @@ class PlayApp(App[None]):
         self.clear_notifications()
         if not is_shown:
             self.notify("F brings the rest back.", timeout=2)
-
-
-def run_app(session: Session, ascii_only: bool) -> int:
-    """Play until the person quits, and return the exit status."""
-    session.warm_up()
-    app = PlayApp(session, Look.of_terminal(ascii_only))
-    with compiling.announced_by(lambda: None):  # stderr is the screen now
-        app.run()
-    return app.return_code or 0
-
-
-def _table_class(session: Session) -> type[Table]:
-    return CrossTable if session.game.name == "cross" else SolitaireTable

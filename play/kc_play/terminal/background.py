@@ -6,7 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from kc_cli import compiling
+from kc_env.kernels.compiling import NOTICE, on_first_compile
+
+JOB = "kc-job"
+"""The name of every thread that works behind the screen."""
 
 _Result = TypeVar("_Result")
 
@@ -26,6 +29,10 @@ async def in_background(job: Callable[[], _Result], say: Callable[[str], None]) 
             except BaseException as error:
                 future.set_exception(error)
 
-    with compiling.announced_by(lambda: loop.call_soon_threadsafe(say, compiling.NOTICE)):
-        threading.Thread(target=run, daemon=True).start()
+    def explain_the_wait() -> None:
+        if not future.done():
+            say(NOTICE)
+
+    with on_first_compile(lambda: loop.call_soon_threadsafe(explain_the_wait)):
+        threading.Thread(target=run, name=JOB, daemon=True).start()
         return await asyncio.wrap_future(future)

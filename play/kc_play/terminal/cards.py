@@ -20,16 +20,16 @@ _MAX_HEIGHT = 12
 
 
 class Frame(Enum):
-    """An outline that means something. Each differs from the rest in shape as well as colour."""
+    """An outline that means something. Each differs from the rest in shape, for want of colour."""
 
     PLAIN = look.PAPER, "╭─╮│╯─╰│", "+-+|+-+|"
     DIM = look.DIM_PAPER, "╭╌╮╎╯╌╰╎", "...:...:"
     EMPTY = look.FAINT, "╭╌╮╎╯╌╰╎", "...:...:"
     DRAWN = look.GOLD, "╔═╗║╝═╚║", "+=+|+=+|"
-    MOVED = look.ORANGE, "╓─╖║╜─╙║", "+~+|+~+|"
+    MOVED = look.CYAN, "╓─╖║╜─╙║", "+~+|+~+|"
     CHOSEN = look.BLUE, "▛▀▜▐▟▄▙▌", "@@@@@@@@"
-    LIT = look.CYAN, "┏━┓┃┛━┗┃", "########"
-    HINT = look.PINK, "********", "********"
+    LIT = look.GOLD, "┏━┓┃┛━┗┃", "########"
+    HINT = look.GOLD, "********", "********"
 
     def __init__(self, colour: str, lines: str, ascii_lines: str) -> None:
         self.colour, self.lines, self.ascii_lines = colour, lines, ascii_lines

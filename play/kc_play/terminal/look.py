@@ -18,7 +18,7 @@ FELT, CHALK, FAINT = "#0b5a3c", "#eef7f0", "#7dbb9d"
 PAPER, BLACK, RED = "#ffffff", "#101010", "#d00018"
 DIM_PAPER, DIM_BLACK, DIM_RED = "#98aca2", "#26302b", "#96101e"
 BACK, BACK_PATTERN = "#1f3f9c", "#7f9cf0"
-GOLD, BLUE, CYAN, PINK, ORANGE = "#ffc400", "#3f7dff", "#2ee6ff", "#ff5fe0", "#ff8c2e"
+GOLD, BLUE, CYAN = "#ffc400", "#3f7dff", "#2ee6ff"
 RED_ON_DARK = "#ff8585"
 
 _CARD = re.compile(r"(?<![\w/.-])(?:10|[2-9AJQK])[SCHD](?![\w/-])")
@@ -29,7 +29,8 @@ _STAND_INS = {
     ".": "▁▂▃…",
     ":": "▄▅",
     "#": "▆▇█▌",
-    "^": "▲",
+    "^": "▲↑",
+    "v": "↓",
     "<": "←",
     ">": "→",
     "x": "×",

@@ -9,27 +9,12 @@ from textual.app import ComposeResult
 from textual.widgets import OptionList
 
 from kc_play import words
-from kc_play.session import Session
-from kc_play.settings import LEVELS, Settings
+from kc_play.levels import LEVELS
+from kc_play.settings import HOUSE_RULES, Settings
+from kc_play.snapshot import Snapshot
 from kc_play.terminal.pages import Dialog
+from kc_play.terminal.widgets import new_game_label
 
-_LEVEL_NOTES = {
-    "easy": "plays every card it can",
-    "medium": "trained, but has lapses",
-    "hard": "trained by self-play",
-    "expert": "trained, and looks ahead",
-}
-_HOUSE_RULES: dict[str, dict[str, dict[Any, str]]] = {
-    "cross": {
-        "draw": {"start": "before your moves", "end": "after your moves"},
-        "kings": {"optional": "may be held back", "forced": "must be played"},
-        "match": {0: "no, single games", 25: "to 25 points", 50: "to 50 points"},
-    },
-    "solitaire": {
-        "win": {"clear": "only face cards are left", "faces": "all face cards are placed"},
-        "removal": {"all": "every ten and pair", "optional": "may stop early"},
-    },
-}
 _RULE_WIDTH = 9
 
 
@@ -76,12 +61,12 @@ class HouseRules(Menu):
     """Choosing a rule steps through its values, and the last item takes them all up."""
 
     def __init__(self, settings: Settings) -> None:
-        self._values = {rule: dict(values) for rule, values in _HOUSE_RULES[settings.game].items()}
+        self._values = {rule: dict(values) for rule, values in HOUSE_RULES[settings.game].items()}
         self._choices = {rule: getattr(settings, rule) for rule in self._values}
         if "match" in self._values:
             self._values["match"].setdefault(settings.match, f"to {settings.match} points")
         rules = [(self._label(rule), rule) for rule in self._values]
-        super().__init__("House rules", [*rules, ("Play by these rules", self._choices)])
+        super().__init__("House rules", [*rules, ("Go: play by these rules", self._choices)])
         longest = max(len(text) for values in self._values.values() for text in values.values())
         self._width = _RULE_WIDTH + longest
 
@@ -98,38 +83,51 @@ class HouseRules(Menu):
         self.query_one(OptionList).replace_option_prompt_at_index(index, Text(self._label(rule)))
 
 
-def players(session: Session) -> Menu:
+def players(snapshot: Snapshot) -> Menu:
     labels = {
         n: f"{n} computers"
-        if session.watching
+        if snapshot.is_watched
         else f"{n}: you and {words.counted(n - 1, 'computer')}"
         for n in (2, 3, 4)
     }
-    return _setting("Players", session.settings, "players", labels)
+    return _setting("Players", snapshot.settings, "players", labels)
 
 
-def level(session: Session) -> Menu:
-    labels = {(agent,): f"{name.title():8}{_LEVEL_NOTES[name]}" for name, agent in LEVELS.items()}
-    return _setting("Level", session.settings, "opponents", labels)
+def level(snapshot: Snapshot) -> Menu:
+    labels = {(each.agent,): f"{name.title():8}{each.note}" for name, each in LEVELS.items()}
+    title = "Choose a level; L changes it later" if snapshot.asks_level else "Level"
+    return _setting(title, snapshot.settings, "opponents", labels)
 
 
-def winnable(session: Session) -> Menu:
+def winnable(snapshot: Snapshot) -> Menu:
     labels = {False: "Any deal", True: "Only deals that can be won"}
-    return _setting("Deals", session.settings, "winnable", labels)
+    return _setting("Deals", snapshot.settings, "winnable", labels)
 
 
-def more(session: Session) -> Menu:
-    """Its result is an action of the app."""
-    other = "solitaire" if session.game.name == "cross" else "cross game"
+def more(snapshot: Snapshot) -> Menu:
+    """Every action that the game offers now, for keyboards that lack its letter."""
+    is_cross, is_over = snapshot.game == "cross", snapshot.ending is not None
+    is_playing = not (snapshot.is_watched or is_over)
+    may_end = is_playing and (is_cross or snapshot.settings.removal == "optional")
     items = [
-        (f"G  Play the {other}", "other_game"),
-        ("O  House rules and match" if other == "solitaire" else "O  House rules", "house_rules"),
-        ("W  Wins and scores", "scores"),
-        ("?  Keys", "keys"),
-        ("F  Only the table", "table_only"),
-        ("Q  Quit", "quit"),
+        (may_end, "E  End turn" if is_cross else "E  End removing", "end_turn"),
+        (is_playing, "H  Hint", "hint"),
+        (snapshot.can_undo, "U  Undo", "undo"),
+        (is_over, "V  Review", "review"),
+        (True, f"N  {new_game_label(snapshot)}", "new_game"),
+        (is_cross, "P  Players", "players"),
+        (is_cross or snapshot.is_watched, "S  Speed", "speed"),
+        (is_cross, "L  Level", "level"),
+        (not is_cross, "D  Deals", "winnable"),
+        (True, "R  Rules", "rules"),
+        (True, f"G  Play the {'solitaire' if is_cross else 'cross game'}", "other_game"),
+        (True, "O  House rules and match" if is_cross else "O  House rules", "house_rules"),
+        (True, "W  Wins and scores", "scores"),
+        (True, "?  Keys", "keys"),
+        (True, "F  Only the table", "table_only"),
+        (True, "Q  Quit", "quit"),
     ]
-    return Menu("More", items)
+    return Menu("More", [(label, action) for is_offered, label, action in items if is_offered])
 
 
 def _setting(title: str, settings: Settings, name: str, labels: Mapping[Any, str]) -> Menu:

@@ -9,18 +9,17 @@ from rich.table import Table
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from kc_play import words
-from kc_play.saves import COLUMNS, RESULTS
-from kc_play.session import Session
-from kc_play.settings import CUSTOM
-from kc_play.summary import rules_summary
+from kc_play.levels import CUSTOM
+from kc_play.saves import RESULTS
+from kc_play.snapshot import Snapshot
+from kc_play.terminal.keys import ACTIONS
 from kc_play.terminal.look import GOLD, Look
-from kc_play.terminal.widgets import Tool
+from kc_play.terminal.widgets import Tool, new_game_label
 
 _GAME_KEYS = {
     "cross": [
@@ -29,7 +28,7 @@ _GAME_KEYS = {
         ("Tab, Shift+Tab", "move over the piles"),
         ("Esc", "drop the choice"),
         ("E", "end your turn"),
-        ("H", "hint"),
+        ("H", "hint; once more for the expert's"),
         ("P, S, L", "players, speed, level"),
     ],
     "solitaire": [
@@ -50,6 +49,7 @@ _COMMON_KEYS = [
     ("G", "the other game"),
     ("V", "review a finished game"),
     ("F", "hide or show everything but the table"),
+    ("M, 0, F2", "a menu of every action"),
     ("Q", "quit"),
 ]
 
@@ -71,37 +71,55 @@ class Dialog(ModalScreen[Any]):
 class Page(Dialog):
     """Something to read. `offers` are (label, key, action); the result is the action chosen."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [("enter,space", "close")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("enter,space", "press"),
+        Binding("left,shift+tab", "point(-1)", priority=True),
+        Binding("right,tab", "point(1)", priority=True),
+    ]
 
     def __init__(
         self, title: str, body: RenderableType, offers: Sequence[tuple[str, str, str]] = ()
     ) -> None:
         super().__init__()
-        self.heading, self.body, self._offers = title, body, offers
+        self.heading, self.body = title, body
+        self.shortcuts = {key: action for _, key, action in offers}
+        self._buttons = [
+            Tool(f"screen.close('{action}')", f"offer_{action}").label(label, key)
+            for label, key, action in offers
+        ]
+        self._buttons.append(Tool("screen.close", "close").label("Close (Esc)"))
+        self._current = len(offers)
 
     def compose(self) -> ComposeResult:
         with Vertical() as sheet:
             sheet.border_title = Text(self.heading, f"bold {GOLD}")
             with VerticalScroll():
                 yield Static(self.body)
-            with Horizontal():
-                for label, key, action in self._offers:
-                    yield Tool(f"screen.close('{action}')", f"offer_{action}").label(label, key)
-                yield Tool("screen.close", "close").label("Close (Esc)")
+            yield Horizontal(*self._buttons)
+
+    def on_mount(self) -> None:
+        self.action_point(0)
+
+    def action_point(self, direction: int) -> None:
+        self._current = (self._current + direction) % len(self._buttons)
+        for place, button in enumerate(self._buttons):
+            button.set_class(place == self._current, "current")
+
+    async def action_press(self) -> None:
+        await self._buttons[self._current].press()
 
     def on_key(self, event: events.Key) -> None:
-        for _, key, action in self._offers:
-            if event.key.lower() == key:
-                event.stop()
-                self.action_close(action)
+        if action := self.shortcuts.get(event.key.lower()):
+            event.stop()
+            self.action_close(action)
 
 
-def rules(session: Session) -> Page:
-    return Page("Rules", _list(("-", rule) for rule in rules_summary(session.settings)))
+def rules(snapshot: Snapshot) -> Page:
+    return Page("Rules", _list(("-", rule) for rule in snapshot.rules))
 
 
-def keys(session: Session) -> Page:
-    own = _WATCHING_KEYS if session.watching else _GAME_KEYS[session.game.name]
+def keys(snapshot: Snapshot) -> Page:
+    own = _WATCHING_KEYS if snapshot.is_watched else _GAME_KEYS[snapshot.game]
     return Page("Keys", _list(own + _COMMON_KEYS))
 
 
@@ -109,51 +127,45 @@ def notices(texts: Sequence[str]) -> Page:
     return Page("Notice", Text("\n\n".join(texts)))
 
 
-def scores(session: Session) -> Page:
+def scores(snapshot: Snapshot) -> Page:
     counts = _grid("Games", *map(str.title, RESULTS))
-    for column in COLUMNS:
-        if column != CUSTOM or session.tally.played(column):
-            results = session.tally.counts.get(column, {})
-            counts.add_row(column.title(), *(str(results.get(how, 0)) for how in RESULTS))
-    return Page("Scores", Group(*_score_sheet(session), *[""] * bool(session.match), counts))
+    for column, results in snapshot.counts.items():
+        if column != CUSTOM or any(results.values()):
+            counts.add_row(column.title(), *(str(results[how]) for how in RESULTS))
+    return Page("Scores", _stacked(_score_sheet(snapshot), counts))
 
 
-def ending(session: Session, look: Look) -> Page:
-    outcome, match = session.game.outcome, session.match
-    assert outcome is not None
-    title = "Game over"
-    if not session.watching and session.seat in outcome.winners:
-        title = "You win!" if len(outcome.winners) == 1 else "A draw"
-    if match and match.winner is not None:
-        title = f"{words.does(session.names[match.winner], 'win')} the match"
-    offers = [_going_on(session), ("Review", "v", "review")]
-    if session.game.name == "solitaire" and not session.watching and not outcome.winners:
+def ending(snapshot: Snapshot, look: Look) -> Page:
+    assert snapshot.ending is not None
+    offers = [(new_game_label(snapshot), "n", "new_game"), ("Review", "v", "review")]
+    if snapshot.can_undo and snapshot.ending.result == "lost":
         offers.append(("Undo", "u", "undo"))
-    body = Group(look.text(session.ending()), *[""] * bool(match), *_score_sheet(session))
-    return Page(title, body, offers)
+    hands = look.text("\n".join(snapshot.hands_left))
+    body = _stacked(look.text(snapshot.ending.text), hands, _score_sheet(snapshot))
+    page = Page(snapshot.ending.title, body, offers)
+    page.shortcuts |= ACTIONS  # it opens unasked, so it must not swallow the table's keys
+    return page
 
 
-def review(session: Session, text: str) -> Page:
-    return Page("Review", Text(text), [_going_on(session)])
-
-
-def leaving_match(session: Session) -> Page:
-    body = Group("A new game now gives up this match.", "", *_score_sheet(session))
+def leaving(snapshot: Snapshot) -> Page:
+    body = _stacked(snapshot.leaving, _score_sheet(snapshot))
     return Page("New game", body, [("Yes, give it up", "y", "leave_game")])
 
 
-def _going_on(session: Session) -> tuple[str, str, str]:
-    return "Next game" if session.match_goes_on else "New game", "n", "new_game"
+def _stacked(*parts: RenderableType | None) -> Group:
+    """Those parts that hold anything, with a blank line between them."""
+    lines = [line for part in parts if part for line in ("", part)]
+    return Group(*lines[1:])
 
 
-def _score_sheet(session: Session) -> list[RenderableType]:
-    if not (match := session.match):
-        return []
-    sheet = _grid(f"Match to {match.target}", *session.names)
-    for number, row in enumerate(match.sheet, start=1):
+def _score_sheet(snapshot: Snapshot) -> Table | None:
+    if not (match := snapshot.match):
+        return None
+    sheet = _grid(f"Match to {match.target}", *snapshot.names)
+    for number, row in enumerate(match.rows, start=1):
         sheet.add_row(f"Game {number}", *map(str, row))
     sheet.add_row("Total", *map(str, match.totals), style=f"bold {GOLD}")
-    return [sheet]
+    return sheet
 
 
 def _grid(corner: str, *headings: str) -> Table:

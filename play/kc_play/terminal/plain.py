@@ -6,14 +6,15 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import TextIO
 
-from kc_env import CrossView, KingsCornerError, SolitaireView
+from kc_env import KingsCornerError
 from kc_env.core import notation
 from kc_env.core.notation import MAX_MOVE_LENGTH
-from kc_env.solitaire.view import MARKS
 from kc_play import advising, words
+from kc_play.events import since_own_move
 from kc_play.saves import RESULTS
 from kc_play.session import Session
-from kc_play.summary import rules_summary
+from kc_play.snapshot import Snapshot
+from kc_play.tables import CrossTable, SolitaireTable
 
 _MOVES = {
     "cross": [
@@ -30,13 +31,14 @@ _MOVES = {
     ],
 }
 _COMMANDS = [
-    "hint: suggest a move.",
+    "hint: suggest a move. Ask again for the expert's.",
     "moves: list the legal moves.",
     "table: describe the table again.",
     "score: give your win counts and the match's score sheet.",
     "rules: sum up the rules.",
     "new: start a new game.",
     "quit: leave.",
+    "0: number the moves and the commands, to choose one without typing letters.",
 ]
 _SHORT = {"?": "help", "h": "hint", "q": "quit", "exit": "quit", "u": "undo", "show": "table"}
 _MARK_NAMES = {"K": "free for a king", "Q": "free for a queen", "J": "free for a jack", "": "free"}
@@ -50,14 +52,18 @@ class PlainGame:
         self._typed = sys.stdin is not None and sys.stdin.isatty()
         self._lines = _lines(sys.stdin or io.StringIO())
         self._told = 0
+        self._hinted: int | None = None
+        """The revision of the latest hint."""
+        self._numbered: dict[str, str] = {}
+        """What each number stands for, on the line after they were listed."""
         self._commands: dict[str, Callable[[], object]] = {
             "hint": self._hint,
             "moves": self._list_moves,
-            "table": self._describe,
-            "score": self._score,
-            "rules": lambda: print(*rules_summary(session.settings), sep="\n"),
-            "help": lambda: print(*_MOVES[session.game.name], *_COMMANDS, sep="\n"),
-            "review": lambda: advising.say(session.reviewing(plain=True)()),
+            "table": lambda: _describe(session.snapshot()),
+            "score": lambda: _score(session.snapshot()),
+            "rules": lambda: print(*session.snapshot().rules, sep="\n"),
+            "help": lambda: print(*_MOVES[session.settings.game], *_COMMANDS, sep="\n"),
+            "review": lambda: advising.say(session.review_job()().text),
             "undo": self._undo,
             "new": self._new_game,
         }
@@ -68,10 +74,10 @@ class PlainGame:
             sys.stdout.reconfigure(errors="replace", line_buffering=True)
         self._introduce()
         while True:
-            if session.awaits_computer:
-                session.play(session.thinking()())
+            if session.awaits == "computer":
+                session.apply(session.computer_job()())
                 self._tell()
-            elif session.awaits_person:
+            elif session.awaits == "person":
                 if not self._obey(self._ask("> ")):
                     return
             elif not self._after_game():
@@ -90,14 +96,15 @@ class PlainGame:
         if len(line) > MAX_MOVE_LENGTH:
             print(f"That line is too long: the limit is {MAX_MOVE_LENGTH} characters.")
             return True
+        line, self._numbered = self._numbered.get(line.strip(), line), {}
         word = _word(line)
         try:
             if word in self._commands:
                 self._commands[word]()
-            elif word != "quit" and self.session.game.outcome:
-                print(words.sentence(self.session.why_not_now()))
+            elif word == "0":
+                self._number_choices()
             elif word and word != "quit":
-                self.session.play(line)
+                self.session.submit(line, self.session.revision)
                 self._tell()
         except KingsCornerError as error:
             print(words.sentence(str(error)))
@@ -105,101 +112,116 @@ class PlainGame:
 
     def _after_game(self) -> bool:
         """Offer what can follow a finished game, and say whether to go on."""
-        session = self.session
-        if self._typed and not session.watching:
-            offers = ["review", *["new"] * (not session.match_goes_on)]
-            offers += ["undo"] * (session.game.name == "solitaire")
-            default = "play the next game" if session.match_goes_on else "leave"
+        snapshot = self.session.snapshot()
+        goes_on = snapshot.match is not None and snapshot.match.goes_on
+        if self._typed and not snapshot.is_watched:
+            offers = ["review", *["new"] * (not goes_on), *["undo"] * snapshot.can_undo]
+            default = "play the next game" if goes_on else "leave"
             line = self._ask(f"Type {', '.join(offers)} or quit, or press Enter to {default}: ")
             if line.strip():
                 return self._obey(line)
-        elif session.record_path:
+        elif self.session.record_path:
             print("To see where the game was won or lost, run: kc review")
-        return session.match_goes_on and self._obey("new")
+        return goes_on and self._obey("new")
 
     def _introduce(self) -> None:
-        session = self.session
-        title = "Kings in the Corner" + " solitaire" * (session.game.name == "solitaire")
+        session, snapshot = self.session, self.session.snapshot()
+        title = "Kings in the Corner" + " solitaire" * (snapshot.game == "solitaire")
         print(f"{title}. {session.deal_name}.")
-        for line in words.cast(session.names, session.agent_names):
+        for line in snapshot.cast:
             print(line)
-        if session.match and not session.game.outcome:
-            print(words.match_standing(session.match, session.names))
-        if not session.watching:
+        if snapshot.match and not snapshot.ending:
+            print(snapshot.match.standing)
+        if not snapshot.is_watched:
             print("Type a move, or hint, rules, help or quit.")
+        if session.abandoned_path:
+            print(words.going_back(session.abandoned_path))
         # Of a resumed game, only what came after the person's last move is news.
-        own = [number for number, entry in enumerate(session.log) if entry.player == 0]
-        self._told = own[-1] + 1 if own else 0
+        self._told = len(snapshot.events) - len(since_own_move(snapshot.events))
         self._tell()
-        if session.watching:
-            self._describe()
+        if snapshot.is_watched:
+            _describe(snapshot)
 
     def _tell(self) -> None:
         """Say what has happened since last time, and then what the person faces."""
-        session = self.session
-        for notice in session.take_notices():
+        snapshot = self.session.snapshot()
+        for notice in self.session.take_notices():
             print(f"kc: {notice}", file=sys.stderr)
-        for entry in session.log[self._told :]:
-            print(entry.text)
-        self._told = len(session.log)
-        if session.awaits_person:
-            self._describe()
-
-    def _describe(self) -> None:
-        session, view = self.session, self.session.view
-        print()
-        if isinstance(view, CrossView):
-            self._describe_cross(view)
-        elif isinstance(view, SolitaireView):
-            cells = [f"{s} {card or _MARK_NAMES[MARKS[s]]}" for s, card in view.board.items()]
-            for row in range(4):
-                print(f"{', '.join(cells[4 * row : 4 * row + 4])}.")
-            print(f"Stock: {view.stock_size}. Moves: {words.move_count(session.game)}.")
-        if warning := words.block_warning(view):
-            print(warning)
-        if session.awaits_person:
-            print(words.task(view))
-
-    def _describe_cross(self, view: CrossView) -> None:
-        session = self.session
-        piles = [f"{name}: {' '.join(pile) or 'empty'}." for name, pile in view.piles.items()]
-        print("Sides.", *piles[4:])
-        print("Corners.", *piles[:4])
-        held = (
-            f"{name} holds {words.counted(view.hand_sizes[session.seat_of(player)], 'card')}."
-            for player, name in enumerate(session.names)
-            if name != words.YOU
-        )
-        print(f"Stock: {view.stock_size}.", *held)
-        if not session.watching:
-            print(f"Your hand: {' '.join(view.hand)}.")
+        for event in snapshot.events[self._told :]:
+            print(*filter(None, [event.text, event.note]), sep="\n")
+        self._told = len(snapshot.events)
+        for line in snapshot.hands_left:
+            print(line)
+        if snapshot.awaits == "person":
+            _describe(snapshot)
 
     def _list_moves(self) -> None:
-        print(f"Moves: {', '.join(map(str, self.session.view.legal_moves())) or 'none'}.")
+        moves = [play.text for play in self.session.snapshot().legal]
+        print(f"Moves: {', '.join(moves) or 'none'}.")
+
+    def _number_choices(self) -> None:
+        choices = [*(play.text for play in self.session.snapshot().legal), *self._commands, "quit"]
+        self._numbered = {str(number): choice for number, choice in enumerate(choices, start=1)}
+        print(*(f"{number}: {choice}." for number, choice in self._numbered.items()))
 
     def _hint(self) -> None:
-        hint = self.session.hinting()()
-        print(hint.text, f"To follow it, type: {hint.move}", sep="\n")
-
-    def _score(self) -> None:
-        session = self.session
-        if match := session.match:
-            for number, row in enumerate(match.sheet, start=1):
-                print(f"Game {number}: {words.holdings(session.names, row)}.")
-            print(words.match_standing(match, session.names))
-        for column, results in session.tally.counts.items():
-            print(f"{column.title()}: {', '.join(f'{results[how]} {how}' for how in RESULTS)}.")
-        if not session.tally.counts:
-            print("No finished game has been counted yet.")
+        hint = self.session.hint_job(expert=self._hinted == self.session.revision)()
+        self._hinted = None if hint.is_expert else hint.revision
+        print(hint.text, f"To follow it, type: {hint.play.text}", sep="\n")
+        if not hint.is_expert:
+            print("For the expert's, type hint again.")
 
     def _undo(self) -> None:
-        self.session.undo()
+        self.session.undo(self.session.revision)
         self._tell()
 
     def _new_game(self) -> None:
-        self.session.new_game()
+        self.session.new_game(self.session.revision)
         print()
         self._introduce()
+
+
+def _describe(snapshot: Snapshot) -> None:
+    print()
+    if isinstance(snapshot.table, CrossTable):
+        _describe_cross(snapshot, snapshot.table)
+    else:
+        _describe_solitaire(snapshot.table)
+    for line in filter(None, [snapshot.warning, snapshot.task]):
+        print(line)
+
+
+def _describe_cross(snapshot: Snapshot, table: CrossTable) -> None:
+    piles = [f"{name}: {' '.join(pile) or 'empty'}." for name, pile in table.piles.items()]
+    print("Sides.", *piles[4:])
+    print("Corners.", *piles[:4])
+    held = (
+        f"{name} holds {words.counted(count, 'card')}."
+        for name, count in zip(snapshot.names, table.hand_sizes, strict=True)
+        if name != words.YOU
+    )
+    print(f"Stock: {table.stock}.", *held)
+    if not snapshot.is_watched:
+        print(f"Your hand: {' '.join(table.hand)}.")
+
+
+def _describe_solitaire(table: SolitaireTable) -> None:
+    cells = [f"{s} {card or _MARK_NAMES[table.marks[s]]}" for s, card in table.board.items()]
+    for row in range(4):
+        print(f"{', '.join(cells[4 * row : 4 * row + 4])}.")
+    print(f"Stock: {table.stock}. Moves: {table.moves}.")
+
+
+def _score(snapshot: Snapshot) -> None:
+    if match := snapshot.match:
+        for number, row in enumerate(match.rows, start=1):
+            print(f"Game {number}: {words.holdings(snapshot.names, row)}.")
+        print(match.standing)
+    played = {column: how for column, how in snapshot.counts.items() if any(how.values())}
+    for column, results in played.items():
+        print(f"{column.title()}: {', '.join(f'{results[how]} {how}' for how in RESULTS)}.")
+    if not played:
+        print("No finished game has been counted yet.")
 
 
 def _word(line: str) -> str:

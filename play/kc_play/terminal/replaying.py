@@ -15,7 +15,7 @@ from kc_env.core.game import Game
 from kc_env.core.options import whole_number
 from kc_env.core.position import View
 from kc_play import words
-from kc_play.storage import last_record_path
+from kc_play.storage import data_folder, last_record_path
 
 _LONGEST_NAME = 40
 _SHORTEST_DELAY, _LONGEST_DELAY = 0.02, 60  # browsers slow down a GIF that asks for less
@@ -41,7 +41,7 @@ def read_record(file: str | None) -> Record:
         return Record.from_json(
             files.read_stream(sys.stdin.buffer, name) if sys.stdin else "", name
         )
-    if (path := last_record_path() if file is None else file) is None:
+    if (path := last_record_path(data_folder()) if file is None else file) is None:
         raise OptionError("no game has been finished yet: name a record, or play with kc play")
     return Record.load(path)
 
@@ -85,6 +85,8 @@ def show(record: Record, scenes: Sequence[Scene], *, waiting: bool) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     facts = [f"{option}={value}" for option, value in record.rules.to_dict().items()]
+    if record.scores:
+        facts += [f"match={record.target}", f"scores={'-'.join(map(str, record.scores))}"]
     facts += [] if record.seed is None else [f"seed={record.seed}"]
     print(f"A {record.game} game of {words.counted(len(record.moves), 'move')}: {', '.join(facts)}")
     for seat, name in enumerate(_given_names(record)):

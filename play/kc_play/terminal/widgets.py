@@ -9,12 +9,13 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Static
 
-from kc_play import words
-from kc_play.session import Entry, Session
-from kc_play.settings import CUSTOM
+from kc_play.events import Event
+from kc_play.levels import CUSTOM
+from kc_play.snapshot import Snapshot
 from kc_play.terminal.look import FAINT, GOLD, Look
 
 _LOG_LINES = 300
+_BORDER_ENDS = 6  # the columns of a border that its title cannot have
 
 
 class Tool(Static):
@@ -37,6 +38,9 @@ class Tool(Static):
         return self
 
     async def on_click(self) -> None:
+        await self.press()
+
+    async def press(self) -> None:
         await self.run_action(self._action)
 
 
@@ -48,23 +52,25 @@ class Toolbar(Horizontal):
     def compose(self) -> ComposeResult:
         return (Tool(f"app.{name}", name) for name in self._TOOLS.split())
 
-    def show(self, session: Session, is_paused: bool) -> None:
-        settings, is_over = session.settings, bool(session.game.outcome)
-        is_cross, is_playing = settings.game == "cross", not session.watching
+    def show(self, snapshot: Snapshot, is_paused: bool) -> None:
+        settings, is_over = snapshot.settings, snapshot.ending is not None
+        is_cross, is_playing = settings.game == "cross", not snapshot.is_watched
         may_end = is_playing and not is_over and (is_cross or settings.removal == "optional")
-        has_computers = is_cross or session.watching
+        has_computers = is_cross or snapshot.is_watched
         labels = {
             "players": is_cross and ("Players", "p", str(settings.players)),
             "speed": has_computers and ("Speed", "s", settings.speed.title()),
             "level": is_cross and ("Level", "l", settings.level.title()),
             "winnable": not is_cross and ("Deals", "d", "Winnable" if settings.winnable else "Any"),
             "rules": ("Rules", "r"),
-            "pause": session.watching and not is_over and ("Go on" if is_paused else "Pause", ""),
+            "pause": snapshot.is_watched
+            and not is_over
+            and ("Go on" if is_paused else "Pause", ""),
             "hint": is_playing and not is_over and ("Hint", "h"),
             "review": is_over and ("Review", "v"),
             "undo": is_playing and not is_cross and ("Undo", "u"),
             "end_turn": may_end and ("End turn" if is_cross else "End removing", "e"),
-            "new_game": ("Next game" if session.match_goes_on else "New game", "n"),
+            "new_game": (new_game_label(snapshot), "n"),
             "more": ("More", "m"),
         }
         for tool in self.query(Tool):
@@ -74,38 +80,55 @@ class Toolbar(Horizontal):
                 tool.label(*label)
 
 
+def new_game_label(snapshot: Snapshot) -> str:
+    return "Next game" if snapshot.match and snapshot.match.goes_on else "New game"
+
+
 class Log(VerticalScroll, can_focus=False):
     """The moves so far, under the name of whoever made them."""
 
     def __init__(self) -> None:
         self._text = Static()
+        self._scores = [""]
+        """The win count, worded from the fullest to the shortest."""
         super().__init__(self._text)
 
     def on_resize(self) -> None:
         self.scroll_end(animate=False)
+        room = self.outer_size.width - _BORDER_ENDS
+        self.border_subtitle = next((text for text in self._scores if len(text) <= room), "")
 
-    def show(self, session: Session, look: Look) -> None:
-        log, lines = session.log, []
-        if session.watching or session.column == CUSTOM:  # no level says who is playing
-            log = [*map(Entry, words.cast(session.names, session.agent_names)), *log]
-        for player, entries in groupby(log[-_LOG_LINES:], key=lambda entry: entry.player):
-            lines += _log_lines(
-                list(entries), None if player is None else session.names[player], look
-            )
+    def show(self, snapshot: Snapshot, look: Look, title: str, news: Sequence[str]) -> None:
+        """`news` goes at the top."""
+        if snapshot.is_watched or snapshot.level == CUSTOM:  # no level says who is playing
+            news = [*news, *snapshot.cast]
+        log = [*map(Event, news), *snapshot.events, *map(Event, snapshot.hands_left)]
+        lines = []
+        for player, events in groupby(log[-_LOG_LINES:], key=lambda event: event.player):
+            name = None if player is None else snapshot.names[player]
+            lines += _log_lines(list(events), name, look)
         self._text.update(Text("\n").join(lines))
-        self.scroll_end(animate=False)
-        column, tally = session.column, session.tally
-        self.border_title = session.deal_name
-        won = f"Won {tally.won(column)} of {tally.played(column)}"
-        won += f" ({column})" * (column != "solitaire")
-        self.border_subtitle = "" if session.watching else won
+        self.border_title, self._scores = title, _score_wordings(snapshot)
+        self.on_resize()
 
 
-def _log_lines(entries: Sequence[Entry], name: str | None, look: Look) -> list[Text]:
+def _score_wordings(snapshot: Snapshot) -> list[str]:
+    if snapshot.is_watched:
+        return [""]
+    if (column := snapshot.column) is None:
+        return ["Practice"]
+    counts = snapshot.counts[column]
+    won, played = counts["won"], sum(counts.values())
+    named = [] if column == "solitaire" else [f"{column.title()}: won {won} of {played}"]
+    return [*named, f"Won {won} of {played}", f"{won}/{played}"]
+
+
+def _log_lines(events: Sequence[Event], name: str | None, look: Look) -> list[Text]:
     if name is None:
-        return [look.text(entry.text, f"italic {FAINT}") for entry in entries]
-    deeds = (look.text(entry.text.removeprefix(name).removesuffix(".")) for entry in entries)
-    return [Text(name, f"bold {GOLD}"), *deeds]
+        return [look.text(event.text, f"italic {FAINT}") for event in events]
+    deeds = (look.text(event.text.removeprefix(name).removesuffix(".")) for event in events)
+    notes = (look.text(event.note, f"italic {FAINT}") for event in events if event.note)
+    return [Text(name, f"bold {GOLD}"), *deeds, *notes]
 
 
 class Status(Static):

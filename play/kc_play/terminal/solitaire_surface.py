@@ -1,36 +1,32 @@
-"""The solitaire's table: the stock, the shown card, and the board."""
+"""The solitaire's surface: the stock, the shown card, and the board."""
 
 from collections.abc import Sequence
 
 from textual.geometry import Region
 
-from kc_env import SolitaireMove, SolitaireView
-from kc_env.core.position import Move
 from kc_env.solitaire.rules import SLOT_NAMES
-from kc_env.solitaire.view import MARKS
 from kc_play import words
+from kc_play.tables import SolitaireTable
 from kc_play.terminal import cards, look
 from kc_play.terminal.canvas import Canvas, pen
 from kc_play.terminal.cards import Frame
-from kc_play.terminal.table import Table
+from kc_play.terminal.surface import Surface
 
 SHOWN = "shown"
 _SIDE = 4
 
 
-class SolitaireTable(Table):
+class SolitaireSurface(Surface):
     """Its spots are the slots, by name, and `SHOWN`."""
 
     keys = "Arrows move   Tab lit slots   Enter place, pair   U undo   ? all keys"
 
     @property
-    def view(self) -> SolitaireView:
-        view = self.session.view
-        assert isinstance(view, SolitaireView)
-        return view
+    def table(self) -> SolitaireTable:
+        assert isinstance(self.snapshot.table, SolitaireTable)
+        return self.snapshot.table
 
     def settle(self) -> None:
-        self.chosen, self.hinted = None, ()
         row, column = self._cursor_place()
 
         def distance(slot: str) -> int:
@@ -44,27 +40,29 @@ class SolitaireTable(Table):
             self.drop_choice()
         elif spot == SHOWN:
             self.lift(spot)
-        elif not self.view.is_removing:
+        elif not self.table.is_removing:
             self.attempt(spot)
         elif self.chosen:
             first, self.chosen = self.chosen, None
             self.attempt(f"remove {first} {spot}")
-        elif not self.lift(spot):
+        elif self.lift(spot):
+            self.lead_on(spot, self.stops())
+        else:
             self.attempt(f"remove {spot}")
 
     def lift(self, spot: str) -> str | None:
-        view = self.view
-        if not self.session.awaits_person:
+        table = self.table
+        if not self.is_own_turn:
             return None
         if spot == SHOWN:
             self.chosen = spot
-            return view.shown
-        if not any(spot in move.slots for move in view.legal_moves() if len(move.slots) == 2):
+            return table.shown
+        if not any(spot in play.slots for play in self.snapshot.legal if len(play.slots) == 2):
             return None
         self.chosen = spot
-        partners = [str(view.board[slot]) for slot in self.stops()]
-        self.say(f"{view.board[spot]} pairs with {words.listed(partners, 'or')}.")
-        return view.board[spot]
+        partners = [str(table.board[slot]) for slot in self.stops()]
+        self.say(f"{table.board[spot]} pairs with {words.listed(partners, 'or')}.")
+        return table.board[spot]
 
     def drop_choice(self) -> None:
         if self.chosen:
@@ -77,39 +75,35 @@ class SolitaireTable(Table):
 
     def stops(self) -> Sequence[str]:
         """The slots that a legal move uses: once one of a pair is chosen, its partners."""
-        moves = [move.slots for move in self.view.legal_moves()]
+        moves = [play.slots for play in self.snapshot.legal]
         if self.chosen in SLOT_NAMES:
             moves = [slots for slots in moves if self.chosen in slots]
         return [s for s in SLOT_NAMES if s != self.chosen and any(s in slots for slots in moves)]
-
-    def spots_of(self, move: Move) -> Sequence[str]:
-        assert isinstance(move, SolitaireMove)
-        return move.slots
 
     def _cursor_place(self) -> tuple[int, int]:
         return divmod(SLOT_NAMES.index(self.cursor if self.cursor in SLOT_NAMES else "b2"), _SIDE)
 
     def paint(self, canvas: Canvas, log_width: int) -> Region:
-        view, width = self.view, canvas.width - log_width
+        table, width = self.table, canvas.width - log_width
         size = cards.card_size((width - 12) // 5 - 1, (canvas.height - 1) // _SIDE)
         pitch = size.width + 2 if width >= 5 * size.width + 20 else size.width
         aside = size.width + min(max(width - size.width - _SIDE * pitch - 4, 4), size.width)
         left = max(width - aside - _SIDE * pitch + 2, 2) // 2
         top = 1 + max(canvas.height - 1 - _SIDE * size.height, 0) // 2
-        self._paint_stock(canvas, Region(left, top, *size), view)
+        self._paint_stock(canvas, Region(left, top, *size), table)
 
-        lit = self.stops() if self.session.awaits_person else ()
-        for number, (slot, card) in enumerate(view.board.items()):
+        lit = self.stops()
+        for number, (slot, card) in enumerate(table.board.items()):
             row, column = divmod(number, _SIDE)
             region = Region(left + aside + column * pitch, top + row * size.height, *size)
             if card:
-                is_dim = view.is_removing and bool(lit) and slot not in (*lit, self.chosen)
+                is_dim = table.is_removing and bool(lit) and slot not in (*lit, self.chosen)
                 cards.draw_card(canvas, region, card, self.frame(slot, lit), is_dim=is_dim)
-                if MARKS[slot] not in ("", card[:-1]):  # it takes up a face card's slot
-                    mark = MARKS[slot].lower()
+                if table.marks[slot] not in ("", card[:-1]):  # it takes up a face card's slot
+                    mark = table.marks[slot].lower()
                     canvas.write(region.right, region.y + 1, mark, pen(look.FAINT, bold=True))
             else:
-                cards.draw_place(canvas, region, MARKS[slot], self.frame(slot, lit))
+                cards.draw_place(canvas, region, table.marks[slot], self.frame(slot, lit))
             canvas.spots[slot] = region
             if not row:
                 canvas.centre(region, -1, slot[0], pen(look.FAINT, bold=True))
@@ -118,19 +112,19 @@ class SolitaireTable(Table):
                 canvas.write(region.x - 2, y, slot[1], pen(look.FAINT, bold=True))
         return Region(width, 0, log_width, canvas.height)
 
-    def _paint_stock(self, canvas: Canvas, stock: Region, view: SolitaireView) -> None:
+    def _paint_stock(self, canvas: Canvas, stock: Region, table: SolitaireTable) -> None:
         size = stock.size
         canvas.centre(stock, -1, "Stock", pen(bold=True))
-        if hidden := view.stock_size - bool(view.shown):
+        if hidden := table.stock - bool(table.shown):
             cards.draw_back(canvas, stock, str(hidden))
         else:
             cards.draw_place(canvas, stock, "")
         shown = stock.translate((0, size.height + size.height // 2))
-        if view.shown:
+        if table.shown:
             canvas.centre(shown, -1, "Place", pen(bold=True))
-            cards.draw_card(canvas, shown, view.shown, self.frame(SHOWN, ()) or Frame.DRAWN)
+            cards.draw_card(canvas, shown, table.shown, self.frame(SHOWN, ()) or Frame.DRAWN)
             canvas.spots[SHOWN] = shown
         else:
             cards.draw_place(canvas, shown, "")
-        moves = words.counted(words.move_count(self.session.game), "move")
+        moves = words.counted(table.moves, "move")
         canvas.centre(shown, size.height + 1, moves, pen(bold=True))

@@ -1,53 +1,55 @@
-"""The cross game's table: the seats, the eight piles around the stock, and the hand."""
+"""The cross game's surface: the seats, the eight piles around the stock, and the hand."""
 
 from collections.abc import Sequence
 
 from rich.cells import cell_len
 from textual.geometry import Region, Size
 
-from kc_env import CrossMove, CrossView
-from kc_env.core.position import Move
 from kc_play import words
+from kc_play.levels import CUSTOM
+from kc_play.tables import CrossTable
 from kc_play.terminal import cards, look
 from kc_play.terminal.canvas import Canvas, pen
 from kc_play.terminal.cards import STRIP, Frame
-from kc_play.terminal.table import Table
+from kc_play.terminal.surface import Surface
 
 _GRID = ("NW", "N", "NE", "W", "", "E", "SW", "S", "SE")
-_PILES = ("N", "E", "S", "W", "NW", "NE", "SE", "SW")
+_SIDES = ("N", "E", "S", "W")
+_PILES = (*_SIDES, "NW", "NE", "SE", "SW")
 _LABEL = 3
 
 
-class CrossTable(Table):
+class CrossSurface(Surface):
     """Its spots are the cards of the hand and the piles, by name."""
 
     keys = "←→ hand   Enter pick, play   Tab piles   Esc drop   E end turn   ? all keys"
     _place_in_hand = 0
 
     @property
-    def view(self) -> CrossView:
-        view = self.session.view
-        assert isinstance(view, CrossView)
-        return view
+    def table(self) -> CrossTable:
+        assert isinstance(self.snapshot.table, CrossTable)
+        return self.snapshot.table
 
     def settle(self) -> None:
-        view = self.view
-        self.chosen, self.hinted = None, ()
-        playable = [card for card in view.hand if card in self._places()]
-        self.point_at(next(iter(playable or view.hand), None))
+        hand, places, events = self.table.hand, self._places(), self.snapshot.events
+        playable = [card for card in hand if card in places]
+        self.point_at(next(iter(playable or list(places) or hand), None))
+        if events and (latest := events[-1].play) and latest.target and not self.is_own_turn:
+            self.moved = [latest.target]
 
     def press(self, spot: str) -> None:
         if spot == self.chosen:
             self.drop_choice()
         elif self.chosen and spot in _PILES:
             self.attempt(f"{self.chosen} {spot}")
-        elif not self.lift(spot):
+        elif self.lift(spot):
+            self.lead_on(spot, self._distinct_places(spot))
+        else:
             self.say(self._why_not_chosen(spot))
 
     def lift(self, spot: str) -> str | None:
-        view = self.view
-        held = (spot,) if spot in view.hand else view.piles.get(spot) if len(spot) == 1 else None
-        if not held or not self.session.awaits_person:
+        held = (spot,) if spot in self.table.hand else spot in _SIDES and self.table.piles[spot]
+        if not held or not self.is_own_turn:
             return None
         self.chosen = spot
         self.point_at(spot)
@@ -66,46 +68,53 @@ class CrossTable(Table):
             self.step(0, 0)
 
     def step(self, across: int, down: int) -> None:
-        if hand := self.view.hand:
+        if hand := self.table.hand:
             moved = across + down if self.cursor in hand else 0
             self.point_at(hand[(self._place_in_hand + moved) % len(hand)])
 
     def stops(self) -> Sequence[str]:
         return self._places().get(self.chosen or "") or _PILES
 
-    def spots_of(self, move: Move) -> Sequence[str]:
-        assert isinstance(move, CrossMove)
-        return [spot for spot in (move.card, move.source, move.target) if spot]
-
     def point_at(self, spot: str | None) -> None:
         self.cursor = spot
-        if spot in (hand := self.view.hand):
+        if spot in (hand := self.table.hand):
             self._place_in_hand = hand.index(spot)
 
     def _places(self) -> dict[str, list[str]]:
         """Where each card or pile may go."""
         places: dict[str, list[str]] = {}
-        for move in self.view.legal_moves():
-            if move.target:
-                places.setdefault(str(move.card or move.source), []).append(move.target)
+        for play in self.snapshot.legal:
+            if play.target:
+                places.setdefault(play.source or play.cards[0], []).append(play.target)
         return places
 
+    def _distinct_places(self, spot: str) -> list[str]:
+        """One empty corner is as good as another, and so is one empty side."""
+        places = self._places().get(spot, [])
+        hinted_first = sorted(places, key=lambda pile: pile not in self.advised)
+        alike: dict[object, str] = {}
+        for pile in hinted_first:
+            alike.setdefault(self.table.piles[pile] or pile in _SIDES, pile)
+        return list(alike.values())
+
     def _why_not_chosen(self, spot: str) -> str:
-        if not self.session.awaits_person:
-            return words.sentence(self.session.why_not_now())
-        if self.view.piles[spot]:
+        if (turn := self.snapshot.turn) is None:
+            return "The game is over."
+        if not self.is_own_turn:
+            return f"It is {self.snapshot.names[turn]}'s turn."
+        if self.table.piles[spot]:
             return "Corner piles never move. Choose a card or a side pile first."
         return f"{spot} is empty. Choose a card or a side pile first."
 
     def paint(self, canvas: Canvas, log_width: int) -> Region:
-        view, width = self.view, canvas.width - log_width
+        table, width = self.table, canvas.width - log_width
         room = canvas.height - (3 if canvas.height >= 30 else 1)
         size = cards.card_size(width // 3 - _LABEL - STRIP - 1, room // 4)
         spare = max(canvas.height - 1 - 4 * size.height, 0)
         seat_rows, lift = 1 + (spare >= 2), int(spare >= 1)
         gap = (spare - lift - seat_rows + 1) // 4
         hand_y = canvas.height - size.height - gap
-        self._paint_seats(canvas, view, has_backs=seat_rows > 1)
+        self._paint_seats(canvas, table, has_backs=seat_rows > 1)
 
         places = self._places()
         cell_width = min(width // 3, 3 * size.width)
@@ -118,13 +127,12 @@ class CrossTable(Table):
             if name:
                 self._paint_pile(canvas, cell, size, name, places.get(self.chosen or "", ()))
             else:
-                self._paint_stock(canvas, cell, size, view)
+                self._paint_stock(canvas, cell, size, table)
         self._paint_hand(canvas, hand_y, size, lift)
         return Region(width, seat_rows, log_width, hand_y - lift - seat_rows)
 
-    def _paint_seats(self, canvas: Canvas, view: CrossView, has_backs: bool) -> None:
-        session = self.session
-        counts = [view.hand_sizes[session.seat_of(p)] for p in range(session.game.players)]
+    def _paint_seats(self, canvas: Canvas, table: CrossTable, has_backs: bool) -> None:
+        counts = table.hand_sizes
         wordings = [self._seat_wordings(player, count) for player, count in enumerate(counts)]
         for labels in zip(*wordings, strict=True):
             spare = canvas.width - sum(len(label) + 2 for label in labels)
@@ -135,7 +143,7 @@ class CrossTable(Table):
             width = len(label) + 2 + spare // len(labels)
             room, ink = Region(x, 0, width, 2), pen()
             x += width
-            if player == session.player and not session.game.outcome:
+            if player == self.snapshot.turn:
                 ink = pen(look.BLACK, look.GOLD, bold=True, reverse=not canvas.look.has_colour)
             canvas.centre(room, 0, f" {label} ", ink)
             if has_backs:
@@ -143,13 +151,18 @@ class CrossTable(Table):
 
     def _seat_wordings(self, player: int, count: int) -> list[str]:
         """From the fullest to the shortest."""
-        session, held = self.session, words.counted(count, "card")
-        name, agent = session.names[player], session.agent_names[player]
-        is_shown = name != words.YOU and agent.isprintable() and cell_len(agent) == len(agent)
-        points = f", {session.match.totals[player]} pts" if session.match else ""
+        snapshot, held = self.snapshot, words.counted(count, "card")
+        who = snapshot.players[player]
+        name, agent = who.name, who.agent
+        # The toolbar names a level. Only agents that were asked for by name are named here.
+        is_named = name != words.YOU and (snapshot.is_watched or snapshot.level == CUSTOM)
+        is_shown = is_named and cell_len(agent) == len(agent)
+        points = "" if who.points is None else f", {words.counted(who.points, 'point')}"
+        short_points = "" if who.points is None else f", {words.counted(who.points, 'pt')}"
         return [
             f"{name}{f' ({agent})' * is_shown}: {held}{points}",
             f"{name}: {held}{points}",
+            f"{name}: {held}{short_points}",
             f"{name}: {held}",
             f"{name}: {count}",
         ]
@@ -157,10 +170,7 @@ class CrossTable(Table):
     def _paint_pile(
         self, canvas: Canvas, cell: Region, size: Size, name: str, lit: Sequence[str]
     ) -> None:
-        pile, frame = self.view.piles[name], self.frame(name, lit)
-        latest = self.session.log[-1].move if self.session.log else None
-        if isinstance(latest, CrossMove) and latest.target == name:
-            frame = frame or (None if self.session.awaits_person else Frame.MOVED)
+        pile, frame = self.table.piles[name], self.frame(name, lit)
         offsets = _fan(len(pile), cell.width - _LABEL - 1 - size.width)
         width = offsets[-1] + size.width
         x = cell.x + max((cell.width - width + 1) // 2, _LABEL)
@@ -173,28 +183,27 @@ class CrossTable(Table):
             cards.draw_card(canvas, region, card, frame, is_covered=card != pile[-1])
         canvas.spots[name] = Region(x, cell.y, width, size.height)
 
-    def _paint_stock(self, canvas: Canvas, cell: Region, size: Size, view: CrossView) -> None:
-        if view.stock_size:
+    def _paint_stock(self, canvas: Canvas, cell: Region, size: Size, table: CrossTable) -> None:
+        if table.stock:
             x = cell.x + (cell.width - size.width + 1) // 2
-            cards.draw_back(canvas, Region(x, cell.y, *size), str(view.stock_size))
+            cards.draw_back(canvas, Region(x, cell.y, *size), str(table.stock))
             return
         middle = cell.height // 2
         canvas.centre(cell, middle - 1, "No stock", pen(look.FAINT))
-        ink = pen(look.GOLD, bold=True) if view.idle_turns else pen(look.FAINT)
+        ink = pen(look.GOLD, bold=True) if table.idle_turns else pen(look.FAINT)
         canvas.centre(cell, middle, "Idle turns", ink)
-        canvas.centre(cell, middle + 1, f"{view.idle_turns} of {len(view.hand_sizes)}", ink)
+        canvas.centre(cell, middle + 1, f"{table.idle_turns} of {len(table.hand_sizes)}", ink)
 
     def _paint_hand(self, canvas: Canvas, top: int, size: Size, lift: int) -> None:
-        view, places, is_turn = self.view, self._places(), self.session.awaits_person
-        gaps = max(len(view.hand) - 1, 1)
+        table, places, is_turn = self.table, self._places(), self.is_own_turn
+        gaps = max(len(table.hand) - 1, 1)
         stride = min((canvas.width - size.width) // gaps, size.width + 1)
-        width = (len(view.hand) - 1) * stride + size.width
+        width = (len(table.hand) - 1) * stride + size.width
         x = (canvas.width - width) // 2
-        for card in view.hand:
-            frame = self.frame(card, ()) or (
-                Frame.DRAWN if is_turn and card == view.drawn else None
-            )
-            shown = size.width if card == view.hand[-1] else min(stride, size.width)
+        for card in table.hand:
+            is_drawn = is_turn and card == table.drawn and not self.hinted  # both are gold
+            frame = self.frame(card, ()) or (Frame.DRAWN if is_drawn else None)
+            shown = size.width if card == table.hand[-1] else min(stride, size.width)
             y = top - lift * (card == self.chosen)
             cards.draw_card(
                 canvas,

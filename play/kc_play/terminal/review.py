@@ -1,0 +1,154 @@
+"""The review: the game once more on the table, move by move, beside a graph of its chances."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.screen import Screen
+from textual.widgets import Static
+
+from kc_play.reviewing import GameReview
+from kc_play.snapshot import Snapshot
+from kc_play.terminal.cross_surface import CrossSurface
+from kc_play.terminal.look import CHALK, CYAN, FAINT, GOLD, RED_ON_DARK, Look
+from kc_play.terminal.solitaire_surface import SolitaireSurface
+from kc_play.terminal.surface import Felt, Surface, spots_of
+from kc_play.terminal.widgets import Status, Tool, new_game_label
+
+SURFACES: dict[str, type[Surface]] = {"cross": CrossSurface, "solitaire": SolitaireSurface}
+
+_KEYS = "←→ moves   ↑↓ mistakes   Enter play on from here   Esc back"
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+_AXIS = len("100%┤")
+_MOST_ROWS = 12
+
+
+class ReviewScreen(Screen[str | None], inherit_bindings=False):
+    """Its result is an action of the app."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("left", "step(-1)"),
+        ("right,space", "step(1)"),
+        ("up,shift+tab", "mistake(-1)"),
+        ("down,tab", "mistake(1)"),
+        ("home", "go_to(0)"),
+        ("end", "go_to(-1)"),
+        ("enter", "play_on"),
+        ("escape,v,V", "dismiss"),
+        ("n,N", "dismiss('new_game')"),
+        ("w,W", "dismiss('scores')"),
+        ("q,Q", "app.quit"),
+    ]
+
+    def __init__(self, ended: Snapshot, review: GameReview, look: Look) -> None:
+        super().__init__()
+        self.review, self.look, self._ended = review, look, ended
+        self.place = 0
+        """The index of the step on show."""
+        self.graph, self.status = Graph(self), Status()
+        surface = SURFACES[ended.game](self._snapshot(), _ignore, _ignore)
+        self.felt = Felt(surface, look, self.graph)
+        self.felt.disabled = True
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(
+            Tool("screen.step(-1)", "previous").label("← Back"),
+            Tool("screen.step(1)", "next").label("Next →"),
+            Tool("screen.mistake(1)", "mistake").label("Next mistake"),
+            Tool("screen.play_on", "play_on").label("Play on from here"),
+            Tool("screen.dismiss('new_game')", "new_game").label(new_game_label(self._ended), "n"),
+            Tool("screen.dismiss", "close").label("Close (Esc)"),
+        )
+        yield from (self.felt, self.graph, self.status)
+
+    def on_mount(self) -> None:
+        self.action_go_to(0)
+
+    def _snapshot(self) -> Snapshot:
+        """The table of the step on show, with nothing to play."""
+        ended = self._ended
+        players = tuple(replace(player, hand=None, points=None) for player in ended.players)
+        table = self.review.steps[self.place].table
+        return replace(ended, table=table, players=players, events=(), turn=0)
+
+    def action_go_to(self, place: int) -> None:
+        self.place = place % len(self.review.steps)
+        step, surface = self.review.steps[self.place], self.felt.surface
+        surface.show(self._snapshot())
+        surface.moved = spots_of(step.play)
+        surface.hinted = spots_of(step.better) if step.better and step.is_mistake else ()
+        colour = GOLD if step.is_mistake else CHALK
+        self.status.show(
+            self.look.text(f"Move {step.number}. {step.text}", f"bold {colour}"), _KEYS
+        )
+        self.graph.border_subtitle = f"Move {step.number} of {len(self.review.steps)}"
+        self.graph.refresh()
+        self.felt.repaint()
+
+    def action_step(self, direction: int) -> None:
+        if 0 <= self.place + direction < len(self.review.steps):
+            self.action_go_to(self.place + direction)
+
+    def action_mistake(self, direction: int) -> None:
+        steps = self.review.steps
+        onward = ((self.place + direction * n) % len(steps) for n in range(1, len(steps) + 1))
+        self.action_go_to(next((place for place in onward if steps[place].is_mistake), self.place))
+
+    def action_play_on(self) -> None:
+        self.dismiss(f"play_from({self.review.steps[self.place].number})")
+
+
+class Graph(Static):
+    """The chance to win after each move, over the review's summary. A click goes to a move."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, screen: ReviewScreen) -> None:
+        super().__init__()
+        self._owner, self._review = screen, screen.review
+        self.border_title = "To win the match" if screen.review.for_match else "Chance to win"
+
+    def _spans(self) -> list[range]:
+        """The steps that each column stands for."""
+        steps, room = len(self._review.steps), max(self.size.width - _AXIS, 1)
+        columns = steps * min(3, room // steps) or room
+        starts = [column * steps // columns for column in range(columns + 1)]
+        return [range(starts[i], max(starts[i + 1], starts[i] + 1)) for i in range(columns)]
+
+    def render(self) -> Text:
+        steps, spans = self._review.steps, self._spans()
+        summary = Text(self._review.summary).wrap(self.app.console, max(self.size.width, 1))
+        rows = min(max(self.size.height - len(summary) - 2, 3), _MOST_ROWS)
+        # The solitaire's chances are mostly small, so the scale shrinks to fit them.
+        top = next(top for top in (0.1, 0.25, 1.0) if max(s.chance for s in steps) <= top)
+        heights = [max(round(8 * rows * steps[span[-1]].chance / top), 1) for span in spans]
+        marks = [self._mark(span) for span in spans]
+        lines = []
+        for row in reversed(range(rows)):
+            line = Text({rows - 1: f"{top:4.0%}┤", 0: "  0%┤"}.get(row, "    │"), FAINT)
+            for height, (_, colour) in zip(heights, marks, strict=True):
+                line.append(_EIGHTHS[min(max(height - 8 * row, 0), 8)], colour)
+            lines.append(line)
+        return Text("\n").join([*lines, Text.assemble(" " * _AXIS, *marks), Text(), *summary])
+
+    def _mark(self, span: range) -> tuple[str, str]:
+        """What stands under a column, and the column's colour."""
+        if self._owner.place in span:
+            return "▲", CYAN
+        if any(self._review.steps[place].is_mistake for place in span):
+            return "!", RED_ON_DARK
+        return " ", FAINT
+
+    def on_click(self, event: events.Click) -> None:
+        spans, point = self._spans(), event.get_content_offset(self)
+        if point and 0 <= point.x - _AXIS < len(spans):
+            steps = self._review.steps
+            self._owner.action_go_to(max(spans[point.x - _AXIS], key=lambda p: steps[p].is_mistake))
+
+
+def _ignore(_: str) -> None:
+    pass
