@@ -29,7 +29,10 @@ class Hint:
     is_expert: bool
     for_match: bool
     """Whether it plays for the match, and its chance is that of winning the match."""
+    brief: str
+    """The move, its reason and its chance, in sentences."""
     text: str
+    """The same, with as much of the rest of the turn as fits a status line."""
 
 
 def hint(
@@ -65,6 +68,7 @@ def hint(
         giver=_title_of(giver),
         is_expert=is_expert,
         for_match=for_match,
+        brief=" ".join(said),
         text=next(filter(fits_status_line, texts), " ".join(said)),
     )
 
@@ -75,5 +79,7 @@ def _title_of(giver: BatchAgent) -> str:
 
 
 def _sequel(moves: Sequence[str], shown: int) -> str:
+    if list(moves) == ["end"]:
+        return "Then end your turn."
     more = f" and {len(moves) - shown} more" if shown < len(moves) else ""
     return f"Then {', '.join(moves[:shown])}{more}."

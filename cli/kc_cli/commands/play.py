@@ -1,10 +1,8 @@
 """`kc play`."""
 
-import gc
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from typing import Annotated
 
 import typer
@@ -72,8 +70,7 @@ def play(
     choices |= options.given(players=players, draw=draw, kings=kings, plays=plays, match=match)
     choices |= options.given(win=win, removal=removal, winnable=winnable)
     with ExitStack() as notice:
-        with _collector_paused():
-            _spare_numba_blas()
+        with compiling.quick_start():
             notice.enter_context(compiling.announcing())
             from kc_play.opening import open_session
             from kc_play.pool import AgentPool
@@ -93,8 +90,6 @@ def play(
             )
             if not plain:
                 from kc_play.terminal.running import run_app
-
-                gc.freeze()  # or the first collections would go over all that was imported
         if not plain:
             notice.close()  # stderr is about to be the screen
             raise typer.Exit(run_app(session, ascii_only))
@@ -102,24 +97,3 @@ def play(
 
         with closing(session):
             PlainGame(session).run()
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Imports make no garbage, and looking for some takes a sixth of the time to start."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-def _spare_numba_blas() -> None:
-    """numba would import SciPy's BLAS, slowly, only to choose how to compile `np.correlate`."""
-    blas = "scipy.linalg.cython_blas"
-    if blas not in sys.modules:
-        sys.modules[blas] = None  # type: ignore[assignment]  # makes its import fail
-        try:
-            import numba.np.arraymath  # noqa: F401
-        finally:
-            del sys.modules[blas]

@@ -16,6 +16,7 @@ from textual.screen import Screen
 from kc_env import KingsCornerError
 from kc_play import words
 from kc_play.coaching import Hint
+from kc_play.events import fits_status_line
 from kc_play.session import Session
 from kc_play.settings import SPEEDS
 from kc_play.terminal import keys, menus, pages
@@ -171,8 +172,6 @@ class PlayApp(App[None]):
             return (
                 f"Space {'go on' if self._is_paused else 'pause'}   S speed   N new game   Q quit"
             )
-        if self._offers_expert():
-            return "H again for the expert's hint   Enter pick, play   E end turn   ? all keys"
         return self.surface.keys
 
     def _offers_expert(self) -> bool:
@@ -272,7 +271,7 @@ class PlayApp(App[None]):
         ask = partial(self.session.hint_job, expert=self._offers_expert())
         if hint := await self._think(ask, "Thinking..."):
             self._last_hint = hint
-            self.say(hint.text, GOLD)
+            self.say(_with_offer(hint), GOLD)
             self.surface.show_hint(hint.play)
             self.felt.repaint()
             self.run_worker(self._fade_hint(), group="fade", exclusive=True)
@@ -335,3 +334,11 @@ class PlayApp(App[None]):
         self.clear_notifications()
         if not is_shown:
             self.notify("F brings the rest back.", timeout=2)
+
+
+def _with_offer(hint: Hint) -> str:
+    """A hint's words, and how to get the expert's. The rest of the turn makes way for that."""
+    if hint.is_expert:
+        return hint.text
+    offers = [f"{text} H again asks the expert." for text in (hint.text, hint.brief)]
+    return next(filter(fits_status_line, offers), offers[-1])
