@@ -26,6 +26,7 @@ from kc_env.core.position import View
 
 _WORDS = (
     "hand opponents players stock idle played draw kings rules game shown removed row win removal "
+    "plays scores target match seat holds "
     "N NW north-west corner a1 d4 remove end start forced faces optional yes no empty to of and "
     "ten king queens spades solitaire cross null true NaN 1e999 -1 0 1 3 4 51 52 200 9999 1.5 ²  ٣"
 )
@@ -47,6 +48,9 @@ def typed(game: Game[Any, Any]) -> str:
         sizes = view.hand_sizes[view.seat + 1 :] + view.hand_sizes[: view.seat]
         lines |= {"hand": view.hand, **view.piles, "opponents": tuple(map(str, sizes))}
         lines |= {"idle": view.idle_turns, "played": "yes" if view.has_played else "no"}
+        if view.scores:
+            scores = view.scores[view.seat :] + view.scores[: view.seat]
+            lines |= {"scores": tuple(map(str, scores)), "target": view.target}
     else:
         board = [card or "." for card in view.board.values()]
         lines |= {f"row {row + 1}": tuple(board[4 * row : 4 * row + 4]) for row in range(4)}
@@ -65,6 +69,7 @@ def moments(seeds: range) -> Iterator[Game[Any, Any]]:
             CrossGame(players, draw=draw, kings=kings, seed=seed)
             for players, draw, kings in product((2, 3, 4), ("start", "end"), ("optional", "forced"))
         ]
+        games.append(CrossGame(3, plays="forced", scores=(3, 20, 0), seed=seed))
         games += [
             SolitaireGame(win=win, removal=removal, seed=seed)
             for win, removal in product(("clear", "faces"), ("all", "optional"))
@@ -76,13 +81,13 @@ def moments(seeds: range) -> Iterator[Game[Any, Any]]:
                 game.play(agent.choose(game.view(), seed=0))
 
 
-def damaged(text: str, chance: random.Random) -> str:
+def damaged(text: str, rng: random.Random) -> str:
     """The text after one to three edits of its characters, words or lines, and a save."""
-    for _ in range(chance.choice((1, 1, 2, 3))):
-        parts = re.findall(chance.choice((r".", r"\w+|\W", r"[^\n]*\n?")), text, re.S) or [""]
-        here, there = (chance.randrange(len(parts)) for _ in range(2))
-        piece = chance.choice(PIECES)
-        parts[here] = chance.choice(
+    for _ in range(rng.choice((1, 1, 2, 3))):
+        parts = re.findall(rng.choice((r".", r"\w+|\W", r"[^\n]*\n?")), text, re.S) or [""]
+        here, there = (rng.randrange(len(parts)) for _ in range(2))
+        piece = rng.choice(PIECES)
+        parts[here] = rng.choice(
             (
                 "",
                 piece,
@@ -93,22 +98,22 @@ def damaged(text: str, chance: random.Random) -> str:
             )
         )
         text = "".join(parts)
-    if chance.random() < 0.5:
+    if rng.random() < 0.5:
         return text
-    data = text.encode(chance.choice(ENCODINGS), errors="replace")
-    if chance.random() < 0.1:
-        data = data[: chance.randrange(len(data) + 1)] + chance.randbytes(chance.randrange(3))
+    data = text.encode(rng.choice(ENCODINGS), errors="replace")
+    if rng.random() < 0.1:
+        data = data[: rng.randrange(len(data) + 1)] + rng.randbytes(rng.randrange(3))
     return files.read_stream(io.BytesIO(data), "the file")
 
 
-def try_position(game: Game[Any, Any], chance: random.Random) -> None:
-    view: View[Any] = parse_position(damaged(typed(game), chance))
+def try_position(game: Game[Any, Any], rng: random.Random) -> None:
+    view: View[Any] = parse_position(damaged(typed(game), rng))
     assert view.legal_moves()
     if isinstance(view, CrossView):
         laid = [card for pile in view.piles.values() for card in pile]
         assert sorted([*laid, *view.hand, *view.unseen]) == sorted(CARD_NAMES)
         assert len(laid) + sum(view.hand_sizes) + view.stock_size == CARDS
-    if chance.random() < ADVISED:
+    if rng.random() < ADVISED:
         try:
             advice = kc_agents.advise("expert:count=2", view)
         except KingsCornerError as error:
@@ -117,13 +122,13 @@ def try_position(game: Game[Any, Any], chance: random.Random) -> None:
         assert all(0 <= ranked.chance <= 1 for ranked in advice.moves)  # type: ignore[operator]
 
 
-def try_move(game: Game[Any, Any], chance: random.Random) -> None:
+def try_move(game: Game[Any, Any], rng: random.Random) -> None:
     legal = game.legal_moves()
-    assert game.copy().play(damaged(str(chance.choice(legal)), chance)) in legal
+    assert game.copy().play(damaged(str(rng.choice(legal)), rng)) in legal
 
 
-def try_record(game: Game[Any, Any], chance: random.Random) -> None:
-    record = Record.from_json(damaged(game.record().to_json(), chance))
+def try_record(game: Game[Any, Any], rng: random.Random) -> None:
+    record = Record.from_json(damaged(game.record().to_json(), rng))
     assert Record.from_json(record.to_json()) == record
 
 
@@ -135,9 +140,9 @@ def fuzz(
     """How many cases were accepted, and the most processor time that a refusal took."""
     accepted, slowest = 0, 0.0
     for case in cases:
-        chance, started = random.Random(case), time.process_time()
+        rng, started = random.Random(case), time.process_time()
         try:
-            attempt(chance.choice(games), chance)
+            attempt(rng.choice(games), rng)
             accepted += 1
         except KingsCornerError as error:
             assert str(error).isprintable() and len(str(error)) < 500, (case, str(error))

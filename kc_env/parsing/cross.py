@@ -5,61 +5,128 @@ from itertools import pairwise
 
 import numpy as np
 
-from kc_env.core.cards import CARD_NAMES, CARDS, KING, NO_CARD, RANK_NAMES, is_red
+from kc_env.core.cards import CARD_NAMES, CARDS, KING, NO_CARD, RANK_NAMES, is_red, rank_of
 from kc_env.core.errors import FormatError, brief
 from kc_env.cross.rules import CORNERS, FITS, MAX_SEATS, PILE_NAMES, VIEW
-from kc_env.cross.view import DRAW, KINGS_RULE, CrossView, misfit
-from kc_env.parsing.sheet import Labels, Sheet, cards, number, numbers, words
+from kc_env.cross.totals import TARGET, valid_scores, valid_target
+from kc_env.cross.view import DRAW, KINGS_RULE, PLAYS_RULE, CrossView, misfit
+from kc_env.parsing import reachable
+from kc_env.parsing.sheet import Labels, Sheet
+from kc_env.parsing.values import bare, cards, count, counts
 
+_SEATS = tuple(f"seat {seat}" for seat in range(MAX_SEATS))
 LABELS: Labels = {
     "hand": ("my hand", "your hand", "our hand", "cards", "my cards", "me"),
-    "opponents": ("opponent", "opp", "opps", "others", "other hands", "opponent s hand"),
+    "opponents": ("opp", "opps", "others", "other hands"),
+    "opponent": ("opponent s hand",),
     "players": (),
     "draw": (),
     "kings": (),
+    "plays": (),
     "idle": ("idle turns", "idle turn"),
     "played": ("has played", "played this turn"),
+    "scores": ("score", "totals"),
+    "target": ("match", "match to", "target score"),
+    "my seat": (),
+    **dict.fromkeys(_SEATS, ()),
     **dict.fromkeys(PILE_NAMES, ()),
 }
 
 _GAP = re.compile(
     r"(\.\.+| to | through |->|→|-(?!of\b|[♠♣♥♦]|[schd]\b|spade|club|heart|diam)(?<!of-))"
 )
+_OPEN_END = re.compile(r"\.\.|(?:->|→)\W*$")
 _ANSWERS = {"no": False, "yes": True, "false": False, "true": True, "n": False, "y": True}
-_ANSWERS |= {"0": False, "1": True, "": False}
+_ANSWERS |= {"0": False, "1": True}
+_NUMBER_THEN_CARDS = re.compile(r"\W*\w+\W+(?!and|card|then)\w+.*card")
+_SIZES = "give one size for each opponent, as in opponents: 9 7"
 
 
 def read(sheet: Sheet) -> CrossView:
     array = np.zeros(1, VIEW)
     view = array[0]
+    view["drawn"] = NO_CARD
+    view["draw_at_end"] = DRAW.index(sheet.setting("draw", DRAW))
+    view["kings_forced"] = KINGS_RULE.index(sheet.setting("kings", KINGS_RULE))
+    view["plays_forced"] = PLAYS_RULE.index(sheet.setting("plays", PLAYS_RULE))
     _read_cards(sheet, view)
-    with sheet.reading("opponents") as value:
-        held = numbers(value)
-        if not 0 < len(held) < MAX_SEATS or 0 in held:
+    _read_hand_sizes(sheet, view)
+    sheet.check_count("players", int(view["players"]))
+    sheet.check_count("stock", int(view["stock"]))
+    _read_match(sheet, view)
+    has_played = _read_turn(sheet, view)
+    position = CrossView(array)
+    with sheet.reading():
+        reachable.check_cross(position)
+    if has_played is False:
+        with sheet.reading("played"):
+            reachable.check_start_of_turn(position)
+    return position
+
+
+def _read_hand_sizes(sheet: Sheet, view: np.void) -> None:
+    """The seat is 0, unless the lines are those of a printed view."""
+    with sheet.reading("my seat") as value:
+        seat = count(value, 0)
+    given = [label for label in ("opponents", "opponent", *_SEATS) if label in sheet.lines]
+    held = [size for label in given for size in _read_sizes(sheet, label)]
+    players = len(held) + 1
+    with sheet.reading(given[-1] if given else "opponents"):
+        if not 1 < players <= MAX_SEATS or 0 in held:
             raise FormatError(
                 "opponents must give one to three hand sizes above 0, as in opponents: 9 7"
             )
+        others = [label for label in _SEATS[:players] if label != f"seat {seat}"]
+        if seat >= players or given not in (["opponents"], ["opponent"], others):
+            raise FormatError(f"the lines do not say who sits where: {_SIZES}")
         if (stock := CARDS - len(sheet.cards) - sum(held)) < 0:
             raise FormatError(
                 f"the opponents cannot hold {sum(held)} cards: only {sum(held) + stock} are unseen"
             )
-    sizes = [int(view["hand"]).bit_count(), *held]
-    view["hand_sizes"][: len(sizes)] = sizes
-    view["players"], view["stock"], view["drawn"] = len(sizes), stock, NO_CARD
-    sheet.check_count("players", len(sizes))
-    sheet.check_count("stock", stock)
-    view["draw_at_end"] = DRAW.index(sheet.setting("draw", DRAW))
-    view["kings_forced"] = KINGS_RULE.index(sheet.setting("kings", KINGS_RULE))
+    own = int(view["hand"]).bit_count()
+    by_seat = [*held[:seat], own, *held[seat:]] if given == others else np.roll([own, *held], seat)
+    view["hand_sizes"][:players] = by_seat
+    view["players"], view["stock"], view["seat"], view["turn"] = players, stock, seat, seat
+
+
+def _read_sizes(sheet: Sheet, label: str) -> list[int]:
+    with sheet.reading(label) as value:
+        try:
+            sizes = counts(value)
+        except FormatError as error:
+            raise FormatError(f"{error}: {_SIZES}") from None
+        # "opponent 1, 9" and "opponents: 1, 9 cards" are more likely one opponent than two.
+        counts_itself = sizes[:1] == [len(sizes) - 1] and _NUMBER_THEN_CARDS.match(value)
+        if counts_itself or (label != "opponents" and len(sizes) != 1):
+            raise FormatError(f"{brief(value)} is not clear: {_SIZES}")
+        return sizes
+
+
+def _read_match(sheet: Sheet, view: np.void) -> None:
+    if not {"scores", "target"} & sheet.lines.keys():
+        return
+    with sheet.reading("target") as value:
+        view["target"] = target = valid_target(count(value, TARGET, "target"))
+    with sheet.reading("scores") as value:
+        players = int(view["players"])
+        scores = counts(re.sub(r"(?<=\d)(?:-| - )(?=\d)", " ", value), "score")
+        view["scores"][:players] = valid_scores(scores or [0] * players, players, target)
+
+
+def _read_turn(sheet: Sheet, view: np.void) -> bool | None:
+    """Fill in how far the turn has come, and return what `played` says, if it is given."""
     with sheet.reading("played") as value:
-        if (has_played := _ANSWERS.get(" ".join(words(value)))) is None:
+        if (has_played := _ANSWERS.get(bare(value))) is None and bare(value):
             raise FormatError(f"played must be yes or no, not {brief(value)}")
     with sheet.reading("idle") as value:
-        if (idle := number(value, 0)) and stock:
+        players, stock = int(view["players"]), int(view["stock"])
+        idle = count(re.sub(rf"\bof {players}\W*$", "", value), 0)
+        if idle and stock:
             raise FormatError(f"no turn is idle until the stock is gone, and it holds {stock}")
-        if idle >= len(sizes):
-            raise FormatError(f"{len(sizes)} idle turns block the game, so it is over")
-    view["has_played"], view["idle"] = has_played, 0 if has_played else idle
-    return CrossView(array)
+        if idle >= players:
+            raise FormatError(f"{players} idle turns block the game, so it is over")
+    view["has_played"], view["idle"] = bool(has_played), 0 if has_played else idle
+    return has_played
 
 
 def _read_cards(sheet: Sheet, view: np.void) -> None:
@@ -88,21 +155,33 @@ def _read_pile(sheet: Sheet, label: str, value: str) -> list[int]:
     """The cards that a pile names, checked to be a run once its gaps are filled."""
     parts = [cards(part) for part in _GAP.split(value)[::2]]
     named = [sheet.claim(label, card) for part in parts for card in part]
-    if named and not (parts[0] and parts[-1]) and ".." in value:
+    if not (parts[0] and parts[-1]) and _OPEN_END.search(value):
         raise FormatError(f"give both ends of {label}, as in KH..6C")
     after_gaps = {part[0] for part in parts if part}
     for upper, lower in pairwise(named):
-        above, below, drop = CARD_NAMES[upper], CARD_NAMES[lower], (upper >> 2) - (lower >> 2)
-        if drop < 0:
-            raise FormatError(f"{below} is above {above}: list {label} from its first card down")
-        if drop > 1 and lower in after_gaps:
-            if (is_red(above) != is_red(below)) != drop % 2:
-                raise FormatError(f"no run leads from {above} to {below}, since colours alternate")
-        elif not FITS[upper] >> lower & 1:
-            raise FormatError(f"{label} is not a run: {misfit(below, above)}")
+        _check_step(label, upper, lower, has_gap=lower in after_gaps)
     if named and PILE_NAMES.index(label) < CORNERS and named[0] >> 2 != KING:
-        raise FormatError(f"{label} is a corner and starts with a king, not {CARD_NAMES[named[0]]}")
+        raise FormatError(
+            f"{label} is a corner and starts with a king, not {CARD_NAMES[named[0]]}: "
+            "give it from the king down, as in KH..6C"
+        )
     return named
+
+
+def _check_step(label: str, upper: int, lower: int, has_gap: bool) -> None:
+    """Refuse two cards of a pile unless a run leads from one to the other."""
+    if FITS[upper] >> lower & 1:
+        return
+    above, below = CARD_NAMES[upper], CARD_NAMES[lower]
+    drop = rank_of(above) - rank_of(below)
+    could_be_ends = drop > 1 and (is_red(above) != is_red(below)) == drop % 2
+    if drop < 0:
+        raise FormatError(f"{below} is above {above}: list {label} from its first card down")
+    if drop <= 1 or not has_gap:
+        offer = f"; for a run with these ends, write {above}..{below}" if could_be_ends else ""
+        raise FormatError(f"{label} is not a run: {misfit(below, above)}{offer}")
+    if not could_be_ends:
+        raise FormatError(f"no run leads from {above} to {below}, since colours alternate")
 
 
 def _next_unnamed(sheet: Sheet, top: int, end: int) -> int:

@@ -7,7 +7,9 @@ import numpy as np
 from kc_env.core import notation
 from kc_env.core.cards import CARD_NAMES, FIVE, JACK, NO_CARD, RANK_NAMES, RANKS, TEN
 from kc_env.core.errors import FormatError
-from kc_env.parsing.sheet import NOTHING, Labels, Sheet, cards
+from kc_env.parsing import reachable
+from kc_env.parsing.sheet import Labels, Sheet
+from kc_env.parsing.values import NOTHING, bare, cards
 from kc_env.solitaire import rules
 from kc_env.solitaire.rules import ALLOWED, BOARD, FACES, SLOT_NAMES, VIEW, ZONE_NAMES
 from kc_env.solitaire.view import REMOVAL_RULE, WIN, SolitaireView
@@ -23,8 +25,9 @@ LABELS: Labels = {
 }
 
 # A free slot: a dot, a dash, a word, or the mark that the printed board has for it.
-_FREE = re.compile(rf"\([jqk ]?\)|\[ ?\]|\.+|-+|_+|[·*?]|(?:{'|'.join(NOTHING)}|x)\b")
+_FREE = re.compile(rf"\([jqk ]?\)|\[ ?\]|\.+|-+|_+|[·*]|(?:{'|'.join(NOTHING)}|x)\b")
 _BETWEEN = " ,;|/\"'"
+_BETWEEN_REMOVED = re.compile(rf"(?:[{_BETWEEN}+&()\[\]-]|\.(?!\.)|and\b)*")
 
 
 def read(sheet: Sheet) -> SolitaireView:
@@ -34,12 +37,14 @@ def read(sheet: Sheet) -> SolitaireView:
     view["win_on_faces"] = WIN.index(sheet.setting("win", WIN))
     view["removal_optional"] = REMOVAL_RULE.index(sheet.setting("removal", REMOVAL_RULE))
     removed = [0] * RANKS
-    for label in sheet.lines:
+    for label, line in sheet.lines.items():
         with sheet.reading(label) as value:
             if label in _ROWS:
-                for column, card in enumerate(_read_row(value)):
+                for column, card in enumerate(_read_row(value, line.has_colon)):
                     _place(sheet, label, view, 4 * int(label[-1]) - 4 + column, card)
             elif label in SLOT_NAMES:
+                if row := sheet.lines.get(f"row {label[1]}"):
+                    raise FormatError(f"{label} is also given by its row, on line {row.number}")
                 _place(sheet, label, view, SLOT_NAMES.index(label), _one_card(value))
             elif label == "shown" and (card := _one_card(value)) != NO_CARD:
                 view["shown"] = sheet.claim(label, card)
@@ -56,7 +61,10 @@ def read(sheet: Sheet) -> SolitaireView:
     sheet.check_count("stock", stock)
     with sheet.reading("shown"):
         _check_is_live(view, has_removed=any(removed))
-    return SolitaireView(array)
+    position = SolitaireView(array)
+    with sheet.reading("removed"):
+        reachable.check_solitaire(position)
+    return position
 
 
 def _one_card(value: str) -> int:
@@ -66,31 +74,39 @@ def _one_card(value: str) -> int:
     return found[0] if found else NO_CARD
 
 
-def _read_row(value: str) -> list[int]:
-    cells = re.split("[,;|]", re.sub(r"^\|(.*)\|$", r"\1", value))
-    if len(cells) == 4:  # as from a spreadsheet or a table, where a free slot is an empty cell
-        value = " ".join(cell.strip() or "." for cell in cells)
-    row = []
-    while value := value.lstrip(_BETWEEN):
-        if free := _FREE.match(value):
-            card, value = NO_CARD, value[free.end() :]
-        else:
-            found, value = notation.leading_card(value)
-            if found is None:
-                raise notation.not_a_card(re.split("[ ,;]", value)[0])
-            card = found
-        row.append(card)
-    if len(row) != 4 and set(row) - {NO_CARD}:
-        raise FormatError(f"a row has 4 slots, not {len(row)}: put a dot for each free one")
-    return row
+def _read_row(value: str, has_colon: bool) -> list[int]:
+    """Four slots, each a card, a mark for a free slot, or a spreadsheet's empty cell."""
+    row = _read_slots(value)
+    if len(row) == 4 or not set(row) - {NO_CARD}:
+        return row[:4]
+    separator = next((mark for mark in ",|;" if mark in value), ",")
+    cells = [_read_slots(cell) for cell in re.sub(r"^\|(.*)\|$", r"\1", value).split(separator)]
+    # Empty cells may pad the end, unless the first one could be padding after the colon instead.
+    is_padded = len(cells) > 4 and not any(cells[4:]) and (bool(cells[0]) or not has_colon)
+    if (len(cells) == 4 or is_padded) and all(len(cell) <= 1 for cell in cells):
+        return [cell[0] if cell else NO_CARD for cell in cells[:4]]
+    raise FormatError(f"a row has 4 slots, not {len(row)}: put a dot for each free one")
+
+
+def _read_slots(text: str) -> list[int]:
+    slots = []
+    while text := text.lstrip(_BETWEEN):
+        if free := _FREE.match(text):
+            slots.append(NO_CARD)
+            text = text[free.end() :]
+            continue
+        card, text = notation.leading_card(text)
+        if card is None:
+            raise notation.not_a_card(re.split("[ ,;]", text)[0])
+        slots.append(card)
+        text = re.sub(r"^-(?=\w)", "", text)  # a dash that joins two cards is no slot
+    return slots
 
 
 def _place(sheet: Sheet, label: str, view: np.void, slot: int, card: int) -> None:
     if card == NO_CARD:
         return
     name, rank = CARD_NAMES[sheet.claim(label, card)], card >> 2
-    if (there := view["board"][slot]) != NO_CARD:
-        raise FormatError(f"{name} is on {SLOT_NAMES[slot]}, which holds {CARD_NAMES[there]}")
     if not ALLOWED[rank] >> slot & 1:
         raise FormatError(f"{name} is on {SLOT_NAMES[slot]}, not a {ZONE_NAMES[rank - JACK]} slot")
     view["board"][slot] = card
@@ -101,21 +117,19 @@ def _place(sheet: Sheet, label: str, view: np.void, slot: int, card: int) -> Non
 def _read_removed(sheet: Sheet, value: str) -> list[int]:
     """How many of each rank have left. Their suits play no part, and may be left out."""
     counts = [0] * RANKS
-    while value := re.sub(
-        rf"^(?:[{_BETWEEN}.+&()\[\]-]|(?:and|{'|'.join(NOTHING)})\b)*", "", value
-    ):
-        card, value = notation.leading_card(value)
+    rest = "" if bare(value) in NOTHING else value
+    while rest := _BETWEEN_REMOVED.sub("", rest, count=1):
+        card, rest = notation.leading_card(rest)
         if card is None:
-            word = re.split(r"(?<=.)\W", value)[0]
-            card, rest = notation.leading_card(f"{word} of spades")
-            if card is None or rest:
+            word = re.split(r"(?<=.)\W", rest)[0]
+            rank, rest = notation.rank_named(word), rest[len(word) :]
+            if rank is None:
                 raise notation.not_a_card(word)
-            value = value[len(word) :]
         else:
-            sheet.claim("removed", card)
-        if card >> 2 >= JACK:
-            raise FormatError(f"a {ZONE_NAMES[(card >> 2) - JACK]} is never removed")
-        counts[card >> 2] += 1
+            rank = sheet.claim("removed", card) >> 2
+        if rank >= JACK:
+            raise FormatError(f"a {ZONE_NAMES[rank - JACK]} is never removed")
+        counts[rank] += 1
     for rank in range(TEN):
         other = rules.partner(rank)
         if counts[rank] > counts[other] or (rank == FIVE and counts[rank] % 2):

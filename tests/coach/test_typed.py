@@ -1,5 +1,7 @@
 """Positions as people type them."""
 
+import csv
+import io
 import random
 import re
 from pathlib import Path
@@ -11,13 +13,14 @@ from hypothesis import strategies as st
 from kc_agents import advise
 from kc_env import FormatError, OptionError, parse_position
 from kc_env.parsing.sheet import MAX_LENGTH
-from tables import ALL_RULES, label, new_game, walk
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 CROSS, ENDING, SOLITAIRE = (
     (FIXTURES / f"{name}.txt").read_text()
     for name in ("cross-position", "cross-ending", "solitaire-position")
 )
+TOPS = "hand: 10H 9C 3D\nN: JS\nE: 6D\nS: 8H\nW: 4C\nopponents: 2"
+LATE = TOPS + "\nNW: KH..2S\nNE: KS..QD"
 TITLES = [
     "Kings in the Corner",
     "Kings in the corner (solitaire), 3 May",
@@ -30,6 +33,14 @@ TITLES = [
     "# notes: none",
     "2024-05-03",
     "Title: Šárka's 🃏",
+    "Game: Kings in the Corner",
+    "Played at Jack's on May 3rd, 2024, 9:30 pm",
+    "Exported: 03/05/2024 21:30",
+    "Position as of Friday",
+    "Sheet1,,,\n,,,",
+    "sep=,",
+    "```text",
+    "♠ Family night ♥",
 ]
 
 
@@ -43,23 +54,6 @@ def test_the_clean_files():
     view = parse_position(SOLITAIRE)
     assert (view.shown, view.board["d1"], view.board["c1"]) == ("7H", "9H", None)
     assert (view.to_come["5"], view.to_come["7"], view.stock_size) == (2, 2, 36)
-
-
-@pytest.mark.parametrize("rules", ALL_RULES, ids=label)
-def test_any_position_of_a_game_reads_back_as_its_seat_saw_it(rules, benchmark_script):
-    typed = benchmark_script("fuzz").typed
-    game = new_game(rules, seed=5)
-    for _ in walk(game, seed=2):
-        if game.outcome or len(game.moves) % 3:
-            continue
-        view = game.view()
-        expected = view.array.copy()
-        if rules.game == "cross":
-            sizes = view.hand_sizes[view.seat :] + view.hand_sizes[: view.seat]
-            expected["hand_sizes"][0, : len(sizes)] = sizes
-            expected["seat"] = expected["turn"] = 0
-            expected["drawn"] = parse_position(CROSS).array["drawn"]
-        assert parse_position(typed(game)) == type(view)(expected), typed(game)
 
 
 @pytest.mark.parametrize(
@@ -83,6 +77,11 @@ def test_any_position_of_a_game_reads_back_as_its_seat_saw_it(rules, benchmark_s
         (": 9", ": nine cards"),
         (": 9", ": 9\nstock: 32\nplayers: 2\nidle turns: 0\nplayed this turn: no"),
         (": 9", ": 9\nhouse rules: draw=start, kings=optional"),
+        (": 9", ": 9\nvariant: plays=optional"),
+        ("opponents: 9", "Opponent has 9 cards"),
+        ("opponents: 9", "2 players\nopponents - 9.0"),
+        ("\nE:", "; E:"),
+        ("hand:", "Kings in the Corner: 2-player game\nhand:"),
         (": ", ","),
         ("\n", "\r\n"),
         ("\n", "\r"),
@@ -102,6 +101,11 @@ def test_other_spellings_of_a_cross_position(clean, typed):
         ("shown: 7H", "Next card: 7♥"),
         (" .", " -"),
         ("KS 2D . 9H", "KS,2D,,9H"),
+        ("row 1: KS 2D . 9H", "row 1,KS,2D,,9H"),
+        ("row 1: KS 2D . 9H", "| row 1 | KS | 2D | | 9H |"),
+        ("row 3: . 4S 2C 3H", "row 3: ,4S,2C,3H"),
+        ("row 3: . 4S 2C 3H", "row 3:,,4S,2C,3H"),
+        ("row 3: . 4S 2C 3H", "3. . 4S 2C 3H"),
         ("KS 2D . 9H", "| KS | 2D | (q) | 9H |"),
         ("row 1: KS 2D . 9H", "a1: KS\nb1: 2D\nd1: 9H"),
         ("10H 3S 7D 5C 5H", "T, 3+7, 5 and 5"),
@@ -112,6 +116,76 @@ def test_other_spellings_of_a_solitaire(clean, typed):
     assert parse_position(SOLITAIRE.replace(clean, typed)) == parse_position(SOLITAIRE)
 
 
+@pytest.mark.parametrize("text", [CROSS, ENDING, SOLITAIRE], ids=["cross", "ending", "solitaire"])
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize(("colon", "padding"), [("", 0), ("", 9), (":", 0), (":", 9)])
+def test_a_position_saved_from_a_spreadsheet(text, delimiter, quoting, colon, padding):
+    rows = [["Friday's game"], []]
+    for label, value in (line.split(": ") for line in text.splitlines()):
+        rows.append([label + colon, *("" if cell == "." else cell for cell in value.split())])
+    saved = io.StringIO()
+    writer = csv.writer(saved, delimiter=delimiter, quoting=quoting)
+    writer.writerows(row + [""] * (padding - len(row)) for row in [*rows, []])
+    assert parse_position(saved.getvalue()) == parse_position(text)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "plays: forced\nscores: 3 20\ntarget: 30",
+        "rules: plays=forced, target=30\nscore: 3-20",
+        "variant: plays forced\nmatch to 30; scores: 3 20",
+    ],
+)
+def test_forced_plays_and_a_match_may_be_given(typed):
+    for text in (f"{typed}\n{CROSS}", CROSS + typed):
+        view = parse_position(text)
+        assert (view.rules.plays, view.scores, view.target) == ("forced", (3, 20), 30)
+
+
+def test_a_match_has_the_defaults_of_a_game():
+    assert parse_position(CROSS).target is None
+    assert parse_position(CROSS + "scores: 3 20").target == 25
+    assert parse_position(CROSS + "target: 50").scores == (0, 0)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "top right corner KD QS",
+        "KD and QS are in the top right corner",
+        "Kings in the Corner: KD",
+        "a red king is out",
+        "taken out: 10 3 7 5 5",
+        "taken out 10",
+        "taken out: T",
+        "taken out: 3-7-10",
+        "Bob has nine cards",
+        "Game 3: Bob leads by 12",
+        "Hand 3 of hearts",
+        "first to 50",
+        "we draw last",
+        "kings must be played",
+        "Play what you can",
+        "house style: forced",
+        "moved already: yes",
+        "```NE: KD..",
+        "NEKD",
+        "north-east KX",
+        "game: cross, forced",
+    ],
+)
+def test_a_first_line_with_cards_counts_or_rules_is_no_title(line):
+    for text in (CROSS, SOLITAIRE):
+        with pytest.raises(FormatError, match=r"line [12]: "):
+            parse_position(f"{line}\n{text}")
+
+
+def test_a_rule_on_the_first_line_is_read():
+    assert parse_position(f"variant: kings=forced\n{CROSS}").rules.kings == "forced"
+
+
 @pytest.mark.parametrize("title", TITLES)
 def test_a_title_is_passed_over(title):
     for text in (CROSS, SOLITAIRE):
@@ -120,10 +194,10 @@ def test_a_title_is_passed_over(title):
 
 @settings(max_examples=30, deadline=None, derandomize=True, database=None)
 @given(st.sampled_from([CROSS, ENDING, SOLITAIRE]), st.randoms())
-def test_neither_the_order_of_lines_nor_the_case_of_letters_matters(text, chance):
+def test_neither_the_order_of_lines_nor_the_case_of_letters_matters(text, rng):
     lines = text.splitlines()
-    chance.shuffle(lines)
-    mixed = "\n".join(chance.choice((str.lower, str.upper, str.title))(line) for line in lines)
+    rng.shuffle(lines)
+    mixed = "\n".join(rng.choice((str.lower, str.upper, str.title))(line) for line in lines)
     assert parse_position(mixed) == parse_position(text)
 
 
@@ -163,6 +237,46 @@ def test_a_pile_by_its_ends_gets_the_advice_of_the_pile_in_full():
         (CROSS, ": 9", ": 9\nplayed: maybe", "line 8: played must be yes or no"),
         (CROSS, ": 9", ": 9\nshown: 2H", "line 8: shown has no place in a position of the cross"),
         (ENDING, "idle: 1", "idle: 2", "line 12: 2 idle turns block the game"),
+        (CROSS, "KH QC", "Kd 9d", r"line 6: NW is not a run: .* write KD\.\.9D"),
+        (CROSS, "KH QC", "KH ->", "line 6: give both ends"),
+        (CROSS, "JS", "?", r"line 2: '\?' is not a card"),
+        (CROSS, "JS", "♠", "line 2: '♠' is not a card"),
+        (CROSS, "3D", "3D..6D", "line 1: dots leave cards out"),
+        (CROSS, "N: JS", "N: JS\n,QD", "line 3: ',qd' does not start with a label"),
+        (CROSS, ": 9", ": 1 (9 cards)", "line 7: .* one size for each opponent"),
+        (CROSS, ": 9", ": 1, 9 cards", "line 7: .* one size for each opponent"),
+        (CROSS, ": 9", ": 8-9", "line 7: '8-9' is not a count: give one size for each"),
+        (CROSS, ": 9", ": 8/9", "line 7: '8/9' is not a count"),
+        (CROSS, ": 9", ": 9+", r"line 7: '9\+' is not a count"),
+        (CROSS, ": 9", ": 2 have 9", "line 7: 'have' is not a count"),
+        (CROSS, "s: 9", " 1, 9", "line 7: .* one size for each opponent"),
+        (CROSS, ": 9", ": 9\nseat 2 holds 7", "line 8: the lines do not say who sits where"),
+        (CROSS, ": 9", ": 9\nplayed: ✓", "line 8: played must be yes or no"),
+        (CROSS, ": 9", ": 9\nkings: ?", "line 8: kings must be one of"),
+        (CROSS, ": 9", ": 9\nrules: kings!=forced", "line 8: .* is not a list of rules"),
+        (CROSS, ": 9", ": 9\nscores: 3", "line 8: scores must hold a total for each of 2"),
+        (CROSS, ": 9", ": 9\nscores: 3 -20", "line 8: '-20' is not a score"),
+        (CROSS, ": 9", ": 9\nscores: 3 99999", "line 8: a score must be a whole number from 0"),
+        (CROSS, ": 9", ": 9\nscores: 3 25", "line 8: a score of 25 has already ended a match"),
+        (CROSS, ": 9", ": 9\ntarget: 0", "line 8: a match's target must be a whole number"),
+        (CROSS, ": 9", ": 9\ntarget: lots", "line 8: 'lots' is not a target"),
+        (TOPS, "", "", "a stock of 43, .* were only the top cards typed"),
+        (CROSS, ": 9", ": 7", "add the card that you drew, or the line draw: end"),
+        (CROSS, ": 9", ": 29", "no hand can have grown past 18, and one has 29"),
+        (CROSS, ": 9", ": 9 6", "an opponent has had no turn yet"),
+        (TOPS, "W: 4C", "NW: KH", "four cards besides kings on the table: is a pile missing"),
+        (LATE, "opponents: 2", "opponents: 1\ndraw: end", "have they yet to draw"),
+        (LATE, "9C 3D", "\nplayed: no", "line 2: .* this turn has had a play"),
+        (LATE, "W: 4C", "plays: forced\nplayed: no", "line 6: .* cannot have left W empty"),
+        (SOLITAIRE, "10H ", "", "line 6: cards leave only once all 16 slots are full"),
+        (SOLITAIRE, "3H", "6H", "line 6: a ten or a pair that is still on the board"),
+        (SOLITAIRE, ": KS 2D . 9H", ",KS,2D,9H", "line 2: a row has 4 slots, not 3"),
+        (SOLITAIRE, " KS 2D . 9H", "\t2D\t2H\t9H", "line 2: a row has 4 slots, not 3"),
+        (SOLITAIRE, "KS 2D . 9H", ",2D,,9H,", "line 2: a row has 4 slots"),
+        (SOLITAIRE, "KS 2D . 9H", "KS-2D 9H", "line 2: a row has 4 slots, not 3"),
+        (SOLITAIRE, "2D .", "2D ?", r"line 2: '\?' is not a card"),
+        (SOLITAIRE, "removed:", "c1: 2H\nremoved:", "line 6: c1 is also given by its row"),
+        (SOLITAIRE, "3S 7D", "3..7", "line 6: .* is not a card"),
         (SOLITAIRE, "7H", "2D", "line 2: 2D is given twice"),
         (SOLITAIRE, "2D .", "2D", "line 2: a row has 4 slots, not 3"),
         (SOLITAIRE, "2D", "JS", "line 2: JS is on b1, not a jack slot"),

@@ -1,0 +1,38 @@
+"""The one rule for what may be passed over: a title names no card, no count and no rule."""
+
+import re
+
+from kc_env.core import notation
+from kc_env.parsing.values import NUMBER_WORDS
+
+GAME_NAME = r"\b(?:king'?s'? ?(?:in the )?corners?|corner kings)\b"
+
+_MONTH = (
+    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    "|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_NUMBERED = "game|hand|deal|round|turn|move|position|puzzle|example|table|sheet|page|week|day"
+_STATING_NOTHING = (
+    GAME_NAME,
+    r"\bas of\b|\bplayed (?:on|at|in|by|with|against)\b",
+    r"^\W*(?:should|shall|can|do) i\b[^:=]*\?\W*$",  # a question for the coach
+    r"\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|[2-9]\d))\b",  # 2024-05-03
+    rf"\b(?:\d\d?[ -]{_MONTH}|{_MONTH} \d\d?|\d+(?:st|nd|rd|th))\b",  # 3 May, 2nd
+    r"\b(?:\d\d?(?::\d\d)? ?[ap]m|\d\d(?::\d\d)+)\b",  # 9 pm, 21:30
+    rf"\b(?:{_NUMBERED}) ?\d+\b(?! ?(?:cards|of|[♠♣♥♦]|spade|club|heart|diamond))",  # Game 3
+)
+_STATING_SOMETHING = (
+    rf"(?<!\d)\d{{1,3}}(?!\d)|\b(?:{'|'.join(NUMBER_WORDS[2:])})\b",
+    r"\b(?:ace|queen|king)s?\b|\bjack(?:s| of)\b|\w[♠♣♥♦]",
+    r"\b(?:draw|plays|played|remov|discard|idle|stock|score|shown|row\b|rule|variant)|^\W*win\b",
+    r"forced|optional|faces|\bmust\b|play what|game\W+(?:cross|solitaire)|\w ?= ?\w",
+    r"(?<!the )\b(?:yes|no|true|false|start|end)\W*$|[:,;]\W*(?:(?:one|[ynatjqk])\b\W*)+$",
+    r"^\W*[ns]?[nesw](?:\b|.?[atjqk][schd]\b)",  # a pile with a slip in it: NE KX, NJS
+    r"^\W*(?:(?:north|south|east|west)\W*)+ \w{1,3}\W*$",
+)
+
+
+def is_title(line: str) -> bool:
+    """Whether a tidied line is free of cards, counts and rules, even of misspelled ones."""
+    rest = re.sub("|".join(_STATING_NOTHING), " ", line.replace("_", " "))
+    return not notation.find_cards(rest) and not re.search("|".join(_STATING_SOMETHING), rest)
