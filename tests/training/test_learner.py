@@ -16,23 +16,38 @@ from kc_agents.policy.weights import load_network
 from kc_env import Encoding
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.catalog import spec
+from kc_env.device.stepper import DeviceStepper
 from kc_env.envs.sb3 import SB3VecEnv
 from kc_env.kernels import streams
+from kc_env.kernels.launchers import Launcher
 from kc_training.learner import hidden
 from kc_training.learner.arena import Arena
-from kc_training.learner.networks import Actor, Critic, Decisions
+from kc_training.learner.decisions import Candidates, Decisions
+from kc_training.learner.networks import Actor, Critic
 from kc_training.learner.observed import views_of
-from kc_training.learner.opponents import TorchAgent
+from kc_training.learner.opponents import TorchAgent, uploaded
 from kc_training.learner.policy import sample
 from kc_training.learner.rollout import Step, compute_returns
 from kc_training.learner.soap import Soap
 from tables import ALL_RULES, live_views
 
 LATEST = "latest.safetensors"
+CPU = Launcher(torch.device("cpu"))
 
 
 def views(game, seeds=range(3)):
     return live_views([rules for rules in ALL_RULES if rules.game == game], seeds)
+
+
+def decisions_in(game, batch):
+    records, games = uploaded(batch, CPU)
+    return Decisions.of(feature_set(game), records, Candidates.of(game, records, games, CPU), CPU)
+
+
+def arena_of(lineup, count):
+    host = Stepper([(lineup, count)])
+    host.deal(host.everywhere, streams.training_seeds(0, count), wait=False)
+    return Arena(DeviceStepper(host, CPU), None), host
 
 
 def test_a_short_run_learns_to_beat_the_heuristic(train):
@@ -59,7 +74,7 @@ def test_numpy_gives_the_logits_and_chances_of_torch(game):
         torch.nn.init.normal_(parameter, std=0.25)
     batch = views(game, [0])
     choices = candidates(game, batch)
-    decisions = Decisions.of(feature_set(game), batch, choices, torch.device("cpu"))
+    decisions = decisions_in(game, batch)
     with torch.no_grad():
         summaries = actor.summarise(decisions.positions)
         expected = actor.logits(summaries, decisions.rows, decisions.owners)
@@ -73,7 +88,7 @@ def test_numpy_gives_the_logits_and_chances_of_torch(game):
 @pytest.mark.parametrize("game", ["cross", "solitaire"])
 def test_bfloat16_gives_nearly_the_outputs_and_gradients_of_float32(game):
     batch, shape = views(game, [0])[:200], Shape(24, 2, 12)
-    decisions = Decisions.of(feature_set(game), batch, candidates(game, batch), torch.device("cpu"))
+    decisions = decisions_in(game, batch)
     unseen = torch.rand(
         len(batch), hidden.row_size(feature_set(game)), generator=torch.Generator().manual_seed(0)
     )
@@ -112,7 +127,7 @@ def test_mixed_precision_counts_only_on_a_cpu_made_for_it(train, monkeypatch, re
 def test_an_opponent_in_torch_plays_as_its_policy_does(game):
     agent, batch = kc_agents.load("ppo", game), views(game, [0])
     seeds = np.zeros(len(batch), np.uint64)
-    moves = TorchAgent(agent.network, torch.device("cpu")).choose_batch(batch, seeds)
+    moves = TorchAgent(agent.network, CPU).choose_batch(batch, seeds)
     assert (moves == agent.choose_batch(batch, seeds)).mean() > 0.99  # rounding may break a tie
 
 
@@ -144,25 +159,25 @@ def test_a_game_left_unsettled_keeps_the_value_of_its_latest_step():
 def test_settling_brings_all_but_a_few_games_to_a_choice_of_the_learners():
     rules = spec("cross").make_rules({"players": 4})
     opponent = kc_agents.load("ppo")
-    arena = Arena(Stepper([(Lineup(rules, [None, opponent, opponent, opponent]), 1024)]))
-    stepper = arena.stepper
-    stepper.deal(stepper.everywhere, streams.training_seeds(0, 1024), wait=False)
+    arena, host = arena_of(Lineup(rules, [None, opponent, opponent, opponent]), 1024)
     assert len(arena.waiting().games) < 512
-    games, choices = arena.settle()
+    games, moves, counts = (tensor.numpy() for tensor in arena.settle())
     assert len(games) >= 1020
-    assert (stepper.views["seat"][games] == stepper.tables["seat"][games]).all()
-    assert choices.counts.min() > 1
-    np.testing.assert_equal(choices, candidates("cross", stepper.views[games]))
+    assert (host.views["seat"][games] == host.tables["seat"][games]).all()
+    assert counts.min() > 1
+    wanted = candidates("cross", host.views[games])
+    assert np.array_equal(counts, wanted.counts)
+    assert np.array_equal(moves[np.arange(moves.shape[1]) < counts[:, None]], wanted.moves)
 
 
 def test_settling_leaves_no_game_over():
-    arena = Arena(Stepper([(Lineup(spec("solitaire").make_rules({}), [None]), 512)]))
-    stepper, chance = arena.stepper, np.random.default_rng(0)
-    stepper.deal(stepper.everywhere, streams.training_seeds(0, 512))
+    arena, host = arena_of(Lineup(spec("solitaire").make_rules({}), [None]), 512)
+    chance = np.random.default_rng(0)
     for _ in range(300):
-        games, choices = arena.settle()
-        assert not stepper.over.any()
-        arena.play(games, choices.moves[choices.starts[:-1] + chance.integers(choices.counts)])
+        waiting = arena.settle()
+        assert not host.over.any()
+        places = torch.from_numpy(chance.integers(waiting.counts.numpy()))
+        arena.stepper.play(waiting.games, waiting.at(places))
 
 
 def test_sampling_follows_the_probabilities_and_never_takes_an_absent_move():

@@ -3,6 +3,7 @@
 import csv
 import json
 import signal
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,19 +12,23 @@ import torch
 import kc_agents
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates, describe
-from kc_agents.policy.features.cross import standings
 from kc_agents.policy.features.versions import feature_set
 from kc_agents.policy.network import Shape
 from kc_cli.main import app
 from kc_env import CrossGame, Match
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.cross.view import CrossRules
+from kc_env.device.stepper import DeviceStepper
 from kc_env.kernels import streams
+from kc_env.kernels.launchers import Launcher
+from kc_env.kernels.records import Records
 from kc_training.learner.arena import Arena
 from kc_training.learner.networks import Actor
+from kc_training.learner.standings import Standings, match_chances
 from tables import CROSS_RULES, live_views
 
 V1, V2 = (feature_set("cross", f"features-v{version}") for version in (1, 2))
+CPU = Launcher(torch.device("cpu"))
 MIXED = {"match": {0: 1, 5: 1}, "rules.plays": ["optional", "forced"]}
 
 
@@ -80,8 +85,10 @@ def test_a_matchs_chances_are_exact_once_it_is_won_and_else_those_of_its_next_ga
         match, chances = match.after(game), actor.export().match_chances(game._state)[0]
         wanted = np.arange(players) == match.winner
         if match.winner is None:
-            rows, guesses = map(torch.tensor, standings.describe(match.next_game(seed=0)._state))
-            by_seat = (guesses + actor.standing_logits(rows)).softmax(1)[0].detach().numpy()
+            before = Standings.of(
+                Records.of(match.next_game(seed=0)._state, CPU.device), False, CPU
+            )
+            by_seat = before.logits(actor).softmax(1)[0].detach().numpy()
             wanted = by_seat[[match.seat_of(player) for player in range(players)]]
         np.testing.assert_allclose(chances[seats], wanted, atol=1e-6)
         assert chances[seats].sum() == pytest.approx(1)
@@ -89,13 +96,18 @@ def test_a_matchs_chances_are_exact_once_it_is_won_and_else_those_of_its_next_ga
 
 
 def test_the_arena_ends_each_game_of_a_match_with_the_chances_in_it():
-    arena = Arena(Stepper([(Lineup(CrossRules(3), [None] * 3, target=12), 32)]))
-    arena.match_judge = judge = random_actor().export()
-    arena.stepper.deal(arena.stepper.everywhere, streams.training_seeds(0, 32))
+    actor, host = random_actor(), Stepper([(Lineup(CrossRules(3), [None] * 3, target=12), 32)])
+    host.deal(host.everywhere, streams.training_seeds(0, 32))
+    arena, judge = (
+        Arena(DeviceStepper(host, CPU), partial(match_chances, actor, CPU)),
+        actor.export(),
+    )
     for _ in range(150):
-        games, choices = arena.waiting()
-        arena.play(games, choices.firsts)
-    _, shares, states = map(np.concatenate, zip(*arena.take_results(), strict=True))
+        waiting = arena.waiting()
+        arena.stepper.play(waiting.games, waiting.at(waiting.counts * 0))
+    results = arena.take_results()
+    shares = torch.cat([each.shares for each in results]).numpy()
+    states = np.concatenate([each.states.numpy() for each in results])
     np.testing.assert_allclose(shares[:, :4], judge.match_chances(states), atol=1e-6)
     won = (shares == 1).any(axis=1).sum()
     assert 0 < won == sum(len(rewards) for rewards, _ in arena.episodes) < len(shares)

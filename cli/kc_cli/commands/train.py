@@ -29,7 +29,9 @@ Set = Annotated[
         "--set", metavar="KEY=VALUE", help="Change a recipe's value, as in ppo.games=256."
     ),
 ]
-Device = Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where the network runs.")]
+Device = Annotated[
+    str, typer.Option(metavar="auto|cpu|cuda", help="Where the games and networks run.")
+]
 Threads = Annotated[
     int | None, typer.Option(metavar="N", help="CPU threads. [default: the cores, up to 8]")
 ]

@@ -1,26 +1,19 @@
 """The games that a learner trains in, stopping only where it has a real choice to make."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
 import torch
+from torch import Tensor
 
-from kc_agents.policy.choices import Choices, candidates
-from kc_agents.policy.network import Network
-from kc_env.batch.stepper import Stepper
 from kc_env.batch.table import CALLER
 from kc_env.cross.rules import MAX_SEATS
-from kc_env.kernels.jit import Array
+from kc_env.device.stepper import DeviceStepper
+from kc_env.kernels.records import Records
+from kc_training.learner.decisions import Candidates
 
 # One game in this many may be left unsettled: the last few would take as long as all the rest.
 _STRAGGLERS = 256
-
-
-class Waiting(NamedTuple):
-    """The games in which a seat of the learner's has several candidates."""
-
-    games: Array
-    choices: Choices
 
 
 class Results(NamedTuple):
@@ -29,9 +22,9 @@ class Results(NamedTuple):
     A game that leaves its match undecided has each seat's chance to win the match as its shares.
     """
 
-    games: Array
-    shares: Array
-    states: Array
+    games: Tensor
+    shares: Tensor
+    states: Records
 
 
 class Arena:
@@ -39,78 +32,78 @@ class Arena:
 
     Each step of the learner's makes one move in every game. A game whose move is forced, or is a
     network opponent's, sits that step out: playing those through would mean many tiny batches.
+    `match_chances` gives each seat's chance in a match after a game of it.
     """
 
-    def __init__(self, stepper: Stepper) -> None:
-        self.stepper = stepper
-        stepper.threads, stepper.whole_matches = torch.get_num_threads(), False
-        self.match_judge: Network | None = None
-        """Whose word counts for the chances in a match. It must be set if there are any."""
-        seated = np.arange(MAX_SEATS) < stepper.states["players"][:, None]
-        self.is_self_play: Array = ((stepper.tables["lineup"] == CALLER) | ~seated).all(axis=1)
-        self.is_match = np.zeros(len(stepper), bool)
+    def __init__(self, stepper: DeviceStepper, match_chances: Callable[[Records], Tensor]) -> None:
+        self.stepper, self._match_chances = stepper, match_chances
+        stepper.host.whole_matches = False
+        seats = torch.arange(MAX_SEATS, device=stepper.launch.device)
+        is_empty = seats >= stepper.states["players"][:, None]
+        self.is_self_play = ((stepper.tables["lineup"] == CALLER) | is_empty).all(1)
+        self.is_match = torch.zeros_like(self.is_self_play)
         if stepper.spec.name == "cross":
             self.is_match = stepper.states["target"] != 0
-        self.episodes: list[tuple[Array, Array]] = []
+        self.has_matches = bool(self.is_match.any())
+        self.episodes: list[tuple[Tensor, Tensor]] = []
         """Player 0's reward and the last game's moves, for each episode since this was cleared."""
         self._results: list[Results] = []
 
-    def waiting(self) -> Waiting:
+    def waiting(self) -> Candidates:
         """Play on until there is a choice to make in at least one game."""
         while not len((waiting := self._advance(self.stepper.everywhere)).games):
             pass
         return waiting
 
-    def settle(self) -> Waiting:
+    def settle(self) -> Candidates:
         """Play on until there is a choice to make in every game, bar a few stragglers."""
-        is_settled, unsettled = np.zeros(len(self.stepper), bool), self.stepper.everywhere
+        is_settled, unsettled = torch.zeros_like(self.is_match), self.stepper.everywhere
         while len(unsettled) > len(is_settled) // _STRAGGLERS:
             is_settled[self._advance(unsettled).games] = True
             unsettled = unsettled[~is_settled[unsettled]]
         self._redeal_ended(unsettled)
-        games = np.flatnonzero(is_settled)
-        return Waiting(games, self._candidates(games))
+        return self.candidates(is_settled.nonzero()[:, 0])
 
-    def play(self, games: Array, moves: Array) -> None:
-        self.stepper.play(games, moves, wait=False)
+    def candidates(self, games: Tensor) -> Candidates:
+        stepper = self.stepper
+        return Candidates.of(stepper.spec.name, stepper.views, games, stepper.launch)
+
+    def play_forced(self, candidates: Candidates) -> Tensor:
+        """Make the move of each game that has only one, and return those games."""
+        games, moves, _ = candidates.select(candidates.counts == 1)
+        self.stepper.play(games, moves[:, 0].contiguous())
+        return games
 
     def take_results(self) -> list[Results]:
         """The games that have ended since the last call, earliest first."""
         results, self._results = self._results, []
         return results
 
-    def _advance(self, games: Array) -> Waiting:
+    def _advance(self, games: Tensor) -> Candidates:
         """Make the next opponent's move and the next forced move in each of these games."""
-        stepper = self.stepper
-        stepper.ask_agents(games)
+        self.stepper.ask_agents(games)
         self._redeal_ended(games)
-        games = games[stepper.tables["mover"][games] == CALLER]
-        choices = self._candidates(games)
-        free = choices.counts > 1
-        forced = np.flatnonzero(~free)
-        self.play(games[forced], choices.firsts[forced])
-        return Waiting(games[free], choices.select(free))
+        candidates = self.candidates(games[self.stepper.tables["mover"][games] == CALLER])
+        self.play_forced(candidates)
+        return candidates.select(candidates.counts > 1)
 
-    def _candidates(self, games: Array) -> Choices:
-        return candidates(self.stepper.spec.name, self.stepper.views, self.stepper.threads, games)
-
-    def _redeal_ended(self, games: Array) -> None:
+    def _redeal_ended(self, games: Tensor) -> None:
         while len(games := games[self.stepper.states["ending"][games] != 0]):
             self._redeal(games)
 
-    def _redeal(self, games: Array) -> None:
+    def _redeal(self, games: Tensor) -> None:
         stepper, seats = self.stepper, self.stepper.spec.kernels.MAX_SEATS
-        states, tables = stepper.states[games], stepper.tables[games]
-        shares = np.zeros((len(games), MAX_SEATS + 1), np.float32)
+        states, tables = stepper.states.take(games), stepper.tables
+        shares = stepper.rewards.new_zeros(len(games), MAX_SEATS + 1)
         shares[:, :seats] = stepper.shares(games)
         shares[:, MAX_SEATS] = states["winners"] == 0
-        goes_on = is_match = self.is_match[games]
-        if is_match.any():
-            assert self.match_judge is not None
-            shares[is_match, :seats] = self.match_judge.match_chances(states[is_match])
-            goes_on = is_match & (tables["winners"] == 0)
-            stepper.next_games(games[goes_on])
         self._results.append(Results(games, shares, states))
-        games, tables = games[~goes_on], tables[~goes_on]
-        self.episodes.append((stepper.seat_rewards[games, tables["seat"]], tables["moves"]))
-        stepper.deal(games, wait=False)
+        if self.has_matches:
+            in_match = self.is_match[games].nonzero()[:, 0]
+            shares[in_match, :seats] = self._match_chances(states.take(in_match))
+            goes_on = tables["winners"][games] == 0
+            stepper.next_games(games[goes_on])
+            games = games[~goes_on]
+        rewards = stepper.seat_rewards[games, tables["seat"][games].long()]
+        self.episodes.append((rewards, tables["moves"][games]))
+        stepper.deal(games)

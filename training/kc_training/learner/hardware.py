@@ -2,22 +2,30 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
 
 import torch
 from threadpoolctl import threadpool_limits
 
-from kc_env.core.errors import OptionError
 from kc_env.core.options import one_of, whole_number
+from kc_env.device.choosing import missing_for_cuda, needing_memory, valid_device
+from kc_env.kernels.launchers import Launcher
+from kc_training.learner.trial_run import disagreement
 
-# On the CPU, more threads multiply matrices this small no faster. Beside a GPU they make features.
-_MOST_THREADS = {"cpu": 8, "cuda": 16}
+_MOST_THREADS = 8  # more multiply matrices this small no faster
 
 
-def choose_device(name: str) -> torch.device:
-    one_of("device", name, ("auto", "cpu", "cuda"))
-    if name == "cuda" and not torch.cuda.is_available():
-        raise OptionError("device is 'cuda', but torch finds no CUDA device: use 'cpu' or 'auto'")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+class Choice(NamedTuple):
+    device: torch.device
+    why_no_gpu: str | None = None
+
+
+def choose_device(name: str) -> Choice:
+    """`auto` takes a GPU only once it has played the same first steps as the CPU."""
+    if one_of("device", name, ("auto", "cpu", "cuda")) != "auto":
+        return Choice(valid_device(name))
+    trouble = missing_for_cuda() or disagreement(Launcher(valid_device("cuda")))
+    return Choice(valid_device("cpu" if trouble else "cuda"), trouble)
 
 
 def fastest_precision(device: torch.device) -> torch.dtype:
@@ -32,7 +40,7 @@ def tuned_for(device: torch.device, threads: int | None) -> Iterator[None]:
     """Set torch's threads, and on a GPU its precision, and put them back afterwards."""
     usual_threads = torch.get_num_threads()
     if threads is None:
-        threads = min(usual_threads, _MOST_THREADS[device.type])
+        threads = min(usual_threads, _MOST_THREADS)
     with ExitStack() as stack:
         stack.callback(torch.set_num_threads, usual_threads)
         # NumPy's idle threads spin, and would take the cores from torch's.
@@ -41,12 +49,5 @@ def tuned_for(device: torch.device, threads: int | None) -> Iterator[None]:
         if device.type == "cuda" and torch.backends.cuda.matmul.fp32_precision == "none":
             stack.callback(torch.set_float32_matmul_precision, "highest")
             torch.set_float32_matmul_precision("high")
-        try:
+        with needing_memory(device, "lower ppo.games, ppo.rollout or the network's size"):
             yield
-        except RuntimeError as error:
-            if isinstance(error, torch.OutOfMemoryError) or "can't allocate memory" in str(error):
-                raise OptionError(
-                    f"the {device.type} has too little memory for this run: "
-                    "lower ppo.games, ppo.rollout or the network's size"
-                ) from None
-            raise

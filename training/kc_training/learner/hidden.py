@@ -4,7 +4,8 @@ In the cross game every turn draws one card, so the deck fixes what each seat wi
 that knows this takes the noise of the draws out of the advantages.
 """
 
-from kc_agents.policy.choices import Allocator
+from torch import Tensor
+
 from kc_agents.policy.features.cross.v1 import is_mirrored, put_kinds
 from kc_agents.policy.features.cross.v2 import in_tens
 from kc_agents.policy.features.rows import Layout, put, put_at, put_levels, put_steps
@@ -15,7 +16,8 @@ from kc_env.cross.going_out import cards_left, playable, roots, top_cards
 from kc_env.cross.rules import MAX_SEATS, empty_sides, first_cards
 from kc_env.cross.scoring import penalty
 from kc_env.kernels.jit import Array, Struct, kernel
-from kc_env.kernels.threads import in_parts
+from kc_env.kernels.launchers import Launcher
+from kc_env.kernels.records import Records
 
 _TURNS = 8
 # The last seven fields say how the hand would fare if the table stayed as it is and the seat only
@@ -122,9 +124,9 @@ def _describe_stake(state: Struct, ahead: int, row: Array) -> None:
 
 
 @kernel
-def _describe_cross(states: Array, games: Array, rows: Array) -> None:
-    for i, game in enumerate(games):
-        state = states[game]
+def _describe_cross(first: int, stop: int, states: Array, games: Array, rows: Array) -> None:
+    for i in range(first, stop):
+        state = states[games[i]]
         rows[i] = 0
         mirrored = is_mirrored(state["hands"][state["turn"]], state["piles"])
         for ahead in range(state["players"]):
@@ -135,12 +137,11 @@ def _describe_cross(states: Array, games: Array, rows: Array) -> None:
 
 
 def describe_hidden(
-    features: FeatureSet, states: Array, games: Array, threads: int, empty: Allocator
-) -> Array:
+    features: FeatureSet, states: Records, games: Tensor, launch: Launcher
+) -> Tensor:
     """A row for each of `games`. The solitaire's says nothing: its critic sees only the view."""
-    rows = empty(len(games), row_size(features))
-    if features.game == "cross":
-        in_parts(lambda part: _describe_cross(states, games[part], rows[part]), len(games), threads)
-    else:
-        rows[:] = 0
+    rows = launch.empty(len(games), row_size(features))
+    if features.game == "solitaire":
+        return rows.zero_()
+    launch(_describe_cross, len(games), states, games, rows, cost=4)
     return rows

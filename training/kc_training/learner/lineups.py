@@ -7,7 +7,6 @@ from math import prod
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 import kc_agents
 from kc_agents.loading.names import built_in_names, weights_file
@@ -16,6 +15,7 @@ from kc_env.catalog import spec
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, brief
 from kc_env.core.position import Rules
+from kc_env.kernels.launchers import Launcher
 from kc_training.learner.opponents import on_device
 from kc_training.recipes.recipe import BEST, SELF, SNAPSHOTS, Recipe, rule_value
 
@@ -51,7 +51,7 @@ def load_agents(*recipes: Recipe) -> dict[str, BatchAgent]:
 
 
 def lineups(
-    recipe: Recipe, agents: Agents, snapshots: Sequence[BatchAgent], device: torch.device
+    recipe: Recipe, agents: Agents, snapshots: Sequence[BatchAgent], launch: Launcher
 ) -> list[tuple[Lineup, int]]:
     """The learner is player 0, and in self-play every player; one opponent is all the rest."""
     opponents: list[tuple[BatchAgent | None, float]] = []
@@ -61,7 +61,7 @@ def lineups(
         elif name == SELF:
             opponents.append((None, weight))
         elif weight:
-            opponents.append((on_device(agents[name], device), weight))
+            opponents.append((on_device(agents[name], launch), weight))
     tables, weights = [], []
     for (opponent, share), ((rules, target), weight) in product(opponents, list(contests(recipe))):
         tables.append(Lineup(rules, [None, *[opponent] * (rules.seats - 1)], target=target))

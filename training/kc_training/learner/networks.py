@@ -1,52 +1,19 @@
 """The policy network in torch, the twin of `kc_agents.policy.network`, and its critic."""
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad, relu
 
-from kc_agents.policy.choices import Choices, describe
 from kc_agents.policy.features.versions import FeatureSet
 from kc_agents.policy.network import Network, Shape
 from kc_env.cross.rules import MAX_SEATS
-from kc_env.kernels.jit import Array
 from kc_training.learner import hidden
+from kc_training.learner.decisions import Decisions
 from kc_training.learner.layers import batched, linear_layers
-from kc_training.learner.uploads import allocator, upload
 
 OUTCOMES = MAX_SEATS + 1  # a win for each seat, or for none
 _NEW_LAYER = 1e-3  # the scale of a layer added to a trained trunk: at 0 it could never learn
 _ABSENT = -1e30  # the logit of a move that is not there: -inf would put NaN into the entropy
-
-
-class Decisions(NamedTuple):
-    """Positions and their candidate moves, on the device."""
-
-    positions: Tensor
-    rows: Tensor
-    owners: Tensor
-    places: Tensor
-    """Where each row goes in a flattened table of `width` candidates for each position."""
-    width: int
-
-    @classmethod
-    def of(
-        cls,
-        features: FeatureSet,
-        views: Array,
-        choices: Choices,
-        device: torch.device,
-        among: Array | None = None,
-    ) -> "Decisions":
-        arrays = describe(
-            features, views, choices, torch.get_num_threads(), allocator(device), among
-        )
-        positions, rows, starts = (upload(array, device) for array in (*arrays, choices.starts))
-        width = int(choices.counts.max(initial=1))
-        owners = torch.repeat_interleave(starts.diff(), output_size=len(rows))
-        places = owners * width + torch.arange(len(rows), device=device) - starts[owners]
-        return cls(positions, rows, owners, places, width)
 
 
 class Actor(nn.Module):
@@ -81,11 +48,6 @@ class Actor(nn.Module):
     def chance_logits(self, summaries: Tensor) -> Tensor:
         logits: Tensor = self.layers["chance"](summaries).squeeze(1)
         return logits
-
-    def standing_logits(self, rows: Tensor) -> Tensor:
-        """The correction to each seat's logit of winning a match, between two of its games."""
-        logits: Tensor = self.layers["standing_logit"](relu(self.layers["standing"](rows)))
-        return logits.squeeze(-1)
 
     def export(self) -> Network:
         """A copy that plays on NumPy."""

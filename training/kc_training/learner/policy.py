@@ -8,12 +8,14 @@ from gymnasium import spaces
 from stable_baselines3.common.policies import BasePolicy
 from torch import Tensor
 
-from kc_agents.policy.choices import candidates
 from kc_env.catalog import spec
 from kc_env.core.cards import KINGS
 from kc_env.kernels.jit import Array
-from kc_training.learner.networks import Actor, Critic, Decisions
+from kc_env.kernels.launchers import Launcher
+from kc_training.learner.decisions import Candidates, Decisions
+from kc_training.learner.networks import Actor, Critic
 from kc_training.learner.observed import views_of
+from kc_training.learner.opponents import uploaded
 from kc_training.learner.soap import Soap
 
 
@@ -50,11 +52,12 @@ class MovePolicy(BasePolicy):
         if game == "cross" and self._may_end is not None:
             must_play_king = (views["kings_forced"] != 0) & (views["hand"] & KINGS != 0)
             views["plays_forced"] = (self._may_end == 0) & ~must_play_king
-        choices = candidates(game, views)
-        decisions = Decisions.of(self.actor.features, views, choices, self.device)
+        launch = Launcher(self.device)
+        records, games = uploaded(views, launch)
+        candidates = Candidates.of(game, records, games, launch)
+        decisions = Decisions.of(self.actor.features, records, candidates, launch)
         table = self.actor.log_probabilities(self.actor.summarise(decisions.positions), decisions)
-        chosen = table.argmax(1) if deterministic else sample(table)
-        moves = choices.moves[choices.starts[:-1] + chosen.cpu().numpy()]
+        moves = candidates.at(table.argmax(1) if deterministic else sample(table)).tolist()
         encode = spec(game).encoding("compact").encode
         return torch.tensor([encode(view, move) for view, move in zip(views, moves, strict=True)])
 

@@ -6,6 +6,7 @@ and they credit each seat with its own result.
 """
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,20 +20,22 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from kc_agents.policy.network import Network
 from kc_agents.policy.weights import save_network
 from kc_env.batch.stepper import Stepper
+from kc_env.device.stepper import DeviceStepper
 from kc_env.envs.sb3 import SB3VecEnv
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
-from kc_training.learner.arena import Arena, Waiting
+from kc_env.kernels.launchers import Launcher
+from kc_training.learner.arena import Arena
+from kc_training.learner.decisions import Candidates, Decisions
 from kc_training.learner.hardware import fastest_precision
 from kc_training.learner.hidden import describe_hidden
 from kc_training.learner.lineups import Agents, lineups
-from kc_training.learner.networks import OUTCOMES, Actor, Critic, Decisions
+from kc_training.learner.networks import OUTCOMES, Actor, Critic
 from kc_training.learner.opponents import TorchAgent
 from kc_training.learner.policy import MovePolicy, sample
 from kc_training.learner.rollout import Step, compute_returns
-from kc_training.learner.standings import MatchGames
+from kc_training.learner.standings import MatchGames, match_chances
 from kc_training.learner.steering import Steerable
-from kc_training.learner.uploads import allocator, upload
 from kc_training.recipes.recipe import SNAPSHOTS, Recipe, features_for
 
 METRICS = ("entropy", "value_loss", "chance_loss", "approx_kl", "clip_fraction", "advantage_std")
@@ -72,11 +75,14 @@ class SelfPlayPPO(Steerable, MaskablePPO):
         if start:
             actor.adopt(start)
         kept = recipe.snapshots.keep if recipe.opponents.get(SNAPSHOTS) else 0
-        self.snapshots = [TorchAgent(actor.export(), device) for _ in range(kept)]
-        self.arena = Arena(Stepper(lineups(recipe, agents, self.snapshots, device)))
+        self.launch = launch = Launcher(device, torch.get_num_threads())
+        self.snapshots = [TorchAgent(actor.export(), launch) for _ in range(kept)]
+        host = Stepper(lineups(recipe, agents, self.snapshots, launch))
+        host.deal(host.everywhere, streams.training_seeds(recipe.seed, len(host)), wait=False)
+        self.arena = Arena(DeviceStepper(host, launch), partial(match_chances, actor, launch))
         super().__init__(
             MovePolicy,  # type: ignore[arg-type]
-            SB3VecEnv.from_stepper(self.arena.stepper),
+            SB3VecEnv.from_stepper(host),
             n_steps=recipe.ppo.rollout,
             n_epochs=recipe.ppo.epochs,
             gamma=1.0,
@@ -96,15 +102,12 @@ class SelfPlayPPO(Steerable, MaskablePPO):
         # A new critic's advantages are noise, which would undo the weights that a run starts from.
         self.critic_warmup = recipe.ppo.critic_warmup if recipe.init else 0
 
-        stepper = self.arena.stepper
-        stepper.deal(stepper.everywhere, streams.training_seeds(recipe.seed, len(stepper)))
         self._last_obs = np.empty(0)  # any value keeps `learn` from dealing again
         # Only the games whose opponents the chance to win should assume: its own kind, if any.
         own = self.arena.is_self_play
         teaches = own | (not own.any())
-        self._teaches_chance = self._on_device(teaches.astype(np.float32))
+        self._teaches_chance = teaches.float()
         self._teaches_standings = teaches & self.arena.is_match
-        self._is_match = self._on_device(self.arena.is_match)
         self._last_rate = self.policy.optimizer.param_groups[0]["lr"] = recipe.ppo.learning_rate
         self.lr_schedule = lambda remaining: recipe.ppo.learning_rate * remaining
         self._assigned = {}
@@ -124,22 +127,19 @@ class SelfPlayPPO(Steerable, MaskablePPO):
         # The schedules go by the rollout's start, or the last would be learned at a rate of 0.
         self._done = min(1.0, self.progress())
         arena = self.arena
-        if arena.is_match.any():
-            arena.match_judge = self.policy.actor.export()
         waiting = arena.waiting()
         arena.take_results()
         for n_steps in range(1, n_rollout_steps + 1):
             step, moves = self._decide(waiting)
             rollout_buffer.append(step)
-            arena.play(waiting.games, moves)
+            arena.stepper.play(waiting.games, moves)
             self.num_timesteps += len(moves)
             waiting = arena.waiting() if n_steps < n_rollout_steps else arena.settle()
             results = arena.take_results()
-            step.results = [(self._on_device(g), self._on_device(s)) for g, s, _ in results]
-            step.match_games = MatchGames.of(results, self._teaches_standings, self.device)
-            dones = np.zeros(self.n_envs, bool)
-            for ended in results:
-                dones[ended.games] = True
+            step.results = [(ended.games, ended.shares) for ended in results]
+            if arena.has_matches:
+                step.match_games = MatchGames.of(results, self._teaches_standings, self.launch)
+            dones = self._dones(step)
             callback.update_locals(locals())
             if not callback.on_step():
                 return False
@@ -149,23 +149,18 @@ class SelfPlayPPO(Steerable, MaskablePPO):
         return True
 
     @torch.no_grad()
-    def _decide(self, waiting: Waiting) -> tuple[Step, Array]:
+    def _decide(self, waiting: Candidates) -> tuple[Step, Tensor]:
         """A step of the waiting games, and the moves that it chose."""
-        stepper, actor = self.arena.stepper, self.policy.actor
-        (games, choices), states = waiting, stepper.states
-        decisions = Decisions.of(actor.features, stepper.views, choices, self.device, games)
+        actor, games, states = self.policy.actor, waiting.games, self.arena.stepper.states
+        decisions = Decisions.of(actor.features, self.arena.stepper.views, waiting, self.launch)
         summaries = actor.summarise(decisions.positions)
         table = actor.log_probabilities(summaries, decisions)
         chosen = sample(table, self.generator)
-        # A GPU does the actor's work while these rows are made, and the critic's during the moves.
-        rows = describe_hidden(
-            actor.features, states, games, stepper.threads, allocator(self.device)
-        )
-        players, turn = (self._on_device(states[f][games])[:, None] for f in ("players", "turn"))
-        moves = choices.moves[choices.starts[:-1] + chosen.cpu().numpy()]
-        unseen, ahead = self._on_device(rows), torch.arange(OUTCOMES, device=self.device)
+        unseen = describe_hidden(actor.features, states, games, self.launch)
+        players, turn = states["players"][games, None], states["turn"][games, None]
+        ahead = torch.arange(OUTCOMES, device=self.device)
         step = Step(
-            self._on_device(games),
+            games,
             torch.where(ahead < players, (turn + ahead) % players, ahead),
             decisions,
             unseen,
@@ -173,14 +168,22 @@ class SelfPlayPPO(Steerable, MaskablePPO):
             chosen,
             table.gather(1, chosen[:, None])[:, 0],
         )
-        return step, moves
+        return step, waiting.at(chosen)
+
+    def _dones(self, step: Step) -> Array:
+        """Which games have ended since this step, as callbacks expect to be told."""
+        dones = torch.zeros_like(self.arena.is_match)
+        for games, _ in step.results:
+            dones[games] = True
+        return dones.cpu().numpy()
 
     def _note_episodes(self) -> None:
         """Log one entry for the whole rollout, where SB3's monitor would log one a game."""
-        if self.arena.episodes and self.ep_info_buffer is not None:
-            rewards, lengths = map(np.concatenate, zip(*self.arena.episodes, strict=True))
+        ended = [episodes for episodes in self.arena.episodes if len(episodes[0])]
+        if ended and self.ep_info_buffer is not None:
+            reward, length = (torch.cat(each).float().mean() for each in zip(*ended, strict=True))
             self.ep_info_buffer.clear()
-            self.ep_info_buffer.append({"r": rewards.mean(), "l": lengths.mean()})
+            self.ep_info_buffer.append({"r": reward.item(), "l": length.item()})
         self.arena.episodes.clear()
 
     @torch.enable_grad()
@@ -256,15 +259,12 @@ class SelfPlayPPO(Steerable, MaskablePPO):
     def _normalised(self, advantages: Tensor, games: Tensor) -> Tensor:
         """Matches are scaled apart from single games, since a move matters less to a match."""
         advantages = advantages - advantages.mean()
-        is_match = self._is_match[games]
+        is_match = self.arena.is_match[games]
         spreads = [
             ((advantages * kind).square().sum() / kind.sum().clamp(min=1)).sqrt()
             for kind in (is_match, ~is_match)
         ]
         return advantages / (torch.where(is_match, *spreads) + 1e-8)
-
-    def _on_device(self, array: Array) -> Tensor:
-        return upload(array, self.device)
 
     def save(self, path: Any, exclude: Any = None, include: Any = None) -> None:
         """Write the weights, as `.safetensors` where a callback asks for a pickled `.zip`."""

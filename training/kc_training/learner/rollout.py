@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor
 
-from kc_training.learner.networks import OUTCOMES, Decisions
+from kc_training.learner.decisions import Decisions
+from kc_training.learner.networks import OUTCOMES
 from kc_training.learner.standings import MatchGames
 
 

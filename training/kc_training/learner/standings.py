@@ -8,37 +8,64 @@ turn fitted to those that it ended with, and so to the results of matches.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, relu
 
 from kc_agents.policy.features.cross import standings
 from kc_env.cross.rules import MAX_SEATS
-from kc_env.kernels.jit import Array
+from kc_env.kernels.launchers import Launcher
+from kc_env.kernels.records import Records
 from kc_training.learner.arena import Results
 from kc_training.learner.networks import Actor
-from kc_training.learner.uploads import upload
+
+
+class Standings(NamedTuple):
+    """`standings.describe`, on the device."""
+
+    rows: Tensor
+    guesses: Tensor
+
+    @classmethod
+    def of(cls, states: Records, after: bool, launch: Launcher) -> "Standings":
+        shape = len(states), MAX_SEATS
+        found = cls(launch.empty(*shape, standings.SIZE), launch.empty(*shape))
+        launch(standings.fill, len(states), states, after, *found)
+        return found
+
+    def logits(self, actor: Actor) -> Tensor:
+        """Of each seat's winning the match."""
+        corrections: Tensor = actor.layers["standing_logit"](
+            relu(actor.layers["standing"](self.rows))
+        )
+        return self.guesses + corrections[..., 0]
+
+
+@torch.no_grad()
+def match_chances(actor: Actor, launch: Launcher, states: Records) -> Tensor:
+    """The twin of `Network.match_chances`."""
+    return Standings.of(states, True, launch).logits(actor).softmax(1)
 
 
 class MatchGames(NamedTuple):
     """Finished games of matches: the standings before each, and the chances after it."""
 
-    rows: Tensor
-    guesses: Tensor
+    before: Standings
     chances: Tensor
 
     @classmethod
     def of(
-        cls, results: Sequence[Results], wanted: Array, device: torch.device
+        cls, results: Sequence[Results], wanted: Tensor, launch: Launcher
     ) -> "MatchGames | None":
         """Those of `results` that were played at the `wanted` tables, if there are any."""
-        if not any(wanted[each.games].any() for each in results):
+        if not results:
             return None
-        games, shares, states = map(np.concatenate, zip(*results, strict=True))
-        kept = wanted[games]
-        arrays = (*standings.describe(states[kept]), shares[kept, :MAX_SEATS])
-        return cls(*(upload(array, device) for array in arrays))
+        kept = wanted[torch.cat([each.games for each in results])].nonzero()[:, 0]
+        states = Records(
+            torch.cat([each.states.bytes for each in results]), results[0].states.dtype
+        )
+        chances = torch.cat([each.shares for each in results])[kept, :MAX_SEATS]
+        return cls(Standings.of(states.take(kept), False, launch), chances) if len(kept) else None
 
     def loss(self, actor: Actor) -> Tensor:
-        return cross_entropy(self.guesses + actor.standing_logits(self.rows), self.chances)
+        return cross_entropy(self.before.logits(actor), self.chances)

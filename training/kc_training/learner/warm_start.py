@@ -14,17 +14,17 @@ from stable_baselines3.common.callbacks import BaseCallback
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from kc_agents.policy.agent import PolicyAgent
-from kc_agents.policy.choices import Choices, candidates, describe
+from kc_agents.policy.choices import Choices
 from kc_agents.policy.network import Network
-from kc_agents.search.solitaire.search import best_of, guess
+from kc_agents.search.solitaire.search import best_of
 from kc_agents.search.solitaire.tree import after_moves, after_nodes, distinct, states_of, views_of
 from kc_env.core.cards import CARDS, NO_CARD
 from kc_env.envs.sb3 import SB3VecEnv
 from kc_env.kernels.jit import Array
 from kc_env.solitaire.rules import NO_SLOT
+from kc_training.learner.decisions import Candidates, Decisions
 from kc_training.learner.lineups import Agents
-from kc_training.learner.networks import Decisions
+from kc_training.learner.opponents import TorchAgent, uploaded
 from kc_training.learner.policy import sample
 from kc_training.learner.ppo import SelfPlayPPO
 from kc_training.learner.rollout import Step
@@ -38,6 +38,7 @@ _NEVER = -30.0  # the logit of a win for a seat that the solitaire lacks
 _LONG_SHOT = 0.05  # errors count relative to the chance, down to chances of about this
 _RANKING_WEIGHT = 0.05  # small, so that the shared trunk serves the chance head first
 _REDRAWS = 3
+_BLOCK = {"cpu": 1024, "cuda": 1 << 20}  # positions at a time: a CPU wants them in its cache
 
 
 class Lesson(NamedTuple):
@@ -67,6 +68,7 @@ class WarmStartedPPO(SelfPlayPPO):
         super().__init__(recipe, agents, device, lambda: (progress() - share) / (1 - share), start)
         self._warmth: Callable[[], float] = lambda: progress() / share
         self._is_warming = True
+        self._teacher = TorchAgent(self.policy.actor.export(), self.launch)  # always in float32
         self.critic_warmup = 0
         if start is None:
             torch.nn.init.constant_(
@@ -122,15 +124,15 @@ class WarmStartedPPO(SelfPlayPPO):
         settings, optimizer = self.recipe.warm_start, self.policy.optimizer
         stepper, done = self.arena.stepper, min(1.0, self._warmth())
         self._play_forced_removals()
-        teacher = PolicyAgent(self.policy.actor.export())
-        lessons, moves = [], np.empty(len(stepper), np.int64)
+        self._teacher.actor.layers.load_state_dict(self.policy.actor.layers.state_dict())
+        lessons, moves = [], torch.empty_like(stepper.everywhere)
         parts = -(-len(stepper) // settings.minibatch)
         for part in range(parts):  # every n-th game, since the games are in order of their rules
-            views = stepper.views[part::parts].copy()
-            choices = candidates(_GAME, views)
-            lessons.append(self._lesson(teacher, views, choices))
-            chosen = sample(lessons[-1].preferences.log(), self.generator).cpu().numpy()
-            moves[part::parts] = choices.moves[choices.starts[:-1] + chosen]
+            candidates = self.arena.candidates(stepper.everywhere[part::parts].contiguous())
+            lessons.append(self._lesson(candidates))
+            moves[part::parts] = candidates.at(
+                sample(lessons[-1].preferences.log(), self.generator)
+            )
         self._play(moves)
         self.num_timesteps += len(moves)
 
@@ -146,31 +148,50 @@ class WarmStartedPPO(SelfPlayPPO):
             losses.append([chance.item(), ranking.item()])
         return list(np.mean(losses[:parts], axis=0))  # of positions not yet learned from
 
-    def _lesson(self, teacher: PolicyAgent, views: Array, choices: Choices) -> Lesson:
+    def _lesson(self, candidates: Candidates) -> Lesson:
+        """The trees are grown on the host, and their leaves are judged on the device."""
+        on_device, counts = self.arena.stepper.views, candidates.counts.cpu().numpy()
+        views = on_device.take(candidates.games).numpy()
+        is_move = np.arange(candidates.moves.shape[1]) < counts[:, None]
+        choices = Choices(candidates.moves.cpu().numpy()[is_move], np.append(0, counts.cumsum()))
         forks = after_moves(states_of(views), choices)
         live = forks.nodes["ending"] == 0
         nodes, values = forks.nodes[live], forks.nodes["winners"].astype(np.float64)
         below = after_nodes(nodes)
         trees = choices.owners[forks.choices.owners][live][below.parents][below.choices.owners]
         firsts, copies = distinct(below.nodes, trees)
-        guesses = guess(teacher, below.nodes[firsts])[copies]
+        guesses = self._guess(below.nodes[firsts])[copies]
         values[live] = below.expect(best_of(below, guesses), len(nodes))
         after = best_of(forks, values)
         best = after[choices.best(after)]
 
-        decisions = Decisions.of(teacher.network.features, views, choices, self.device)
+        decisions = Decisions.of(self.policy.actor.features, on_device, candidates, self.launch)
         regrets = 1 - (after + 1e-9) / (best[choices.owners] + 1e-9)
         logits = torch.full(
             (len(views) * decisions.width,), -torch.inf, dtype=torch.float32, device=self.device
         )
         logits[decisions.places] = self._floats(-regrets / self.recipe.warm_start.temperature)
-        positions, _ = describe(teacher.network.features, views_of(nodes), Choices.none(len(nodes)))
         return Lesson(
             decisions,
             logits.view(len(views), -1).softmax(1),
-            self._floats(positions),
+            self._positions(nodes),
             self._floats(np.concatenate([best, values[live]]).clip(0, 1)),
         )
+
+    def _positions(self, nodes: Array) -> Tensor:
+        views, games = uploaded(views_of(nodes), self.launch)
+        features = self.policy.actor.features
+        return Decisions.of(features, views, Candidates.none(games), self.launch).positions
+
+    @torch.no_grad()
+    def _guess(self, nodes: Array) -> Array:
+        """Each node's chance to win by the network alone, or its result if the game is over."""
+        actor, is_live = self._teacher.actor, nodes["ending"] == 0
+        chances: Array = nodes["winners"].astype(np.float64)
+        blocks = self._positions(nodes[is_live]).split(_BLOCK[self.device.type])
+        logits = torch.cat([actor.chance_logits(actor.summarise(block)) for block in blocks])
+        chances[is_live] = logits.sigmoid().cpu().numpy()
+        return chances
 
     def _losses(self, lesson: Lesson) -> tuple[Tensor, Tensor]:
         """How far the chances and the ranking are from the lesson's, as weighted divergences."""
@@ -185,30 +206,32 @@ class WarmStartedPPO(SelfPlayPPO):
         weights = 1 / (chances + _LONG_SHOT)
         return (weights * misses).mean(), ((weights * chances)[: len(wanted)] * slips).mean()
 
-    def _play(self, moves: Array) -> None:
+    def _play(self, moves: Tensor) -> None:
         """Move in every game. A face card with no slot is mostly put back for another draw, which
         lets games reach the late positions that would otherwise be too rare to learn."""
-        stepper = self.arena.stepper
-        before, games = stepper.states.copy(), stepper.everywhere
-        chance = np.random.default_rng([self.recipe.seed, self.num_timesteps])
+        stepper, games = self.arena.stepper, self.arena.stepper.everywhere
+        states, before = stepper.states, stepper.states.take(games)
         stepper.play(games, moves)
         for _ in range(_REDRAWS):
-            games = games[stepper.states["ending"][games] == NO_SLOT]
-            stepper.states[games] = states = before[games]
-            top = CARDS - states["stock"] + (states["shown"] != NO_CARD)
-            other, decks = chance.integers(top, CARDS), stepper.states["deck"]
+            games = games[states["ending"][games] == NO_SLOT]
+            states.bytes[games] = before.bytes[games]
+            top = CARDS - states["stock"][games].long() + (states["shown"][games] != NO_CARD)
+            chance = torch.rand(
+                len(games), generator=self.generator, dtype=torch.float64, device=self.device
+            )
+            other, decks = top + (chance * (CARDS - top)).long(), states["deck"]
             decks[games, top], decks[games, other] = decks[games, other], decks[games, top]
             stepper.play(games, moves[games])
-        stepper.deal(np.flatnonzero(stepper.over))
+        self._redeal(stepper.everywhere)
 
     def _play_forced_removals(self) -> None:
-        stepper = self.arena.stepper
-        games = stepper.everywhere
-        while len(games := games[stepper.views["removing"][games] != 0]):
-            choices = candidates(_GAME, stepper.views[games])
-            games = games[forced := choices.counts == 1]
-            stepper.play(games, choices.firsts[forced])
-            stepper.deal(games[stepper.states["ending"][games] != 0])
+        games = self.arena.stepper.everywhere
+        while len(games := games[self.arena.stepper.views["removing"][games] != 0]):
+            games = self.arena.play_forced(self.arena.candidates(games))
+            self._redeal(games)
+
+    def _redeal(self, games: Tensor) -> None:
+        self.arena.stepper.deal(games[self.arena.stepper.states["ending"][games] != 0])
 
     def _floats(self, array: Array) -> Tensor:
-        return self._on_device(array.astype(np.float32, copy=False))
+        return torch.from_numpy(array).to(self.device, torch.float32)

@@ -41,7 +41,7 @@ def _tensors(model: SelfPlayPPO) -> dict[str, torch.Tensor]:
         tensors |= snapshot.actor.layers.state_dict(prefix=f"snapshot{i}.")
     for kind in ("states", "tables", "views"):
         # Field by field, so that the file does not depend on how the records are packed.
-        records: Array = getattr(model.arena.stepper, kind)
+        records: Array = getattr(model.arena.stepper.host, kind)
         for field in records.dtype.names or ():
             tensors[f"{kind}.{field}"] = torch.from_numpy(records[field])
     return tensors
@@ -58,6 +58,7 @@ def check_size(model: SelfPlayPPO) -> None:
 
 
 def save(path: Path, model: SelfPlayPPO, progress: Progress) -> None:
+    model.arena.stepper.download()
     arrays = {name: tensor.cpu().numpy() for name, tensor in _tensors(model).items()}
     arrays["generator"] = model.generator.get_state().numpy()
     header = {
@@ -73,7 +74,7 @@ def save(path: Path, model: SelfPlayPPO, progress: Progress) -> None:
 
 def restore(path: Path, model: SelfPlayPPO) -> Progress:
     arrays, header = read_tensors(path, FORMAT, VERSION)
-    lineups = model.arena.stepper.tables["lineup"].copy()
+    lineups = model.arena.stepper.host.tables["lineup"].copy()
     try:
         migrate(arrays, header)
         for name, tensor in _tensors(model).items():
@@ -81,8 +82,9 @@ def restore(path: Path, model: SelfPlayPPO) -> Progress:
                 raise FormatError(f"{path} does not fit the run's recipe at {brief(name)}")
             tensor.copy_(torch.from_numpy(np.array(arrays[name])).reshape(tensor.shape))
         # A game that waited for an opponent who has left the recipe would wait for ever.
-        if not np.array_equal(lineups, model.arena.stepper.tables["lineup"]):
+        if not np.array_equal(lineups, model.arena.stepper.host.tables["lineup"]):
             raise FormatError(f"{path} does not fit the run's recipe: its opponents differ")
+        model.arena.stepper.upload()
         model.num_timesteps, model._n_updates = int(header["steps"]), int(header["updates"])
         if header["device"] == model.device.type:
             model.generator.set_state(torch.from_numpy(np.array(arrays["generator"])))

@@ -1,19 +1,20 @@
 """Periodic evaluation during a run, which also chooses the best weights."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
-
 import kc_eval
+from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.network import Network
-from kc_agents.policy.weights import load_network
 from kc_env.core.agent import BatchAgent
+from kc_env.kernels.launchers import Launcher
+from kc_eval import Estimate
 from kc_training.learner.lineups import Agents, Contest, contests
-from kc_training.learner.opponents import TorchAgent, on_device
+from kc_training.learner.opponents import on_device
 from kc_training.recipes.recipe import BEST, Recipe
+from kc_training.runs.contests import share_on_device
 
 # Far from the seeds that people type, so that `kc eval` never meets the deals that chose.
 _SEED = 2**62 + 0x6B696E6773
@@ -53,33 +54,37 @@ def options_of(contest: Contest) -> dict[str, Any]:
 
 
 class Judge:
-    def __init__(self, recipe: Recipe, agents: Agents, device: torch.device) -> None:
-        self.recipe, self.device = recipe, device
+    def __init__(self, recipe: Recipe, agents: Agents, launch: Launcher) -> None:
+        self.recipe, self.launch = recipe, launch
         self.contests = main_contests(recipe)
         self.opponents: dict[str, BatchAgent | None] = {"none": None}
         if recipe.game != "solitaire":
-            self.opponents = {
-                name: None if name == BEST else on_device(agents[name], device)
-                for name in recipe.evaluation.opponents
-            }
+            names = recipe.evaluation.opponents
+            self.opponents = {name: None if name == BEST else agents[name] for name in names}
 
     def scores(self, network: Network, steps: int, best: Path) -> Iterator[Score]:
         """`best` is where the best weights so far are, if there are any yet."""
-        agent = TorchAgent(network, self.device)
+        agent, deals = PolicyAgent(network), self.recipe.evaluation.deals
         for name, opponent in self.opponents.items():
             seed = _SEED
             if name == BEST:
                 if not best.exists():
                     continue
-                opponent = TorchAgent(load_network(best), self.device, BEST)
+                opponent = PolicyAgent.load(best, name=BEST)
                 seed += steps  # new deals, or weights that the deals favoured would stay the best
             for contest in self.contests:
-                deals = self.recipe.evaluation.deals
-                found = kc_eval.evaluate(
-                    agent, opponent, deals=deals, seed=seed, **options_of(contest)
-                )
-                figures = found.share, found.low, found.high, found.games
-                yield Score(name, contest.target, contest.rules.seats, *figures)
+                found, seats = self._share(agent, opponent, contest, seed), contest.rules.seats
+                yield Score(name, contest.target, seats, *astuple(found), deals * seats)
+
+    def _share(
+        self, agent: BatchAgent, opponent: BatchAgent | None, contest: Contest, seed: int
+    ) -> Estimate:
+        deals, launch = self.recipe.evaluation.deals, self.launch
+        if launch.device.type == "cpu":  # where NumPy is quicker over an evaluation's last games
+            found = kc_eval.evaluate(agent, opponent, deals=deals, seed=seed, **options_of(contest))
+            return Estimate(found.share, found.low, found.high)
+        opponent = opponent and on_device(opponent, launch)
+        return share_on_device(on_device(agent, launch), opponent, contest, deals, seed, launch)
 
     def verdict(self, scores: list[Score], best_score: float) -> tuple[bool, float]:
         """Whether these weights become the best, and the score for later ones to beat."""

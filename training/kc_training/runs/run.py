@@ -39,9 +39,9 @@ class Run(BaseCallback):
     ) -> None:
         super().__init__()
         self.recipe = recipe
-        self.judge = Judge(recipe, agents, device)
         learner = WarmStartedPPO if recipe.warm_start.share else SelfPlayPPO
         self.model = learner(recipe, agents, device, self.progress, start)
+        self.judge = Judge(recipe, agents, self.model.launch)
         checkpoint.check_size(self.model)
         self.so_far = checkpoint.Progress()
         self.interrupted = False

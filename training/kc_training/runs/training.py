@@ -66,7 +66,7 @@ def train(
     init = None if init is None else path_text("init", init)
     flags = {"minutes": minutes, "steps": steps, "seed": seed, "init": init}
     changes = {**(overrides or {}), **{k: value for k, value in flags.items() if value is not None}}
-    callbacks, where = _listed(callback), choose_device(device)
+    callbacks, (where, why_no_gpu) = _listed(callback), choose_device(device)
     folder = None if out is None else RunFolder.at(path_text("out", out))
     if resume:
         if folder is None:
@@ -87,6 +87,10 @@ def train(
     agents = load_agents(chosen)
     if chosen.init and not (folder and folder.checkpoint.exists()):
         agents |= {chosen.init: starting_agent(chosen.init, chosen.game)}
+    if why_no_gpu:
+        on_stderr(quiet=not progress).print(
+            printable(f"Using the CPU: {why_no_gpu}"), soft_wrap=True
+        )
     return run_recipe(
         chosen, agents, folder or folder_for, resume, where, threads, callbacks, progress
     )

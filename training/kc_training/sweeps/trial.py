@@ -101,7 +101,7 @@ def work(
     done = False
     while not done:
         recipe, pause = Recipe.load(folder.recipe), _Pause(job.until, job.recipe.checkpoint_seconds)
-        where = choose_device(device)
+        where = choose_device(device).device
         training = run_recipe(recipe, agents, folder, True, where, threads, [pause], progress=False)
         if done := not training.interrupted:
             folder.add_score(Score(_share(job, scratch, agents), training.steps, training.minutes))

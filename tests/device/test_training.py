@@ -1,0 +1,101 @@
+"""Training and evaluation on a device. Each test that takes `device` also runs on a GPU."""
+
+from dataclasses import astuple
+
+import pytest
+import torch
+
+import kc_agents
+import kc_eval
+import kc_training
+from kc_env import OptionError
+from kc_env.cross.view import CrossRules
+from kc_env.device import choosing
+from kc_env.kernels.launchers import Launcher
+from kc_env.solitaire.view import SolitaireRules
+from kc_training.learner import hardware, trial_run
+from kc_training.learner.lineups import Contest
+from kc_training.learner.opponents import on_device
+from kc_training.runs.contests import share_on_device
+from kc_training.runs.judging import options_of
+
+SMALL = {"ppo.games": 32, "ppo.rollout": 4, "evaluation.deals": 2, "ppo.critic_warmup": 0}
+
+
+@pytest.mark.parametrize(
+    ("contest", "opponent"),
+    [
+        (Contest(CrossRules(3), None), "heuristic"),
+        (Contest(CrossRules(plays="forced"), 10), "ppo-v1"),
+        (Contest(CrossRules(), None), "medium"),  # which is asked on the host
+        (Contest(SolitaireRules(), None), None),
+    ],
+)
+def test_an_evaluation_on_the_device_gives_the_hosts_share(launch, contest, opponent):
+    agent = kc_agents.load("ppo-v1", contest.rules.game)
+    opponent = opponent and kc_agents.load(opponent)
+    wanted = kc_eval.evaluate(agent, opponent, deals=40, seed=7, workers=1, **options_of(contest))
+    players = (each and on_device(each, launch) for each in (agent, opponent))
+    found = share_on_device(*players, contest, 40, 7, launch)
+    assert 0 < wanted.share < 1
+    assert astuple(found) == pytest.approx((wanted.share, wanted.low, wanted.high))
+
+
+def test_the_first_steps_are_those_of_the_cpu(launch):
+    assert trial_run.disagreement(launch) is None
+
+
+class Careless(Launcher):
+    def __call__(self, loop, count, *arguments, cost=1):
+        super().__call__(loop, count, *arguments)
+        if loop.py_func.__name__ == "fill":
+            arguments[-1][-1, 0] += 0.5
+
+
+class Broken(Launcher):
+    def __call__(self, *_, **__):
+        raise RuntimeError("no kernel image")
+
+
+@pytest.mark.parametrize(
+    ("kind", "cause"),
+    [(Careless, "first steps of the cross game differ"), (Broken, "RuntimeError: no kernel image")],
+)
+def test_auto_falls_back_from_a_gpu_that_plays_wrongly(kind, cause, monkeypatch, tmp_path, capsys):
+    monkeypatch.setattr(hardware, "missing_for_cuda", lambda: None)
+    monkeypatch.setattr(hardware, "valid_device", lambda _: torch.device("cpu"))
+    monkeypatch.setattr(hardware, "Launcher", kind)
+    kc_training.train(out=tmp_path / "run", steps=1, overrides=SMALL)
+    said = capsys.readouterr().err
+    assert "Using the CPU: the GPU's" in said
+    assert cause in said
+
+
+@pytest.mark.parametrize(
+    ("has_gpu", "cause"),
+    [(False, "torch finds no CUDA device"), (True, r"pip install 'kings-corner-rl\[cuda\]'")],
+)
+def test_cuda_says_what_is_missing(has_gpu, cause, monkeypatch, tmp_path):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: has_gpu)
+    monkeypatch.setattr(choosing, "find_spec", lambda _: None)
+    with pytest.raises(OptionError, match=cause):
+        kc_training.train(out=tmp_path / "run", device="cuda")
+    assert hardware.choose_device("auto").device.type == "cpu"
+
+
+def test_a_run_too_large_for_the_device_says_so(monkeypatch, tmp_path):
+    def exhausted(*_, **__):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(Launcher, "empty", exhausted)
+    with pytest.raises(OptionError, match=r"too little memory: lower ppo\.games"):
+        kc_training.train(out=tmp_path / "run", steps=1, overrides=SMALL, device="cpu")
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("recipe", ["quick", "selfplay", "matches", "solitaire", "exploit"])
+def test_a_run_resumes_on_either_kind_of_device(recipe, tmp_path):
+    options = {"out": tmp_path / "run", "progress": False}
+    kc_training.train(recipe, steps=200, overrides=SMALL, device="cuda", **options)
+    for steps, device in ((1000, "cpu"), (2000, "cuda")):
+        assert kc_training.train(steps=steps, resume=True, device=device, **options).steps >= steps

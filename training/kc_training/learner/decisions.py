@@ -1,0 +1,108 @@
+"""Candidate moves and their features, made on the learner's device by the agents' own kernels."""
+
+from types import ModuleType
+from typing import NamedTuple, Self
+
+import torch
+from torch import Tensor
+
+from kc_agents.policy.choices import MOST_CANDIDATES
+from kc_agents.policy.features.versions import CANDIDATES, FeatureSet
+from kc_env.kernels.jit import Array, kernel, kernel_maker
+from kc_env.kernels.launchers import Launcher, Loop
+from kc_env.kernels.records import Records
+from kc_env.kernels.simd import scratch
+
+_FEATURE_COST = 12  # in steps of a game
+
+
+@kernel_maker
+def _lister(game: ModuleType) -> Loop:
+    @kernel
+    def list_moves(
+        first: int, stop: int, views: Array, games: Array, moves: Array, counts: Array
+    ) -> None:
+        found = scratch()
+        for j in range(first, stop):
+            counts[j] = game.candidates(views[games[j]], found)
+            for place in range(counts[j]):
+                moves[j, place] = found[place]
+
+    return list_moves
+
+
+@kernel_maker
+def _filler(features: ModuleType) -> Loop:
+    @kernel
+    def fill(
+        first: int,
+        stop: int,
+        views: Array,
+        games: Array,
+        moves: Array,
+        starts: Array,
+        positions: Array,
+        rows: Array,
+    ) -> None:
+        for j in range(first, stop):
+            own_rows = rows[starts[j] : starts[j + 1]]
+            positions[j] = 0  # here, so that each row is in the cache when it is filled
+            own_rows[:] = 0
+            features.describe(views[games[j]], moves[j, : len(own_rows)], positions[j], own_rows)
+
+    return fill
+
+
+class Candidates(NamedTuple):
+    """For each of `games`, a row of `moves` whose first `counts` entries are its candidates."""
+
+    games: Tensor
+    moves: Tensor
+    counts: Tensor
+
+    @classmethod
+    def of(cls, game: str, views: Records, games: Tensor, launch: Launcher) -> Self:
+        moves = launch.empty(len(games), MOST_CANDIDATES, dtype=torch.int64)
+        counts = torch.empty_like(games)
+        launch(_lister(CANDIDATES[game]), len(games), views, games, moves, counts)
+        return cls(games, moves[:, : int(counts.max()) if len(games) else 1], counts)
+
+    @classmethod
+    def none(cls, games: Tensor) -> Self:
+        """No move in any of these games, for when only their positions are wanted."""
+        return cls(games, games.new_empty(len(games), 1), torch.zeros_like(games))
+
+    def select(self, keep: Tensor) -> Self:
+        kept = keep.nonzero()[:, 0]
+        return type(self)(*(tensor.index_select(0, kept) for tensor in self))
+
+    def at(self, places: Tensor) -> Tensor:
+        """Each game's move at this place among its candidates."""
+        return self.moves.gather(1, places[:, None])[:, 0]
+
+
+class Decisions(NamedTuple):
+    """The features of positions, and of their candidate moves."""
+
+    positions: Tensor
+    rows: Tensor
+    owners: Tensor
+    """For each row, the position that it belongs to."""
+    places: Tensor
+    """Where each row goes in a flattened table of `width` candidates for each position."""
+    width: int
+
+    @classmethod
+    def of(
+        cls, features: FeatureSet, views: Records, candidates: Candidates, launch: Launcher
+    ) -> Self:
+        games, moves, counts = candidates
+        starts = torch.cat([counts.new_zeros(1), counts.cumsum(0)])
+        total, width = int(starts[-1]), moves.shape[1]
+        positions = launch.empty(len(games), features.position.size)
+        rows = launch.empty(total, features.move.size)
+        arguments = views, games, moves.contiguous(), starts, positions, rows
+        launch(_filler(features.kernels), len(games), *arguments, cost=_FEATURE_COST)
+        owners = torch.repeat_interleave(counts, output_size=total)
+        places = owners * width + torch.arange(total, device=launch.device) - starts[owners]
+        return cls(positions, rows, owners, places, width)
