@@ -2,8 +2,8 @@
 
     python eval/benchmarks/coach_times.py [--hints 100] [--reviews 4]
 
-Hints are timed in a running process, as in `kc play`, with the rest of the suggested turn. Large
-hands come from a seat that never plays. The last rows are whole commands, with Python's start.
+Hints are timed in a running process, as in `kc play`, with the rest of the suggested turn. The
+largest hands come from seats that never play. The last rows are whole commands, with their start.
 """
 
 import argparse
@@ -19,12 +19,12 @@ from itertools import count, islice
 from typing import Any
 
 import kc_agents
-import kc_env
+from kc_agents.policy.choices import candidates
 from kc_env import CrossGame, Record, SolitaireGame
 from kc_env.core.game import Game
 from kc_env.core.position import View
 
-LARGE_HAND = 30
+LEVELS = ("heuristic", "ppo")  # one that needs an estimate for its chance, and one with its own
 
 
 def played(game: Game[Any, Any], players: Sequence[str]) -> Record:
@@ -50,24 +50,19 @@ def views_of(record: Record) -> Iterator[View[Any]]:
         game.play(move)
 
 
-def hoarded() -> Iterator[Record]:
-    """Games in which both seats pass until the stock is gone: no game deals a larger hand."""
+def hoarded(players: int, stock: int) -> Iterator[CrossGame]:
+    """Games in which every seat has passed until the stock is so small: none has larger hands."""
     for seed in count():
-        game = CrossGame(seed=seed)
-        while game.view().stock_size:
+        game = CrossGame(players, seed=seed)
+        while game.view().stock_size > stock:
             game.play("end")
-        yield played(game, ["ppo", "ppo"])
+        yield game
 
 
-def large_hands(opponents: Sequence[int]) -> Iterator[View[Any]]:
-    """Typed positions with a hand of 30 cards, more than any game deals."""
-    for seed in count():
-        deck = CrossGame(seed=seed).deck
-        hand, sides = deck[:LARGE_HAND], deck[LARGE_HAND : LARGE_HAND + 3 + seed % 2]
-        lines = [f"{side}: {card}" for side, card in zip("NESW", sides, strict=False)]
-        held = opponents or [len(deck) - len(hand) - len(sides)]
-        lines += [f"hand: {' '.join(hand)}", f"opponents: {' '.join(map(str, held))}"]
-        yield kc_env.parse_position("\n".join(lines))
+def large_hands(players: int, stock: int) -> Iterator[View[Any]]:
+    """Those of the `hoarded` hands that have to be searched, since they cannot go out."""
+    views = (game.view() for game in hoarded(players, stock))
+    return (view for view in views if candidates("cross", view.array).counts[0] > 1)
 
 
 def sampled(records: Iterator[Record]) -> Iterator[View[Any]]:
@@ -101,28 +96,36 @@ def main() -> None:
     positions = {
         "2 players": sampled(cross_games(2)),
         "4 players": sampled(cross_games(4)),
-        "30 cards, 2 players": large_hands([7]),
-        "30 cards, 4 players": large_hands([5, 5, 5]),
-        "30 cards, no stock": large_hands([]),
+        "the largest hands, 2 players": large_hands(2, stock=1),
+        "the largest hands, 4 players": large_hands(4, stock=1),
+        "the largest hands, no stock": large_hands(2, stock=0),
         "solitaire": sampled(won_solitaires()),
     }
-    for view in (CrossGame(seed=1).view(), next(large_hands([])), SolitaireGame(seed=0).view()):
+    for view in (
+        CrossGame(seed=1).view(),
+        next(large_hands(2, stock=0)),
+        SolitaireGame(seed=0).view(),
+    ):
         kc_agents.advise("expert", view)  # loads the kernels, off the clock
     for name, views in positions.items() if options.hints else ():
         expert = kc_agents.load("expert", "solitaire" if name == "solitaire" else "cross")
         jobs = [partial(kc_agents.advise, expert, view) for view in islice(views, options.hints)]
         report(f"A hint, {name}", jobs)
+    for name in LEVELS if options.hints else ():
+        hint = partial(kc_agents.advise, kc_agents.load(name), estimate=True)
+        views = islice(sampled(cross_games(4)), options.hints)
+        report(f"A hint from `{name}`, 4 players", [partial(hint, view) for view in views])
     games = {
         "2 players": cross_games(2),
         "4 players": cross_games(4),
-        "the largest hands": hoarded(),
+        "the largest hands": (played(game, ["ppo", "ppo"]) for game in hoarded(2, stock=0)),
         "a won solitaire": won_solitaires(),
     }
     for name, records in games.items() if options.reviews else ():
         texts = [record.to_json() for record in islice(records, options.reviews)]
         report(f"`kc review`, {name}", [partial(kc, "review", given=text) for text in texts])
     if options.hints:
-        typed = "hand: 10H 9C 3D 2C\nN: JS\nE: 6D 5S\nS: 8H\nW: 4D\nNW: KH QC\nopponents: 9"
+        typed = "hand: 10H 9C 3D 2C\nN: JS\nE: 6D 5S\nS: 8H\nW: 4D\nNW: KH..6C\nopponents: 9"
         report("`kc hint`", [partial(kc, "hint", given=typed)] * 3)
 
 

@@ -1,10 +1,10 @@
 """The expert against brute force at going out, and against a redeal of the cards it cannot see.
 
-    python eval/benchmarks/going_out.py [--positions 10000] [--redeals 500]
+    python eval/benchmarks/going_out.py [--policy ppo] [--positions 10000] [--redeals 500]
 
-The positions come from games of `ppo`, `heuristic`, `patient` and `random` under every set of
-rules. It exits 1 if the expert misses a way out, takes a longer one, or claims one that is not
-there, or if a redeal changes its move.
+The positions come from games of the policy, `heuristic`, `patient` and `random` under every set of
+rules, and half of them have a match's scores. It exits 1 if the expert misses a way out, takes a
+longer one, or claims one that is not there, or if a redeal changes its move.
 """
 
 import argparse
@@ -22,20 +22,21 @@ from kc_env.core.bits import highest, lowest, members
 from kc_env.core.cards import CARDS
 from kc_env.cross import rules
 from kc_env.cross.rules import CORNERS, END, MOVES, PILES, WENT_OUT, legal_moves, move_cards
-from kc_env.cross.view import CrossRules
+from kc_env.cross.totals import TARGET
+from kc_env.cross.view import DRAW, KINGS_RULE, PLAYS_RULE, CrossRules
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
 from kc_env.kernels.streams import mix
 
-RULES = [CrossRules(*r) for r in product((2, 3, 4), ("start", "end"), ("optional", "forced"))]
-PLAYERS = ("ppo", "heuristic", "patient", "random")
+RULES = [CrossRules(*options) for options in product((2, 3, 4), DRAW, KINGS_RULE, PLAYS_RULE)]
+BOTS = ("heuristic", "patient", "random")
 
 
-def positions(count: int, chance: np.random.Generator) -> Array:
+def positions(policy: BatchAgent, count: int, chance: np.random.Generator) -> Array:
     """States from anywhere in a game. A third are from its last five moves, where ways out are."""
-    stepper = Stepper([(Lineup(r, [None] * r.seats), 1 + count // 60) for r in RULES])
+    stepper = Stepper([(Lineup(r, [None] * r.seats), 1 + count // 120) for r in RULES])
     stepper.deal(stepper.everywhere, streams.evaluation_seeds(0, len(stepper)))
-    agents = [kc_agents.load(name) for name in PLAYERS]
+    agents = [policy, *map(kc_agents.load, BOTS)]
     seated = chance.integers(len(agents), size=(len(stepper), rules.MAX_SEATS))
     states, owners = [], []
     while len(games := np.flatnonzero(~stepper.over)):
@@ -50,6 +51,10 @@ def positions(count: int, chance: np.random.Generator) -> Array:
     late = chance.choice(np.flatnonzero(is_late), count // 3, replace=False)
     early = chance.choice(np.flatnonzero(~is_late), count - len(late), replace=False)
     picked: Array = np.concatenate(states)[chance.permutation([*late, *early])]
+    in_match = picked[::2]
+    is_seated = np.arange(rules.MAX_SEATS) < in_match["players"][:, None]
+    in_match["scores"] = is_seated * chance.integers(TARGET, size=is_seated.shape)
+    in_match["target"] = TARGET
     return picked
 
 
@@ -113,10 +118,12 @@ def redealt(states: Array, chance: np.random.Generator) -> Array:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--policy", default="ppo", help="a name, a run folder or a weights file")
     parser.add_argument("--positions", type=int, default=10_000)
     parser.add_argument("--redeals", type=int, default=500)
     options, chance = parser.parse_args(), np.random.default_rng(0)
-    expert, states = kc_agents.load("expert"), positions(options.positions, chance)
+    expert = kc_agents.Expert(policy=options.policy)
+    states = positions(expert.policy, options.positions, chance)
     views = views_of(states)
     fewest = np.array([brute_force(views[i : i + 1]) for i in range(len(views))])
     can = fewest > 0

@@ -1,9 +1,14 @@
-"""How the shipped policy plays the cross game, and what it loses when a habit is taken from it.
+"""How a policy plays the cross game, and what it loses when a habit is taken from it.
 
-python eval/benchmarks/strategy.py --games 12000
+    python eval/benchmarks/strategy.py [--agent ppo] [--games 12000]
+    python eval/benchmarks/strategy.py --match 25 --games 3000
+    python eval/benchmarks/strategy.py --plays forced
+
+With `--match`, shares are of matches, and the other figures count every game of them.
 """
 
 import argparse
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
@@ -11,79 +16,114 @@ import numpy as np
 import kc_agents
 import kc_eval
 from kc_agents.policy.choices import candidates
+from kc_agents.search.cross.match import as_single_games
 from kc_env import BatchAgent
 from kc_env.batch.players import Bot, ask
 from kc_env.batch.stepper import Lineup, Stepper
-from kc_env.core.cards import CARDS, KINGS
-from kc_env.cross.rules import END, PILES
+from kc_env.core.cards import CARDS, KING, KINGS
+from kc_env.cross.rules import BLOCKED, END, PILES
 from kc_env.cross.scoring import KING_PENALTY
-from kc_env.cross.view import CrossRules
+from kc_env.cross.view import KINGS_RULE, PLAYS_RULE, CrossRules
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
 
 SIZES = (2, 3, 4)
-Rule = Callable[[Array, Array, Array], Array]
-"""From views, the policy's moves and the heuristic's, the moves to make."""
+Habit = Callable[[BatchAgent, Array, Array], Array]
+"""From the policy, views and seeds, the moves to make."""
 
 
 class Altered(BatchAgent):
-    """The policy with a rule laid over it. It still goes out whenever it can."""
+    """The policy with a habit laid over it. It still goes out whenever it can."""
 
-    def __init__(self, policy: BatchAgent, rule: Rule) -> None:
-        self.policy, self.rule = policy, rule
+    def __init__(self, policy: BatchAgent, habit: Habit) -> None:
+        self.policy, self.habit = policy, habit
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
-        own, greedy = (
-            agent.choose_batch(views, seeds) for agent in (self.policy, Bot("heuristic"))
-        )
-        return np.where(candidates("cross", views).counts > 1, self.rule(views, own, greedy), own)
+        choices = candidates("cross", views)
+        return np.where(choices.counts > 1, self.habit(self.policy, views, seeds), choices.firsts)
 
 
-RULES: dict[str, Rule] = {
-    "plays everything at once": lambda views, own, greedy: greedy,
-    "plays its kings at once": lambda views, own, greedy: np.where(
-        views["hand"] & KINGS, greedy, own
-    ),
-    "plays everything once the stock is gone": lambda views, own, greedy: np.where(
-        views["stock"], own, greedy
-    ),
-    "plays nothing while there is a stock": lambda views, own, greedy: np.where(
-        views["stock"], END, own
-    ),
-    "plays nothing, ever": lambda views, own, greedy: np.full(len(views), END),
-}
-
-
-def self_play(policy: BatchAgent, rules: CrossRules, games: int) -> list[float]:
-    """Blocked games, seat 0's share, playable turns passed with a stock, and early king plays."""
-    stepper = Stepper([(Lineup(rules, [None] * rules.players), games)])
-    live = stepper.everywhere
-    stepper.deal(live, streams.evaluation_seeds(0, games))
-    passed = chances = kings_played = kings_held = 0
-    while len(live := live[~stepper.over[live]]):
-        views, seeds = stepper.views[live], stepper.tables["move_stream"][live]
-        moves = ask(policy, views, seeds)
-        choosing = (candidates("cross", views).counts > 1) & (views["stock"] > 0)
-        opening = choosing & (views["has_played"] == 0)
-        chances += opening.sum()
-        passed += (opening & (moves == END)).sum()
-        kings_played += (choosing & (moves // PILES >= CARDS - 4) & (moves // PILES < CARDS)).sum()
-        kings_held += ((views["stock"] > 0) & (moves == END) & (views["hand"] & KINGS > 0)).sum()
-        stepper.play(live, moves)
-    blocked = (stepper.states["ending"] == stepper.spec.kernels.BLOCKED).mean()
-    first = stepper.shares(stepper.everywhere)[:, 0].mean()
-    return [blocked, first, passed / chances, kings_played / (kings_played + kings_held)]
-
-
-def penalties(agent: BatchAgent, players: int, games: int) -> float:
-    """The match points that an agent is left with after a game against the heuristic."""
-    stepper = Stepper(
-        [(Lineup(CrossRules(players), [agent, *["heuristic"] * (players - 1)]), games)]
+def greedy(where: Callable[[Array], object]) -> Habit:
+    """Make the heuristic's moves in these views."""
+    return lambda policy, views, seeds: np.where(
+        np.asarray(where(views)),
+        Bot("heuristic").choose_batch(views, seeds),
+        policy.choose_batch(views, seeds),
     )
+
+
+def passing(where: Callable[[Array], object]) -> Habit:
+    return lambda policy, views, seeds: np.where(
+        np.asarray(where(views)), END, policy.choose_batch(views, seeds)
+    )
+
+
+def habits(plays: str, in_match: bool) -> dict[str, Habit]:
+    found = {
+        "plays everything at once": greedy(lambda views: True),
+        "plays its kings at once": greedy(lambda views: views["hand"] & KINGS),
+        "plays everything once the stock is gone": greedy(lambda views: views["stock"] == 0),
+    }
+    if plays == "optional":
+        found["plays nothing while there is a stock"] = passing(lambda views: views["stock"])
+        found["plays nothing, ever"] = passing(lambda views: True)
+    if in_match:
+        found["ignores the scores"] = lambda policy, views, seeds: policy.choose_batch(
+            as_single_games(views), seeds
+        )
+    return found
+
+
+def penalties(hands: Array) -> Array:
+    points: Array = np.bitwise_count(hands) + (KING_PENALTY - 1) * np.bitwise_count(hands & KINGS)
+    return points
+
+
+def self_play(
+    policy: BatchAgent, rules: CrossRules, episodes: int, target: int | None
+) -> list[str]:
+    """The cells of the first table, with the policy in every seat."""
+    stepper = Stepper([(Lineup(rules, [None] * rules.players, target=target), episodes)])
+    stepper.whole_matches = False
+    live, count = stepper.everywhere, Counter[str]()
+    stepper.deal(live, streams.evaluation_seeds(0, episodes))
+    while len(live):
+        views = stepper.views[live]
+        moves = ask(policy, views, stepper.tables["move_stream"][live])
+        has_stock, is_end = views["stock"] > 0, moves == END
+        is_choice = (candidates("cross", views).counts > 1) & has_stock
+        is_first = is_choice & (views["has_played"] == 0)
+        is_king = (moves // PILES >= 4 * KING) & (moves // PILES < CARDS)
+        count["turns"] += is_first.sum()
+        count["passed"] += (is_first & is_end).sum()
+        count["kings played"] += (is_choice & is_king).sum()
+        count["kings held"] += (has_stock & is_end & (views["hand"] & KINGS > 0)).sum()
+        stepper.play(live, moves)
+
+        ended = live[stepper.over[live]]
+        count["games"] += len(ended)
+        count["blocked"] += (stepper.states["ending"][ended] == BLOCKED).sum()
+        count["points"] += penalties(stepper.states["hands"][ended]).sum()
+        if target:
+            stepper.next_games(ended[stepper.tables["winners"][ended] == 0])
+        live = live[~stepper.over[live]]
+    return [
+        f"{count['blocked'] / count['games']:.1%}",
+        f"{stepper.shares(stepper.everywhere)[:, 0].mean():.1%}",
+        f"{count['passed'] / count['turns']:.1%}",
+        f"{count['kings played'] / (count['kings played'] + count['kings held']):.1%}",
+        f"{count['points'] / count['games'] / rules.players:.1f}",
+        f"{count['games'] / episodes:.1f}",
+    ]
+
+
+def mean_penalty(agent: BatchAgent, rules: CrossRules, games: int, target: int | None) -> float:
+    """The points that an agent is left with against the heuristic, after a match's first game."""
+    lineup = Lineup(rules, [agent, *["heuristic"] * (rules.players - 1)], target=target)
+    stepper = Stepper([(lineup, games)])
+    stepper.whole_matches = False
     stepper.deal(stepper.everywhere, streams.evaluation_seeds(0, games))
-    hands = stepper.views["hand"]
-    kings = np.bitwise_count(hands & KINGS).mean()
-    return float(np.bitwise_count(hands).mean() + (KING_PENALTY - 1) * kings)
+    return float(penalties(stepper.views["hand"]).mean())
 
 
 def row(*cells: object) -> None:
@@ -91,33 +131,37 @@ def row(*cells: object) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--agent", default="ppo")
-    parser.add_argument("--games", type=int, default=12_000, help="for each figure")
-    args = parser.parse_args()
-    policy = kc_agents.load(args.agent)
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--agent", default="ppo", help="a name, a run folder or a weights file")
+    parser.add_argument("--games", type=int, default=12_000, help="or matches, for each figure")
+    parser.add_argument("--match", type=int, help="play matches to this many points")
+    parser.add_argument("--plays", choices=PLAYS_RULE, default="optional")
+    options = parser.parse_args()
+    policy, games = kc_agents.load(options.agent), options.games
+    plays, target = options.plays, options.match
 
-    row("Players", "`kings`", "Blocked", "Seat 0's share", "Turns passed", "Kings played")
+    figures = "Blocked", "Seat 0's share", "Turns passed", "Kings played", "Points a game"
+    row("Players", "`kings`", *figures, "Games an episode")
     for players in SIZES:
-        for kings in ("optional", "forced"):
-            figures = self_play(policy, CrossRules(players, kings=kings), args.games)
-            row(players, kings, *(f"{figure:.1%}" for figure in figures))
+        for kings in KINGS_RULE if plays == "optional" else KINGS_RULE[:1]:  # a king has a place
+            rules = CrossRules(players, kings=kings, plays=plays)
+            row(players, kings, *self_play(policy, rules, games, target))
 
-    row(
-        "The policy, but it",
-        *(f"against {who}, {n}" for who in ("itself", "heuristic") for n in SIZES),
-    )
-    for name, rule in RULES.items():
+    opponents: dict[str, BatchAgent] = {"itself": policy, "heuristic": Bot("heuristic")}
+    row("The policy, but it", *(f"against {name}, {n}" for name in opponents for n in SIZES))
+    for name, habit in habits(plays, bool(target)).items():
+        altered = Altered(policy, habit)
         results = (
-            kc_eval.evaluate(Altered(policy, rule), opponent, players=n, deals=args.games // n)
-            for opponent in (policy, "heuristic")
+            kc_eval.evaluate(altered, other, match=target, players=n, plays=plays, deals=games // n)
+            for other in opponents.values()
             for n in SIZES
         )
         row(name, *(f"{result.share:.1%}" for result in results))
 
     row("Penalty points a game", *SIZES)
-    for agent in (policy, Bot("heuristic")):
-        row(agent.name, *(f"{penalties(agent, n, args.games):.1f}" for n in SIZES))
+    for agent in opponents.values():
+        means = (mean_penalty(agent, CrossRules(n, plays=plays), games, target) for n in SIZES)
+        row(agent.name, *(f"{mean:.1f}" for mean in means))
 
 
 if __name__ == "__main__":

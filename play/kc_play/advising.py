@@ -11,7 +11,10 @@ from typing import Any
 from kc_agents import Advice, Review, ReviewedMove
 from kc_agents.coach.review import STANDARD_ERRORS
 from kc_agents.search.appraisal import LEAST_DOUBT
+from kc_env import Record
+from kc_env.core.errors import printable
 from kc_env.core.position import View
+from kc_env.cross.view import CrossView
 from kc_play.words import counted, listed
 
 VERSION = 1
@@ -42,10 +45,20 @@ def percent(chance: float) -> str:
     return f"{min(max(chance, LEAST_DOUBT), 1 - LEAST_DOUBT):.1%}"
 
 
+def goal(for_match: bool) -> str:
+    """What a chance is of, to follow "the chance to"."""
+    return "win the match" if for_match else "win"
+
+
 def advice_as_text(advice: Advice, agent: str) -> str:
     width = max(len(str(ranked.move)) for ranked in advice.moves)
     has_chances = any(ranked.chance is not None for ranked in advice.moves)
-    lines = [f"{agent} suggests: {', '.join(map(str, advice.turn))}", ""]
+    lines = [f"{printable(agent)} suggests: {', '.join(map(str, advice.turn))}"]
+    if advice.for_match:
+        lines.append(
+            "It plays for the match" + ", and each chance is to win that" * has_chances + "."
+        )
+    lines.append("")
     for ranked in advice.moves:
         chance = "" if ranked.chance is None else percent(ranked.chance)
         lines.append(f"  {ranked.move!s:{width}}  {chance:>{5 * has_chances}}  {ranked.reason}")
@@ -58,6 +71,7 @@ def advice_as_dict(advice: Advice, view: View[Any], agent: str) -> dict[str, Any
         "version": VERSION,
         "game": view.game,
         "rules": view.rules.to_dict(),
+        **(_match_as_dict(view, advice.for_match) if isinstance(view, CrossView) else {}),
         "agent": agent,
         "turn": list(map(str, advice.turn)),
         "moves": [
@@ -73,16 +87,25 @@ def review_as_dict(review: Review) -> dict[str, Any]:
         "version": VERSION,
         "game": review.record.game,
         "rules": review.record.rules.to_dict(),
+        **_match_as_dict(review.record, review.for_match),
         "seat": review.seat,
         "outcome": review.outcome and asdict(review.outcome),
-        "moves": list(map(_move_as_dict, review.moves)),
-        "mistakes": list(map(_move_as_dict, review.mistakes)),
+        "moves": [_move_as_dict(review, judged) for judged in review.moves],
+        "mistakes": [_move_as_dict(review, judged) for judged in review.mistakes],
     }
 
 
-def _move_as_dict(judged: ReviewedMove) -> dict[str, Any]:
+def _match_as_dict(game: CrossView | Record, for_match: bool) -> dict[str, Any]:
+    """The keys that only a game of a match has."""
+    if game.scores is None:
+        return {}
+    return {"scores": list(game.scores), "target": game.target, "for_match": for_match}
+
+
+def _move_as_dict(review: Review, judged: ReviewedMove) -> dict[str, Any]:
     return {
         "number": judged.number,
+        "own_number": review.own_number(judged),
         "move": str(judged.move),
         "chance": judged.chance,
         "best": str(judged.best),
@@ -108,18 +131,16 @@ def review_as_text(review: Review, plain: bool = False) -> str:
     if not review.moves:
         return "\n".join(lines)
     if plain:
-        lines.append(_course(review.moves))
+        lines.append(_course(review))
     else:
-        lines += ["The chance to win after each, on what could be seen then:", ""]
-        lines += [*_graph(review.moves, _WIDTH - _MARGIN), ""]
+        lines.append(
+            f"The chance to {goal(review.for_match)} after each, on what could be seen then:"
+        )
+        lines += ["", *_graph(review.moves, _WIDTH - _MARGIN), ""]
     if not review.mistakes:
         lines += wrapped("No move lost more than the estimate's own noise.")
     for judged in review.mistakes[:_MISTAKES_SHOWN]:
-        doubt = f" (give or take {100 * STANDARD_ERRORS * judged.noise:.1f})" * bool(judged.noise)
-        lines += wrapped(
-            f"Move {judged.number}: {judged.move} cost {100 * judged.loss:.1f} points{doubt}, "
-            f"from {percent(judged.best_chance)} to {percent(judged.chance)}."
-        )
+        lines += wrapped(_mistake(review, judged))
         lines += wrapped(f"Better was {judged.best}: it {judged.reason}.", "  ")
     if (more := len(review.mistakes) - _MISTAKES_SHOWN) > 0:
         lines += wrapped(f"And {counted(more, 'smaller mistake')}; kc review --json lists all.")
@@ -134,12 +155,22 @@ def _result(review: Review) -> str:
     return "won" if len(review.outcome.winners) == 1 else "drew"
 
 
-def _course(moves: Sequence[ReviewedMove]) -> str:
+def _mistake(review: Review, judged: ReviewedMove) -> str:
+    unit = "percentage points" if review.record.target else "points"  # a match has its own points
+    doubt = f" (give or take {100 * STANDARD_ERRORS * judged.noise:.1f})" if judged.noise else ""
+    return (
+        f"Move {review.own_number(judged)}: {judged.move} cost {100 * judged.loss:.1f} {unit}"
+        f"{doubt}, from {percent(judged.best_chance)} to {percent(judged.chance)}."
+    )
+
+
+def _course(review: Review) -> str:
     """The graph in words: its ends, its peak and its trough."""
-    by_chance = attrgetter("chance")
+    moves, by_chance = review.moves, attrgetter("chance")
     told = {moves[0], max(moves, key=by_chance), min(moves, key=by_chance), moves[-1]}
-    points = [f"{percent(m.chance)} after move {m.number}" for m in moves if m in told]
-    return f"On what could be seen then, the chance to win was {listed(points)}."
+    points = [f"{percent(m.chance)} after move {review.own_number(m)}" for m in moves if m in told]
+    chance = f"the chance to {goal(review.for_match)}"
+    return f"On what could be seen then, {chance} was {listed(points)}."
 
 
 def _graph(moves: Sequence[ReviewedMove], room: int) -> list[str]:
@@ -157,6 +188,6 @@ def _graph(moves: Sequence[ReviewedMove], room: int) -> list[str]:
         for row in reversed(range(_ROWS))
     ]
     marks = "".join(" ^"[any(judged.is_mistake for judged in span)] for span in spans)
-    numbers = "".join(f"{span[0].number:<8}" for span in spans[: max(1, columns - 3) : 8])
+    numbers = "".join(f"{start + 1:<8}" for start in starts[: max(1, columns - 3) : 8])
     lines += [" " * _MARGIN + marks] * ("^" in marks) + [f"{'move':{_MARGIN}}{numbers}"]
     return [line.rstrip() for line in lines]

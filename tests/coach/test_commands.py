@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from evaluating import write_weights
 from kc_play import advising
 from playing import finish, sit
 
@@ -61,6 +62,23 @@ def test_a_file_as_windows_saves_it_or_a_pipe_gives_the_clean_result(kc, tmp_pat
 def test_bad_input_exits_2_with_one_line(kc, arguments, stdin, cause):
     status, out, err = kc(*arguments, stdin=stdin)
     assert (status, out) == (2, "") and cause in err and err.count("\n") == 1
+
+
+def test_an_escape_code_in_a_name_stays_text(kc, tmp_path):
+    weights = write_weights(tmp_path / "\x1b[31mred.safetensors")
+    status, out, _ = kc("hint", POSITION, "--agent", weights)
+    assert status == 0 and out.startswith("\\x1b[31mred suggests")
+    for command in ("hint", "review"):
+        (path := tmp_path / "\x1b[2J.txt").write_text("hand: 9C 9C")
+        status, _, err = kc(command, path)
+        assert status == 2 and "\\x1b[2J" in err and "\x1b" not in err
+
+
+def test_a_hint_under_forced_plays_never_offers_to_hold_back(kc):
+    status, out, _ = kc("hint", "-", "--json", stdin=POSITION.read_bytes() + b"\nplays: forced")
+    hint = json.loads(out)
+    assert (status, hint["rules"]["plays"]) == (0, "forced")
+    assert "end" not in [ranked["move"] for ranked in hint["moves"]]
 
 
 def test_a_review_as_json_from_a_file_or_a_pipe(kc):

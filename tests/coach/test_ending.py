@@ -4,12 +4,14 @@ import random
 from functools import cache
 
 import numpy as np
+import pytest
 
 import oracle
 from kc_agents import Expert, advise
 from kc_agents.search.cross.ending import UNSOLVED, solve
 from kc_agents.search.cross.hidden import deal_hidden
-from kc_agents.search.cross.search import _solve_moves, quick_move
+from kc_agents.search.cross.proofs import _solve_moves
+from kc_agents.search.cross.search import quick_move
 from kc_env import CrossMove, CrossView
 from kc_env.core.cards import FULL_DECK
 from kc_env.cross.rules import STATE
@@ -35,12 +37,17 @@ def share_after(model, move, known):
     return share(then, known) if then.seat == model.seat else 1 - share(then, known)
 
 
+@pytest.fixture(params=["optional", "forced"], ids="plays={}".format)
+def endings(request):
+    return made_up_endings(request.param)
+
+
 @cache
-def endings():
+def made_up_endings(plays):
     """Oracles with a few cards in each hand and all the others on the piles, and their values."""
     chance, found = random.Random(0), []
     while len(found) < 150:
-        model = oracle.Cross(oracle.DECK, kings=chance.choice(("optional", "forced")))
+        model = oracle.Cross(oracle.DECK, kings=chance.choice(("optional", "forced")), plays=plays)
         suits = [chance.sample("SC", 2) + chance.sample("HD", 2) for _ in oracle.RANKS]
         runs = [
             [rank + suits[i][run ^ i % 2 * 2] for i, rank in enumerate(reversed(oracle.RANKS))]
@@ -69,6 +76,7 @@ def view_at(model):
     twin.piles, twin.hands = model.piles, [model.hand, model.hands[1 - model.seat]]
     array = view_of(twin).array
     array["kings_forced"], array["has_played"] = model.kings == "forced", model.acted
+    array["plays_forced"] = model.plays == "forced"
     array["idle"] = 0 if model.acted else model.idle_turns
     return CrossView(array)
 
@@ -77,26 +85,27 @@ def state_of(model):
     return deal_hidden(view_at(model).array, range(1))[0]
 
 
-def test_an_ending_has_one_deal():
-    for model, _ in endings():
+def test_an_ending_has_one_deal(endings):
+    for model, _ in endings:
         (state,) = state_of(model)
         assert state.dtype == STATE and not state["stock"]
         assert state["hands"][:2].tolist() == [card_set(hand) for hand in model.hands]
         assert state["hands"].sum() + state["piles"].sum() == FULL_DECK
 
 
-def test_the_solver_agrees_with_minimax_or_says_that_it_ran_out():
-    states = np.concatenate([state_of(model) for model, _ in endings()])
-    truth = np.array([share(*ending) for ending in endings()])
-    assert set(truth) == {0, 0.5, 1}
+def test_the_solver_agrees_with_minimax_or_says_that_it_ran_out(endings):
+    states = np.concatenate([state_of(model) for model, _ in endings])
+    truth = np.array([share(*ending) for ending in endings])
+    # Forced plays never block: the highest card that is held always has a place.
+    assert set(truth) == ({0, 1} if endings[0][0].plays == "forced" else {0, 0.5, 1})
     assert solve(states, 100_000).tolist() == truth.tolist()
     hurried = solve(states, 10)
     assert (hurried == UNSOLVED).any() and ((hurried == UNSOLVED) | (hurried == truth)).all()
 
 
-def test_every_move_gets_its_exact_chance_and_a_best_one_is_made(untrained):
+def test_every_move_gets_its_exact_chance_and_a_best_one_is_made(untrained, endings):
     expert = Expert(policy=untrained)
-    for model, known in endings()[::2]:
+    for model, known in endings[::2]:
         view = view_at(model)
         advice = advise(expert, view)
         for ranked in advice.moves:
@@ -106,18 +115,19 @@ def test_every_move_gets_its_exact_chance_and_a_best_one_is_made(untrained):
                 assert words not in ranked.reason or value == meant
         assert advice.moves[0].chance == share(model, known)
         assert advice.moves[0].move == expert.choose(view)
-        if share(model, known) == 1:
-            quick = CrossMove(quick_move(untrained, view.array, expert.count))
-            assert share_after(model, str(quick), known) == 1
+        quick = CrossMove(quick_move(untrained, view.array, expert.count))
+        assert share_after(model, str(quick), known) == share(model, known)
 
 
-def test_a_move_that_is_proved_to_lose_gives_way_to_one_that_is_unsolved(untrained, monkeypatch):
+def test_a_move_that_is_proved_to_lose_gives_way_to_one_that_is_unsolved(
+    untrained, endings, monkeypatch
+):
     def only_losses(states, moves, nodes):
         values = _solve_moves(states, moves, nodes)
         return np.where(values == 0, 0, UNSOLVED)
 
-    monkeypatch.setattr("kc_agents.search.cross.search._solve_moves", only_losses)
+    monkeypatch.setattr("kc_agents.search.cross.proofs._solve_moves", only_losses)
     expert = Expert(policy=untrained)
-    for model, known in endings():
+    for model, known in endings:
         if share(model, known):
             assert share_after(model, str(expert.choose(view_at(model))), known) > 0

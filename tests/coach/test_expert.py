@@ -10,30 +10,46 @@ import oracle
 from kc_agents import Expert
 from kc_agents.policy.choices import candidates
 from kc_agents.search.appraisal import LEAST_DOUBT
-from kc_agents.search.cross import search
+from kc_agents.search.cross.calibration import sharpen, sharpness
 from kc_agents.search.cross.hidden import deal_hidden
-from kc_env import AgentError, CrossGame, OptionError, SolitaireGame, parse_position
+from kc_env import (
+    AgentError,
+    CrossGame,
+    IllegalMoveError,
+    OptionError,
+    SolitaireGame,
+    parse_position,
+)
 from kc_env.core.cards import CARDS, FULL_DECK, KINGS
 from kc_env.cross import rules as kernels
 from kc_env.cross.going_out import can_go_out
+from kc_env.cross.view import CrossRules
 from kc_env.kernels import streams
-from tables import ALL_RULES, CROSS_RULES, label, live_views, new_game, walk
+from tables import ALL_RULES, CROSS_RULES, label, live_views, new_game, new_oracle, walk
+
+FORCED_PLAYS = [
+    CrossRules(2, plays="forced"),
+    CrossRules(3, "end", plays="forced"),
+    CrossRules(4, plays="forced"),
+]
 
 
 @pytest.fixture(scope="module")
 def views():
-    return live_views(CROSS_RULES, range(1, 3))[::12].copy()
+    return live_views(CROSS_RULES + FORCED_PLAYS, range(1, 3))[::12].copy()
 
 
 def unseen_by(model):
     if isinstance(model, oracle.Solitaire):
         return [card for card in model.stock if card != model.shown]
     held = [card for hand in model.hands if hand is not model.hand for card in hand]
+    if model.plays == "forced":  # another hand would have had to play other cards
+        return model.stock
     # Under forced kings, a seat that held one could not have ended its turn.
     return [c for c in held + model.stock if model.kings == "optional" or not oracle.is_king(c)]
 
 
-@pytest.mark.parametrize("rules", ALL_RULES, ids=label)
+@pytest.mark.parametrize("rules", ALL_RULES + FORCED_PLAYS, ids=label)
 def test_redealing_the_hidden_cards_never_changes_the_choice(rules):
     game, chance, tried = new_game(rules, seed=4), random.Random(0), 0
     one, other = (Expert(rules.game, count=8) for _ in range(2))
@@ -70,10 +86,47 @@ def test_every_unseen_card_is_as_likely_to_be_held_by_a_seat_that_has_not_moved(
 
 
 def test_a_seat_that_has_moved_is_dealt_no_way_out_and_no_forced_king():
-    view = parse_position("hand: 2S 2C\nN: 9S\nE: 7H\nS: 5C\nW: JD\nopponents: 1\nkings: forced")
+    view = parse_position(
+        "hand: 2S 2C\nN: 9S\nE: 7H\nS: 5C..3C\nW: JD..3D\nNW: KH..10S\nopponents: 1\nkings: forced"
+    )
     hands = deal_hidden(view.array, range(300))[0]["hands"][:, 1]
     assert len(set(hands)) > 20 and not (hands & KINGS).any()
     assert not any(can_go_out(hand, view.array["piles"][0]) for hand in hands)
+
+
+@pytest.mark.parametrize("rules", FORCED_PLAYS[::2], ids=label)
+def test_under_forced_plays_the_last_seat_to_move_is_dealt_no_card_with_a_place(rules):
+    game, checked = new_game(rules, seed=6), 0
+    for model in walk(game, seed=1):
+        if len(game.moves) > 12 and not (model.over or model.acted):
+            view, last = game.view().array, (model.seat - 1) % rules.players
+            for hand in deal_hidden(view, range(20))[0]["hands"][:, last]:
+                assert not kernels.with_a_place(hand, view["piles"][0])
+            checked += 1
+    assert checked > 3
+
+
+@pytest.mark.parametrize("rules", FORCED_PLAYS, ids=label)
+def test_under_forced_plays_the_expert_plays_whole_games_by_the_rules(untrained, rules):
+    expert, game = Expert(count=2, policy=untrained), new_game(rules, seed=2)
+    model = new_oracle(game)
+    while not model.over:
+        model.play(str(game.play(expert.choose(game.view()))))
+    assert game.outcome.winners == tuple(model.winners)
+
+
+@pytest.mark.parametrize("game", ["cross", "solitaire"])
+def test_arrays_that_are_no_batch_of_live_views_are_refused(game):
+    rules = next(rules for rules in ALL_RULES if rules.game == game)
+    expert, finished = Expert(game, count=1), new_game(rules, seed=1)
+    live, seeds = live_views([rules], [1])[:3], streams.spawn(0, 3)
+    list(walk(finished, seed=1))
+    with pytest.raises(OptionError, match="seed"):
+        expert.choose_batch(live, seeds[:1])
+    with pytest.raises(OptionError):
+        expert.choose_batch(np.zeros(3), seeds)
+    with pytest.raises(IllegalMoveError, match="over"):
+        expert.choose_batch(finished.view().array, seeds[:1])
 
 
 def test_the_quick_search_for_a_move_finds_the_best_of_the_full_one(untrained, views):
@@ -82,7 +135,10 @@ def test_the_quick_search_for_a_move_finds_the_best_of_the_full_one(untrained, v
     choices = candidates("cross", views)
     found = expert.appraise(views, choices)
     best = choices.best(found.scores)
-    assert choices.moves[best].tolist() == expert.choose_batch(views, views["hand"]).tolist()
+    assert (
+        choices.moves[best].tolist()
+        == expert.choose_batch(views, streams.spawn(0, len(views))).tolist()
+    )
     assert (found.chances <= found.chances[best][choices.owners]).all()
     estimates = found.chances[found.noise > 0]
     assert np.mean((estimates >= LEAST_DOUBT) & (estimates <= 1 - LEAST_DOUBT)) > 0.98
@@ -90,7 +146,7 @@ def test_the_quick_search_for_a_move_finds_the_best_of_the_full_one(untrained, v
 
 def test_a_sure_win_by_blocking_is_taken_and_is_the_only_certainty(untrained):
     view = parse_position(
-        "hand: 2S 7D\nN: 8C\nE: AS\nS: AC\nW: AH\nopponents: 23 23\nidle: 2\nplayed: no"
+        "hand: 2S 7D\nN: 8C\nE: AS\nS: AC\nW: AH\nNW: KS..4H\nNE: KH QS\nopponents: 17 17\nidle: 2"
     )
     best, *others = kc_agents.advise(Expert(policy=untrained), view).moves
     assert (str(best.move), best.chance) == ("end", 1)
@@ -100,14 +156,15 @@ def test_a_sure_win_by_blocking_is_taken_and_is_the_only_certainty(untrained):
 @pytest.mark.parametrize(("players", "sharper"), [(2, 0.801), (3, 0.811), (4, 0.793)])
 def test_a_lead_counts_for_more_and_an_even_share_stays(players, sharper):
     given = np.array([LEAST_DOUBT, 1 / players, 0.75, 1 - LEAST_DOUBT])
-    chances, _ = search._sharpen(given, np.zeros(4), np.full(4, players))
+    sizes = np.full(4, players)
+    chances = sharpen(given, sizes, sharpness(kc_agents.load("ppo-v1"), False, sizes))
     assert chances == pytest.approx([LEAST_DOUBT, 1 / players, sharper, 1 - LEAST_DOUBT], abs=5e-4)
 
 
 def test_the_calibration_benchmark_pairs_each_chance_with_its_own_seat(benchmark_script, untrained):
     seeds = streams.evaluation_seeds(0, 12)
     play = benchmark_script("calibration").play
-    said, got = play(Expert(count=2, policy=untrained), CROSS_RULES[0], seeds, throughout=False)
+    said, got = play(Expert(count=2, policy=untrained), CROSS_RULES[0], seeds)[:2]
     games, tenths = np.nonzero(~np.isnan(said))
     assert len(games) > 12 and (abs(10 * said[games, tenths] - tenths - 0.5) <= 0.5).all()
     is_proved = (said == 0) | (said == 1)

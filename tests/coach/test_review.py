@@ -8,7 +8,7 @@ import pytest
 from kc_agents import Expert, Review, ReviewedMove, review
 from kc_agents.policy.choices import candidates
 from kc_env import CrossGame, OptionError, Record
-from kc_play.advising import review_as_text
+from kc_play.advising import review_as_dict, review_as_text
 from tables import CROSS_RULES, live_views
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -55,6 +55,14 @@ def test_a_review_judges_each_of_the_seats_moves(game):
         assert move.best in move.view.legal_moves() and 0 <= move.chance <= move.best_chance <= 1
         assert move.best != move.move or not move.loss
     assert found.moves[-1].chance == 1
+
+
+def test_players_are_shown_the_numbers_of_their_own_moves():
+    found = review_of(judged(5, 0.5, 0.5, 0.01), judged(9, 0.2, 0.5, 0.01), judged(14, 0.6, 0.6, 0))
+    drawn, plain = review_as_text(found), review_as_text(found, plain=True)
+    assert "move  1\n" in drawn and "Move 2: end cost" in drawn and "60.0% after move 3" in plain
+    (mistake,) = review_as_dict(found)["mistakes"]
+    assert (mistake["number"], mistake["own_number"]) == (9, 2)
 
 
 def test_a_review_knows_nothing_that_the_player_could_not_see():

@@ -2,8 +2,11 @@
 
 import random
 
+import pytest
+
 import oracle
 from kc_agents import Expert, advise
+from kc_env import CrossView
 from layouts import after, crowded, view_of
 
 
@@ -22,29 +25,37 @@ def fewest_moves(model):
     return None
 
 
-def layouts(count):
+def view_at(model):
+    array = view_of(model).array
+    array["plays_forced"] = model.plays == "forced"
+    return CrossView(array)
+
+
+def layouts(count, plays="optional"):
     chance = random.Random(1)
     for _ in range(count):
         model = crowded(chance, chance.randint(1, 5))
         model.hands[1] = [None]  # only its size is in the view
+        model.plays = plays
         yield model
 
 
-def test_the_expert_goes_out_whenever_it_can_and_by_the_shortest_way(untrained):
+@pytest.mark.parametrize("plays", ["optional", "forced"])
+def test_the_expert_goes_out_whenever_it_can_and_by_the_shortest_way(untrained, plays):
     expert, lengths = Expert(count=1, policy=untrained), []
-    for model in layouts(150):
+    for model in layouts(150, plays):
         if fewest := fewest_moves(model):
             lengths.append(fewest - len(model.hand))
             for _ in range(fewest):
-                model.play(str(expert.choose(view_of(model))))
+                model.play(str(expert.choose(view_at(model))))
             assert model.winners == [0]
     assert len(lengths) > 50 and max(lengths) >= 2  # some take several pile moves
 
 
-def test_every_move_that_goes_out_says_in_how_many_and_no_other_does():
-    told = 0
+def test_every_move_that_goes_out_says_in_how_many_and_no_other_does(untrained):
+    expert, told = Expert(count=1, policy=untrained), 0
     for model in layouts(40):
-        for ranked in advise("heuristic", view_of(model)).moves:
+        for ranked in advise(expert, view_of(model)).moves:
             if str(ranked.move) == "end":
                 continue
             then = after(model, str(ranked.move))

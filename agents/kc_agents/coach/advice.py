@@ -1,28 +1,25 @@
 """Any agent's advice on a position."""
 
-from dataclasses import dataclass
-from itertools import compress
+from dataclasses import dataclass, field
 from math import inf
 from typing import Any
 
-import numpy as np
-
-from kc_agents.coach import cross, solitaire
-from kc_agents.coach.alike import as_choices, stand_ins
+from kc_agents.coach.alike import as_choices, distinct_moves, stand_ins
+from kc_agents.coach.reasons import COACHES, as_judged, is_in_match, reasons
 from kc_agents.loading.names import AgentLike, load
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates
 from kc_agents.search.agent import SearchAgent
-from kc_agents.search.appraisal import LEAST_DOUBT
+from kc_agents.search.appraisal import doubted
 from kc_agents.search.cross.search import quick_move
+from kc_agents.search.expert import Expert
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, brief
 from kc_env.core.position import Move, View
 from kc_env.cross.moves import CrossMove
 
-COACHES = {"cross": cross, "solitaire": solitaire}
-
 _LOOKED_AHEAD = 4  # moves of a turn: one of thirty would otherwise take seconds
+_SEED = 0  # of every move, so that advice asked for again in mid-turn goes on as it was shown
 
 
 @dataclass(frozen=True)
@@ -40,60 +37,94 @@ class Advice:
     """Every legal move, best first."""
     turn: tuple[Move, ...]
     """The best move and those that follow it, up to the end of the turn or the next card."""
+    for_match: bool = False
+    """Whether the scores of a match were weighed, so that each chance is to win the match."""
 
 
-def advise(agent: AgentLike, view: View[Any]) -> Advice:
+@dataclass(frozen=True)
+class _Opinion:
+    """An agent's move, and what it can say of the moves that stand in for all the legal ones."""
+
+    choice: Move
+    scores: dict[Move, float] = field(default_factory=dict)
+    chances: dict[Move, float] = field(default_factory=dict)
+    proved: dict[Move, float] = field(default_factory=dict)
+
+
+def advise(agent: AgentLike, view: View[Any], *, estimate: bool = False) -> Advice:
     """What an agent, or the one of that name, would do in a position, and why.
 
     The expert gives every move a chance. A trained policy ranks them all, and gives a chance to
-    its choice. Any other agent puts its choice first, and has no opinion of the rest.
+    its choice. Any other agent puts its choice first, and has no opinion of the rest. With
+    `estimate`, a choice that has no chance gets the expert's for the end of the turn that is shown.
     """
     if not isinstance(view, View):
         raise AgentError(f"advice needs a view, such as game.view(), not {brief(view)}")
     giver, coach = load(agent, view.game), COACHES[view.game]
     giver.check_view(view)
-    ranked = _rank(giver, view)
-    if isinstance(giver, SearchAgent) and giver.seconds is not None:  # its time is spent
-        giver = SearchAgent(giver.policy)
-    turn, then = [ranked[0].move], view
-    while (then := coach.after(then, turn[-1])) is not None:
-        if isinstance(giver, SearchAgent) and view.game == "cross" and len(turn) >= _LOOKED_AHEAD:
-            turn.append(CrossMove(quick_move(giver.policy, then.array, giver.count)))
-        else:
-            turn.append(giver.choose(then, seed=len(turn)))
-    return Advice(tuple(ranked), tuple(turn))
+    judge = _judge_for(giver) if estimate else giver
+    for_match = is_in_match(view) and getattr(judge, "plays_for_match", False)
+    judged, like, distinct = as_judged(view, for_match), stand_ins(view), distinct_moves(view)
 
-
-def _rank(agent: BatchAgent, view: View[Any]) -> list[RankedMove]:
-    coach, like = COACHES[view.game], stand_ins(view)
-    distinct = list(dict.fromkeys(like.values()))
-    scores = dict.fromkeys(distinct, 0.0)
-    chances: dict[Move, float] = {}
-    proved: dict[Move, float] = {}
-    has_choice = len(candidates(view.game, view.array).moves) > 1
-    if isinstance(agent, SearchAgent):
-        found = agent.appraise(view.array, as_choices([distinct]))
-        scores.update(zip(distinct, found.scores.tolist(), strict=True))
-        chances.update(zip(distinct, found.chances.tolist(), strict=True))
-        proved.update((move, chances[move]) for move in compress(distinct, found.noise == 0))
-        choice = max(distinct, key=scores.__getitem__) if has_choice else agent.choose(view)
-    else:
-        choice = agent.choose(view, seed=0)
-    if isinstance(agent, PolicyAgent):
-        logits, (chance,) = agent.judge(view.array, as_choices([distinct]))
-        scores.update(zip(distinct, logits.tolist(), strict=True))
-        if has_choice:  # where it has learned to judge
-            chances[like[choice]] = float(np.clip(chance, LEAST_DOUBT, 1 - LEAST_DOUBT))
-    wins = {move: count for move in distinct if (count := coach.wins_in(view, move))}
-    if isinstance(agent, SearchAgent | PolicyAgent):
+    opinion = _opinion(giver, view)
+    turn, last_view = _turn(giver, view, opinion.choice)
+    chances, chosen = opinion.chances, like[opinion.choice]
+    wins = {move: count for move in distinct if (count := coach.wins_in(judged, move))}
+    if isinstance(giver, PolicyAgent) and not for_match:
         chances |= dict.fromkeys(wins, 1.0)
+    if isinstance(judge, SearchAgent) and chosen not in chances:
+        found = judge.appraise(last_view.array, as_choices([[turn[-1]]]))
+        chances[chosen] = float(found.chances[0])
 
     def place(move: Move) -> tuple[float, ...]:
-        first = like[move]
-        is_other = move != choice, first != like[choice]
-        return *is_other, wins.get(first, inf), -scores[first], distinct.index(first)
+        own = like[move]
+        is_other = move != opinion.choice, own != chosen
+        return *is_other, wins.get(own, inf), -opinion.scores.get(own, 0), distinct.index(own)
 
-    return [
-        RankedMove(move, chances.get(like[move]), coach.reason(view, move, proved.get(like[move])))
-        for move in sorted(like, key=place)
-    ]
+    why = reasons(judged, turn, opinion.proved)
+    ranked = (RankedMove(m, chances.get(like[m]), why[m]) for m in sorted(like, key=place))
+    return Advice(tuple(ranked), tuple(turn), for_match)
+
+
+def _judge_for(agent: BatchAgent) -> SearchAgent:
+    """The search that estimates an agent's chances: over its own network, if it is one."""
+    if isinstance(agent, SearchAgent):
+        return agent
+    return SearchAgent(agent) if isinstance(agent, PolicyAgent) else Expert(agent.game)
+
+
+def _opinion(agent: BatchAgent, view: View[Any]) -> _Opinion:
+    if not isinstance(agent, SearchAgent | PolicyAgent):
+        return _Opinion(agent.choose(view, _SEED))
+    distinct, has_choice = distinct_moves(view), len(candidates(view.game, view.array).moves) > 1
+    choices = as_choices([distinct])
+
+    if isinstance(agent, SearchAgent):
+        found = agent.appraise(view.array, choices)
+        scores = dict(zip(distinct, found.scores.tolist(), strict=True))
+        chances = dict(zip(distinct, found.chances.tolist(), strict=True))
+        proved = {
+            m: chances[m] for m, noise in zip(distinct, found.noise, strict=True) if not noise
+        }
+        choice = distinct[found.scores.argmax()] if has_choice else agent.choose(view)
+        return _Opinion(choice, scores, chances, proved)
+
+    logits, chance = agent.judge(view.array, choices)
+    choice, scores = agent.choose(view, _SEED), dict(zip(distinct, logits.tolist(), strict=True))
+    if not has_choice:  # the network has not learned to judge such a position
+        return _Opinion(choice, scores)
+    return _Opinion(choice, scores, {stand_ins(view)[choice]: float(doubted(chance)[0])})
+
+
+def _turn(agent: BatchAgent, view: View[Any], first: Move) -> tuple[list[Move], View[Any]]:
+    """The agent's moves from `first` on, and the view in which it makes the last of them."""
+    if isinstance(agent, SearchAgent) and agent.seconds is not None:  # its time is spent
+        agent = SearchAgent(agent.policy)
+    turn = [first]
+    while (then := COACHES[view.game].after(view, turn[-1])) is not None:
+        view = then
+        if isinstance(agent, SearchAgent) and view.game == "cross" and len(turn) >= _LOOKED_AHEAD:
+            turn.append(CrossMove(quick_move(agent.policy, view.array, agent.count)))
+        else:
+            turn.append(agent.choose(view, _SEED))
+    return turn, view

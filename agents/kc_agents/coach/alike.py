@@ -19,6 +19,11 @@ def stand_ins(view: View[Any]) -> dict[Move, Move]:
     }
 
 
+def distinct_moves(view: View[Any]) -> list[Move]:
+    """The legal moves that stand in for all of them."""
+    return list(dict.fromkeys(stand_ins(view).values()))
+
+
 def as_choices(moves_by_view: list[list[Move]]) -> Choices:
     codes = [move.code for moves in moves_by_view for move in moves]
     return Choices(np.array(codes, np.int64), np.cumsum([0, *map(len, moves_by_view)]))

@@ -1,32 +1,29 @@
-"""What can be said of a move in the cross game from the view alone."""
+"""What can be said of a move in the cross game from the view alone.
 
-import numpy as np
+A view with a target is spoken of as a game of a match.
+"""
 
+from collections.abc import Iterator, Sequence
+
+from kc_agents.coach.cards import cards_of, counted, fewest_elsewhere, kinds
+from kc_agents.coach.facts import Facts
+from kc_agents.coach.holding import why_end
 from kc_agents.search.cross.ending import is_ending
+from kc_agents.search.cross.match import sure_winner
 from kc_agents.search.cross.way_out import NO_WAY, moves_to_go_out
-from kc_env.core.bits import highest, lowest, members, size
-from kc_env.core.cards import CARD_NAMES, CARDS, KINGS, is_red
+from kc_env.core.bits import size
+from kc_env.core.cards import CARD_NUMBERS, KING, rank_of
 from kc_env.cross.going_out import can_go_out
+from kc_env.cross.match import penalty
 from kc_env.cross.moves import CrossMove
-from kc_env.cross.rules import (
-    CORNERS,
-    FITS,
-    PILE_NAMES,
-    PILES,
-    empty_sides,
-    first_cards,
-    move_cards,
-    side_holding,
-    unseen,
-)
+from kc_env.cross.rules import CORNERS, FITS, PILE_NAMES, move_cards
+from kc_env.cross.scoring import KING_PENALTY
 from kc_env.cross.view import CrossView
-from kc_env.kernels.jit import Array
 
-_RANKS = "aces twos threes fours fives sixes sevens eights nines tens jacks queens"
-_PROOFS: dict[float | None, str] = {
-    1.0: ", and wins by force",
-    0.5: ", and draws with best play",
-    0.0: ", but loses to best play",
+_VERDICTS: dict[float | None, str] = {
+    1.0: "and wins by force",
+    0.5: "and draws with best play",
+    0.0: "but loses to best play",
 }
 
 
@@ -42,28 +39,40 @@ def after(view: CrossView, move: CrossMove) -> CrossView | None:
 
 
 def wins_in(view: CrossView, move: CrossMove) -> int | None:
-    """The fewest moves, with this one, that win in this turn whatever is hidden."""
+    """The fewest moves, with this one, that win the game in this turn whatever is hidden.
+
+    In a match only going out counts, since the winner of a blocked game pays for its hand too.
+    """
     if move.is_end:
-        return 1 if _blocks(view) and len(view.hand) < _fewest_elsewhere(view) else None
-    return None if (count := moves_to_go_out(view.array[0], move.code)) == NO_WAY else count
+        has_fewest = len(view.hand) < fewest_elsewhere(view)
+        return 1 if _blocks(view) and has_fewest and not view.target else None
+    count = moves_to_go_out(view.array[0], move.code)
+    return None if count == NO_WAY else count
 
 
-def reason(view: CrossView, move: CrossMove, proved: float | None = None) -> str:
-    """A few words on what a legal move does, all of them true of the position.
+def facts(
+    view: CrossView, move: CrossMove, sequel: Sequence[CrossMove] = (), proved: float | None = None
+) -> Facts:
+    """What a legal move does. If the rest of the turn is given as `sequel`, it holds of that too.
 
-    `proved` is its share under best play, if a search has found that.
+    `proved` is the move's share under best play, if a search has found that.
     """
     if move.is_end and _blocks(view):
-        mine, fewest = len(view.hand), _fewest_elsewhere(view)
-        result = "win" if mine < fewest else "draw" if mine == fewest else "lose"
-        return f"blocks the game, which you {result} with {_counted(mine)} to {fewest}"
-    if count := wins_in(view, move):
-        return "goes out" if count == 1 else f"goes out in {count} moves"
-    hand, piles, hidden = _cards(view)
-    if move.is_end and is_ending(view.array)[0] and can_go_out(hidden, piles):
-        return "lets the other hand go out"
-    deed = "gives up going out this turn" if can_go_out(hand, piles) else _deed(view, move)
-    return deed + _PROOFS.get(proved, "")
+        return _block(view)
+    if (count := _goes_out_in(view, move, sequel)) is not None:
+        claim = "goes out" if count == 1 else f"goes out in {count} moves"
+        return Facts([claim], _match_verdict(view, kept=0))
+    cards, piles = cards_of(view), view.array["piles"][0]
+    if move.is_end and is_ending(view.array)[0] and can_go_out(cards.unseen, piles):
+        return Facts(["lets the other hand go out"])
+
+    verdict = "" if view.target else _VERDICTS.get(proved, "")
+    if can_go_out(cards.hand, piles) and not wins_in(view, move):
+        return Facts(["gives up going out this turn"], verdict)
+    if move.is_end:
+        return Facts([why_end(view)], verdict)
+    claims = _pile_move(move, sequel) if move.source else _play(view, move, sequel)
+    return Facts([*claims, _destination(view, move)], verdict)
 
 
 def _blocks(view: CrossView) -> bool:
@@ -72,60 +81,78 @@ def _blocks(view: CrossView) -> bool:
     return is_idle and view.idle_turns + 1 == view.rules.players
 
 
-def _deed(view: CrossView, move: CrossMove) -> str:
-    if (then := after(view, move)) is None:
-        return _why_end(view)
-    return f"frees the side {move.source}" if move.source else _why_play(view, move, then)
+def _block(view: CrossView) -> Facts:
+    if view.target:
+        claim = f"blocks the game, which adds {counted(penalty(view.hand), 'point')} to your score"
+        return Facts([claim], _match_verdict(view, kept=cards_of(view).hand))
+    mine, fewest = len(view.hand), fewest_elsewhere(view)
+    result = "win" if mine < fewest else "draw" if mine == fewest else "lose"
+    return Facts([f"blocks the game, which you {result} with {counted(mine, 'card')} to {fewest}"])
 
 
-def _why_end(view: CrossView) -> str:
-    hand, piles, hidden = _cards(view)
-    fitting = _fitting(piles)
-    held = sorted(members(hand & (fitting | KINGS)), reverse=True)
-    if not empty_sides(piles) and not first_cards(piles) & (fitting | KINGS):
-        for card in held:
-            if FITS[card] & hidden & ~fitting:
-                return f"keeps the {_kinds(lowest(FITS[card]))} blocked"
-    if held:
-        return f"holds back {' '.join(CARD_NAMES[card] for card in held[:3])}"
-    return "is the only move" if len(view.legal_moves()) == 1 else "leaves the table as it is"
+def _match_verdict(view: CrossView, kept: int) -> str:
+    winner = sure_winner(view.array[0], kept) if view.target else None
+    if winner is None:
+        return ""
+    return "and wins the match" if winner == view.seat else "but loses the match"
 
 
-def _why_play(view: CrossView, move: CrossMove, then: CrossView) -> str:
-    card, pile = divmod(move.code, PILES)
-    (_, before, _), (hand, piles, hidden) = _cards(view), _cards(then)
-    opened, closed = _fitting(piles) & ~_fitting(before), _fitting(before) & ~_fitting(piles)
-    if opened & first_cards(piles):
-        side = PILE_NAMES[side_holding(piles, highest(opened & first_cards(piles)))]
-        return f"lets {side} move onto it, which frees a side"
-    if opened & hand:
-        return f"makes a place for your {CARD_NAMES[lowest(opened & hand)]}"
-    if closed & hidden and not empty_sides(piles):
-        return f"leaves no pile for the {_kinds(lowest(closed))}"
-    if not before[pile] and pile >= CORNERS and not empty_sides(piles):
-        return "fills the last empty side"
-    if not FITS[card] & hidden:
-        return "sheds a card on which no unseen card fits"
-    return f"leaves you {_counted(size(hand))} to {_fewest_elsewhere(view)}"
+def _goes_out_in(view: CrossView, move: CrossMove, sequel: Sequence[CrossMove]) -> int | None:
+    """A turn that is shown goes out in its own moves or not at all, whatever a better one could."""
+    if sequel:
+        return None if sequel[-1].is_end else 1 + len(sequel)
+    return None if move.is_end else wins_in(view, move)
 
 
-def _cards(view: CrossView) -> tuple[int, Array, int]:
-    """The hand, the piles and the unseen cards."""
-    return int(view.array["hand"][0]), view.array["piles"][0], unseen(view.array[0])
+def _last_view(view: CrossView, moves: Sequence[CrossMove]) -> CrossView:
+    """The view after these moves, short of an `end`."""
+    for move in moves:
+        view = after(view, move) or view
+    return view
 
 
-def _fitting(piles: Array) -> int:
-    """The cards that fit the top of some pile."""
-    return int(np.bitwise_or.reduce(FITS[[lowest(pile) for pile in piles]]))
+def _pile_move(move: CrossMove, sequel: Sequence[CrossMove]) -> Iterator[str]:
+    filler = next((later.card for later in sequel if later.target == move.source), None)
+    yield f"frees the side {move.source}" + (f" for your {filler}" if filler else "")
 
 
-def _fewest_elsewhere(view: CrossView) -> int:
-    return min(CARDS if seat == view.seat else held for seat, held in enumerate(view.hand_sizes))
+def _play(view: CrossView, move: CrossMove, sequel: Sequence[CrossMove]) -> Iterator[str]:
+    """The claims of a play. One about the table must still hold once the sequel has been played."""
+    card, next_view = str(move.card), _last_view(view, [move])
+    before, then, last = map(cards_of, (view, next_view, _last_view(next_view, sequel)))
+    opened = then.fitting & ~before.fitting
+    closed = before.fitting & ~then.fitting & ~last.fitting
+    is_full = not (then.has_empty_side or last.has_empty_side)
+
+    if opened:
+        yield from _followers(next_view, move, sequel)
+    if view.target and rank_of(card) == KING:
+        yield f"sheds a king, worth {KING_PENALTY} points"
+    if closed & last.unseen and is_full:
+        yield f"leaves no pile for the {kinds(closed)}"
+    if before.has_empty_side and is_full:
+        yield "fills the last empty side"
+    if not FITS[CARD_NUMBERS[card]] & last.unseen:
+        yield f"sheds {card}, which no unseen card fits"
+    count = f"leaves you {counted(size(last.hand), 'card')} to {fewest_elsewhere(view)}"
+    yield count if last.hand == then.hand else f"starts a turn that {count}"
+    if opened & last.fitting & last.unseen:
+        yield f"opens a pile to the {kinds(opened)}"
 
 
-def _kinds(card: int) -> str:
-    return f"{'red' if is_red(CARD_NAMES[card]) else 'black'} {_RANKS.split()[card >> 2]}"
+def _followers(then: CrossView, play: CrossMove, sequel: Sequence[CrossMove]) -> Iterator[str]:
+    """What can go on a card just played. With a sequel, only what it goes on to put there."""
+    onto = [move for move in then.legal_moves() if move.target == play.target]
+    if sequel:
+        first = next((later for later in sequel if later.target == play.target), None)
+        onto = [move for move in onto if move == first]
+    yield from (f"lets {move.source} move onto it, freeing a side" for move in onto if move.source)
+    yield from (f"makes a place for your {move.card}" for move in onto if move.card)
 
 
-def _counted(cards: int) -> str:
-    return f"{cards} card{'s' * (cards != 1)}"
+def _destination(view: CrossView, move: CrossMove) -> str:
+    """The plainest claim of all, which no unlike move from the same hand or side can make."""
+    if pile := view.piles[str(move.target)]:
+        return f"covers {pile[-1]}"
+    place = "corner" if move.target in PILE_NAMES[:CORNERS] else "side"
+    return f"starts a {place} with {move.card or view.piles[str(move.source)][0]}"

@@ -1,15 +1,15 @@
 """The review of a game: one seat's chance to win as it went, and the moves that cost the most."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from kc_agents.coach.advice import COACHES
-from kc_agents.coach.alike import as_choices, stand_ins
-from kc_agents.loading.names import load
-from kc_agents.policy.agent import PolicyAgent
-from kc_agents.search.agent import SearchAgent
+from kc_agents.coach.alike import as_choices, distinct_moves, stand_ins
+from kc_agents.coach.reasons import COACHES, as_judged, reasons
+from kc_agents.loading.names import AgentLike
+from kc_agents.search.appraisal import Appraisal
+from kc_agents.search.expert import Expert
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import whole_number
 from kc_env.core.position import Move, Outcome, View
@@ -53,6 +53,12 @@ class Review:
     """None if the game was left unfinished."""
     moves: tuple[ReviewedMove, ...]
     """Every move that the seat made, in order."""
+    for_match: bool = False
+    """Whether the scores of a match were weighed, so that each chance is to win the match."""
+
+    def own_number(self, move: ReviewedMove) -> int:
+        """A move's place among the seat's own, from 1, which is how a player counts."""
+        return [each.number for each in self.moves].index(move.number) + 1
 
     @property
     def mistakes(self) -> tuple[ReviewedMove, ...]:
@@ -60,56 +66,62 @@ class Review:
         return tuple(sorted((m for m in self.moves if m.is_mistake), key=lambda m: -m.loss))
 
 
-def review(record: Record, seat: int | None = None, *, count: int | None = None) -> Review:
+class _Made(NamedTuple):
+    number: int
+    view: View[Any]
+    move: Move
+
+
+def review(
+    record: Record, seat: int | None = None, *, count: int | None = None, policy: AgentLike = "ppo"
+) -> Review:
     """Have the expert judge a seat's moves: by default, the record's own seat, or else seat 0.
 
-    `count` is the expert's budget for each move.
+    `count` is the expert's budget for each move, and `policy` the trained agent that guides it.
     """
     if not isinstance(record, Record):
         raise OptionError(f"a review needs a record, such as game.record(), not {brief(record)}")
     seat = (record.seat or 0) if seat is None else seat
     seat = whole_number("seat", seat, 0, record.rules.seats - 1)
-    policy = load("ppo", record.game)
-    assert isinstance(policy, PolicyAgent)
-    expert = SearchAgent(policy, count=count)
+    expert = Expert(record.game, count=count, policy=policy)
     if count is None:
         expert.count *= _EFFORT
     game, made = record.replay(0), []
     for number, move in enumerate(record.replay().moves, start=1):
         if game.seat == seat:
-            made.append((number, game.view(), move))
+            made.append(_Made(number, game.view(), move))
         game.play(move)
-    return Review(record=record, seat=seat, outcome=game.outcome, moves=_judge(expert, made))
+    for_match = record.target is not None and expert.plays_for_match
+    moves = _judge_all(expert, made, for_match) if made else ()
+    return Review(record=record, seat=seat, outcome=game.outcome, moves=moves, for_match=for_match)
 
 
-def _judge(
-    expert: SearchAgent, made: list[tuple[int, View[Any], Move]]
-) -> tuple[ReviewedMove, ...]:
-    if not made:
-        return ()
-    likes = [stand_ins(view) for _, view, _ in made]
-    distinct = [list(dict.fromkeys(like.values())) for like in likes]
-    choices = as_choices(distinct)
-    found = expert.appraise(np.concatenate([view.array for _, view, _ in made]), choices)
-    judged = []
-    for (number, view, move), like, moves, first, best in zip(
-        made, likes, distinct, choices.starts, choices.best(found.scores), strict=False
-    ):
-        own, coach = first + moves.index(like[move]), COACHES[view.game]
-        wins = {other: count for other in moves if (count := coach.wins_in(view, other))}
-        better = min(wins, key=wins.__getitem__, default=moves[best - first])
-        better, chance = move if better == like[move] else better, float(found.chances[best])
-        proved = chance if found.noise[best] == 0 else None
-        judged.append(
-            ReviewedMove(
-                number=number,
-                view=view,
-                move=move,
-                chance=float(found.chances[own]),
-                best=better,
-                best_chance=chance,
-                reason=coach.reason(view, better, proved),
-                noise=float(found.noise[own]),
-            )
-        )
-    return tuple(judged)
+def _judge_all(expert: Expert, made: list[_Made], for_match: bool) -> tuple[ReviewedMove, ...]:
+    """Search all the positions as one batch."""
+    choices = as_choices([distinct_moves(each.view) for each in made])
+    found = expert.appraise(np.concatenate([each.view.array for each in made]), choices)
+    by_view = np.split(np.stack(found), choices.starts[1:-1], axis=1)
+    return tuple(
+        _judge(each, Appraisal(*own), for_match) for each, own in zip(made, by_view, strict=True)
+    )
+
+
+def _judge(made: _Made, found: Appraisal, for_match: bool) -> ReviewedMove:
+    view = as_judged(made.view, for_match)
+    like, moves = stand_ins(view), distinct_moves(view)
+    own, best = moves.index(like[made.move]), int(found.scores.argmax())
+    wins = {move: count for move in moves if (count := COACHES[view.game].wins_in(view, move))}
+    better = min(wins, key=wins.__getitem__) if wins else moves[best]  # the quickest of the wins
+    proved = {better: float(found.chances[best])} if found.noise[best] == 0 else {}
+    if better == like[made.move]:
+        better = made.move
+    return ReviewedMove(
+        number=made.number,
+        view=made.view,
+        move=made.move,
+        chance=float(found.chances[own]),
+        best=better,
+        best_chance=float(found.chances[best]),
+        reason=reasons(view, [better], proved)[better],
+        noise=float(found.noise[own]),
+    )

@@ -1,9 +1,11 @@
 """What can be said of a move in the solitaire from the view alone."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
+from kc_agents.coach.facts import Facts
 from kc_agents.search.solitaire.tree import states_of
 from kc_env.core.bits import size
 from kc_env.core.cards import CARDS, JACK, RANKS, TEN, rank_of
@@ -29,39 +31,58 @@ def wins_in(view: SolitaireView, move: SolitaireMove) -> int | None:
     return 1 if _played(view, move)["winners"] else None
 
 
-def reason(view: SolitaireView, move: SolitaireMove, proved: float | None = None) -> str:
-    """A few words on what a legal move does, all of them true of the position.
+def facts(
+    view: SolitaireView,
+    move: SolitaireMove,
+    sequel: Sequence[SolitaireMove] = (),
+    proved: float | None = None,
+) -> Facts:
+    """What a legal move does. All of it holds whichever removals follow as its `sequel`.
 
-    `proved` is its chance under best play, if a search has found that exactly.
+    `proved` is the move's chance under best play, if a search has found that exactly.
     """
     state = _played(view, move)
     if state["winners"]:
-        return "wins the game"
+        return Facts(["wins the game"])
     if state["ending"] == rules.NOTHING_TO_REMOVE:
-        return "fills the board, with nothing to remove"
-    return "makes the win certain" if proved == 1 else _deed(view, move, state)
-
-
-def _deed(view: SolitaireView, move: SolitaireMove, state: Struct) -> str:
+        return Facts(["fills the board, with nothing to remove"])
     if move.is_end:
-        return "leaves the other removals for later"
-    zones = [int(ZONE_OF[SLOT_NAMES.index(slot)]) for slot in move.slots]
-    if move.is_removal:
-        freed = (_slots(count, zone) for zone, count in sorted(Counter(zones).items()))
-        return f"frees {' and '.join(freed)}"
-    (zone,), rank = zones, rank_of(str(view.shown))
+        claims = ["leaves the other removals for later"]
+    else:
+        claims = _removal(view, move) if move.is_removal else [_placement(view, move, state)]
+    return Facts(["makes the win certain", *claims] if proved == 1 else claims)
+
+
+def _removal(view: SolitaireView, move: SolitaireMove) -> list[str]:
+    zones = Counter(map(_zone, move.slots))
+    freed = " and ".join(_slots(count, zone) for zone, count in sorted(zones.items()))
+    return [f"frees {freed}", f"clears {' and '.join(str(view.board[s]) for s in move.slots)}"]
+
+
+def _placement(view: SolitaireView, move: SolitaireMove, state: Struct) -> str:
+    zone, rank = _zone(move.slots[0]), rank_of(str(view.shown))
     if zone == CENTRE:
         return "takes no face card's slot"
     name, to_come = ZONE_NAMES[zone], int(view.array["to_come"][0, JACK + zone])
     if rank >= JACK:
         return f"puts the {name} in its place" if to_come else f"puts the last {name} in its place"
+    if state["removing"]:  # which may free any slot again before the next card
+        return f"takes a {name} slot, and lets the removing begin"
     free = size(state["free"] & ZONE_SLOTS[zone])
     room = f"leaves {_slots(free, zone)} free, with {to_come} to come"
-    waiting = size(view.array["slots"][0, rules.partner(rank)]) if rank < TEN else 0
-    is_paired = (
-        waiting % 2 if rank == rules.partner(rank) else waiting > size(state["slots"][rank]) - 1
-    )
-    return f"{room}, and can be cleared again" if rank == TEN or is_paired else room
+    return f"{room}, and can be cleared again" if _all_can_go(state, rank) else room
+
+
+def _all_can_go(state: Struct, rank: int) -> bool:
+    """Whether the board holds a partner for every card of this rank on it."""
+    if rank == TEN:
+        return True
+    count, partner = size(state["slots"][rank]), rules.partner(rank)
+    return count % 2 == 0 if partner == rank else count <= size(state["slots"][partner])
+
+
+def _zone(slot: str) -> int:
+    return int(ZONE_OF[SLOT_NAMES.index(slot)])
 
 
 def _played(view: SolitaireView, move: SolitaireMove) -> Struct:

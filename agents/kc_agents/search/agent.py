@@ -48,6 +48,11 @@ class SearchAgent(BatchAgent):
             self.count = whole_number("count", count, 1, MAX_COUNT)
             self.name += f":count={self.count}"
 
+    @property
+    def plays_for_match(self) -> bool:
+        """Whether its network sees the scores. If not, it plays a match's game as a single one."""
+        return self.policy.plays_for_match
+
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         moves = choose(self.game, views, self._pick)
         if self.game != "cross":

@@ -5,14 +5,12 @@ import numpy as np
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates
 from kc_env.cross import rules
-from kc_env.cross.going_out import can_go_out, tally, top_cards
-from kc_env.cross.rules import END, VIEW, WENT_OUT, first_cards
+from kc_env.cross.going_out import can_go_out
+from kc_env.cross.rules import END, VIEW, WENT_OUT
 from kc_env.kernels.jit import Array, kernel
-from kc_env.kernels.streams import mix
 
-_BLOCK = 2048  # games at a time, so that their features stay in the processor's cache
-_LEAST_SAY = 0.1
-_NO_SEEDS = np.empty(0, np.uint64)
+_BLOCK = 2048  # games at a time, so that their states stay in the processor's cache
+_LEAST_WEIGHT = 0.1  # for the rest of a game to be worth playing
 
 
 def play(states: Array, games: Array, moves: Array) -> Array:
@@ -30,69 +28,71 @@ def _play(states: Array, games: Array, moves: Array, views: Array) -> None:
     for j, i in enumerate(games):
         state = states[i]
         rules.play(state, moves[j])
-        if not state["ending"] and can_go_out(state["hands"][state["turn"]], state["piles"]):
-            state["ending"], state["winners"] = WENT_OUT, 1 << state["turn"]
-        rules.redact(state, state["turn"], views[j])
+        seat = state["turn"]
+        if not state["ending"] and can_go_out(state["hands"][seat], state["piles"]):
+            state["ending"], state["winners"], state["hands"][seat] = WENT_OUT, 1 << seat, 0
+        rules.redact(state, seat, views[j])
 
 
 def finish_turns(policy: PolicyAgent, states: Array, moves: Array) -> None:
     """Make a move in each game, and play on until only `end` is left of the turn, or it is won."""
     games = np.arange(len(states))
-    while (going_on := moves != END).any():
-        views = play(states, games := games[going_on], moves[going_on])
-        live = views["ending"] == 0
-        games, moves = games[live], policy.choose_batch(views[live], _NO_SEEDS)
-
-
-@kernel
-def mark_tables(states: Array, marks: Array) -> None:
-    """Mix into each mark what a turn has left, such that the order of its moves does not count."""
-    for i in range(len(states)):
-        state = states[i]
-        mark = mix(marks[i]) + np.uint64(tally(state["hands"][state["turn"]]))
-        mark = mix(mark) + np.uint64(tally(first_cards(state["piles"])))
-        marks[i] = mix(mark) + np.uint64(
-            tally(top_cards(state["piles"])) << 1 | state["has_played"]
-        )
+    while (goes_on := moves != END).any():
+        games = games[goes_on]
+        views = play(states, games, moves[goes_on])
+        is_live = views["ending"] == 0
+        games, moves = games[is_live], _policy_moves(policy, views[is_live])
 
 
 def look_ahead(policy: PolicyAgent, states: Array, patience: float) -> Array:
     """End the turn in each game, play on, and give the chance of the seat whose turn it was.
 
-    The network judges each of the seat's later choices. Of the say that is left, `patience` goes
-    on to what comes after, so 0 stops at the first of them and 1 plays the game out.
+    That is a weighted mean of the network's chances at the seat's later choices, and of the result.
+    Each choice leaves `patience` of its weight to what comes after, so 0 stops at the first of them
+    and 1 plays the game out.
     """
-    seats, values, say = states["turn"].copy(), np.zeros(len(states)), np.ones(len(states))
-    for first in range(0, len(states), _BLOCK):
-        games = np.arange(first, min(first + _BLOCK, len(states)))
-        moves = np.full(len(games), END)
-        while len(games):
-            views = play(states, games, moves)
-            if (over := views["ending"] != 0).any():
-                ended = games[over]
-                values[ended] += say[ended] * shares(states[ended], seats[ended])
-                games, views = games[~over], views[~over]
-            choices = candidates("cross", views)
-            moves = choices.moves[choices.starts[:-1]]
-            # The network has not learned to judge a position that leaves no choice.
-            free = choices.counts > 1
-            is_own = views["seat"] == seats[games]
-            stops = free & is_own & (say[games] * patience < _LEAST_SAY)
-            if stops.any():
-                values[games[stops]] += say[games[stops]] * policy.chances(views[stops])
-            if (asked := free & ~stops).any():
-                choices = choices.select(asked)
-                logits, chances = policy.judge(views[asked], choices)
-                moves[asked] = choices.moves[choices.likeliest(logits)]
-                judged = games[asked & is_own]
-                values[judged] += say[judged] * (1 - patience) * chances[is_own[asked]]
-                say[judged] *= patience
-            games, moves = games[~stops], moves[~stops]
+    blocks = (states[first : first + _BLOCK] for first in range(0, len(states), _BLOCK))
+    return np.concatenate([np.empty(0), *(_look_ahead(policy, b, patience) for b in blocks)])
+
+
+def _look_ahead(policy: PolicyAgent, states: Array, patience: float) -> Array:
+    seats, values, weights = states["turn"].copy(), np.zeros(len(states)), np.ones(len(states))
+    games = np.flatnonzero(states["ending"] == 0)
+    moves = np.full(len(games), END)
+    while len(games):
+        views = play(states, games, moves)
+        goes_on = views["ending"] == 0
+        own = np.flatnonzero(goes_on & (views["seat"] == seats[games]))
+        # The network has not learned to judge a position that leaves no choice.
+        own = own[candidates("cross", views[own]).counts > 1]
+        if len(own):
+            judged = games[own]
+            left = weights[judged] * patience
+            left[left < _LEAST_WEIGHT] = 0
+            values[judged] += (weights[judged] - left) * policy.chances(views[own])
+            weights[judged], goes_on[own] = left, left > 0
+        games, moves = games[goes_on], _policy_moves(policy, views[goes_on])
+    ended = np.flatnonzero(states["ending"])
+    values[ended] += weights[ended] * _worth(policy, states[ended], seats[ended])
     return values
 
 
-def shares(states: Array, seats: Array) -> Array:
-    """What each finished game is worth to a seat."""
-    winners = states["winners"]
-    worth: Array = (winners >> seats & 1) / np.bitwise_count(winners)
+def _policy_moves(policy: PolicyAgent, views: Array) -> Array:
+    return policy.choose_batch(views, np.zeros(len(views), np.uint64))  # it draws on no seed
+
+
+def _worth(policy: PolicyAgent, states: Array, seats: Array) -> Array:
+    """What each finished game is worth to a seat: its share, or its chance to win the match."""
+    worth, in_match = shares(states, seats), np.flatnonzero(states["target"])
+    if len(in_match):
+        chances = policy.match_chances(states[in_match])
+        worth[in_match] = chances[np.arange(len(in_match)), seats[in_match]]
     return worth
+
+
+def shares(states: Array, seats: Array) -> Array:
+    """A seat's share of each finished game: 1 for a win, and 1/k of a k-way draw."""
+    winners = states["winners"]
+    has_won = winners >> seats & 1
+    found: Array = has_won / np.bitwise_count(winners)
+    return found

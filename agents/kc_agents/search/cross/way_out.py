@@ -29,7 +29,9 @@ def moves_to_go_out(view: Struct, move: int) -> int:
     if lacking <= 0:
         return 1 + size(hand)
     can_spare = movable(firsts, tops, playable(hand, tops)) & minus(parents, tally(hand))
-    return 1 + size(hand) + lacking + (not spaces and not can_spare)
+    # With no empty side to start from, the first pile to move may cost a parent that is needed.
+    wasted = not spaces and not can_spare
+    return 1 + size(hand) + lacking + wasted
 
 
 def first_steps(views: Array) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import Choices
-from kc_agents.search.appraisal import LEAST_DOUBT, Appraisal
+from kc_agents.search.appraisal import Appraisal, doubted
 from kc_agents.search.solitaire.tree import (
     Forks,
     after_moves,
@@ -27,6 +27,7 @@ DEFAULT_COUNT = 4096
 
 _CLOSE = 0.06  # a move is searched if the network puts it within this fraction of the best
 _ENDING = 6  # with so few cards to place, every move is searched
+_COST_PER_RANK = 2  # the positions that opening a node takes, for each rank that may be drawn
 _ERROR = 0.01  # the network's standard error on the log-odds of one move against another
 _ROUNDING = 2e-6  # a node's place in its batch moves the network's chance by less than this
 _NEARLY = 1e-5  # keeps a guess that was rounded to 0 or 1 from passing for a proof
@@ -52,7 +53,7 @@ def appraise(policy: PolicyAgent, views: Array, choices: Choices, count: int) ->
     best = choices.best(chances)[choices.owners]
     # Moves that mirror each other must tie, or rounding would choose between them.
     scores = np.where(chances > chances[best] - _ROUNDING, chances[best], chances)
-    chances = np.where(doubts > 0, scores.clip(LEAST_DOUBT, 1 - LEAST_DOUBT), chances)
+    chances = np.where(doubts > 0, doubted(scores), chances)
     return Appraisal(chances, _ERROR * np.hypot(doubts, doubts[best]), scores)
 
 
@@ -75,8 +76,8 @@ def _search(policy: PolicyAgent, views: Array, choices: Choices, count: int) -> 
     forks = after_moves(states_of(views), choices)
     trees = choices.owners[forks.choices.owners]
     # All of a view's moves compete for its budget, as if they were one fork.
-    rivals = Forks(forks.nodes, forks.starts[choices.starts], *np.ones((2, len(views))))
-    found = _descend(policy, rivals, trees, np.full(len(views), float(count)), is_root=True)
+    roots = Forks(forks.nodes, forks.starts[choices.starts], *np.ones((2, len(views))))
+    found = _descend(policy, roots, trees, np.full(len(views), float(count)), is_root=True)
     best = forks.choices.best(found.chances)
     return Estimates(found.chances[best], found.doubts[best])
 
@@ -86,24 +87,34 @@ def _descend(
 ) -> Estimates:
     """Estimates for the nodes of `forks`, given a budget for each fork and each node's tree."""
     firsts, copies = distinct(forks.nodes, trees)
-    nodes, owners = forks.nodes[firsts], forks.choices.owners
+    nodes = forks.nodes[firsts]
     chances, is_live = guess(policy, nodes), nodes["ending"] == 0
     chances[is_live] = chances[is_live].clip(_NEARLY, 1 - _NEARLY)
     doubts = chances * (1 - chances)
 
-    is_ending = forks.nodes["stock"] < _ENDING
-    is_close = chances[copies] >= (1 - _CLOSE) * best_of(forks, chances[copies])[owners]
-    rivals = np.bincount(owners, is_close | is_ending)[owners]
-    is_wanted = is_ending | is_close & (rivals > is_root)  # a clear choice needs no search
-    shares = np.bincount(copies, is_wanted * budgets[owners] / rivals)
-    spare = shares - 2 * np.count_nonzero(nodes["to_come"], axis=1)
+    parts = np.bincount(copies, _share_out(forks, chances[copies], budgets, is_root))
+    spare = parts - _COST_PER_RANK * np.count_nonzero(nodes["to_come"], axis=1)
     opened = np.flatnonzero(is_live & (spare >= 0))
     below = after_nodes(nodes[opened])
     chances[opened] = doubts[opened] = 0
     if len(below.nodes):
-        their_trees = trees[firsts[opened]][below.parents][below.choices.owners]
-        found = _descend(policy, below, their_trees, spare[opened][below.parents] * below.odds)
+        parents = opened[below.parents]
+        their_trees = trees[firsts[parents]][below.choices.owners]
+        found = _descend(policy, below, their_trees, spare[parents] * below.odds)
         best = below.choices.best(found.chances)
         chances[opened] = below.expect(found.chances[best], len(opened))
         doubts[opened] = below.expect(found.doubts[best], len(opened))
     return Estimates(chances[copies], doubts[copies])
+
+
+def _share_out(forks: Forks, chances: Array, budgets: Array, is_root: bool) -> Array:
+    """Each node's part of its fork's budget, which goes evenly to those worth searching."""
+    owners = forks.choices.owners
+    is_ending = forks.nodes["stock"] < _ENDING
+    is_close = chances >= (1 - _CLOSE) * best_of(forks, chances)[owners]
+    is_wanted = is_close | is_ending
+    wanted = np.bincount(owners, is_wanted)[owners]
+    if is_root:  # a clear choice needs no search
+        is_wanted &= is_ending | (wanted > 1)
+    parts: Array = is_wanted * budgets[owners] / wanted
+    return parts

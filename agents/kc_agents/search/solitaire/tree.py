@@ -17,6 +17,7 @@ from kc_env.kernels.streams import mix
 from kc_env.solitaire import rules
 from kc_env.solitaire.rules import MOVES, STATE, VIEW, ZONE_SLOTS, ZONES
 
+_ANY_MOVE = -1
 _USUAL_BRANCHING = 32
 _MOST_FROM_A_NODE = 8192  # one draw leads to at most about 4,000, by the ways to clear the board
 
@@ -59,7 +60,7 @@ def after_moves(states: Array, choices: Choices) -> Forks:
 
 def after_nodes(nodes: Array) -> Forks:
     """A fork for each rank that may be drawn, or one among a removing node's moves."""
-    return _grow(nodes, np.full(len(nodes), -1))
+    return _grow(nodes, np.full(len(nodes), _ANY_MOVE))
 
 
 def distinct(nodes: Array, trees: Array) -> tuple[Array, Array]:
@@ -129,20 +130,22 @@ def _branch(
     scratch: Array,
 ) -> int:
     """Fill the arrays of `Forks` and count them, or return -1 if `nodes` is too short."""
-    forks, at, source, options = 0, 0, nodes[len(nodes) - 1], scratch[1]
+    forks = at = 0
+    last = len(nodes) - 1  # a kernel cannot allocate, so the parent is worked on in the last node
+    source, options = nodes[last], scratch[1]
     for i in range(len(parents)):
         parent = parents[i]
         if at + _MOST_FROM_A_NODE > len(nodes):
             return -1
-        draws = moves[i] < 0 and not parent["removing"]
+        draws = moves[i] == _ANY_MOVE and not parent["removing"]
         for rank in range(RANKS if draws else 1):
-            nodes[len(nodes) - 1] = parent
+            nodes[last] = parent
             if draws:
                 if not parent["to_come"][rank]:
                     continue
                 show(source, rank)
             options[0] = moves[i]
-            for j in range(candidates(source, options) if moves[i] < 0 else 1):
+            for j in range(candidates(source, options) if moves[i] == _ANY_MOVE else 1):
                 nodes[at] = source
                 at = _add_outcomes(nodes, at, np.int64(options[j]), scratch[0])  # type: ignore[arg-type]
             if at > starts[forks]:

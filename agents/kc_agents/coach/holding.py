@@ -1,0 +1,59 @@
+"""Why a player of the cross game holds cards back, in a player's words."""
+
+from kc_agents.coach.cards import cards_of, counted, fewest_elsewhere, kind
+from kc_env.core.bits import lowest, members
+from kc_env.core.cards import CARD_NAMES, CARD_NUMBERS, KINGS
+from kc_env.cross.rules import FITS
+from kc_env.cross.view import CrossView, card_names
+
+_NAMED = 3  # cards, in a list of those held back
+
+
+def why_end(view: CrossView) -> str:
+    """The reason for an `end` that neither ends the game nor gives one away, to follow "it"."""
+    cards = cards_of(view)
+    held = cards.hand if cards.has_empty_side else cards.hand & (cards.fitting | KINGS)
+    if not held:
+        if side := next((move.source for move in view.legal_moves() if move.source), None):
+            return f"leaves pile {side} where it is, so that the others get no empty side"
+        return "is the only move"
+    names = card_names(held)
+    for name in () if cards.has_empty_side else names:
+        if helped := int(FITS[CARD_NUMBERS[name]]) & cards.unseen & ~cards.fitting:
+            return f"holds back {name}, which would give the others a place for a {kind(helped)}"
+    if view.stock_size:
+        return f"holds back {_listed(names)}, to play the whole hand in one turn later"
+    mine, fewest = len(view.hand), fewest_elsewhere(view)
+    if mine < fewest and not view.target:
+        lead = f"{counted(mine, 'card')} to {fewest}"
+        return f"keeps your lead of {lead}, which wins if the game is blocked"
+    return f"holds back {_listed(names)}, so that the others get no new card to play on"
+
+
+def why_hold_back(view: CrossView, seat: int) -> str | None:
+    """Why another seat may be holding cards back, or None if the rules do not let it.
+
+    `view` is that of whoever is watching, so the sentence gives away nothing of that seat's hand.
+    """
+    if view.rules.plays == "forced":
+        return None
+    others = list(view.hand_sizes)
+    theirs = others.pop(seat)
+    if not view.stock_size and not view.target and theirs < min(others):
+        lead = f"{theirs} to your {len(view.hand)}"
+        return f"Waiting can win: if nobody plays, the fewest cards win, and that is {lead}."
+    cards = cards_of(view)
+    stuck = 0 if cards.has_empty_side else cards.hand & ~cards.fitting
+    for parent in members(cards.unseen):
+        if helped := int(FITS[parent]) & stuck:
+            return (
+                f"Strong players hold cards back: a {kind(1 << parent)} on the table "
+                f"would give your {CARD_NAMES[lowest(helped)]} a place."
+            )
+    return "Strong players hold cards back, since a card on the table is a place for another."
+
+
+def _listed(names: tuple[str, ...]) -> str:
+    if len(names) > _NAMED:
+        names = (*names[: _NAMED - 1], f"{len(names) - _NAMED + 1} more")
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,0 +1,93 @@
+"""The ways to finish a turn. The policy plays on from each move, which gives that move's *line*."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.choices import Choices
+from kc_agents.search.cross.hidden import deal_hidden
+from kc_agents.search.cross.match import sure_winner
+from kc_agents.search.cross.playouts import finish_turns, play, shares
+from kc_env.cross.going_out import tally, top_cards
+from kc_env.cross.rules import BLOCKED, END, WENT_OUT, first_cards
+from kc_env.kernels.jit import Array, kernel
+from kc_env.kernels.streams import mix
+
+
+class Lines(NamedTuple):
+    """The distinct lines of some views, as `Choices` of their first moves."""
+
+    choices: Choices
+    logits: Array
+    """The policy's logit for the first move."""
+    ends: Array
+    """The state before `end`, or after going out. Only what its seat can see of it is meant."""
+    ends_game: Array
+    results: Array
+    """The seat's share where the line settles it, or else NaN."""
+
+    @property
+    def goes_out(self) -> Array:
+        found: Array = self.ends["ending"] == WENT_OUT
+        return found
+
+    @property
+    def is_settled(self) -> Array:
+        found: Array = ~np.isnan(self.results)
+        return found
+
+
+def find_lines(
+    policy: PolicyAgent, views: Array, choices: Choices, logits: Array
+) -> tuple[Lines, Array]:
+    """The lines, and for each of `choices` the index of its line."""
+    owners = choices.owners
+    ends = deal_hidden(views, range(1))[owners, 0]
+    finish_turns(policy, ends, choices.moves)
+    keys = owners.astype(np.uint64)
+    _hash_ends(ends, keys)
+    firsts, line_of = _merge(keys, logits)
+    ends = ends[firsts]
+    ends_game, results = _results(views[owners[firsts]], ends)
+    first_moves = Choices(choices.moves[firsts], np.searchsorted(firsts, choices.starts))
+    return Lines(first_moves, logits[firsts], ends, ends_game, results), line_of
+
+
+@kernel
+def _hash_ends(ends: Array, keys: Array) -> None:
+    """Mix into each key what a turn has left, such that the order of its moves does not count."""
+    for i in range(len(ends)):
+        end = ends[i]
+        key = mix(keys[i]) + np.uint64(tally(end["hands"][end["turn"]]))
+        key = mix(key) + np.uint64(tally(first_cards(end["piles"])))
+        keys[i] = mix(key) + np.uint64(2 * tally(top_cards(end["piles"])) + end["has_played"])
+
+
+def _merge(keys: Array, logits: Array) -> tuple[Array, Array]:
+    """Let the likeliest of the moves with one key stand for them all.
+
+    Gives the indices of those that stand, in order, and for each move the place of its own there.
+    """
+    by_logit = np.argsort(-logits, kind="stable")
+    distinct_keys, places = np.unique(keys[by_logit], return_index=True)
+    stand_ins = by_logit[places][np.searchsorted(distinct_keys, keys)]
+    firsts, line_of = np.unique(stand_ins, return_inverse=True)
+    return firsts, line_of
+
+
+def _results(views: Array, ends: Array) -> tuple[Array, Array]:
+    """Which lines end the game, and the share of their seat where no hidden card can change it."""
+    states, seats = ends.copy(), ends["turn"]
+    live = np.flatnonzero(ends["ending"] == 0)
+    play(states, live, np.full(len(live), END))
+    ends_game = (ends["ending"] == WENT_OUT) | (states["ending"] == BLOCKED)
+
+    results, in_match = np.full(len(ends), np.nan), views["target"] > 0
+    decided = ends_game & ~in_match
+    results[decided] = shares(states[decided], seats[decided])
+    for line in np.flatnonzero(ends_game & in_match):
+        winner = sure_winner(views[line], int(ends["hands"][line, seats[line]]))
+        if winner is not None:
+            results[line] = winner == seats[line]
+    return ends_game, results

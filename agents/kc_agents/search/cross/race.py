@@ -1,0 +1,132 @@
+"""Comparing lines by playing each on in the same imagined deals. Those that trail drop out."""
+
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+
+from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.choices import candidates
+from kc_agents.search.appraisal import doubted
+from kc_agents.search.cross.ending import is_ending
+from kc_agents.search.cross.hidden import deal_hidden
+from kc_agents.search.cross.lines import Lines
+from kc_agents.search.cross.playouts import look_ahead
+from kc_env.kernels.jit import Array
+
+GAMES_AT_ONCE = 1 << 16
+
+# These were fitted to how self-play games went on from the real hidden hands.
+_TRUST = 0.8  # the look-ahead's weight in the log-odds; the rest is the network's direct view
+_DISLIKE = 0.015  # the log-odds that a line loses for each unit of logit below the policy's choice
+_MOST_DISLIKED = 8.0
+_ERROR = 0.06  # what more deals would not cure, as a multiple of one game's standard deviation
+
+# An ending has only one deal, so its lines are played much further.
+_ENDING_ERROR, _ENDING_PATIENCE = 0.2, 0.9
+_ENDING_OPTIMISM = 0.4  # the log-odds by which the best of such playouts flatters a single game
+
+_STAGES = (8, 3, 1)  # lines are compared after `count` divided by each of these
+_STANDARD_ERRORS = 1.5  # by which a line may trail and stay in
+_RARE_EVENTS = 0.2  # few deals can all miss one, so a line may trail by this over their number too
+_LEAST_DEVIATION = 0.02
+
+
+class Race(NamedTuple):
+    """For each line."""
+
+    chances: Array
+    noise: Array
+    """The standard error of its gap to its view's leader."""
+    is_leader: Array
+
+
+class _Priors(NamedTuple):
+    """What the network thinks of each line without looking ahead."""
+
+    chances: Array
+    """Its chance for the view that the line starts from, or NaN where that is no guide."""
+    discounts: Array
+    """What to take from the line's log-odds."""
+
+
+def race(policy: PolicyAgent, views: Array, lines: Lines, count: int, only_best: bool) -> Race:
+    """Race the lines of views of which all or none are endings, over `count` deals.
+
+    With `only_best`, a line is played no further once it has dropped out or is the last one in.
+    """
+    owners, in_ending = lines.choices.owners, is_ending(views)[0]
+    count = 1 if in_ending else count
+    priors = _priors(policy, views, lines)
+    values = np.zeros((len(owners), count), np.float32)
+    is_in, dealt = np.ones(len(owners), np.bool_), 0
+    for deals in sorted({ceil(count / stage) for stage in _STAGES}):
+        is_wanted = ~lines.is_settled
+        if only_best:
+            lines_in = np.bincount(owners, is_in)[owners]
+            is_wanted &= is_in & (lines_in > 1)
+        wanted = np.flatnonzero(is_wanted)
+        values[wanted, dealt:deals] = _play_on(policy, views, lines, wanted, range(dealt, deals))
+        so_far, dealt = values[:, :deals], deals
+
+        chances = _weigh(so_far.mean(axis=1, dtype=np.float64), priors)
+        chances = np.where(lines.is_settled, lines.results, chances)
+        leaders = _leaders(lines, chances, is_in)
+        deviation = np.maximum(np.sqrt(chances * (1 - chances)), _LEAST_DEVIATION)
+        deviation = np.maximum(deviation, deviation[leaders])
+        sampling_error = (so_far - so_far[leaders]).std(axis=1) / np.sqrt(max(1, deals - 1))
+        margin = _STANDARD_ERRORS * sampling_error + _RARE_EVENTS * deviation / deals
+        is_in &= chances + margin >= chances[leaders]
+
+    noise = np.hypot(sampling_error, (_ENDING_ERROR if in_ending else _ERROR) * deviation)
+    noise[lines.is_settled & lines.is_settled[leaders]] = 0
+    chances = np.where(lines.is_settled, chances, doubted(chances))
+    return Race(chances, noise, leaders == np.arange(len(owners)))
+
+
+def _leaders(lines: Lines, chances: Array, is_in: Array) -> Array:
+    """For each line, the best of its view that is still in. Going out or a sure win comes first."""
+    comes_first = lines.goes_out | (lines.results == 1)
+    return lines.choices.best(np.where(is_in, chances + comes_first, -1))[lines.choices.owners]
+
+
+def _priors(policy: PolicyAgent, views: Array, lines: Lines) -> _Priors:
+    owners = lines.choices.owners
+    # The network has not learned to judge a position that leaves no choice.
+    has_choice = candidates("cross", views).counts > 1
+    chances = np.where(has_choice, policy.chances(views), np.nan)[owners]
+    below_best = lines.logits[lines.choices.best(lines.logits)][owners] - lines.logits
+    discounts = _DISLIKE * np.minimum(below_best, _MOST_DISLIKED)
+    discounts += _ENDING_OPTIMISM * (is_ending(views) & (views["target"] == 0))[owners]
+    chances[lines.ends_game], discounts[lines.ends_game] = np.nan, 0  # the scores speak for these
+    return _Priors(chances, discounts)
+
+
+def _weigh(means: Array, priors: _Priors) -> Array:
+    """A weighted mean, in log-odds, of the look-ahead and the prior. Certainties stay certain."""
+    prior = np.where(np.isnan(priors.chances), means, priors.chances).clip(1e-4, 1 - 1e-4)
+    means = means.clip(0, 1)
+    wins = means**_TRUST * prior ** (1 - _TRUST) * np.exp(-priors.discounts)
+    losses = (1 - means) ** _TRUST * (1 - prior) ** (1 - _TRUST)
+    chances: Array = wins / (wins + losses)
+    return chances
+
+
+def _play_on(policy: PolicyAgent, views: Array, lines: Lines, wanted: Array, deals: range) -> Array:
+    """What each of the `wanted` lines comes to in each of these deals."""
+    patience = _ENDING_PATIENCE if is_ending(views)[0] else 0.0
+    needed, places = np.unique(lines.choices.owners[wanted], return_inverse=True)
+    step, values = max(1, GAMES_AT_ONCE // max(1, len(wanted))), []
+    for first in range(0, len(deals), step):
+        states = deal_hidden(views[needed], deals[first : first + step])[places]
+        _repeat_turns(lines.ends[wanted], states)
+        values.append(look_ahead(policy, states.ravel(), patience).reshape(states.shape))
+    return np.hstack(values)
+
+
+def _repeat_turns(ends: Array, states: Array) -> None:
+    """Copy what each line has done into its row of deals."""
+    for name in ("piles", "idle", "has_played", "ending", "winners"):
+        states[name] = ends[name][:, None]
+    rows, seats = np.arange(len(ends)), ends["turn"]
+    states["hands"][rows, :, seats] = ends["hands"][rows, seats][:, None]

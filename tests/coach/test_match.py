@@ -1,0 +1,133 @@
+"""The expert, hints and reviews in a game of a match."""
+
+import json
+from dataclasses import replace
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+
+import kc_agents
+from kc_agents import Expert, advise, review
+from kc_agents.search.cross.match import sure_winner
+from kc_env import CrossGame, Match, parse_position
+from kc_env.cross.match import penalty
+from kc_env.cross.totals import leader
+from kc_play import advising
+from tables import walk
+
+# Nothing more can be played than KS, and `end` blocks the game with the fewest cards.
+BLOCK = """hand: KS 2D
+N: AS
+E: AC
+S: AH
+W: AD
+NW: KH..3H
+NE: KD..3D
+opponents: 24
+idle: 1
+"""
+WAY_OUT = "hand: 8H\nN: 9S\nE: AC\nS: AH\nW: AD\nNW: KH..2S\nNE: KD..2C\nopponents: {}\n"
+
+
+def in_match(text, *scores):
+    return parse_position(f"{text}scores: {' '.join(map(str, scores))}\ntarget: 100")
+
+
+def test_a_block_that_wins_the_game_is_not_taken_where_it_loses_the_match(sees_scores):
+    """The other hand holds a king too, so a block makes it 95 + 11 to 70 + 33."""
+    expert = Expert(count=4, policy=sees_scores)
+    single, match = (
+        advise(expert, view) for view in (parse_position(BLOCK), in_match(BLOCK, 95, 70))
+    )
+    assert (str(single.turn[0]), single.moves[0].chance, single.for_match) == ("end", 1, False)
+    end = match.moves[-1]
+    assert match.for_match and match.turn[0].card == "KS"
+    assert (str(end.move), end.chance) == ("end", 0)
+    assert end.reason == "blocks the game, which adds 11 points to your score, but loses the match"
+    assert all(0 < ranked.chance < 1 for ranked in match.moves[:-1])  # the solver proves nothing
+    assert expert.choose(in_match(BLOCK, 95, 70)) == match.turn[0]
+    assert advise(expert, in_match(BLOCK, 80, 70)).moves[0].chance == 1
+
+
+def test_going_out_is_worth_what_it_does_to_the_match(sees_scores):
+    expert = Expert(count=8, policy=sees_scores)
+
+    def best(*scores):
+        sizes = " ".join("5" * (len(scores) - 1))
+        advice = advise(expert, in_match(WAY_OUT.format(sizes), *scores))
+        assert str(advice.turn[0]) == "8H N"
+        return advice.moves[0].chance, advice.moves[0].reason
+
+    assert best(90, 95) == (1, "goes out, and wins the match")
+    assert best(90, 95, 0) == (0, "goes out, but loses the match")
+    (behind, reason), (ahead, _) = best(40, 0), best(0, 0)
+    assert 0 < behind < 0.5 < ahead < 1 and reason == "goes out"
+
+
+def test_a_winner_is_sure_exactly_when_every_deal_of_the_hidden_cards_gives_it():
+    piles = "N: AS\nE: AC\nS: AH\nW: AD\nNW: KH..2S\nNE: KD..2C\n"
+    found = set()
+    for scores in product((79, 88, 98), (78, 87, 89, 98), (80, 99)):
+        view = in_match(f"hand: 2D\n{piles}opponents: 2 1\n", *scores)
+        some = view.unseen[:5]  # both of the kings, and enough of the rest
+        totals = (
+            (scores[0] + 1, scores[1] + penalty(pair), scores[2] + penalty((card,)))
+            for pair, card in product(combinations(some, 2), some)
+            if card not in pair
+        )
+        winners = {leader(each, 100) for each in totals}
+        winner = sure_winner(view.array[0], int(view.array["hand"][0]))
+        assert winner == (winners.pop() if len(winners) == 1 else None)
+        found.add(winner)
+    assert found == {None, 0, 1, 2}
+
+
+@pytest.mark.parametrize("name", ["ppo-v1", "expert"])
+def test_a_network_that_sees_no_scores_treats_the_game_as_a_single_one(name):
+    agent = Expert(count=4, policy="ppo-v1") if name == "expert" else name
+    for text in (BLOCK, WAY_OUT.format(5)):
+        assert advise(agent, in_match(text, 95, 70)) == advise(agent, parse_position(text))
+
+
+def test_single_games_and_matches_in_one_batch_get_the_moves_that_they_get_alone(sees_scores):
+    views = []
+    for scores in (None, (20, 3, 11)):
+        game = CrossGame(3, seed=2, scores=scores)
+        views += [game.view() for _ in walk(game, seed=1) if not game.outcome][::9]
+    expert, batch = Expert(count=4, policy=sees_scores), np.concatenate([v.array for v in views])
+    together = expert.choose_batch(batch, np.zeros(len(batch), np.uint64))
+    assert together.tolist() == [expert.choose(view).code for view in views]
+
+
+@pytest.mark.parametrize("plays", ["optional", "forced"])
+def test_the_expert_plays_a_match_to_its_end(sees_scores, plays):
+    expert, match = Expert(count=1, policy=sees_scores), Match(2, 10)
+    while match.winner is None:
+        game = match.next_game(seed=len(match.sheet), plays=plays)
+        while not game.outcome:
+            game.play(expert.choose(game.view()))
+        match = match.after(game)
+    assert max(match.totals) >= 10
+
+
+@pytest.mark.parametrize("sees", [True, False])
+def test_a_hint_says_whether_it_plays_for_the_match(kc, match_weights, sees):
+    typed = f"{BLOCK}scores: 3 20\ntarget: 25".encode()
+    command = ("hint", "-", "--agent", match_weights if sees else "ppo-v1")
+    hint = json.loads(kc(*command, "--json", stdin=typed)[1])
+    assert (hint["scores"], hint["target"], hint["for_match"]) == ([3, 20], 25, sees)
+    assert ("plays for the match" in kc(*command, stdin=typed)[1]) == sees
+
+
+def test_a_review_says_whether_it_judges_the_match(sees_scores):
+    game, heuristic = CrossGame(seed=3, scores=(3, 12), target=100), kc_agents.load("heuristic")
+    while not game.outcome:
+        game.play(heuristic.choose(game.view()))
+    record = replace(game.record(), seat=game.outcome.winners[0])
+    for policy, sees in ((sees_scores, True), ("ppo-v1", False)):
+        found = review(record, count=2, policy=policy)
+        assert found.for_match == advising.review_as_dict(found)["for_match"] == sees
+        assert (found.moves[-1].chance < 1) == sees  # going out wins no more than this game
+        for plain in (True, False):
+            assert ("to win the match" in advising.review_as_text(found, plain)) == sees

@@ -1,0 +1,102 @@
+"""Reasons: each claim is true of the move and of the turn shown, and they tell moves apart."""
+
+import random
+import re
+from itertools import cycle, product
+
+import kc_agents
+import oracle
+from claims import CROSS, SOLITAIRE, Shown, check, has_place, of_kind, unseen
+from kc_agents import Expert, advise
+from kc_agents.coach.alike import stand_ins
+from kc_agents.coach.holding import why_hold_back
+from kc_env import CrossGame, parse_position
+from kc_env.cross.view import CrossRules
+from tables import CROSS_RULES, SOLITAIRE_RULES, new_game, walk
+
+FORCED_PLAYS = [CrossRules(players, plays="forced") for players in (2, 3)]
+# These say all that matters of a move, so any number of moves may share one.
+DECISIVE = re.compile("goes out|gives up going out|wins the game")
+
+
+def check_advice(agent, game, model, chance):
+    """Check the best move's reason and a few of the others. Gives the claims that they made."""
+    view = game.view()
+    advice, like = advise(agent, view), stand_ins(view)
+    standing = (view.scores, view.target) if advice.for_match else ()
+    best, *others = advice.moves
+    made = check(
+        best.reason, Shown(model, str(best.move), (*map(str, advice.turn[1:]),), *standing)
+    )
+    for ranked in chance.sample(others, min(2, len(others))) + others[-1:]:
+        made += check(ranked.reason, Shown(model, str(ranked.move), (), *standing))
+    owners = {}
+    for ranked in advice.moves:
+        assert len(ranked.reason) <= 100
+        if not DECISIVE.match(ranked.reason):
+            assert owners.setdefault(ranked.reason, like[ranked.move]) == like[ranked.move]
+    return made
+
+
+def check_games(games, agents):
+    """Walk each game, and ask the agents in turn."""
+    made, chance, agents = set(), random.Random(0), cycle(agents)
+    for game, seed in games:
+        for model in walk(game, seed):
+            if not model.over:
+                made.update(check_advice(next(agents), game, model, chance))
+    return made
+
+
+def test_every_claim_in_the_cross_game_is_true(untrained, sees_scores):
+    agents = [*map(kc_agents.load, ("heuristic", "random", "ppo-v1", "sharp", "medium", "patient"))]
+    rule_sets = [*CROSS_RULES[::3], *FORCED_PLAYS]
+    games = [(new_game(rules, seed=seed), seed) for rules, seed in product(rule_sets, (1, 2, 3))]
+    made = check_games(games, [*agents, Expert(count=1, policy=untrained)])
+    matches = [
+        (CrossGame(len(scores), seed=seed, scores=scores), seed)
+        for scores, seed in product([(20, 23), (24, 2, 22)], (2, 4, 5))
+    ]
+    made |= check_games(matches, [sees_scores])
+    assert made == set(CROSS)
+
+
+def test_every_claim_in_the_solitaire_is_true():
+    names = ("counter", "random", "ppo-v1", "random", "expert:count=64")
+    pairs = product(SOLITAIRE_RULES, (1, 14, 34))
+    games = [(new_game(rules, seed=seed), seed) for rules, seed in pairs]
+    assert check_games(games, [kc_agents.load(n, "solitaire") for n in names]) == set(SOLITAIRE)
+
+
+def test_holding_back_is_explained_and_plays_that_start_alike_are_told_apart():
+    view = parse_position(
+        "hand: KS QD 10H 9C 7H 5H 2C\nN: JS\nE: 6D 5S\nS: 8C\nW: 2H\nNW: KH..10C\nopponents: 9"
+    )
+    why = {str(ranked.move): ranked.reason for ranked in advise("ppo-v1", view).moves}
+    assert why["end"] == "holds back KS, which would give the others a place for a red queen"
+    assert why["KS NE"] == why["KS SE"] == "makes a place for your QD"
+    assert why["10H N"] == "makes a place for your 9C"
+
+
+def test_why_a_seat_holds_back_is_true_for_whoever_watches():
+    said = set()
+    for rules, seed in product(CROSS_RULES[::4], (1, 2)):
+        game = new_game(rules, seed=seed)
+        for model in walk(game, seed):
+            seat = (model.seat + 1) % rules.players
+            text = why_hold_back(game.view(model.seat), seat)
+            sizes = [len(hand) for hand in model.hands]
+            if found := re.search(r"that is (\d+) to your (\d+)", text):
+                assert (int(found[1]), int(found[2])) == (sizes[seat], len(model.hand))
+                assert not model.stock and sorted(sizes)[1] > sizes[seat]
+            elif found := re.search(r"a (\w+) (\w+) on the table would give your (\w+)", text):
+                parent = of_kind(unseen(model), found[1], found[2])[:1]
+                assert found[3] in model.hand and oracle.fits(found[3], parent)
+                assert not has_place(found[3], model)
+            assert len(text) < 100
+            said.add(text[:31])
+    assert len(said) == 3
+
+
+def test_nobody_holds_back_under_forced_plays():
+    assert why_hold_back(CrossGame(plays="forced", seed=1).view(0), 1) is None
