@@ -1,12 +1,12 @@
 """The `kc` command. Nothing heavy is imported here, so that `kc --help` is instant."""
 
-import os
+import re
 import sys
-from typing import NoReturn
+from contextlib import suppress
 
 import typer
 
-from kc_cli import compiling
+from kc_cli import process
 from kc_cli.commands.evaluate import evaluate
 from kc_cli.commands.export import export
 from kc_cli.commands.hint import hint
@@ -17,6 +17,12 @@ from kc_cli.commands.serve import serve
 from kc_cli.commands.sweep import sweep
 from kc_cli.commands.tournament import tournament
 from kc_cli.commands.train import exploit, train
+from kc_cli.compiling import announced
+
+REFUSED, INTERRUPTED = 2, 130
+_KILLED = 128  # plus the signal's number, as shells report it
+# torch and Python's threads report these as a RuntimeError.
+_OUT_OF_MEMORY = re.compile("can't allocate memory|out of memory|can't start new thread")
 
 app = typer.Typer(
     help="Kings in the Corner: train agents, evaluate them, and play against them.",
@@ -28,42 +34,77 @@ app = typer.Typer(
 )
 
 app.command()(play)
-app.command()(serve)
-app.command()(hint)
-app.command()(review)
-app.command()(replay)
-app.command("eval")(evaluate)
-app.command()(tournament)
-app.command()(train)
-app.command()(exploit)
-app.command()(sweep)
-app.command()(export)
+app.command()(announced(serve))
+app.command()(announced(hint))
+app.command()(announced(review))
+app.command()(announced(replay))
+app.command("eval")(announced(evaluate))
+app.command()(announced(tournament))
+app.command()(announced(train))
+app.command()(announced(exploit))
+app.command()(announced(sweep))
+app.command()(announced(export))
 
 
 def main() -> None:
-    """Run a command. Bad input exits 2, with its cause on one line."""
-    compiling.announce()
+    """Run a command. Bad input, or a failure from outside, exits 2 with its cause on one line."""
+    with process.signals_interrupt() as signals:
+        try:
+            status = _run()
+        except Exception:
+            if not signals:  # or else it is a library's answer to being interrupted
+                raise
+    if signals:
+        _say(f"stopped by {signals[0].name}")
+        status = _KILLED + signals[0]
+    process.flush_or_drop_output()
+    sys.exit(status)
+
+
+def _run() -> int:
     try:
+        process.guard_streams()
         status = app(prog_name="kc", standalone_mode=False)
         sys.stdout.flush()
-    except typer.TyperException as error:
-        _refuse(error.format_message())
-    except (typer.Abort, KeyboardInterrupt):
-        sys.exit(130)
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(0)
-    except ValueError as error:
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except (Exception, SystemExit) as error:
+        if isinstance(error, process.OutputError) and isinstance(error.__cause__, BrokenPipeError):
+            return 0  # the reader, such as `head`, has had enough
+        if (cause := _cause(error)) is None:
+            raise
+        _say(cause)
+        return REFUSED
+    return status if isinstance(status, int) else 0
+
+
+def _cause(error: BaseException) -> str | None:
+    """Words for an error that is the user's or the system's. A bug keeps its traceback."""
+    if isinstance(error, SystemExit | typer.Abort):  # typer's for a broken pipe or an EOFError
+        return None if error.__context__ is None else _cause(error.__context__)
+    if isinstance(error, typer.TyperException):
+        return error.format_message()
+    if isinstance(error, MemoryError):
+        return f"out of memory: {error}".removesuffix(": ")
+    if isinstance(error, RuntimeError) and _OUT_OF_MEMORY.search(str(error)):
+        return f"out of memory: {error}"
+    if isinstance(error, EOFError):
+        return "the input ended too soon"
+    if isinstance(error, OSError):
+        cause = error.strerror or str(error)
+        return cause if error.filename is None else f"{error.filename}: {cause}"
+    if isinstance(error, ValueError):
         from kc_env import KingsCornerError
 
-        if not isinstance(error, KingsCornerError):
-            raise
-        _refuse(str(error))
-    sys.exit(status if isinstance(status, int) else 0)
+        return str(error) if isinstance(error, KingsCornerError) else None
+    return None
 
 
-def _refuse(cause: str) -> NoReturn:
-    print(
-        cause if cause.startswith("Usage:") else f"kc: {' '.join(cause.split())}", file=sys.stderr
+def _say(cause: str) -> None:
+    lines = (
+        cause.split("\n") if cause.startswith("Usage: kc") else [f"kc: {' '.join(cause.split())}"]
     )
-    sys.exit(2)
+    with suppress(OSError):
+        for line in lines:
+            # As kc_env's `printable`, which takes a second to import, and memory that may be gone.
+            print("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line), file=sys.stderr)

@@ -1,0 +1,88 @@
+"""What the outside can do to a running command: take its output away, or send it a signal."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from types import FrameType
+from typing import Any, TextIO
+
+_ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGXCPU")
+
+
+class OutputError(OSError):
+    """Standard output cannot be written. Its `__cause__` is the system's error.
+
+    As a plain `BrokenPipeError`, it could not be told from a worker's, and typer and rich would
+    each turn it into an exit status of 1.
+    """
+
+
+class _Results(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            raise OutputError(f"cannot write to standard output: {error.strerror}") from error
+
+
+class _Messages(io.FileIO):
+    def write(self, data: Any) -> int:
+        with suppress(OSError):  # a lost message must not cost the result
+            return super().write(data)
+        return len(data)
+
+
+def guard_streams() -> None:
+    """Make a failure of standard output an `OutputError`, and one of standard error harmless."""
+    if sys.stderr is None:  # print() would fall back on standard output
+        sys.stderr = open(os.devnull, "w")  # noqa: PTH123, SIM115
+    if sys.stdout is None:
+        raise OutputError("standard output is closed")
+    if not sys.stdout.isatty() and sys.stdout == sys.__stdout__:
+        sys.stdout = _reopened(sys.stdout, _Results)
+    if not sys.stderr.isatty() and sys.stderr == sys.__stderr__:
+        sys.stderr = _reopened(sys.stderr, _Messages)
+
+
+def _reopened(stream: Any, kind: type[io.FileIO]) -> TextIO:
+    file = io.BufferedWriter(kind(stream.fileno(), "w", closefd=False))
+    by_line = bool(stream.line_buffering or getattr(stream, "write_through", False))
+    return io.TextIOWrapper(file, stream.encoding, "backslashreplace", line_buffering=by_line)
+
+
+def flush_or_drop_output() -> None:
+    """Leave nothing that Python's own last flush could fail on, with a traceback."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+@contextmanager
+def signals_interrupt() -> Iterator[list[signal.Signals]]:
+    """Have a signal that would kill the process unwind it as Ctrl-C does, and list those that came.
+
+    So workers are ended and drafts removed. The same signal a second time kills at once.
+    """
+    received: list[signal.Signals] = []
+
+    def interrupt(number: int, _: FrameType | None) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        received.append(signal.Signals(number))
+        raise KeyboardInterrupt
+
+    known = [getattr(signal, name) for name in _ENDING_SIGNALS if hasattr(signal, name)]
+    deadly = [number for number in known if signal.getsignal(number) == signal.SIG_DFL]
+    with suppress(ValueError):  # only the main thread may set a handler
+        for number in deadly:
+            signal.signal(number, interrupt)
+    try:
+        yield received
+    finally:
+        for number in deadly:
+            if signal.getsignal(number) is interrupt:
+                signal.signal(number, signal.SIG_DFL)
