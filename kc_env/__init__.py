@@ -1,6 +1,7 @@
 """Kings in the Corner: the cross game and the solitaire, as games and as environments.
 
-Importing this package registers `KingsCorner-v0` and `KingsCornerSolitaire-v0` with Gymnasium.
+Importing this package registers `KingsCorner-v0`, `KingsCornerMatch-v0` and
+`KingsCornerSolitaire-v0` with Gymnasium.
 """
 
 from kc_env.core.agent import Agent, BatchAgent

@@ -143,6 +143,31 @@ class Cross:
         return min(offers)[1] if offers else "end"
 
 
+def penalty(hand):
+    return sum(10 if is_king(card) else 1 for card in hand)
+
+
+class Match:
+    """A match to a target. Players keep their numbers, and player 0 moves first in game 0."""
+
+    def __init__(self, players, target):
+        self.target, self.totals = target, [0] * players
+        self.order = list(range(players))  # who sits in each seat
+        self.winner, self.ties = None, 0
+
+    def score(self, game):
+        """Add a finished game, and return each player's points."""
+        assert game.over and self.winner is None
+        points = [penalty(game.hands[self.order.index(player)]) for player in sorted(self.order)]
+        self.totals = [total + more for total, more in zip(self.totals, points, strict=True)]
+        self.order.append(self.order.pop(0))
+        if any(total >= self.target for total in self.totals):
+            lowest = [p for p, total in enumerate(self.totals) if total == min(self.totals)]
+            self.winner = lowest[0] if len(lowest) == 1 else None
+            self.ties += len(lowest) > 1
+        return points
+
+
 class Solitaire:
     """The solitaire. The shown card, while placing, is the first of the stock."""
 

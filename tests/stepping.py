@@ -9,7 +9,7 @@ import kc_env
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.cross.view import CrossRules
 
-CROSS, SOLITAIRE = IDS = ("KingsCorner-v0", "KingsCornerSolitaire-v0")
+CROSS, SOLITAIRE, MATCH = IDS = ("KingsCorner-v0", "KingsCornerSolitaire-v0", "KingsCornerMatch-v0")
 
 
 def choose(masks, step):

@@ -29,10 +29,11 @@ MODULES = {
     "kc_env.envs.aec": ["CrossAECEnv", "env"],
     "kc_env.envs.sb3": ["SB3VecEnv"],
     "kc_env.render": ["draw"],
+    "kc_env.stepper": ["Lineup", "Stepper"],
 }
 # The packages call these on each other. docs/api.md tells users to rely only on what it names.
 INTERNAL = {"FORMAT", "VERSION", "appraise", "check_view", "decode_into", "from_name"}
-INTERNAL |= {"from_stepper", "model_config", "observe_into", "refusal", "validated"}
+INTERNAL |= {"model_config", "observe_into", "refusal", "validated"}
 
 
 def public_names():
@@ -78,7 +79,7 @@ def environments():
             try:
                 make(env_id, unknown=0)
             except kc_env.OptionError as error:
-                options = str(error).split("choose from ")[1].split(", ")
+                options = str(error).split("choose from ")[1].split(" was raised")[0].split(", ")
                 yield from (f"gym.{make.__name__}({env_id}, {option})" for option in options)
 
 

@@ -9,12 +9,14 @@ import numpy as np
 import oracle
 from kc_env import SolitaireGame
 from kc_env.catalog import spec
-from kc_env.cross.view import CrossRules
+from kc_env.cross.view import DRAW, CrossRules
 from kc_env.solitaire.view import SolitaireRules
 
 CROSS_RULES = [
     CrossRules(*options) for options in product((2, 3, 4), ("start", "end"), ("optional", "forced"))
 ]
+# Apart from the others, over which the golden files run.
+FORCED_PLAYS = [CrossRules(players, draw, plays="forced") for players in (2, 3, 4) for draw in DRAW]
 SOLITAIRE_RULES = [
     SolitaireRules(*options) for options in product(("clear", "faces"), ("all", "optional"))
 ]
@@ -22,7 +24,7 @@ ALL_RULES = CROSS_RULES + SOLITAIRE_RULES
 
 
 def label(rules):
-    return "-".join([rules.game, *map(str, asdict(rules).values())])
+    return "-".join([rules.game, *map(str, rules.to_dict().values())])
 
 
 def new_game(rules, **deal):

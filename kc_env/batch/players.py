@@ -1,12 +1,22 @@
 """Whoever can hold a seat in the stepper: compiled bots, and agents that are asked in batches."""
 
+import os
+from collections.abc import Iterable
+from importlib.metadata import entry_points
+from typing import Any, TypeAlias
+
 import numpy as np
 
 from kc_env.batch.loops import loops
 from kc_env.catalog import spec
-from kc_env.core.agent import Agent, BatchAgent, answer, legal_answer
-from kc_env.core.errors import AgentError, KingsCornerError, brief
+from kc_env.core.agent import Agent, BatchAgent, answer, choose_each, legal_answer
+from kc_env.core.arrays import valid_batch
+from kc_env.core.errors import AgentError, brief
+from kc_env.core.position import View
 from kc_env.kernels.jit import Array
+
+Player: TypeAlias = Agent | str | os.PathLike[str]
+"""An agent, or a name or a path that `kc_agents.load` takes."""
 
 
 class Bot(BatchAgent):
@@ -25,9 +35,9 @@ class Bot(BatchAgent):
         self.number = names.index(name)
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
-        game = spec(self.game)
+        views, seeds = valid_batch(self.game, views, seeds)
         moves = np.empty(len(views), np.int64)
-        loops(game).choose(self.number, views, seeds, moves)
+        loops(spec(self.game)).choose(self.number, views, seeds, moves)
         return moves
 
 
@@ -43,21 +53,20 @@ class OneByOne(BatchAgent):
         self.name = str(getattr(agent, "name", type(agent).__name__))
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
-        moves = np.empty(len(views), np.int64)
-        for i in range(len(views)):
-            view = spec(self.game).view(views[i : i + 1].copy())
-            move = self.agent.choose(view)
-            try:
-                moves[i] = view.check(move).code
-            except KingsCornerError as error:
-                raise AgentError(f"agent {self.name} chose {brief(move)}: {error}") from None
-        return moves
+        views, kind = valid_batch(self.game, views, seeds)[0], spec(self.game).view
+        each = (kind._trusted(views[i : i + 1]) for i in range(len(views)))
+        return choose_each(self.agent, self.name, each)
+
+    def _one_by_one(self) -> Agent:
+        return self.agent
 
 
-def as_agent(agent: Agent | str, game: str) -> BatchAgent:
-    """A built-in player by its name, or any agent, in the form that the stepper takes."""
-    if isinstance(agent, str):
+def as_agent(agent: Player, game: str) -> BatchAgent:
+    """Any agent, or the one that a name or a path stands for, as the stepper takes it."""
+    if isinstance(agent, str) and agent in bot_names(game):
         return Bot(agent, game)
+    if isinstance(agent, str | os.PathLike):
+        return _load(agent, game)
     if isinstance(agent, BatchAgent):
         if agent.game != game:
             raise AgentError(f"agent {agent.name} plays the {agent.game} game, not the {game} game")
@@ -69,9 +78,22 @@ def as_agent(agent: Agent | str, game: str) -> BatchAgent:
     return OneByOne(agent, game)
 
 
-def ask(agent: BatchAgent, views: Array, seeds: Array) -> Array:
-    """An agent's moves, checked to be legal."""
-    game, moves = spec(agent.game), answer(agent, views, seeds)
+def _load(name: str | os.PathLike[str], game: str) -> BatchAgent:
+    """The package of agents lies above this one, so it is reached by its entry point."""
+    for loader in entry_points(group="kings_corner", name="load_agent"):
+        agent: BatchAgent = loader.load()(name, game)
+        return agent
+    raise AgentError(
+        f"there is no built-in {game} player {brief(name)}, and other agents are found by name "
+        f"only once kings-corner-rl is installed: choose {', '.join(map(repr, bot_names(game)))}"
+    )
+
+
+def ask(
+    agent: BatchAgent, views: Array, seeds: Array, objects: Iterable[View[Any]] | None = None
+) -> Array:
+    """An agent's moves, checked to be legal. The arguments are those of `answer`."""
+    game, moves = spec(agent.game), answer(agent, views, seeds, objects)
     if (i := loops(game).first_illegal(views, moves)) >= 0:
         legal_answer(agent, game.view(views[i : i + 1]), moves[i])
     return moves

@@ -4,6 +4,7 @@ import numpy as np
 
 from kc_env.cross.rules import MAX_SEATS
 from kc_env.kernels.jit import Struct, kernel
+from kc_env.kernels.streams import EVALUATION, mix
 
 ANY_SEAT = -1
 
@@ -12,8 +13,9 @@ ANY_SEAT = -1
 RANDOM, CALLER, FIRST_AGENT = 0, -1, -2
 
 # What a table can be given in place of a move. `REDEAL` starts its next episode, and passes over
-# any that the bots finish before the caller's first turn.
-WAIT, FORFEIT, REDEAL = -1, -2, -3
+# any that the bots finish before the caller's first turn. `NEXT_GAME` starts the next game of a
+# match that waits after one.
+WAIT, FORFEIT, REDEAL, NEXT_GAME = -1, -2, -3, -4
 
 TABLE = np.dtype(
     [
@@ -35,6 +37,12 @@ TABLE = np.dtype(
 
 
 @kernel
+def episode_seed(seed_stream: np.uint64) -> np.uint64:
+    """The seed of the episode that a table deals at this point of its stream."""
+    return mix(seed_stream) & ~EVALUATION
+
+
+@kernel
 def _around(state: Struct, seat: int) -> int:
     """A number less than a round outside the seats, as a seat. `%` would cost a division."""
     players = state["players"]
@@ -50,6 +58,14 @@ def starting_seat(state: Struct, table: Struct, seat: int) -> int:
 @kernel
 def player_to_move(state: Struct, table: Struct) -> int:
     return _around(state, state["turn"] + table["rotation"] - table["seat"])
+
+
+@kernel
+def has_caller(state: Struct, table: Struct) -> bool:
+    callers = 0
+    for player in range(state["players"]):
+        callers += table["lineup"][player] == CALLER
+    return callers > 0
 
 
 @kernel

@@ -8,8 +8,12 @@ from kc_env.batch.table import (
     ANY_SEAT,
     CALLER,
     FORFEIT,
+    NEXT_GAME,
     RANDOM,
     REDEAL,
+    WAIT,
+    episode_seed,
+    has_caller,
     player_to_move,
     seat_of,
     starting_seat,
@@ -24,7 +28,7 @@ def _prepare(state: Struct, table: Struct, next_seed: bool) -> None:
     """Shuffle the deck for a new episode, and draw player 0's seat."""
     if next_seed:
         table["seed_stream"] += STRIDE
-        table["seed"] = mix(table["seed_stream"]) & ~EVALUATION
+        table["seed"] = episode_seed(table["seed_stream"])
     table["move_stream"] = shuffle(state["deck"], table["seed"]) + STRIDE
     table["seat"] = table["wanted_seat"]
     if table["seat"] == ANY_SEAT:
@@ -69,6 +73,20 @@ def random_move(rules: ModuleType, view: Struct, seed: np.uint64) -> int:
 
 
 @per_game
+def may_play(rules: ModuleType, state: Struct, table: Struct, view: Struct, move: int) -> bool:
+    """Whether `play_game` can be given this move. A finished game ignores a move."""
+    if not table["move_stream"] or not REDEAL <= move < rules.MOVES:
+        return False
+    if move == REDEAL:  # with no caller, it would pass over every game
+        return has_caller(state, table)
+    if move == WAIT or state["ending"]:
+        return True
+    movers_view = like(view)
+    rules.redact(state, state["turn"], movers_view)
+    return bool(table["mover"] == CALLER and (move == FORFEIT or rules.is_legal(movers_view, move)))
+
+
+@per_game
 def play_game(
     rules: ModuleType,
     scoring: ModuleType,
@@ -89,9 +107,11 @@ def play_game(
     if move == FORFEIT and not state["ending"]:
         rules.forfeit(state)
     mover, must_live = CALLER, move == REDEAL
+    may_go_on = whole_matches or (move == NEXT_GAME and state["ending"] != 0)
     while True:
         if move == REDEAL or state["ending"]:
-            if move != REDEAL and whole_matches and scoring.goes_on(state):
+            if move != REDEAL and may_go_on and scoring.goes_on(state):
+                may_go_on = whole_matches
                 scoring.carry_scores(state)
                 _prepare_next_game(state, table)
             elif must_live:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from kc_env.core.arrays import copied
 from kc_env.core.errors import AgentError, IllegalMoveError, KingsCornerError, brief, one_line
 from kc_env.core.options import valid_seed
 from kc_env.core.position import Move, MoveT, View
@@ -39,7 +41,7 @@ class BatchAgent:
         """A legal move for one view. `seed` fixes the choice of an agent that plays by chance."""
         self.check_view(view)
         seeds = streams.spawn(streams.fresh_seed() if seed is None else valid_seed(seed), 1)
-        return legal_answer(self, view, answer(self, view.array, seeds)[0])
+        return legal_answer(self, view, answer(self, view.array, seeds, [view])[0])
 
     def check_view(self, view: View[Any]) -> None:
         """Raise unless `view` is one in which this agent has a move to make."""
@@ -50,14 +52,37 @@ class BatchAgent:
         if not view.legal_moves():
             raise IllegalMoveError("the game is over" if view.is_over else "it is another's turn")
 
+    def _one_by_one(self) -> Agent | None:
+        """The user's agent that this only asks about each view in turn, if that is what it does."""
+        return None
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r} for the {self.game} game>"
 
 
-def answer(agent: BatchAgent, views: Array, seeds: Array) -> Array:
-    """An agent's move codes, legal or not. Whatever goes wrong becomes an error that names it."""
+def choose_each(agent: Agent, name: str, views: Iterable[View[Any]]) -> Array:
+    """The code of the legal move that an agent chooses for each view."""
+    codes = []
+    for view in views:
+        move = agent.choose(view._trusted(copied(view.array), view._moves))  # it may scribble on it
+        try:
+            codes.append(view.check(move).code)
+        except KingsCornerError as error:
+            raise AgentError(f"agent {name} chose {brief(move)}: {error}") from None
+    return np.array(codes, np.int64)
+
+
+def answer(
+    agent: BatchAgent, views: Array, seeds: Array, objects: Iterable[View[Any]] | None = None
+) -> Array:
+    """An agent's move codes, legal or not. Whatever goes wrong becomes an error that names it.
+
+    `objects` are the same views with their histories, for an agent that takes them one by one.
+    """
     try:
-        moves = np.asarray(agent.choose_batch(views.copy(), seeds))
+        if objects is not None and (inner := agent._one_by_one()) is not None:
+            return choose_each(inner, agent.name, objects)
+        moves = np.asarray(agent.choose_batch(copied(views), seeds))
     except AgentError:
         raise
     except SystemExit as error:

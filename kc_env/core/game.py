@@ -1,12 +1,13 @@
 """One game, played move by move."""
 
-import copy
 from collections.abc import Iterable
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
+from kc_env.core.arrays import blank, copied
 from kc_env.core.bits import members
+from kc_env.core.calls import calls
 from kc_env.core.cards import CARD_NAMES
 from kc_env.core.errors import OptionError
 from kc_env.core.notation import parse_deck
@@ -27,13 +28,15 @@ class Game(Generic[MoveT, ViewT]):
     name: ClassVar[str]
     _rules: ClassVar[type[Rules]]
     _view: type[ViewT]
+    _source: tuple[ViewT, int] | None = None
+    """The view and the seed that made this game, if it was sampled and not dealt."""
 
     def __init__(self, rules: Rules, seed: int | None, deck: str | Iterable[str] | None) -> None:
         if seed is not None and deck is not None:
             raise OptionError("give a seed or a deck, not both")
         self.rules = rules
         self.seed: int | None = None
-        """The seed that deals this game again, or None if it was dealt from a given deck."""
+        """The seed that deals this game again, or None for a given deck or a sample."""
         self._state = rules.blank()
         if deck is None:
             fresh = streams.fresh_seed() % _SHAREABLE_SEEDS
@@ -41,7 +44,14 @@ class Game(Generic[MoveT, ViewT]):
             streams.shuffle(self._state["deck"][0], np.uint64(self.seed))
         else:
             self._state["deck"][0] = parse_deck(deck)
-        self._deal()
+        self._start()
+
+    @classmethod
+    def _sampled(cls, view: ViewT, seed: int) -> Self:
+        game = cls.__new__(cls)
+        game.rules, game.seed, game._source = view.rules, None, (view, seed)
+        game._start()
+        return game
 
     @property
     def players(self) -> int:
@@ -50,11 +60,12 @@ class Game(Generic[MoveT, ViewT]):
     @property
     def seat(self) -> int:
         """The seat to move, or the one that moved last if the game is over."""
-        return int(self._state["turn"][0])
+        return int(self._state["turn"].item())
 
     @property
     def deck(self) -> tuple[str, ...]:
         """The deck as it lay before the deal, top card first."""
+        self._require_deal("deck")
         return tuple(CARD_NAMES[card] for card in self._state["deck"][0])
 
     @property
@@ -72,9 +83,9 @@ class Game(Generic[MoveT, ViewT]):
     def view(self, seat: int | None = None) -> ViewT:
         """What a seat may know; by default, the seat to move."""
         seat = self.seat if seat is None else whole_number("seat", seat, 0, self.players - 1)
-        array = np.zeros(1, self._view._kernels.VIEW)
-        self._view._kernels.redact(self._state[0], seat, array[0])
-        return self._view(array)
+        array = blank(self._view._kernels.VIEW)
+        calls(self._view._kernels).redact(self._state, seat, array)
+        return self._view._trusted(array, self._moves)
 
     def legal_moves(self) -> list[MoveT]:
         moves: list[MoveT] = self.view().legal_moves()
@@ -87,24 +98,35 @@ class Game(Generic[MoveT, ViewT]):
         return checked
 
     def copy(self) -> Self:
-        return copy.copy(self)
+        return self.__copy__()
 
     def record(self) -> Record:
         """The game so far, in the form that is saved and replayed."""
+        self._require_deal("record")
         moves = tuple(map(str, self._moves))
         return Record(self.rules, self.deck, moves, self.seed, **self.view()._standing())
 
-    def _deal(self) -> None:
+    def _start(self) -> None:
+        """Go to the first position: the deal, or that of the view which was sampled."""
         self._moves: tuple[MoveT, ...] = ()
-        self._view._kernels.deal(self._state[0])
+        if self._source is None:
+            self._view._kernels.deal(self._state[0])
+            return
+        view, seed = self._source
+        self._moves, self._state = view._moves or (), blank(view._kernels.STATE)
+        view._complete(view.array, self._state, np.uint64(seed))
+
+    def _require_deal(self, wanted: str) -> None:
+        if self._source is not None:
+            raise OptionError(f"a game sampled from a view was never dealt, so it has no {wanted}")
 
     def _apply(self, move: MoveT) -> None:
-        self._view._kernels.play(self._state[0], move.code)
+        calls(self._view._kernels).play(self._state, move.code)
         self._moves += (move,)
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _state=self._state.copy())
+        vars(twin).update(vars(self), _state=copied(self._state))
         return twin
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
@@ -114,4 +136,5 @@ class Game(Generic[MoveT, ViewT]):
         return str(self.view())
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} seed={self.seed} after {len(self._moves)} moves>"
+        origin = f"seed={self.seed}" if self._source is None else "sampled"
+        return f"<{type(self).__name__} {origin} after {len(self._moves)} moves>"

@@ -1,7 +1,7 @@
 """What both games are described with: house rules, moves, views and outcomes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from functools import cache
 from types import ModuleType
@@ -9,9 +9,13 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
+from kc_env.core.arrays import copied, valid_views
+from kc_env.core.calls import calls
 from kc_env.core.errors import IllegalMoveError, NotationError, OptionError, brief
-from kc_env.core.options import whole_number
+from kc_env.core.options import valid_seed, whole_number
 from kc_env.core.pickles import upgraded
+from kc_env.core.registry import game_class
+from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
 
 
@@ -87,10 +91,28 @@ class View(ABC, Generic[MoveT]):
     game: ClassVar[str]
     _kernels: ModuleType
     _move: type[MoveT]
+    _first_fault: Callable[[Array, bool], int]
+    _complete: Callable[[Array, Array, np.uint64], None]
+    _moves: tuple[MoveT, ...] | None = ()
+    """Those that led here, or None if they were made but not kept."""
 
     def __init__(self, array: Array) -> None:
-        self.array = array
+        checked = valid_views(self.game, array)
+        if len(checked) != 1:
+            raise OptionError(f"a view is made from an array of one, not of {len(checked)}")
+        self.array: Array = copied(checked)
         """The view as a batch of one, as `BatchAgent.choose_batch` takes it."""
+
+    @classmethod
+    def _trusted(cls, array: Array, moves: tuple[MoveT, ...] | None = ()) -> Self:
+        """A view of an array that the rules wrote, and that nothing else holds."""
+        view = cls.__new__(cls)
+        view.array, view._moves = array, moves
+        return view
+
+    @classmethod
+    def _moves_of(cls, codes: Iterable[int]) -> tuple[MoveT, ...]:
+        return tuple(map(_every_move(cls._move).__getitem__, codes))
 
     @property
     @abstractmethod
@@ -113,10 +135,26 @@ class View(ABC, Generic[MoveT]):
         """The reason of the game's outcome, once it has one."""
         return self._kernels.ENDINGS[self._number("ending")] or None
 
+    @property
+    def history(self) -> tuple[tuple[int, MoveT], ...]:
+        """Every move of the game so far with its seat, oldest first. A typed position has none."""
+        if self._moves is None:
+            raise OptionError(
+                "this view's batch keeps no moves: make the env with history=1 or more, "
+                "or the stepper with keep_moves=True"
+            )
+        return tuple(zip(self._seats_of(self._moves), self._moves, strict=True))
+
+    def sample(self, seed: int | None = None) -> Any:
+        """A whole game that agrees with this view, with the unseen cards placed uniformly."""
+        seed = streams.fresh_seed() if seed is None else valid_seed(seed)
+        valid_views(self.game, self.array)
+        return game_class(self.game)._sampled(self, seed)
+
     def legal_moves(self) -> list[MoveT]:
         """This seat's moves: none if the game is over or the turn is another's."""
         codes = np.empty(self._kernels.MOVES, np.int16)
-        count = self._kernels.legal_moves(self.array[0], codes)
+        count = calls(self._kernels).legal_moves(self.array, codes)
         moves = _every_move(self._move)
         return [moves[code] for code in codes[:count].tolist()]
 
@@ -127,9 +165,13 @@ class View(ABC, Generic[MoveT]):
             raise NotationError(f"{brief(move)} is not a move of the {self.game} game")
         if self.is_over:
             raise IllegalMoveError("the game is over")
-        if not self._kernels.is_legal(self.array[0], read.code):
+        if not calls(self._kernels).is_legal(self.array, read.code):
             raise IllegalMoveError(self._refusal(read))
         return read
+
+    def _seats_of(self, moves: tuple[MoveT, ...]) -> list[int]:
+        """Who made each of the moves that led here."""
+        return [0] * len(moves)
 
     def _standing(self) -> dict[str, Any]:
         """The `scores` and `target` of the match that this game belongs to, if there is one."""
@@ -143,7 +185,7 @@ class View(ABC, Generic[MoveT]):
         """Words for why the kernels refused a move."""
 
     def _number(self, field: str) -> int:
-        return int(self.array[field][0])
+        return int(self.array[field].item())
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
         vars(self).update(pickled, array=upgraded(pickled["array"], self._kernels.VIEW))

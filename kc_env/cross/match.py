@@ -8,10 +8,8 @@ from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import whole_number
 from kc_env.cross.game import CrossGame
 from kc_env.cross.rules import MAX_SEATS
-from kc_env.cross.scoring import KING_PENALTY
+from kc_env.cross.scoring import KING_PENALTY, WORST_HAND
 from kc_env.cross.totals import TARGET, leader, valid_target
-
-_WORST_HAND = 4 * KING_PENALTY + 48
 
 
 def penalty(hand: tuple[str, ...]) -> int:
@@ -31,13 +29,16 @@ class Match:
     sheet: tuple[tuple[int, ...], ...] = ()
 
     def __post_init__(self) -> None:
-        whole_number("players", self.players, 2, MAX_SEATS)
-        valid_target(self.target)
+        object.__setattr__(self, "players", whole_number("players", self.players, 2, MAX_SEATS))
+        object.__setattr__(self, "target", valid_target(self.target))
+        if not isinstance(self.sheet, tuple | list):
+            raise OptionError(f"sheet must hold a row for each game, not {brief(self.sheet)}")
+        object.__setattr__(self, "sheet", tuple(self.sheet))
         for row in self.sheet:
             if not isinstance(row, tuple) or len(row) != self.players:
                 raise OptionError(f"a game has {self.players} scores, not {brief(row)}")
             for score in row:
-                whole_number("a game's score", score, 0, _WORST_HAND)
+                whole_number("a game's score", score, 0, WORST_HAND)
 
     @property
     def totals(self) -> tuple[int, ...]:
@@ -50,6 +51,7 @@ class Match:
 
     def seat_of(self, player: int) -> int:
         """Where a player sits in the next game to be scored."""
+        player = whole_number("player", player, 0, self.players - 1)
         return (player - len(self.sheet)) % self.players
 
     @property

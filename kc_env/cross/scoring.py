@@ -11,7 +11,9 @@ from kc_env.cross import rules
 from kc_env.kernels.jit import Struct, kernel
 
 KING_PENALTY = 10
+WORST_HAND = 4 * KING_PENALTY + 48
 UNDECIDED = 0
+_WINNING_LEAD = 25  # the lead, in cards and points, whose potential is that of a win
 
 
 @kernel
@@ -55,6 +57,24 @@ def reward(state: Struct, seat: int) -> float:
         return rules.reward(state, seat)
     won = winners(state)
     return 0.0 if won == UNDECIDED else 1.0 if won >> seat & 1 else -1.0
+
+
+@kernel
+def points_against(state: Struct, seat: int) -> int:
+    """A seat's total, in which a forfeit costs more than playing on could."""
+    has_forfeited = state["ending"] == rules.FORFEIT and state["turn"] == seat
+    return int(total(state, seat) + has_forfeited * (WORST_HAND + state["target"]))
+
+
+@kernel
+def potential(state: Struct, seat: int) -> float:
+    """A seat's lead over the others' mean in cards held plus totals. It rests on no hidden card."""
+    everyone = 0
+    for other in range(state["players"]):
+        everyone += size(state["hands"][other]) + state["scores"][other]
+    own = size(state["hands"][seat]) + state["scores"][seat]
+    lead = (everyone - own) / (state["players"] - 1) - own
+    return float(lead / max(_WINNING_LEAD, state["target"]))
 
 
 @kernel

@@ -1,6 +1,8 @@
 """One seat's view of the cross game, and the house rules that it is played under."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -10,9 +12,11 @@ from kc_env.core.cards import ACE, CARD_NAMES, KING, NO_CARD, RANK_NAMES, is_red
 from kc_env.core.options import one_of, whole_number
 from kc_env.core.position import Rules, View
 from kc_env.cross import rules as kernels
+from kc_env.cross.completion import complete
 from kc_env.cross.moves import CrossMove
 from kc_env.cross.reading import read_move
-from kc_env.cross.rules import CORNERS, MAX_SEATS, PILE_NAMES, STATE
+from kc_env.cross.rules import BLOCKED, CORNERS, MAX_SEATS, PILE_NAMES, STATE
+from kc_env.cross.soundness import first_fault
 from kc_env.kernels.jit import Array
 
 DRAW = ("start", "end")
@@ -62,8 +66,10 @@ class CrossView(View[CrossMove]):
     game = "cross"
     _kernels = kernels
     _move = CrossMove
+    _first_fault = staticmethod(first_fault)
+    _complete = staticmethod(complete)
 
-    @property
+    @cached_property
     def rules(self) -> CrossRules:
         draw, kings = DRAW[self._number("draw_at_end")], KINGS_RULE[self._number("kings_forced")]
         plays = PLAYS_RULE[self._number("plays_forced")]
@@ -119,6 +125,13 @@ class CrossView(View[CrossMove]):
     def has_played(self) -> bool:
         """Whether this turn has had a play or a pile move."""
         return bool(self._number("has_played"))
+
+    def _seats_of(self, moves: tuple[CrossMove, ...]) -> list[int]:
+        """Counted back from the seat to move. The `end` that blocks a game passes no turn on."""
+        *turns_before, turns = accumulate((move.is_end for move in moves), initial=0)
+        first = self.turn - turns + (self._number("ending") == BLOCKED)
+        players = self._number("players")
+        return [(first + turn) % players for turn in turns_before]
 
     def _standing(self) -> dict[str, Any]:
         return {"scores": self.scores, "target": self.target} if self.target else {}

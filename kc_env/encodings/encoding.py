@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 
 from kc_env.catalog import spec
+from kc_env.core.arrays import valid_views, whole_numbers
 from kc_env.core.errors import IllegalMoveError, OptionError, brief
 from kc_env.core.options import whole_number
 from kc_env.core.position import Move, View
+from kc_env.encodings import history
+from kc_env.encodings.cross import match as match_entries
 from kc_env.encodings.fields import NO_MOVE, Field, slices
 from kc_env.kernels.jit import Array, Struct, kernel, kernel_maker, per_game
 
@@ -26,7 +29,9 @@ def observe_game(code: ModuleType, view: Struct, observation: Array, mask: Array
 
 
 @kernel_maker
-def _loops(code: ModuleType) -> tuple[Callable[..., None], Callable[..., int]]:
+def _loops(
+    rules: ModuleType, code: ModuleType
+) -> tuple[Callable[..., None], Callable[..., int], Callable[..., int]]:
     @kernel
     def observe(views: Array, observations: Array, masks: Array) -> None:
         for i in range(len(views)):
@@ -41,24 +46,41 @@ def _loops(code: ModuleType) -> tuple[Callable[..., None], Callable[..., int]]:
             refused += moves[i] == NO_MOVE and not views[i]["ending"]
         return refused
 
-    return observe, decode
+    @kernel
+    def encode(views: Array, moves: Array, actions: Array) -> int:
+        """Write each move's action, and stop at the first that is illegal; -1 if none is."""
+        for i in range(len(views)):
+            if not rules.is_legal(views[i], moves[i]):
+                return i
+            actions[i] = code.encode(views[i], moves[i])
+        return -1
+
+    return observe, decode, encode
 
 
 class Encoding:
-    """The `compact` or `cards` encoding of a game. Observations and masks are `int8`."""
+    """The `compact` or `cards` encoding of a game. Observations and masks are `int8`.
 
-    def __init__(self, game: str = "cross", name: str = "compact", version: int = 0) -> None:
+    With `match`, an observation of the cross game goes on with the totals and the target.
+    """
+
+    def __init__(
+        self, game: str = "cross", name: str = "compact", version: int = 0, match: bool = False
+    ) -> None:
         self._spec = spec(game)
+        if match and game != "cross":
+            raise OptionError(f"the {game} game has no matches")
         self._code = self._spec.encoding(name, version)
-        self.game, self.name = game, name
+        self.game, self.name, self.match = game, name, bool(match)
         self.version: int = self._code.VERSION
         self.actions: int = self._code.ACTIONS
-        self.fields: tuple[Field, ...] = self._code.FIELDS
+        self.fields: tuple[Field, ...] = self._code.FIELDS + match_entries.FIELDS * self.match
         self.slices = slices(self.fields)
         """Where each field lies in an observation, by its name."""
         self.size = sum(field.size for field in self.fields)
         # The bare kernels, for the environments. Unlike the methods, they check nothing.
-        self.observe_into, self.decode_into = _loops(self._code)
+        self._observe, self.decode_into, self._encode = _loops(self._spec.kernels, self._code)
+        self.observe_into = self._observe_match if match else self._observe
 
     @property
     def high(self) -> Array:
@@ -67,19 +89,34 @@ class Encoding:
 
     def observe(self, views: Array) -> tuple[Array, Array]:
         """Fresh observations and masks for a batch of views."""
-        self._check_views(views)
+        views = valid_views(self.game, views)
         observations = np.empty((len(views), self.size), np.int8)
         masks = np.empty((len(views), self.actions), np.int8)
         self.observe_into(views, observations, masks)
         return observations, masks
 
+    def observe_history(self, view: View[Any], moves: int) -> Array:
+        """The entries that an environment with `history=moves` adds to this view's observation."""
+        self._check_view(view)
+        seats, moves = view.rules.seats, whole_number("moves", moves, 0, history.MAX_HISTORY)
+        past = [((seat - view.seat) % seats, move.code) for seat, move in view.history]
+        return history.observe_moves(self.game, past, moves)
+
     def decode(self, views: Array, actions: Array) -> Array:
         """The code of the move that each view's action makes, or -1 if it is not legal there."""
-        self._check_views(views)
-        numbers = np.ascontiguousarray(read_actions(actions, len(views)), np.int64)
+        views = valid_views(self.game, views)
+        numbers = whole_numbers("actions", actions, len(views))
         moves = np.empty(len(views), np.int64)
         self.decode_into(views, numbers, moves)
         return moves
+
+    def encode(self, views: Array, moves: Array) -> Array:
+        """The action for each view's legal move, given by its code as `choose_batch` gives it."""
+        views = valid_views(self.game, views)
+        codes, actions = whole_numbers("moves", moves, len(views)), np.empty(len(views), np.int64)
+        if (i := self._encode(views, codes, actions)) >= 0:
+            raise IllegalMoveError(f"{self._spec.move(codes[i])} is not a legal move in view {i}")
+        return actions
 
     def action_to_move(self, view: View[Any], action: int) -> Move:
         """The move that a legal action makes in this position."""
@@ -93,7 +130,7 @@ class Encoding:
     def move_to_action(self, view: View[Any], move: Move | str) -> int:
         """The action for a legal move. Under `compact`, moves that are alike share one."""
         self._check_view(view)
-        return int(self._code.encode(view.array[0], view.check(move).code))
+        return int(self.encode(view.array, np.array([view.check(move).code]))[0])
 
     def refusal(self, view: View[Any], action: int) -> IllegalMoveError:
         """The error for a masked-out action."""
@@ -109,19 +146,15 @@ class Encoding:
                 f"view must be a {self.game} game's, such as game.view(), not {brief(view)}"
             )
 
-    def _check_views(self, views: object) -> None:
-        wanted = self._spec.kernels.VIEW
-        if not (isinstance(views, np.ndarray) and views.ndim == 1 and views.dtype == wanted):
-            raise OptionError(
-                f"views must be an array of a {self.game} game's views, such as "
-                f"game.view().array, not {brief(views)}"
-            )
+    def _observe_match(self, views: Array, observations: Array, masks: Array) -> None:
+        self._observe(views, observations, masks)
+        match_entries.observe_all(views, observations, self.slices["totals"].start)
 
     def __repr__(self) -> str:
-        return f"Encoding({self.game!r}, {self.name!r})"
+        return f"Encoding({self.game!r}, {self.name!r}{', match=True' * self.match})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Encoding, (self.game, self.name, self.version)
+        return Encoding, (self.game, self.name, self.version, self.match)
 
 
 def read_action(action: Any, actions: int) -> int:
@@ -133,17 +166,3 @@ def read_action(action: Any, actions: int) -> int:
     if type(number) is int and 0 <= number < actions:
         return number
     return whole_number("action", number, 0, actions - 1)
-
-
-def read_actions(actions: Any, count: int) -> Array:
-    """One whole number for each game. Their range is checked when they are decoded."""
-    try:
-        array = np.asarray(actions)
-    except ValueError:
-        array = np.asarray(actions, object)
-    if array.shape != (count,) or array.dtype.kind not in "iu":
-        raise OptionError(
-            f"actions must be whole numbers of shape ({count},), "
-            f"not {array.dtype} of shape {array.shape}"
-        )
-    return array

@@ -5,13 +5,18 @@
 
 import gymnasium
 
-GAME_OF_ID = {"KingsCorner-v0": "cross", "KingsCornerSolitaire-v0": "solitaire"}
+CROSS_ID, MATCH_ID, SOLITAIRE_ID = (
+    "KingsCorner-v0",
+    "KingsCornerMatch-v0",
+    "KingsCornerSolitaire-v0",
+)
+GAME_OF_ID = {CROSS_ID: "cross", MATCH_ID: "cross", SOLITAIRE_ID: "solitaire"}
 
 
 def register() -> None:
-    for env_id, game in GAME_OF_ID.items():
+    for env_id, name in ((CROSS_ID, "Cross"), (MATCH_ID, "Match"), (SOLITAIRE_ID, "Solitaire")):
         gymnasium.register(
             env_id,
-            entry_point=f"kc_env.envs.single:{game.title()}Env",
-            vector_entry_point=f"kc_env.envs.vector:{game.title()}VectorEnv",
+            entry_point=f"kc_env.envs.single:{name}Env",
+            vector_entry_point=f"kc_env.envs.vector:{name}VectorEnv",
         )

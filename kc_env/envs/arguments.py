@@ -7,12 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from kc_env.batch.ledger import REWARDS
 from kc_env.batch.stepper import Lineup
 from kc_env.catalog import spec
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import MAX_SEED, one_of, valid_seed, whole_number
+from kc_env.cross.totals import TARGET, valid_target
+from kc_env.encodings.history import MAX_HISTORY
+from kc_env.envs import GAME_OF_ID, MATCH_ID
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
+SELF = "self"
+
+
+class UnknownOptionError(OptionError, TypeError):
+    """Worded and typed as Python's own error too: by that TorchRL finds out what an env takes."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,44 +32,68 @@ class Settings:
     illegal: str = "forfeit"
     observation_key: str | None = None
     render_mode: str | None = None
+    reward: str = "win"
+    history: int = 0
+    # These two follow from the id and the opponents.
+    is_match: bool = False
+    by_seat: bool = False
+    """Whether the infos tell whose view is shown, and every seat's reward."""
 
     def __post_init__(self) -> None:
         one_of("illegal", self.illegal, ("forfeit", "raise"))
+        one_of("reward", self.reward, REWARDS)
+        object.__setattr__(self, "history", whole_number("history", self.history, 0, MAX_HISTORY))
         if self.observation_key is not None:
-            one_of("observation_key", self.observation_key, ("observation", "observations"))
+            one_of("observation_key", self.observation_key, ("observation", "observations", "obs"))
         if self.render_mode is not None:
             one_of("render_mode", self.render_mode, RENDER_MODES)
 
 
-SETTINGS = tuple(field.name for field in fields(Settings))
+SETTINGS = ("encoding", "illegal", "observation_key", "render_mode", "reward", "history")
 
 
 def refuse_unknown(options: Mapping[str, Any], valid: Collection[str]) -> None:
     for name in options:
         if name not in valid:
-            raise OptionError(f"there is no option {brief(name)}: choose from {', '.join(valid)}")
+            raise UnknownOptionError(
+                f"unexpected keyword argument {brief(name)}; there is no option {brief(name)}: "
+                f"choose from {', '.join(valid)}"
+            )
 
 
 def read_options(
-    game: str, options: Mapping[str, Any], taken: Sequence[str] = ()
+    env_id: str, options: Mapping[str, Any], taken: Sequence[str] = ()
 ) -> tuple[Lineup, Settings]:
     """One learner's table and settings. `taken` names the options that the caller has read."""
-    house = [field.name for field in fields(spec(game).rules)]
+    game, is_match = spec(GAME_OF_ID[env_id]), env_id == MATCH_ID
+    house = [field.name for field in fields(game.rules)]
     table = ["opponent", "seat"] if "players" in house else []
-    refuse_unknown(options, [*house, *table, *SETTINGS, *taken])
-    rules = spec(game).make_rules({name: options[name] for name in house if name in options})
-    opponents, others = options.get("opponent", "heuristic"), rules.seats - 1
+    refuse_unknown(options, [*house, *table, *["target"] * is_match, *SETTINGS, *taken])
+    rules = game.make_rules({name: options[name] for name in house if name in options})
+    opponents = _read_opponents(options.get("opponent", "heuristic"), rules.seats)
+    target = valid_target(options.get("target", TARGET)) if is_match else None
+    settings = Settings(
+        **{name: options[name] for name in SETTINGS if name in options},
+        is_match=is_match,
+        by_seat=is_match or any(opponent is None for opponent in opponents),
+    )
+    return Lineup(rules, [None, *opponents], options.get("seat"), target), settings
+
+
+def _read_opponents(opponents: Any, seats: int) -> list[Any]:
+    """One for each other seat, with None where the learner plays that seat too."""
     if not isinstance(opponents, list | tuple):
-        opponents = [opponents] * others
-    if len(opponents) != others:
+        opponents = [opponents] * (seats - 1)
+    if len(opponents) != seats - 1:
         raise OptionError(
-            f"opponent must be one player, or a list of {others} for a table of {rules.seats}, "
+            f"opponent must be one player, or a list of {seats - 1} for a table of {seats}, "
             f"not a list of {len(opponents)}"
         )
     if any(opponent is None for opponent in opponents):
-        raise OptionError("opponent must be a name such as 'heuristic' or an agent, not None")
-    settings = Settings(**{name: options[name] for name in SETTINGS if name in options})
-    return Lineup(rules, [None, *opponents], options.get("seat")), settings
+        raise OptionError(
+            f"opponent must be a name such as 'heuristic' or {SELF!r}, or an agent, not None"
+        )
+    return [None if isinstance(each, str) and each == SELF else each for each in opponents]
 
 
 def reset_options(options: object, valid: Collection[str]) -> Mapping[str, Any]:
@@ -71,7 +104,7 @@ def reset_options(options: object, valid: Collection[str]) -> Mapping[str, Any]:
         raise OptionError(f"options must be a dict such as {{'deck': ...}}, not {brief(options)}")
     for name in options:
         if name not in valid:
-            known = " and ".join(map(repr, valid))
+            known = ", ".join(map(repr, valid))
             warnings.warn(
                 f"reset() ignores the option {brief(name)}: it reads {known}", stacklevel=3
             )

@@ -1,150 +1,153 @@
-"""A stepper behind an encoding: the spaces, checks and pictures that every adapter shares."""
+"""A stepper behind an encoding: the resets, checks and pictures that every adapter shares."""
 
 import warnings
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
+from kc_env.batch.ledger import Ledger, Statement
 from kc_env.batch.stepper import Stepper
-from kc_env.batch.table import FORFEIT, REDEAL
+from kc_env.batch.table import WAIT, episode_seed
+from kc_env.core.arrays import copied
 from kc_env.core.errors import IllegalMoveError, OptionError
-from kc_env.core.options import whole_number
+from kc_env.core.game import Game
+from kc_env.core.options import one_of, whole_number
 from kc_env.core.position import View
-from kc_env.encodings.encoding import NO_MOVE, Encoding
-from kc_env.envs.arguments import Settings
+from kc_env.envs.arguments import RENDER_MODES, Settings
+from kc_env.envs.observer import Observer
+from kc_env.envs.starts import Start, require_same_rules
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
-from kc_env.kernels.threads import MAX_THREADS, in_parts
 
 FRAMES_PER_SECOND = 2
+ALL = slice(None)
 
 
 class Batch:
-    """Games that take actions and give observations. Every array that it returns is fresh."""
+    """Games that are reset and looked at. Every array that it returns is fresh.
 
-    def __init__(self, stepper: Stepper, settings: Settings, threads: int = 1) -> None:
-        self.stepper, self.settings = stepper, settings
-        self.encoding = Encoding(stepper.spec.name, settings.encoding)
-        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
-        self.count = len(stepper)
-        self.actions = np.zeros(self.count, np.int64)
-        """Where the caller puts the actions for `play`."""
-        self._moves = np.zeros(self.count, np.int64)
+    Whoever changes them holds `lock`, so that a second thread waits its turn.
+    """
+
+    def __init__(self, stepper: Stepper, settings: Settings) -> None:
+        if settings.reward == "points" and stepper.spec.name != "cross":
+            raise OptionError("the solitaire has no points: its reward is 'win' or 'shaped'")
+        if settings.history and not stepper.keeps_moves:
+            raise OptionError("history needs the moves: make the stepper with keep_moves=True")
+        self.stepper, self.settings, self.lock = stepper, settings, stepper.lock
+        self.observer = Observer(stepper.spec.name, settings)
+        self.encoding, self.count = self.observer.encoding, len(stepper)
+        self.ledger = None
+        if settings.by_seat or settings.reward != "win":
+            self.ledger = Ledger(stepper, settings.reward, settings.is_match)
+        # The seed that each table was last given, and where its stream stood after that reset.
+        self._given_seeds = np.zeros((2, self.count), np.uint64)
+        self._promised_seeds: dict[int, int] = {}
         self._has_warned = False
         # While this is set, `views` may hold an opponent's cards, so nothing may be shown.
         self._trouble = "" if stepper.dealt.all() else "no game has been dealt"
-
-    def action_space(self) -> spaces.Discrete[np.int64]:
-        return spaces.Discrete(self.encoding.actions)
-
-    def observation_space(self) -> spaces.Space[Any]:
-        box = spaces.Box(0, self.encoding.high, dtype=np.int8)
-        if (key := self.settings.observation_key) is None:
-            return box
-        mask = spaces.Box(0, 1, (self.encoding.actions,), np.int8)
-        return spaces.Dict({key: box, "action_mask": mask})
-
-    def wrap(self, observations: Array, masks: Array) -> Any:
-        """Observations in the form that `observation_space` describes."""
-        key = self.settings.observation_key
-        return observations if key is None else {key: observations, "action_mask": masks.copy()}
 
     def require_ready(self) -> None:
         if self._trouble:
             raise ResetNeeded(f"{self._trouble}: call reset() first")
 
-    def reset(self, games: Array, seeds: Sequence[int | None], decks: Sequence[Any] = ()) -> None:
-        """Start a live game at each of these tables. `decks` holds a read deck or None for each."""
+    def reset(
+        self, games: Array, seeds: Sequence[int | None], starts: Sequence[Start] = ()
+    ) -> Statement | None:
+        """Start a live game at each of these tables. `starts` is empty, or has one for each."""
         if len(games) < self.count:
             self.require_ready()
         stepper = self.stepper
-        stacked = np.array([deck is not None for deck in decks] or [False] * len(games))
-        before = (stepper.snapshot(), self._trouble) if stacked.any() else None
-        seeded = np.array([seed is not None for seed in seeds])
+        fixed = {int(games[j]): start for j, start in enumerate(starts) if start is not None}
+        for index, start in fixed.items():
+            if isinstance(start, Game):
+                where = "this game" if self.count == 1 else f"the game for slot {index}"
+                require_same_rules(start, stepper._view(index, 0), where)
+        if self._promised_seeds:
+            promised = map(self._promised_seeds.get, games.tolist())
+            seeds = [other if s is None else s for s, other in zip(seeds, promised, strict=True)]
+        seeded = np.array([seed is not None for seed in seeds], bool)
         numbers = np.array([seed or 0 for seed in seeds], np.uint64)
-        if (unseeded := ~seeded & ~stepper.dealt[games]).any():
-            numbers[unseeded] = streams.training_seeds(streams.fresh_seed(), unseeded.sum())
-            seeded |= unseeded
+        before = (stepper.snapshot(), self._trouble) if fixed else None
         self._trouble = "the last reset did not finish"
-        stepper.dismiss(games)
-        for group, given in ((seeded, numbers), (~seeded, None)):
-            shuffled, fixed = group & ~stacked, group & stacked
-            stepper.deal_live(games[shuffled], None if given is None else given[shuffled])
-            if fixed.any():
-                cards = np.array([decks[j] for j in np.flatnonzero(fixed).tolist()], np.int8)
-                stepper.deal(games[fixed], None if given is None else given[fixed], cards)
-        if before and len(lost := games[stacked & stepper.over[games]]):
+        stepper._dismiss(games)
+        stepper._seed_new_tables(games)
+        self._deal(games[seeded], numbers[seeded], fixed)
+        self._deal(games[~seeded], None, fixed)
+        if before and (lost := [index for index in fixed if stepper.states["ending"][index]]):
             seat = stepper.tables["seat"][lost[0]]
             stepper.restore(before[0])
             self._trouble = before[1]
+            game = "game" if isinstance(fixed[lost[0]], Game) else "deck's game"
             raise OptionError(
-                f"this deck's game ends before seat {seat}'s first turn: choose an earlier seat"
+                f"this {game} ends before seat {seat}'s first turn: choose an earlier seat"
             )
+        streams_now = stepper.tables["seed_stream"][games[seeded]]
+        self._given_seeds[:, games[seeded]] = numbers[seeded], streams_now
+        self._promised_seeds.clear()
         self._trouble = ""
+        return self._open_accounts(games, fixed)
 
-    def play(
-        self, redeal: Array | None = None, read: Callable[[slice], None] | None = None
-    ) -> Array | None:
-        """Play `actions` and the replies, but start anew the games that `redeal` marks.
+    def _deal(self, games: Array, seeds: Array | None, fixed: dict[int, Start]) -> None:
+        stepper = self.stepper
+        is_fixed = np.isin(games, list(fixed)) if fixed else np.zeros(len(games), bool)
+        if not is_fixed.all():
+            stepper._deal_live(games[~is_fixed], None if seeds is None else seeds[~is_fixed])
+        for j in np.flatnonzero(is_fixed).tolist():
+            index, seed = int(games[j]), None if seeds is None else seeds[j : j + 1]
+            if isinstance(start := fixed[index], Game):
+                stepper._shuffle(games[j : j + 1], seed)
+                stepper._take_over(index, start)
+            else:
+                stepper._shuffle(games[j : j + 1], seed, np.array([start], np.int8))
+        if is_fixed.any():
+            stepper._play(games[is_fixed], np.full(is_fixed.sum(), WAIT))
 
-        `read` is called for each part of the batch once it has been played, if possible by the
-        thread that played it, which saves waking the threads again.
-        Return which games were forfeited, or None if none was.
-        """
-        self.require_ready()
-        stepper, moves = self.stepper, self._moves
-        if self.threads == 1:  # `_decode_part` would cost 3% of a step of 1,024 games
-            refused = self.encoding.decode_into(stepper.views, self.actions, moves)
-            if redeal is not None:
-                np.putmask(moves, redeal, REDEAL)
-        else:
-            refused = sum(in_parts(partial(self._decode_part, redeal), self.count, self.threads))
-        forfeits = self._forfeit() if refused else None
-        self._trouble = "the last step did not finish"
-        if read is None:
-            stepper.advance(stepper.everywhere, moves)
-        else:
-            in_parts(partial(self._play_part, read), self.count, self.threads)
-        if stepper.agents:
-            while stepper.ask_agents():
-                pass
-            if redeal is not None:
-                stepper.deal_live(np.flatnonzero(redeal & stepper.over))
-            if read is not None:
-                in_parts(read, self.count, self.threads)
-        self._trouble = ""
-        return forfeits
-
-    def redeal(self, games: Array) -> None:
-        """Start the next live game of each of these tables' streams."""
-        self._trouble = "the last deal did not finish"
-        self.stepper.deal_live(games)
-        self._trouble = ""
-
-    def _decode_part(self, redeal: Array | None, part: slice) -> int:
-        moves = self._moves[part]
-        refused = self.encoding.decode_into(self.stepper.views[part], self.actions[part], moves)
-        if redeal is not None:
-            np.putmask(moves, redeal[part], REDEAL)
-        return refused
-
-    def _play_part(self, read: Callable[[slice], None], part: slice) -> None:
-        self.stepper.advance(self.stepper.everywhere[part], self._moves[part])
-        if not self.stepper.agents:
-            read(part)
-
-    def _forfeit(self) -> Array | None:
-        """Deal with the actions that have no move, before any game has changed."""
-        refused: Array = self._moves == NO_MOVE
-        if not refused.any():
+    def _open_accounts(self, games: Array, fixed: dict[int, Start]) -> Statement | None:
+        if self.ledger is None:
             return None
-        outside = refused & ((self.actions < 0) | (self.actions >= self.encoding.actions))
-        game = int(np.argmax(outside if outside.any() else refused))
-        action, where = int(self.actions[game]), f" in game {game}" * (self.count > 1)
+        new = np.zeros(self.count, bool)
+        new[games] = True
+        statement = self.statement(new, is_step=False)
+        for index, start in fixed.items():
+            self.ledger.open_at(index, getattr(start, "scores", None) or ())
+        return statement
+
+    def statement(self, new: Array, is_step: bool) -> Statement | None:
+        """Settle every account, if there is a ledger. `new` marks episodes that have just begun."""
+        if self.ledger is None:
+            return None
+        statement = self.ledger.blank()
+        self.ledger.settle(statement, new, is_step, slice(0, self.count))
+        return statement
+
+    def by_seat(self, statement: Statement | None) -> dict[str, Array]:
+        """What self-play and matches add to the infos."""
+        if statement is None or not self.settings.by_seat:
+            return {}
+        infos = {"seat": statement.seat, "rewards": statement.rewards}
+        if self.settings.is_match:
+            infos |= {"scores": statement.scores, "points": statement.points}
+        return infos
+
+    def by_seat_of(self, statement: Statement | None, game: int) -> dict[str, Any]:
+        """The same for one game."""
+        infos = {key: rows[game] for key, rows in self.by_seat(statement).items()}
+        return infos and infos | {"seat": int(infos["seat"])}
+
+    def seed_of(self, game: int) -> int:
+        """The seed with which `reset` gives this table's episode again, or will give its first."""
+        table = self.stepper.tables[game]
+        if not table["move_stream"]:
+            return self._promised_seeds.setdefault(game, streams.fresh_seed())
+        given, stream = self._given_seeds[:, game]
+        return int(given if stream == table["seed_stream"] else episode_seed(table["seed_stream"]))
+
+    def refuse(self, game: int, action: int) -> None:
+        """Raise for an action that has no move, or else warn, once, that it forfeits."""
+        where = f" in game {game}" * (self.count > 1)
         whole_number(f"the action{where}", action, 0, self.encoding.actions - 1)
         if self.settings.illegal == "raise" or not self._has_warned:
             reason = f"{where.strip()}, " * bool(where)
@@ -157,40 +160,37 @@ class Batch:
                 stacklevel=4,
             )
             self._has_warned = True
-        self._moves[refused] = FORFEIT
-        return refused
 
-    def observe(self) -> tuple[Array, Array]:
-        """Every game's observation and mask."""
-        self.require_ready()
-        seen = self.blanks()
-        if self.threads == 1:
-            self.encoding.observe_into(self.stepper.views, *seen)
-        else:
-            in_parts(partial(self._observe_part, seen), self.count, self.threads)
+    def observe(
+        self, games: slice | Array = ALL, views: Array | None = None
+    ) -> tuple[Array, Array]:
+        """Observations and masks of these games; by default, as their learners see them."""
+        with self.lock:
+            self.require_ready()
+            if views is None:
+                own = self.stepper.views
+                views = own[games] if isinstance(games, slice) else own.take(games)
+            seen = self.observer.blanks(len(views))
+            self.observer.write(self.stepper, games, views, *seen)
         return seen
 
-    def blanks(self) -> tuple[Array, Array]:
-        """Room for every game's observation and mask."""
-        count, encoding = self.count, self.encoding
-        observations = np.empty((count, encoding.size), np.int8)
-        return observations, np.empty((count, encoding.actions), np.int8)
-
-    def _observe_part(self, seen: tuple[Array, Array], part: slice) -> None:
-        self.encoding.observe_into(self.stepper.views[part], seen[0][part], seen[1][part])
+    def views(self) -> Array:
+        with self.lock:
+            self.require_ready()
+            return copied(self.stepper.views)
 
     def view(self, game: int, seat: int | None = None) -> View[Any]:
-        self.require_ready()
-        return self.stepper.view(whole_number("index", game, 0, self.count - 1), seat)
+        with self.lock:
+            self.require_ready()
+            return self.stepper._view(whole_number("index", game, 0, self.count - 1), seat)
 
-    def render(self, game: int) -> Any:
+    def render(self, game: int, mode: str | None, seat: int | None = None) -> Any:
         """One game as its learner sees it: text, a picture, or nothing once it is printed."""
-        mode = self.settings.render_mode
         if mode is None:
             warnings.warn("render() needs a render_mode, such as 'ansi'", stacklevel=3)
             return None
-        view = self.view(game)
-        if mode == "rgb_array":
+        view = self.view(game, seat)
+        if one_of("render_mode", mode, RENDER_MODES) == "rgb_array":
             from kc_env.render import draw  # imports Pillow
 
             return draw(view)

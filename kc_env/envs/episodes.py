@@ -1,20 +1,36 @@
-"""Episodes in a batch: endings, time limits and restarts, for the Gymnasium and SB3 vector envs."""
+"""Episodes in a batch: steps, time limits and restarts, for the Gymnasium and SB3 vector envs."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from kc_env.batch.ledger import Statement
 from kc_env.batch.loops import find_ended
-from kc_env.batch.stepper import Stepper
+from kc_env.batch.stepper import MAX_GAMES, Lineup, Stepper
+from kc_env.batch.table import FORFEIT, REDEAL
+from kc_env.core.arrays import require_memory, whole_numbers
 from kc_env.core.options import whole_number
-from kc_env.encodings.encoding import read_actions
+from kc_env.encodings.encoding import NO_MOVE
 from kc_env.envs.arguments import Settings
 from kc_env.envs.batch import Batch
+from kc_env.envs.observer import Observer
+from kc_env.envs.starts import Start
 from kc_env.kernels.jit import Array
+from kc_env.kernels.threads import MAX_THREADS, in_parts
 
 BATCH_OPTIONS = ("num_envs", "max_episode_steps", "threads")
+MOST_WITH_MOVES = 256  # a larger batch keeps its moves only if asked: they would double its memory
 _LONGEST_LIMIT = 2**31 - 1
+
+
+class Step(NamedTuple):
+    rewards: Array
+    terminated: Array
+    truncated: Array
+    illegal: Array
+    statement: Statement | None
 
 
 class Episodes(Batch):
@@ -23,52 +39,135 @@ class Episodes(Batch):
     def __init__(
         self, stepper: Stepper, settings: Settings, max_episode_steps: int | None, threads: int
     ) -> None:
-        super().__init__(stepper, settings, threads)
+        super().__init__(stepper, settings)
+        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
         if max_episode_steps is not None:
             max_episode_steps = whole_number(
                 "max_episode_steps", max_episode_steps, 1, _LONGEST_LIMIT
             )
         self._limit = max_episode_steps
         self._steps = np.zeros(self.count, np.int32)
+        self._moves = np.zeros(self.count, np.int64)
         self._nowhere = np.zeros(self.count, bool)
         self.done = self._nowhere.copy()
 
-    def reset(self, games: Array, seeds: Sequence[int | None], decks: Sequence[Any] = ()) -> None:
-        super().reset(games, seeds, decks)
-        self._steps[games] = self.done[games] = 0
+    @classmethod
+    def of(
+        cls, lineup: Lineup, count: int, settings: Settings, limit: int | None, threads: int
+    ) -> Self:
+        """`count` games of one lineup, if there is the memory for them."""
+        count = whole_number("num_envs", count, 1, MAX_GAMES)
+        observer = Observer(lineup.rules.game, settings)
+        # Gymnasium's batched space takes four observations' room, and a loop holds two steps.
+        size = 6 * observer.size + 2 * observer.actions + 400
+        require_memory(count * size, f"num_envs is too large: {count:,} games")
+        keep_moves = settings.history > 0 or count <= MOST_WITH_MOVES
+        return cls(Stepper([(lineup, count)], keep_moves), settings, limit, threads)
 
-    def step(
-        self, actions: Any, seen: tuple[Array, Array] | None = None
-    ) -> tuple[Array, Array, Array, Array]:
+    def reset(
+        self, games: Array, seeds: Sequence[int | None], starts: Sequence[Start] = ()
+    ) -> Statement | None:
+        statement = super().reset(games, seeds, starts)
+        self._steps[games] = self.done[games] = 0
+        return statement
+
+    def step(self, actions: Any, seen: tuple[Array, Array] | None = None) -> Step:
         """Play the actions; games that were done ignore theirs and start anew.
 
-        Return the rewards, and which games were terminated, truncated and forfeited. If `seen`
-        is given, from `blanks`, the new observations and masks are written there.
+        If `seen` is given, from `blanks`, the new observations and masks are written there.
         """
-        self.actions = np.require(read_actions(actions, self.count), np.int64, ["C", "A", "W"])
-        stepper = self.stepper
-        rewards, terminated = np.empty_like(stepper.rewards), np.empty_like(self.done)
+        self.require_ready()
+        illegal = self._decode(whole_numbers("actions", actions, self.count))
+        stepper, ledger, were_done = self.stepper, self.ledger, self.done
+        statement = None if ledger is None else ledger.blank()
+        rewards = np.empty_like(stepper.rewards) if statement is None else statement.reward
+        terminated = np.empty_like(were_done)
 
         def read(part: slice) -> None:
-            rewards[part] = stepper.rewards[part]
+            if ledger is None or statement is None:
+                rewards[part] = stepper.rewards[part]
+            else:
+                ledger.settle(statement, were_done, True, part)
             find_ended(stepper.views[part], terminated[part])
             if seen is not None:
                 self._observe_part(seen, part)
 
-        illegal = self.play(self.done, read)
+        self._play(read)
         if self._limit is None:
             truncated, self.done = self._nowhere.copy(), terminated.copy()
         else:
-            self._steps = np.where(self.done, 0, self._steps + 1)
+            self._steps = np.where(were_done, 0, self._steps + 1)
             truncated = self._steps >= self._limit
             self.done = terminated | truncated
-        illegal = self._nowhere.copy() if illegal is None else illegal
-        return rewards, terminated, truncated, illegal
+        return Step(rewards, terminated, truncated, illegal, statement)
 
-    def restart(self) -> tuple[Array, Array, Array]:
-        """Start anew the games that are done. Return them, with their last observations."""
+    def restart(self) -> tuple[Array, Array, Array, Statement | None]:
+        """Start anew the games that are done.
+
+        Return them, their last observations and masks, and the statement of the new positions.
+        """
         games = np.flatnonzero(self.done)
-        observations, masks = self.encoding.observe(self.stepper.views.take(games))
-        self.redeal(games)
+        observations, masks = self.observe(games)
+        self._trouble = "the last deal did not finish"
+        self.stepper._deal_live(games)
+        self._trouble = ""
+        statement = self.statement(self.done, is_step=False)
         self._steps[games] = self.done[games] = 0
-        return games, observations, masks
+        return games, observations, masks, statement
+
+    def blanks(self) -> tuple[Array, Array]:
+        """Room for every game's observation and mask."""
+        return self.observer.blanks(self.count)
+
+    def observe_all(self) -> tuple[Array, Array]:
+        """Like `observe`, with the work shared among the threads."""
+        with self.lock:
+            self.require_ready()
+            seen = self.blanks()
+            in_parts(partial(self._observe_part, seen), self.count, self.threads)
+        return seen
+
+    def _observe_part(self, seen: tuple[Array, Array], part: slice) -> None:
+        stepper = self.stepper
+        self.observer.write(stepper, part, stepper.views[part], seen[0][part], seen[1][part])
+
+    def _decode(self, actions: Array) -> Array:
+        """Turn the actions into `_moves`, before any game has changed. Return which forfeit."""
+        moves = self._moves
+        if self.threads == 1:  # `_decode_part` would cost 3% of a step of 1,024 games
+            refusals = self.encoding.decode_into(self.stepper.views, actions, moves)
+            np.putmask(moves, self.done, REDEAL)
+        else:
+            refusals = sum(in_parts(partial(self._decode_part, actions), self.count, self.threads))
+        if not refusals or not (refused := moves == NO_MOVE).any():
+            return self._nowhere.copy()
+        outside = refused & ((actions < 0) | (actions >= self.encoding.actions))
+        game = int(np.argmax(outside if outside.any() else refused))
+        self.refuse(game, int(actions[game]))
+        moves[refused] = FORFEIT
+        return np.asarray(refused)
+
+    def _decode_part(self, actions: Array, part: slice) -> int:
+        moves = self._moves[part]
+        refusals = self.encoding.decode_into(self.stepper.views[part], actions[part], moves)
+        np.putmask(moves, self.done[part], REDEAL)
+        return refusals
+
+    def _play(self, read: Callable[[slice], None]) -> None:
+        """Play `_moves` and the replies, and call `read` once for each part of the batch.
+
+        Where it can, the thread that played a part reads it, which saves waking the threads again.
+        """
+        stepper = self.stepper
+        self._trouble = "the last step did not finish"
+        in_parts(partial(self._play_part, read), self.count, self.threads)
+        if stepper.agents:
+            stepper._finish_turns()
+            stepper._deal_live(np.flatnonzero(self.done & stepper.over))
+            in_parts(read, self.count, self.threads)
+        self._trouble = ""
+
+    def _play_part(self, read: Callable[[slice], None], part: slice) -> None:
+        self.stepper._advance(part, self.stepper.everywhere, self._moves)
+        if not self.stepper.agents:
+            read(part)

@@ -11,11 +11,10 @@ from stable_baselines3.common.vec_env.base_vec_env import (
     VecEnvStepReturn,
 )
 
-from kc_env.batch.stepper import MAX_GAMES, Stepper
+from kc_env.batch.stepper import Stepper
 from kc_env.batch.table import CALLER
-from kc_env.core.errors import OptionError
-from kc_env.core.notation import parse_deck
-from kc_env.core.options import one_of, whole_number
+from kc_env.core.errors import OptionError, brief
+from kc_env.core.options import one_of
 from kc_env.core.position import View
 from kc_env.envs import GAME_OF_ID
 from kc_env.envs.arguments import (
@@ -28,13 +27,14 @@ from kc_env.envs.arguments import (
 )
 from kc_env.envs.batch import FRAMES_PER_SECOND
 from kc_env.envs.episodes import BATCH_OPTIONS, Episodes
+from kc_env.envs.starts import FOR_ONE, read_starts
 from kc_env.kernels.jit import Array
 
 __all__ = ["SB3VecEnv"]
 
 
 class SB3VecEnv(VecEnv):
-    """`num_envs` games of either id, with the options that `gymnasium.make` takes.
+    """`num_envs` games of any id, with the options that `gymnasium.make` takes.
 
     It plays as `DummyVecEnv` does over as many single environments. Wrap it in `VecMonitor` to
     have episodes logged.
@@ -50,15 +50,15 @@ class SB3VecEnv(VecEnv):
         **options: Any,
     ) -> None:
         name = env_id.removeprefix("kc_env:") if isinstance(env_id, str) else env_id
-        game = GAME_OF_ID[one_of("env_id", name, GAME_OF_ID)]
-        lineup, settings = read_options(game, options, BATCH_OPTIONS)
-        stepper = Stepper([(lineup, whole_number("num_envs", num_envs, 1, MAX_GAMES))])
-        self._adopt(Episodes(stepper, settings, max_episode_steps, threads))
+        lineup, settings = read_options(one_of("env_id", name, GAME_OF_ID), options, BATCH_OPTIONS)
+        self._adopt(Episodes.of(lineup, num_envs, settings, max_episode_steps, threads))
 
     @classmethod
     def from_stepper(cls, stepper: Stepper, *, threads: int = 1, **settings: Any) -> Self:
         """Wrap a stepper of any lineups. The caller moves for player 0 in each."""
         refuse_unknown(settings, [*SETTINGS, "threads"])
+        if not isinstance(stepper, Stepper):
+            raise OptionError(f"stepper must be a kc_env.stepper.Stepper, not {brief(stepper)}")
         if (stepper.tables["lineup"][:, 0] != CALLER).any():
             raise OptionError("player 0 of every lineup must be None, for the learner")
         env = cls.__new__(cls)
@@ -69,23 +69,27 @@ class SB3VecEnv(VecEnv):
         self._batch = batch
         self.stepper, self.encoding = batch.stepper, batch.encoding
         self.render_mode = batch.settings.render_mode
-        super().__init__(batch.count, batch.observation_space(), batch.action_space())
+        super().__init__(
+            batch.count, batch.observer.observation_space(), batch.observer.action_space()
+        )
         self.metadata: dict[str, Any] = {**self.metadata, "render_fps": FRAMES_PER_SECOND}
 
     def reset(self) -> VecEnvObs:
         seeds, options = self._seeds, self._options
         self._reset_seeds()  # first, so that a refused seed or deck is not met again
         self._reset_options()
-        decks = [reset_options(each, ["deck"]).get("deck") for each in options]
-        if len(decks) != self.num_envs:
-            raise OptionError(f"set_options needs {self.num_envs} dicts, not {len(decks)}")
-        self._batch.reset(
-            self.stepper.everywhere,
-            read_seeds(seeds, self.num_envs),
-            [None if deck is None else parse_deck(deck) for deck in decks],
-        )
-        observations, masks = self._batch.observe()
-        self.reset_infos = [{"action_mask": mask, "illegal": False} for mask in masks]
+        if len(options) != self.num_envs:
+            raise OptionError(f"set_options needs {self.num_envs} dicts, not {len(options)}")
+        given = [read_starts(reset_options(each, FOR_ONE), 1, FOR_ONE) for each in options]
+        starts = [each[0] if each else None for each in given]
+        batch = self._batch
+        with batch.lock:
+            statement = batch.reset(self.stepper.everywhere, read_seeds(seeds, batch.count), starts)
+            observations, masks = batch.observe_all()
+        self.reset_infos = [
+            {"action_mask": mask, "illegal": False, **batch.by_seat_of(statement, game)}
+            for game, mask in enumerate(masks)
+        ]
         return self._show(observations, masks)
 
     def step_async(self, actions: Array) -> None:
@@ -93,36 +97,45 @@ class SB3VecEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         batch = self._batch
-        rewards, terminated, _, illegal = batch.step(self._actions)
-        dones = batch.done.copy()
-        games, last_observations, last_masks = batch.restart()
-        observations, masks = batch.observe()
+        with batch.lock:
+            step = batch.step(self._actions)
+            dones = batch.done.copy()
+            games, last_observations, last_masks, statement = batch.restart()
+            observations, masks = batch.observe_all()
         infos: list[dict[str, Any]] = [
             {"action_mask": mask, "illegal": False, "TimeLimit.truncated": False} for mask in masks
         ]
         for game, observation, mask in zip(games, last_observations, last_masks, strict=True):
-            self.reset_infos[game] = {"action_mask": masks[game], "illegal": False}
+            opening = batch.by_seat_of(statement, game)
+            self.reset_infos[game] = {"action_mask": masks[game], "illegal": False, **opening}
             infos[game] = {
                 "action_mask": mask,
-                "illegal": bool(illegal[game]),
-                "TimeLimit.truncated": not terminated[game],
-                "terminal_observation": batch.wrap(observation, mask),
+                "illegal": bool(step.illegal[game]),
+                "TimeLimit.truncated": not step.terminated[game],
+                "terminal_observation": batch.observer.wrap(observation, mask),
             }
-        return self._show(observations, masks), rewards, dones, infos
+        for key, rows in batch.by_seat(step.statement).items():
+            for info, row in zip(infos, rows.tolist() if key == "seat" else rows, strict=True):
+                info[key] = row
+        return self._show(observations, masks), step.rewards, dones, infos
 
     def _show(self, observations: Array, masks: Array) -> VecEnvObs:
         if self.render_mode == "human":
             self.env_method("render")
-        shown: VecEnvObs = self._batch.wrap(observations, masks)
+        shown: VecEnvObs = self._batch.observer.wrap(observations, masks)
         return shown
 
     def action_masks(self) -> Array:
         """1 for each legal action of each game."""
-        return self._batch.observe()[1]
+        return self._batch.observe_all()[1]
 
     def view(self, index: int) -> View[Any]:
         """What the learner may know of one game. `encoding` turns its actions into moves."""
         return self._batch.view(index)
+
+    def views(self) -> Array:
+        """The view behind each game's observation, as the array that `choose_batch` takes."""
+        return self._batch.views()
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
@@ -131,7 +144,7 @@ class SB3VecEnv(VecEnv):
         if method_name == "action_masks":
             return list(self.action_masks()[games])
         if method_name == "render":
-            return [self._batch.render(game) for game in games]
+            return [self._batch.render(game, self.render_mode) for game in games]
         if method_name == "view":
             return [self.view(game) for game in games]
         if method_name in ("action_to_move", "move_to_action"):

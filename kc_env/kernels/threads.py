@@ -4,17 +4,25 @@ numba's own `parallel=True` is not used: a child forked after it dies, and its p
 torch's. The pools here belong to the process, so what uses them still pickles and forks.
 """
 
+import _thread
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 MAX_THREADS = 256
 SMALLEST_PART = 2048  # waking a thread takes as long as several hundred steps
 
 _Result = TypeVar("_Result")
+
+
+class Lock(_thread.RLock):  # type: ignore[misc]
+    """A re-entrant lock whose holder can be copied and pickled: the copy gets a lock of its own."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Lock, ()
 
 
 def in_parts(

@@ -36,14 +36,16 @@ class SolitaireGame(Game[SolitaireMove, SolitaireView]):
     @property
     def is_winnable(self) -> bool:
         """Whether this deal could be won, from its start, by a player who knew the deck."""
+        self._require_deal("start to be won from")
         return is_winnable(self._state[0])
 
     def undo(self) -> SolitaireMove:
-        """Take back the last move, and return it."""
-        if not self.moves:
+        """Take back the last move, and return it. A sample goes back as far as its view."""
+        first = 0 if self._source is None else len(self._source[0]._moves or ())
+        if len(self.moves) == first:
             raise IllegalMoveError("there is no move to undo")
-        *kept, last = self.moves
-        self._deal()
+        *kept, last = self.moves[first:]
+        self._start()
         for move in kept:
             self._apply(move)
         return last

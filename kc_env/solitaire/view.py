@@ -1,6 +1,7 @@
 """The player's view of the solitaire, and the house rules that it is played under."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,8 +12,10 @@ from kc_env.core.options import one_of
 from kc_env.core.position import Rules, View
 from kc_env.kernels.jit import Array
 from kc_env.solitaire import rules as kernels
+from kc_env.solitaire.completion import complete
 from kc_env.solitaire.moves import SolitaireMove
 from kc_env.solitaire.rules import SLOT_NAMES, STATE, ZONE_NAMES, ZONE_OF
+from kc_env.solitaire.soundness import first_fault
 
 WIN = ("clear", "faces")
 REMOVAL_RULE = ("all", "optional")
@@ -54,8 +57,10 @@ class SolitaireView(View[SolitaireMove]):
     game = "solitaire"
     _kernels = kernels
     _move = SolitaireMove
+    _first_fault = staticmethod(first_fault)
+    _complete = staticmethod(complete)
 
-    @property
+    @cached_property
     def rules(self) -> SolitaireRules:
         win, removal = self._number("win_on_faces"), self._number("removal_optional")
         return SolitaireRules(WIN[win], REMOVAL_RULE[removal])

@@ -15,6 +15,7 @@ from kc_env.batch.players import Bot
 from stepping import (
     CROSS,
     IDS,
+    MATCH,
     SOLITAIRE,
     Echo,
     assert_same,
@@ -120,8 +121,9 @@ def test_reset_passes_over_a_game_that_ends_before_the_first_turn(opponent):
 
 @every_id
 def test_a_given_deck_is_dealt(env_id):
-    game = kc_env.CrossGame(seed=9) if env_id == CROSS else kc_env.SolitaireGame(seed=9)
-    env, _ = started(env_id, **{"seat": 0} if env_id == CROSS else {})
+    game = kc_env.CrossGame(seed=9, target=25 if env_id == MATCH else None)
+    game = kc_env.SolitaireGame(seed=9) if env_id == SOLITAIRE else game
+    env, _ = started(env_id, **{} if env_id == SOLITAIRE else {"seat": 0})
     for deck in (list(game.deck), ", ".join(game.deck).lower()):
         env.reset(options={"deck": deck})
         assert env.view() == game.view()
@@ -166,7 +168,7 @@ def test_a_refusal_names_its_cause_and_changes_nothing(call, message):
     ("env_id", "options", "message"),
     [
         (CROSS, {"players": 5}, "players must be 2, 3 or 4, not 5"),
-        (CROSS, {"opponent": "clever"}, "'clever': choose 'random', 'heuristic', 'patient'"),
+        (CROSS, {"opponent": "clever"}, "'clever': choose random, heuristic, patient, .*ppo"),
         (CROSS, {"opponent": None}, "opponent must be a name"),
         (CROSS, {"opponent": 3}, "3 is not an agent"),
         (CROSS, {"opponent": Echo}, "pass an instance"),
@@ -176,7 +178,13 @@ def test_a_refusal_names_its_cause_and_changes_nothing(call, message):
         (CROSS, {"encoding": "big"}, "'compact', 'cards', not 'big'"),
         (CROSS, {"illegal": "ignore"}, "'forfeit', 'raise', not 'ignore'"),
         (CROSS, {"draw": "never"}, "'start', 'end', not 'never'"),
-        (CROSS, {"observation_key": "obs"}, "'observation', 'observations', not 'obs'"),
+        (CROSS, {"observation_key": "o"}, "'observation', 'observations', 'obs', not 'o'"),
+        (CROSS, {"reward": "cards"}, "'win', 'points', 'shaped', not 'cards'"),
+        (CROSS, {"history": -1}, "history must be a whole number from 0 to 500, not -1"),
+        (CROSS, {"target": 25}, "no option 'target'"),
+        (MATCH, {"target": 0}, "a match's target must be a whole number from 1 to 1,000, not 0"),
+        (MATCH, {"target": None}, "a match's target must be"),
+        (SOLITAIRE, {"reward": "points"}, "the solitaire has no points"),
         (CROSS, {"player": 3}, "no option 'player': choose from players, draw"),
         (SOLITAIRE, {"opponent": "random"}, "no option 'opponent': choose from win, removal"),
     ],

@@ -205,7 +205,7 @@ def test_only_a_full_reset_recovers_from_an_opponent_that_raised():
 def test_episode_statistics_are_those_over_sync_vector_env(env_id, mode):
     native, sync = map(RecordEpisodeStatistics, both(env_id, 4, mode))
     for envs in (native, sync):
-        batch_transcript(envs, envs.reset(seed=0)[1], 100)
+        batch_transcript(envs, envs.reset(seed=0)[1], 600)
     assert native.episode_count > 4
     assert (native.return_queue, native.length_queue) == (sync.return_queue, sync.length_queue)
 

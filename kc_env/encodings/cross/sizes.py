@@ -13,7 +13,7 @@ from kc_env.kernels.jit import Array, Struct, inline_kernel
 from kc_env.kernels.simd import counter
 
 FIVES, COUNT = 10, 14
-_COUNTS = np.array([(1 << n // 5) - 1 | (1 << n % 5) - 1 << FIVES for n in range(CARDS + 1)])
+COUNTS = np.array([(1 << n // 5) - 1 | (1 << n % 5) - 1 << FIVES for n in range(CARDS + 1)])
 
 FIELDS = (
     Field(
@@ -41,10 +41,10 @@ def observe(view: Struct, out: Array, start: int) -> None:
     seat, players = view["seat"], view["players"]
     hands = 0  # the entries are gathered as bits, and spelled out together
     for other in range(MAX_SEATS):
-        hands |= _COUNTS[np.uint8(view["hand_sizes"][other])] << other * COUNT
+        hands |= COUNTS[np.uint8(view["hand_sizes"][other])] << other * COUNT
     earlier = hands & (1 << seat * COUNT) - 1
     _write_hands(out, start, hands >> seat * COUNT | earlier << (players - seat) * COUNT)
     flags = view["has_played"] | view["draw_at_end"] << 1 | view["kings_forced"] << 2
-    rest = _COUNTS[np.uint8(view["stock"])] | 1 << PLAYERS - STOCK + players - 2
+    rest = COUNTS[np.uint8(view["stock"])] | 1 << PLAYERS - STOCK + players - 2
     rest |= ((1 << view["idle"]) - 1 & 0b111) << IDLE - STOCK | flags << FLAGS - STOCK
     _write_rest(out, start + STOCK, rest)

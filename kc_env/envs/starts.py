@@ -1,0 +1,77 @@
+"""What an episode can start from in place of a shuffle: a deck, or a game in progress."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from kc_env.core.errors import KingsCornerError, OptionError, brief
+from kc_env.core.game import Game
+from kc_env.core.notation import parse_deck
+from kc_env.core.position import View
+
+Start: TypeAlias = Any
+"""None for a shuffle, the card numbers of a deck, or a `Game`."""
+
+FOR_ONE = ("deck", "game")
+FOR_EACH = ("decks", "games")
+
+
+def read_starts(options: Mapping[str, Any], count: int, names: tuple[str, ...]) -> list[Start]:
+    """A start for each of `count` games, from whichever option of these `names` is given.
+
+    The list is empty if none is.
+    """
+    given = [name for name in names if options.get(name) is not None]
+    if not given:
+        return []
+    if len(given) > 1:
+        raise OptionError(f"give reset the option {given[0]!r} or {given[1]!r}, not both")
+    name, value = given[0], options[given[0]]
+    read = parse_deck if name.startswith("deck") else _read_game
+    if name in FOR_ONE:
+        return [read(value)] * count
+    if not (isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim)):
+        raise OptionError(
+            f"{name} must be a list of {count:,}, one for each slot, not {brief(value)}"
+        )
+    if len(value) != count:
+        raise OptionError(f"{name} needs one for each of {count:,} slots, not {len(value):,}")
+    starts = []
+    for slot, each in enumerate(value):
+        try:
+            starts.append(None if each is None else read(each))
+        except KingsCornerError as error:
+            raise type(error)(f"{name}[{slot}]: {error}") from None
+    return starts
+
+
+def _read_game(game: object) -> Game[Any, Any]:
+    if isinstance(game, View):
+        raise OptionError("a view lacks the hidden cards: give view.sample(seed), which is a game")
+    if not isinstance(game, Game):
+        raise OptionError(f"game must be a CrossGame or a SolitaireGame, not {brief(game)}")
+    if game.outcome is not None:
+        raise OptionError(
+            f"this game is over ({game.outcome.reason}): give one that is in progress"
+        )
+    return game
+
+
+def require_same_rules(game: Game[Any, Any], table: View[Any], where: str) -> None:
+    """Refuse a game that the table with this view does not play. A single game may open a match."""
+    if game.name != table.game:
+        raise OptionError(
+            f"{where} is of the {game.name} game, and the env plays the {table.game} game"
+        )
+    for rule, value in vars(game.rules).items():
+        if value != (own := getattr(table.rules, rule)):
+            raise OptionError(
+                f"{where} has other rules: {rule}={value!r}, and the env {rule}={own!r}"
+            )
+    target, own = getattr(game, "target", None), getattr(table, "target", None)
+    if target not in (None, own):
+        plays = f"to {own}" if own else "single games: use KingsCornerMatch-v0"
+        raise OptionError(
+            f"{where} is part of a match with target {target}, and the env plays {plays}"
+        )
