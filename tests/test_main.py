@@ -14,7 +14,7 @@ from kc_env import FormatError
 
 # The real entry point around commands that need no heavy import.
 TOY = """
-import signal, sys, typer
+import contextlib, sys, typer
 from kc_cli import main
 
 main.app = typer.Typer()
@@ -24,6 +24,9 @@ def toy(action: str):
     if action == "rich":
         from rich.console import Console
         Console().print("result")
+    elif action == "careless":
+        with contextlib.suppress(OSError):
+            print("result", flush=True)
     elif action == "wait":
         try:
             print("ready", flush=True)
@@ -38,10 +41,11 @@ main.main()
 """
 
 
-def toy(action, redirect="", **streams):
+def toy(action, redirect="", encoding="utf-8", **streams):
     command = ["sh", "-c", f'exec "$@" {redirect}', "sh", sys.executable, "-c", TOY, action]
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | streams
-    return subprocess.Popen(command, encoding="utf-8", **streams)
+    buffered = os.environ | {"PYTHONUNBUFFERED": "", "PYTHONIOENCODING": encoding}
+    return subprocess.Popen(command, encoding="utf-8", env=buffered, **streams)
 
 
 def ending(process):
@@ -63,7 +67,7 @@ def test_a_closed_pipe_ends_quietly(action, closed_pipe):
 
 
 @pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="needs /dev/full")
-@pytest.mark.parametrize("action", ["short", "long", "rich", "--help"])
+@pytest.mark.parametrize("action", ["short", "long", "rich", "careless", "--help"])
 def test_a_full_device_is_named(action):
     cause = "kc: cannot write to standard output: No space left on device\n"
     assert ending(toy(action, "> /dev/full")) == (2, "", cause)
@@ -79,7 +83,7 @@ def test_a_lost_standard_error_neither_costs_the_result_nor_joins_it(closed_pipe
 
 
 def test_output_that_the_locale_cannot_spell_is_escaped():
-    process = toy("short", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    process = toy("short", encoding="ascii")
     assert ending(process) == (0, "\\u2660 result\n", "")
 
 

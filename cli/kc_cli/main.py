@@ -57,7 +57,8 @@ def main() -> None:
     if signals:
         _say(f"stopped by {signals[0].name}")
         status = _KILLED + signals[0]
-    process.flush_or_drop_output()
+    with suppress(OSError):  # what a command that failed had printed so far
+        print(end="", flush=True)
     sys.exit(status)
 
 
@@ -65,7 +66,7 @@ def _run() -> int:
     try:
         process.guard_streams()
         status = app(prog_name="kc", standalone_mode=False)
-        sys.stdout.flush()
+        process.finish_output()
     except KeyboardInterrupt:
         return INTERRUPTED
     except (Exception, SystemExit) as error:

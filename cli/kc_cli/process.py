@@ -20,19 +20,36 @@ class OutputError(OSError):
     """
 
 
-class _Results(io.FileIO):
-    def write(self, data: Any) -> int:
+class _Messages(io.TextIOWrapper):
+    """A stream that leads nowhere once it has failed: a lost message must not cost the result."""
+
+    def write(self, text: str) -> int:
         try:
-            return super().write(data)
+            return super().write(text)
         except OSError as error:
-            raise OutputError(f"cannot write to standard output: {error.strerror}") from error
+            self._give_up(error)
+            return len(text)
+
+    def flush(self) -> None:
+        try:
+            super().flush()
+        except OSError as error:
+            self._give_up(error)
+
+    def _give_up(self, error: OSError) -> None:
+        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), self.fileno())  # or Python's last flush would fail again
 
 
-class _Messages(io.FileIO):
-    def write(self, data: Any) -> int:
-        with suppress(OSError):  # a lost message must not cost the result
-            return super().write(data)
-        return len(data)
+class _Results(_Messages):
+    """One that also tells its writer."""
+
+    failure: OutputError | None = None
+
+    def _give_up(self, error: OSError) -> None:
+        super()._give_up(error)
+        self.failure = OutputError(f"cannot write to standard output: {error.strerror}")
+        raise self.failure from error
 
 
 def guard_streams() -> None:
@@ -47,19 +64,17 @@ def guard_streams() -> None:
         sys.stderr = _reopened(sys.stderr, _Messages)
 
 
-def _reopened(stream: Any, kind: type[io.FileIO]) -> TextIO:
-    file = io.BufferedWriter(kind(stream.fileno(), "w", closefd=False))
-    by_line = bool(stream.line_buffering or getattr(stream, "write_through", False))
-    return io.TextIOWrapper(file, stream.encoding, "backslashreplace", line_buffering=by_line)
+def finish_output() -> None:
+    """Raise an `OutputError` unless all output was written, even if its writer did not mind."""
+    sys.stdout.flush()
+    if isinstance(sys.stdout, _Results) and sys.stdout.failure:
+        raise sys.stdout.failure
 
 
-def flush_or_drop_output() -> None:
-    """Leave nothing that Python's own last flush could fail on, with a traceback."""
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        try:
-            stream.flush()
-        except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+def _reopened(stream: Any, kind: type[_Messages]) -> TextIO:
+    file = io.BufferedWriter(io.FileIO(stream.fileno(), "w", closefd=False))
+    by_line = stream.line_buffering or stream.write_through
+    return kind(file, stream.encoding, "backslashreplace", line_buffering=by_line)
 
 
 @contextmanager
