@@ -1,53 +1,65 @@
-"""The stepper's loops, in the form that a launcher takes."""
+"""What a vector environment does before and after the stepper plays, as loops for a launcher."""
 
-from typing import NamedTuple
+from types import ModuleType
 
-from kc_env.batch.turns import deal_game, pay, play_game
-from kc_env.catalog import GameSpec
+from kc_env.batch.table import FORFEIT
+from kc_env.encodings import history
+from kc_env.encodings.cross import match
+from kc_env.encodings.encoding import observe_game
+from kc_env.encodings.fields import NO_MOVE
 from kc_env.kernels.jit import Array, kernel, kernel_maker
 from kc_env.kernels.launchers import Loop
 
 
-class Loops(NamedTuple):
-    deal: Loop
-    play: Loop
+@kernel_maker
+def decoder(code: ModuleType) -> Loop:
+    @kernel
+    def decode(
+        first: int,
+        stop: int,
+        views: Array,
+        actions: Array,
+        done: Array,
+        if_done: int,
+        moves: Array,
+        illegal: Array,
+    ) -> None:
+        for i in range(first, stop):
+            move = code.decode(views[i], actions[i])
+            illegal[i] = move == NO_MOVE and not done[i]
+            moves[i] = if_done if done[i] else FORFEIT if illegal[i] else move
+
+    return decode
 
 
 @kernel_maker
-def loops(game: GameSpec) -> Loops:
-    rules, scoring, bots = game.kernels, game.scoring, game.bots
-
+def observer(code: ModuleType) -> Loop:
     @kernel
-    def deal(
-        first: int,
-        stop: int,
-        states: Array,
-        tables: Array,
-        games: Array,
-        next_seed: bool,
-        decks: Array,
-    ) -> None:
-        for j in range(first, stop):
-            deal_game(rules, scoring, states[games[j]], tables[games[j]], next_seed, decks, j)
+    def observe(first: int, stop: int, views: Array, observations: Array, masks: Array) -> None:
+        for i in range(first, stop):
+            observe_game(code, views[i], observations[i], masks[i])
 
-    @kernel
-    def play(
-        first: int,
-        stop: int,
-        states: Array,
-        tables: Array,
-        views: Array,
-        log: Array,
-        rewards: Array,
-        seat_rewards: Array,
-        games: Array,
-        moves: Array,
-        whole_matches: bool,
-    ) -> None:
-        for j in range(first, stop):
-            i = games[j]
-            state, table = states[i], tables[i]
-            play_game(rules, scoring, bots, state, table, views[i], log[i], moves[j], whole_matches)
-            rewards[i] = pay(rules, scoring, state, table, seat_rewards[i])
+    return observe
 
-    return Loops(deal, play)
+
+@kernel
+def observe_match(first: int, stop: int, views: Array, observations: Array, start: int) -> None:
+    for i in range(first, stop):
+        match.observe(views[i], observations[i], start)
+
+
+@kernel
+def observe_history(
+    first: int,
+    stop: int,
+    states: Array,
+    tables: Array,
+    views: Array,
+    log: Array,
+    rows: Array,
+    observations: Array,
+    start: int,
+) -> None:
+    for i in range(first, stop):
+        moves = log[i][: tables[i]["moves"]]
+        history.observe(states[i], views[i]["seat"], moves, rows, observations[i][start:])

@@ -5,10 +5,10 @@ from typing import Protocol, runtime_checkable
 import torch
 from torch import Tensor
 
+from kc_env.batch.loops import loops
 from kc_env.batch.stepper import Stepper
-from kc_env.batch.table import FIRST_AGENT, WAIT
+from kc_env.batch.table import FIRST_AGENT, NEXT_GAME, WAIT
 from kc_env.core.cards import CARDS
-from kc_env.device.loops import loops
 from kc_env.kernels.launchers import Launcher
 from kc_env.kernels.records import Records
 
@@ -70,7 +70,7 @@ class DeviceStepper:
         self._advance(games, moves, bool(self.host.whole_matches))
 
     def next_games(self, games: Tensor) -> None:
-        self._advance(games, torch.full_like(games, WAIT), whole_matches=True)
+        self._advance(games, torch.full_like(games, NEXT_GAME), whole_matches=False)
 
     def ask_agents(self, among: Tensor) -> int:
         """Have each agent move once wherever it is to, among these games; count those moves."""

@@ -1,11 +1,14 @@
 """Every loop that is ever launched compiles for CUDA, which takes no GPU."""
 
+from collections import Counter
 from types import SimpleNamespace
 
+import gymnasium as gym
 import numba
 import pytest
 
 import kc_training
+from devices import ARRANGEMENTS
 from kc_env.kernels.launchers import Launcher, grid_of, on_host
 
 pytest.importorskip("numba_cuda", reason="it needs the cuda extra")
@@ -27,33 +30,32 @@ def launched(monkeypatch):
     return calls
 
 
-@pytest.fixture
-def compile_all(monkeypatch):
+def test_every_kernel_compiles(launched, monkeypatch, tmp_path):
     from numba import cuda
     from numba.cuda import dispatcher
 
-    # A callee asks the device which code to make.
-    device = SimpleNamespace(compute_capability=H100)
-    monkeypatch.setattr(dispatcher, "get_current_device", lambda: device)
-
-    def names(calls):
-        for loop, types in calls:
-            ptx, _ = cuda.compile_ptx(grid_of(loop).py_func, (numba.int64, types), cc=H100)
-            assert ".entry" in ptx
-            assert "NRT_" not in ptx  # no thread allocates
-        return sorted(loop.py_func.__name__ for loop, _ in calls)
-
-    return names
-
-
-def test_the_trainers_kernels_compile(launched, compile_all, tmp_path):
+    for env_id, options in ARRANGEMENTS:
+        envs = gym.make_vec(env_id, 2, device="cpu", autoreset_mode="SameStep", **options)
+        envs.step(envs.reset(seed=0)[1]["action_mask"].argmax(1))
     for name, recipe, more in (
         ("single", "quick", {}),
         ("match", "quick", {"match": 5}),
         ("solitaire", "solitaire", {"warm_start.share": 0.5}),
     ):
-        kc_training.train(
-            recipe, out=tmp_path / name, steps=900, overrides=SMALL | more, device="cpu"
-        )
-    for_both_games = ["deal", "list_moves", "play"] * 2
-    assert compile_all(launched) == sorted([*for_both_games, *["fill"] * 4, "_describe_cross"])
+        options = {"steps": 900, "overrides": SMALL | more, "device": "cpu"}
+        kc_training.train(recipe, out=tmp_path / name, **options)
+    assert Counter(loop.py_func.__name__ for loop, _ in launched) == {
+        **dict.fromkeys(["deal", "play", "settle", "list_moves", "observe_history"], 2),  # by game
+        **dict.fromkeys(["decode", "observe"], 4),  # by game and encoding
+        "fill": 4,  # three sets of features, and the standings
+        "observe_match": 1,
+        "_describe_cross": 1,
+    }
+
+    # A callee asks the device which code to make.
+    device = SimpleNamespace(compute_capability=H100)
+    monkeypatch.setattr(dispatcher, "get_current_device", lambda: device)
+    for loop, types in launched:
+        ptx, _ = cuda.compile_ptx(grid_of(loop).py_func, (numba.int64, types), cc=H100)
+        assert ".entry" in ptx
+        assert "NRT_" not in ptx  # no thread allocates

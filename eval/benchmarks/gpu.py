@@ -1,0 +1,133 @@
+"""Checks the CUDA path and measures it: the tests that need a GPU, the games, and training.
+
+    pip install '.[cuda,dev]'
+    python eval/benchmarks/gpu.py
+
+With Pgx and a JAX for CUDA installed, leduc_holdem runs on the same card. `--device cpu` runs all
+the rest on a machine that has none.
+"""
+
+import argparse
+import csv
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+import torch
+from torch import Tensor
+
+import kc_env
+import kc_eval
+import kc_training
+from kc_env.device.choosing import valid_device
+
+IDS = ("KingsCorner-v0", "KingsCornerSolitaire-v0")
+TESTS = Path(__file__).parents[2] / "tests" / "device"
+SECONDS = 3
+
+
+def agrees(env_id: str, device: str, games: int, steps: int) -> bool:
+    host, other = gym.make_vec(env_id, games), gym.make_vec(env_id, games, device=device)
+    mask, rng = host.reset(seed=0)[1]["action_mask"], np.random.default_rng(0)
+    other.reset(seed=0)
+    for _ in range(-(-steps // games)):
+        actions = kc_env.sample_actions(mask, rng)
+        (*theirs, info), (*ours, our_info) = host.step(actions), other.step(actions)
+        mask = info["action_mask"]
+        pairs: Any = zip([*ours, our_info["action_mask"]], [*theirs, mask], strict=True)
+        if not all(np.array_equal(tensor.cpu(), array) for tensor, array in pairs):
+            return False
+    return True
+
+
+def random_actions(masks: Tensor) -> Tensor:
+    keys = torch.randint(1, 2**15, masks.shape, dtype=torch.int16, device=masks.device)
+    return (keys * masks).argmax(1)
+
+
+def our_rate(env_id: str, device: str, games: int) -> float:
+    envs = gym.make_vec(env_id, games, device=device)
+    info = envs.step(random_actions(envs.reset(seed=0)[1]["action_mask"]))[4]  # which compiles
+    steps, start = 0, time.perf_counter()
+    while time.perf_counter() - start < SECONDS:
+        for _ in range(10):
+            info = envs.step(random_actions(info["action_mask"]))[4]
+        info["illegal"].cpu()[0].item()  # waits for the device
+        steps += 10 * games
+    return steps / (time.perf_counter() - start)
+
+
+def pgx_rate(games: int) -> float:
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    import jax
+    import pgx
+    from pgx.experimental import act_randomly, auto_reset
+
+    env = pgx.make("leduc_holdem")
+
+    def advance(state: Any, key: Any) -> Any:
+        key, acting, stepping = jax.random.split(key, 3)
+        actions = act_randomly(acting, state.legal_action_mask)
+        step = jax.vmap(auto_reset(env.step, env.init))
+        return step(state, actions, jax.random.split(stepping, games)), key
+
+    key, advance = jax.random.key(0), jax.jit(advance)
+    state, key = advance(jax.vmap(env.init)(jax.random.split(key, games)), key)
+    jax.block_until_ready(state)
+    steps, start = 0, time.perf_counter()
+    while time.perf_counter() - start < SECONDS:
+        for _ in range(10):
+            state, key = advance(state, key)
+        jax.block_until_ready(state)
+        steps += 10 * games
+    print(f"Pgx runs on {jax.devices()[0]}")
+    return steps / (time.perf_counter() - start)
+
+
+def train(device: str, minutes: float, out: str) -> None:
+    run = kc_training.train("selfplay", out=out, minutes=minutes, device=device)
+    with (run.path / "progress.csv").open() as log:
+        untimed = int(next(csv.DictReader(log))["time/total_timesteps"])  # the first rollout
+    rate = (run.steps - untimed) / (60 * run.minutes)
+    share = kc_eval.evaluate(run, deals=2000).share
+    print(f"selfplay: {rate:,.0f} steps/s, and then {share:.1%} against the heuristic")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
+    parser.add_argument("--games", type=int, nargs="+", default=[65_536, 1_048_576])
+    parser.add_argument("--steps", type=int, default=10**7, help="to compare with the CPU's")
+    parser.add_argument("--minutes", type=float, default=1, help="of training; 0 for none")
+    parser.add_argument("--no-tests", action="store_true")
+    args = parser.parse_args()
+    try:
+        valid_device(args.device)
+    except kc_env.OptionError as error:
+        sys.exit(str(error))
+
+    for env_id in IDS:
+        if not agrees(env_id, args.device, args.games[0], args.steps):
+            sys.exit(f"{env_id} on {args.device} departs from the CPU's trajectories")
+        print(f"{env_id}: {args.steps:,} steps are the same as the CPU's", flush=True)
+    for games in args.games:
+        for env_id in IDS:
+            print(f"{env_id}, {games:,} games: {our_rate(env_id, args.device, games):,.0f} steps/s")
+        if find_spec("pgx"):
+            print(f"Pgx leduc_holdem, {games:,} games: {pgx_rate(games):,.0f} steps/s", flush=True)
+    if args.minutes:
+        with tempfile.TemporaryDirectory() as folder:
+            train(args.device, args.minutes, folder)
+    if not args.no_tests:
+        sys.exit(subprocess.call([sys.executable, "-m", "pytest", "-m", "gpu", str(TESTS)]))
+
+
+if __name__ == "__main__":
+    main()
