@@ -8,7 +8,7 @@ import pytest
 import torch
 from gymnasium.error import ResetNeeded
 
-from devices import ARRANGEMENTS, CROSS
+from devices import ARRANGEMENTS, CROSS, MATCH
 from kc_env import IllegalMoveError, OptionError
 from kc_env.device import choosing
 from kc_env.kernels.launchers import Launcher
@@ -91,12 +91,27 @@ def test_a_copy_goes_on_alike(device):
     assert_same(other.reset(), host.reset(), device)
 
 
-def test_a_step_never_reads_a_tensor(device, monkeypatch):
-    envs = gym.make_vec("KingsCornerMatch-v0", 4, device=device, autoreset_mode="SameStep")
-    actions = envs.reset(seed=0)[1]["action_mask"].argmax(1)
-    for name in ("cpu", "item", "tolist", "nonzero", "__bool__", "__int__"):
+def started_match(device):
+    envs = gym.make_vec(MATCH, 4, device=device, autoreset_mode="SameStep", max_episode_steps=9)
+    return envs, envs.reset(seed=0)[1]["action_mask"].argmax(1)
+
+
+def test_between_its_launches_a_step_reads_no_tensor(monkeypatch):
+    envs, actions = started_match("cpu")
+    monkeypatch.setattr(Launcher, "__call__", lambda *_: None)
+    for name in ("cpu", "numpy", "item", "tolist", "nonzero", "__bool__", "__int__"):
         monkeypatch.setattr(torch.Tensor, name, None)
     assert envs.step(actions)[0].shape == envs.observation_space.shape
+
+
+@pytest.mark.gpu
+def test_a_step_never_waits_for_the_gpu():
+    envs, actions = started_match("cuda")
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        assert envs.step(actions)[0].is_cuda
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
 
 
 def test_without_autoreset_a_finished_game_stays_as_it_is_and_pays_once(device):
