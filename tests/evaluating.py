@@ -34,13 +34,13 @@ def python_with_own_ray(*arguments, cwd=None):
     return ran.stdout
 
 
-def write_weights(path, game="cross", seed=0):
+def write_weights(path, game="cross", seed=0, features="features-v1"):
     """A small untrained network."""
     shape, random, tensors = Shape(width=16, depth=1), np.random.default_rng(seed), {}
-    for layer, (outputs, inputs) in shape.layers(feature_set(game)).items():
+    for layer, (outputs, inputs) in shape.layers(feature_set(game, features)).items():
         tensors[f"{layer}.weight"] = random.normal(0, 0.2, (outputs, inputs)).astype(np.float32)
         tensors[f"{layer}.bias"] = np.zeros(outputs, np.float32)
-    save_network(path, Network(game, shape, tensors))
+    save_network(path, Network(game, shape, tensors, features))
     return path
 
 

@@ -2,11 +2,25 @@
 
 from kc_agents.coach.advice import Advice, RankedMove, advise
 from kc_agents.coach.review import Review, ReviewedMove, review
-from kc_agents.loading.names import load
-from kc_agents.search.expert import Expert
+from kc_agents.interop.inputs import features
+from kc_agents.loading.names import Expert, load
+from kc_agents.policy.agent import Prediction
+from kc_agents.policy.inputs import Features
 from kc_env.core.pickles import forward as _forward
 
-__all__ = ["Advice", "Expert", "RankedMove", "Review", "ReviewedMove", "advise", "load", "review"]
+__all__ = [
+    "Advice",
+    "Expert",
+    "Features",
+    "Prediction",
+    "RankedMove",
+    "Review",
+    "ReviewedMove",
+    "advise",
+    "features",
+    "load",
+    "review",
+]
 
 # The modules that stored pickles name.
 _forward("kc_agents.blend", "kc_agents.policy.blend")
@@ -14,4 +28,4 @@ _forward("kc_agents.expert", "kc_agents")
 _forward("kc_agents.imported", "kc_agents.loading.code")
 _forward("kc_agents.network", "kc_agents.policy.network")
 _forward("kc_agents.policy", "kc_agents.policy.agent")
-_forward("kc_agents.stock", "kc_agents.loading.zips")
+_forward("kc_agents.stock", "kc_agents.loading.models")

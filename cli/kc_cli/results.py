@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,6 +15,8 @@ import typer
 if TYPE_CHECKING:
     from kc_eval import Evaluation, Tournament
     from kc_eval.reports.tables import TextTable
+
+_RUN_FILES = ("evaluations.csv", "progress.csv", "recipe.toml")
 
 Game = Annotated[
     str | None,
@@ -30,7 +32,7 @@ Seed = Annotated[
 ]
 Workers = Annotated[
     int | None,
-    typer.Option(metavar="N", help="Processes to play in. [default: 1; with --ray local, all]"),
+    typer.Option(metavar="N", help="Processes to play in; 1 keeps to one core. [default: threads]"),
 ]
 Ray = Annotated[
     str | None,
@@ -40,8 +42,13 @@ Csv = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the figure
 Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report with plots.")]
 
 
-def check_outputs(*files: Path | None, folder: Path | None = None) -> None:
-    """Refuse now what could not be written later, when the games have been played."""
+def check_outputs(
+    *files: Path | None, folder: Path | None = None, agents: Iterable[str] = ()
+) -> None:
+    """Refuse now what could not be written later, when the games have been played.
+
+    That includes the files of the `agents`, and those of any run.
+    """
     from kc_env import FormatError
 
     seen = set()
@@ -57,9 +64,21 @@ def check_outputs(*files: Path | None, folder: Path | None = None) -> None:
         if there == target and path is not folder:
             if not target.is_file():
                 raise FormatError(f"cannot write {path}: it is not an ordinary file")
+            if _is_taken(target, agents):
+                raise FormatError(f"cannot write {path}: it belongs to an agent or a run")
             there = target.parent
         if not (there.is_dir() and os.access(there, os.W_OK)):
             raise FormatError(f"cannot write {path}: {there} is not a folder open to writing")
+
+
+def _is_taken(file: Path, agents: Iterable[str]) -> bool:
+    from kc_agents.loading import paths
+
+    is_in_run = any((file.parent / name).exists() for name in paths.RUN_WEIGHTS)
+    if is_in_run and (file.name in _RUN_FILES or file.suffix == ".safetensors"):
+        return True
+    named = (named for agent in agents for named in paths.files_named(agent))
+    return any(each.exists() and file.samefile(each) for each in named)
 
 
 @contextmanager

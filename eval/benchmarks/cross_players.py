@@ -1,6 +1,8 @@
-"""An agent's share of the cross game against rule-based players, under every house rule.
+"""An agent's share of the cross game at each table size, against some opponents and house rules.
 
 python eval/benchmarks/cross_players.py ppo --games 100000
+python eval/benchmarks/cross_players.py ppo --opponents ppo-v1 heuristic --match 25 \\
+    --games 10000 --draw start --kings optional --plays optional forced
 """
 
 import argparse
@@ -8,24 +10,32 @@ from itertools import product
 
 import kc_eval
 
+RULES = {"draw": ["start", "end"], "kings": ["optional", "forced"], "plays": ["optional"]}
+
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("agent")
     parser.add_argument("--opponents", nargs="+", default=["heuristic", "patient"])
-    parser.add_argument("--games", type=int, default=100_000, help="for each figure")
+    for rule, values in RULES.items():
+        parser.add_argument(f"--{rule}", nargs="+", default=values, help=f"by default {values}")
+    parser.add_argument("--match", type=int, metavar="TARGET", help="play whole matches")
+    parser.add_argument("--games", type=int, default=100_000, help="or matches, for each figure")
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--workers", type=int)
     args = parser.parse_args()
 
-    print("| Opponent | `draw` | `kings` | 2 players | 3 players | 4 players |")
-    print("|---|---|---|---|---|---|")
-    for opponent, draw, kings in product(args.opponents, ("start", "end"), ("optional", "forced")):
-        cells = [f"`{opponent}`", draw, kings]
+    options = {"match": args.match, "seed": args.seed, "workers": args.workers}
+    print("| Opponent | `draw` | `kings` | `plays` | 2 players | 3 players | 4 players |")
+    print("|---|---|---|---|---|---|---|")
+    for opponent, *values in product(args.opponents, *(getattr(args, rule) for rule in RULES)):
+        rules, cells = dict(zip(RULES, values, strict=True)), [f"`{opponent}`", *values]
         for players in (2, 3, 4):
             deals = -(-args.games // players)
-            rules = {"players": players, "draw": draw, "kings": kings}
             result = kc_eval.evaluate(
-                args.agent, opponent, deals=deals, workers=args.workers, **rules
+                args.agent, opponent, players=players, deals=deals, **options, **rules
             )
             cells.append(f"{result.share:.1%} ± {50 * (result.high - result.low):.1f}")
         print(f"| {' | '.join(cells)} |", flush=True)

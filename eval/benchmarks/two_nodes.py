@@ -57,7 +57,7 @@ def main() -> None:
         return lambda done, total: waiting.pop()() if waiting and 2 * done >= total else None
 
     kc_eval.evaluate(arguments.agent, deals=1)  # compile first
-    run("one process")
+    run("one process", workers=1)
     # Ray prints a dead node's last words.
     with (
         redirect_stdout(sys.stderr),

@@ -9,7 +9,6 @@ from contextlib import ExitStack, contextmanager, nullcontext
 import numpy as np
 
 from kc_env.batch.stepper import Lineup, Stepper
-from kc_env.batch.table import CALLER, WAIT
 from kc_env.core.agent import BatchAgent
 from kc_env.core.position import Rules
 from kc_env.core.record import Record
@@ -58,7 +57,9 @@ class Episodes:
             stepper.deal(playing, np.tile(self._seeds, self._rules.seats))
             self._note(playing)
             while self._match and len(playing := np.flatnonzero(stepper.tables["winners"] == 0)):
-                self._play_next_games(playing)
+                stepper.next_games(playing)
+                while stepper.ask_agents():
+                    pass
                 self._note(playing)
         shares: Array = stepper.shares(stepper.everywhere)
         return shares[stepper.everywhere, stepper.tables["seat"]].reshape(self._rules.seats, -1)
@@ -77,14 +78,6 @@ class Episodes:
             for episode in np.intersect1d(played, list(games)).tolist():
                 games[episode].append(self._stepper.record(episode))
         return list(games.values())
-
-    def _play_next_games(self, playing: Array) -> None:
-        lineups = self._stepper.tables["lineup"]
-        players = lineups[playing]
-        lineups[playing] = CALLER  # or the bots would play on through the games after these
-        self._stepper.next_games(playing)
-        lineups[playing] = players
-        self._stepper.play(playing, np.full(len(playing), WAIT))
 
     def _note(self, played: Array) -> None:
         """Count a round of finished games, before the next takes their place."""

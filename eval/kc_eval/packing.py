@@ -11,7 +11,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from kc_agents.loading.code import pack
+from kc_agents.loading.modules import pack
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, one_line
 from kc_eval.blocks import Block, Sums, play

@@ -1,4 +1,4 @@
-"""Playing blocks in this process, in a pool of processes, or on a Ray cluster."""
+"""Playing blocks in this process's threads, in a pool of processes, or on a Ray cluster."""
 
 import multiprocessing
 import os
@@ -7,7 +7,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache, partial
@@ -15,14 +15,17 @@ from typing import TypeAlias
 
 from threadpoolctl import ThreadpoolController
 
+from kc_env.batch.players import Bot
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, KingsCornerError, one_line
 from kc_env.core.options import whole_number
 from kc_eval.blocks import Block, Sums, play
 from kc_eval.cluster import ClusterError, connect
+from kc_eval.episodes import is_quick
 from kc_eval.packing import PackedAgents, play_packed
 
 MAX_WORKERS = 256
+_MOST_THREADS = 4  # more would wait for the part of a network's work that Python does
 _AHEAD = 4  # blocks handed out for each worker, so that none waits and memory stays flat
 _RETRIES = 8  # of a block whose worker or node dies; an agent that kills them all must not loop
 
@@ -37,16 +40,37 @@ def runner(
 ) -> AbstractContextManager[Runner]:
     if ray is not None:
         return _on_ray(agents, ray, workers)
-    if workers is None or whole_number("workers", workers, 1, MAX_WORKERS) == 1:
-        return _here(agents)
+    if workers is None:
+        return _here(agents, _threads_for(agents))
+    if whole_number("workers", workers, 1, MAX_WORKERS) == 1:
+        return _here(agents, 1)
     return _in_pool(agents, workers)
 
 
+def _threads_for(agents: Sequence[BatchAgent]) -> int:
+    """Our networks get as many as NumPy may use. Bots gain nothing, and others may not be safe."""
+    if not all(map(is_quick, agents)) or all(isinstance(agent, Bot) for agent in agents):
+        return 1
+    blas = _thread_pools(len(sys.modules)).select(user_api="blas").info()
+    return int(min([_MOST_THREADS, os.cpu_count() or 1, *(pool["num_threads"] for pool in blas)]))
+
+
 @contextmanager
-def _here(agents: Sequence[BatchAgent]) -> Iterator[Runner]:
-    # One thread, as in a worker: their number could change a network's last bits.
+def _here(agents: Sequence[BatchAgent], threads: int) -> Iterator[Runner]:
+    # A block has one thread, as in a worker: their number could change a network's last bits.
     with _thread_pools(len(sys.modules)).limit(limits=1):
-        yield lambda blocks: ((block, play(block, agents)) for block in blocks)
+        if threads == 1:
+            yield lambda blocks: ((block, play(block, agents)) for block in blocks)
+            return
+        pool = ThreadPoolExecutor(threads, "kc_eval")
+        try:
+            yield partial(
+                _in_order,
+                start=lambda block: pool.submit(play, block, agents).result,
+                workers=lambda: threads,
+            )
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 @lru_cache(maxsize=1)
@@ -101,6 +125,7 @@ def _in_order(
     start: Callable[[Block], Callable[[], Sums]],
     workers: Callable[[], int],
 ) -> Iterator[tuple[Block, Sums]]:
+    """`start` hands out a block, and gives what waits for its sums."""
     waiting: deque[tuple[Block, Callable[[], Sums]]] = deque()
     for block in blocks:
         waiting.append((block, start(block)))

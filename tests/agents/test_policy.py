@@ -23,7 +23,6 @@ from kc_env.core.bits import members
 from kc_env.core.notation import parse_cards
 from kc_env.cross.going_out import can_go_out, minus, playable, roots, tally, top_cards
 from kc_env.cross.rules import empty_sides, first_cards, unseen
-from kc_env.kernels import threads
 from tables import CROSS_RULES, SOLITAIRE_RULES, live_views
 
 
@@ -73,7 +72,8 @@ def test_the_policy_plays_alike_however_it_is_batched(rules):
     seeds = np.zeros(len(views), np.uint64)
     together = agent.choose_batch(views, seeds)
     for size in (1, 7):
-        parts = [agent.choose_batch(views[i : i + size], seeds) for i in range(0, len(views), size)]
+        blocks = [slice(i, i + size) for i in range(0, len(views), size)]
+        parts = [agent.choose_batch(views[block], seeds[block]) for block in blocks]
         assert np.array_equal(np.concatenate(parts), together)
 
 
@@ -161,14 +161,7 @@ def test_draws_are_counted_as_trying_each_card_counts_them():
 @pytest.mark.parametrize(
     ("game", "rules"), [("cross", CROSS_RULES), ("solitaire", SOLITAIRE_RULES)]
 )
-def test_picking_views_in_threads_is_like_copying_them(game, rules, monkeypatch):
-    monkeypatch.setattr(threads, "SMALLEST_PART", 2)
+def test_selecting_choices_is_like_finding_them_for_fewer_views(game, rules):
     views = live_views(rules, [0])
     keep = np.arange(len(views)) % 3 == 1
-    among, choices = np.flatnonzero(keep), candidates(game, views[keep])
-    np.testing.assert_equal(candidates(game, views, 3, among), choices)
-    np.testing.assert_equal(candidates(game, views).select(keep), choices)
-    np.testing.assert_equal(
-        describe(feature_set(game), views, choices, 3, among=among),
-        describe(feature_set(game), views[keep], choices),
-    )
+    np.testing.assert_equal(candidates(game, views).select(keep), candidates(game, views[keep]))

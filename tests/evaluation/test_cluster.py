@@ -11,11 +11,55 @@ import pytest
 from evaluating import needs_ray, python_with_own_ray
 from kc_eval import cluster
 
+TWO_NODES = Path(__file__).parents[2] / "eval" / "benchmarks" / "two_nodes.py"
+# The doomed node's worker stops inside a block and says so; the other waits until it is dead.
+KILLED_IN_A_BLOCK = """
+import runpy, sys, threading, time
+from pathlib import Path
+import ray, kc_agents, kc_env, kc_eval
+
+caught, killed = Path("caught").resolve(), Path("killed").resolve()
+
+def wait_for(file):
+    while not file.exists():
+        time.sleep(0.02)
+
+class Stalling(kc_env.BatchAgent):
+    def __init__(self, doomed=None):
+        self.doomed = doomed
+
+    def choose_batch(self, views, seeds):
+        if self.doomed and ray.get_runtime_context().get_node_id() == self.doomed:
+            caught.touch()
+            threading.Event().wait()
+        elif self.doomed:
+            wait_for(killed)
+        return kc_agents.load("patient").choose_batch(views, seeds)
+
+options = {"deals": 12, "keep": "all"}
+expected = kc_eval.evaluate(Stalling(), **options)
+with runpy.run_path(sys.argv[1])["two_nodes"]() as (cluster, second):
+    def kill():
+        wait_for(caught)
+        cluster.remove_node(second, allow_graceful=False)
+        killed.touch()
+
+    with kc_eval.connect(cluster.address):
+        threading.Thread(target=kill, daemon=True).start()
+        result = kc_eval.evaluate(Stalling(second.node_id), ray=cluster.address, **options)
+assert result == expected
+"""
+
 
 @needs_ray
-def test_two_nodes_give_the_numbers_of_one_process_even_if_one_dies():
-    script = Path(__file__).parents[2] / "eval" / "benchmarks" / "two_nodes.py"
-    assert json.loads(python_with_own_ray(script, "--agent=patient", "--deals=20000"))["same"]
+def test_a_block_whose_node_dies_is_played_again_with_the_same_result(folder):
+    python_with_own_ray("-c", KILLED_IN_A_BLOCK, TWO_NODES, cwd=folder)
+    assert (folder / "killed").exists()
+
+
+@needs_ray
+def test_the_benchmark_of_two_nodes_gets_the_numbers_of_one_process():
+    assert json.loads(python_with_own_ray(TWO_NODES, "--agent=patient", "--deals=4096"))["same"]
 
 
 @pytest.mark.parametrize("command", [["eval", "random"], ["tournament", "random", "patient"]])

@@ -1,16 +1,19 @@
+import os
 import random
+import threading
 import tracemalloc
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 import kc_agents
 import kc_env
 from evaluating import write_weights
 from kc_env.kernels import streams
-from kc_eval import blocks, evaluate
+from kc_eval import blocks, evaluate, workers
 
 
 def play_by_hand(names, deals, seed, game=kc_env.CrossGame, **rules):
@@ -99,7 +102,7 @@ def test_the_solitaire_agrees_with_games_played_by_hand():
 
 
 def test_the_interval_is_taken_over_deals():
-    """Luck cancels between a deal's seats, so the interval is narrower than one over games."""
+    """Chance cancels between a deal's seats, so the interval is narrower than one over games."""
     result = evaluate("patient", deals=5000)
     over_games = 1.96 * np.sqrt(result.share * (1 - result.share) / result.games)
     assert 0.7 * over_games < (result.high - result.low) / 2 < 0.9 * over_games
@@ -143,6 +146,28 @@ def test_workers_change_nothing(tmp_path):
     assert evaluate(weights, "random", workers=2, **options) == evaluate(
         weights, "random", **options
     )
+
+
+def test_threads_change_nothing_and_end_with_the_evaluation(tmp_path, monkeypatch):
+    weights = write_weights(tmp_path / "net.safetensors")
+    options = {"deals": 1600, "keep": "losses", "keep_limit": 3}
+    expected, before, threads = (
+        evaluate(weights, workers=1, **options),
+        threading.enumerate(),
+        set(),
+    )
+
+    def play(block, agents):
+        threads.add(threading.current_thread())
+        return blocks.play(block, agents)
+
+    monkeypatch.setattr(workers, "play", play)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    for limit in (1, 2):
+        with threadpool_limits(limit):
+            assert evaluate(weights, **options) == expected
+        assert (threads == {threading.current_thread()}) == (limit == 1)
+    assert set(threading.enumerate()) <= set(before)
 
 
 def test_an_agent_that_draws_on_global_chance_is_repeatable_and_leaves_it_alone():

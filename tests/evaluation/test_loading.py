@@ -10,6 +10,7 @@ from safetensors.numpy import save_file
 
 import kc_agents
 from evaluating import write_run, write_weights
+from kc_agents.loading import names
 from kc_agents.policy import weights
 from kc_env import AgentError, CrossGame, SolitaireGame
 from kc_eval import evaluate
@@ -39,6 +40,22 @@ def raising(view): raise RuntimeError("out of\\nideas")
 def leaving(view): sys.exit(0)
 def broken(): raise OSError("no weights")
 number = 3
+
+class Nth:
+    def __init__(self, n=0, backwards=False, label=None):
+        self.n, self.backwards, self.label = n, backwards, label
+    def choose(self, view):
+        return view.legal_moves()[:: -1 if self.backwards else 1][self.n]
+def make_nth(n, backwards=False): return Nth(n, backwards)
+def nth(view, n, backwards=False): return Nth(n, backwards).choose(view)
+
+def remembering(view):
+    assert len(view.history) >= view.seat
+    return first(view)
+
+def late(view):
+    import latecomer
+    return view.legal_moves()[latecomer.N]
 """
 
 
@@ -49,7 +66,9 @@ def own(folder):
     return folder
 
 
-@pytest.mark.parametrize("name", ["random", "heuristic", "patient", "ppo", "ppo-v1", " PPO "])
+@pytest.mark.parametrize(
+    "name", ["random", "heuristic", "patient", "sharp", "ppo", "ppo-v1", " PPO "]
+)
 def test_a_built_in_agent_plays_and_pickles(name):
     agent, view = kc_agents.load(name), CrossGame(seed=1).view()
     assert (agent.name, agent.game) == (name.strip().lower(), "cross")
@@ -93,6 +112,58 @@ def test_a_users_own_agent_plays(own, module, attribute):
     agent, view = kc_agents.load(f"{module}:{attribute}"), CrossGame(seed=3).view()
     assert agent.name == f"{module}:{attribute}"
     assert agent.choose(view) == view.legal_moves()[0]
+
+
+@pytest.mark.parametrize("attribute", ["Nth", "make_nth", "nth"])
+@pytest.mark.parametrize(
+    ("arguments", "place"),
+    [(":n=1,backwards=false", 1), (":n=0:backwards=True", -1), ("(1, backwards=True)", -2)],
+)
+def test_a_users_own_agent_takes_arguments(own, attribute, arguments, place):
+    name, view = f"agents.py:{attribute}{arguments}", CrossGame(seed=1).view()
+    assert len(view.legal_moves()) > 2
+    agent = pickle.loads(pickle.dumps(kc_agents.load(name)))
+    assert (agent.name, agent.choose(view)) == (name, view.legal_moves()[place])
+
+
+@pytest.mark.parametrize("text", ["runs/a.py:b", "C:\\nets\\best.pt", "007", "exit()"])
+def test_an_argument_that_is_no_literal_is_text(own, text):
+    assert kc_agents.load(f"agents.py:Nth:label={text},n=1").agent.agent.label == text
+
+
+def test_sys_path_is_left_alone_yet_an_agent_can_import_as_it_plays(own, monkeypatch):
+    (own / "latecomer.py").write_text("N = -1")
+    (own / "elsewhere").mkdir()
+    monkeypatch.chdir(own / "elsewhere")
+    before = sys.path.copy()
+    assert evaluate(f"{own}/agents.py:late", deals=2).games == 4
+    with pytest.raises(AgentError):
+        kc_agents.load("absent:Mine")
+    assert sys.path == before
+
+
+def test_an_agent_from_a_file_sees_the_history(own):
+    assert evaluate("agents.py:remembering", players=3, deals=2).games == 6
+
+
+def test_each_agent_gets_the_modules_of_its_own_folder(folder):
+    for name, index in (("a", 0), ("b", -1)):
+        (folder / name).mkdir()
+        (folder / name / "model.py").write_text(f"N = {index}")
+        bot = "import model\ndef bot(view): return view.legal_moves()[model.N]"
+        (folder / name / "bot.py").write_text(bot)
+    agents, view = [kc_agents.load(f"{n}/bot.py:bot") for n in "ab"], CrossGame(seed=1).view()
+    expected = [view.legal_moves()[0], view.legal_moves()[-1]]
+    assert [agent.choose(view) for agent in agents] == expected
+    assert [agent.choose(view) for agent in pickle.loads(pickle.dumps(agents))] == expected
+
+
+def test_a_network_of_one_game_only_says_so_in_the_other(monkeypatch):
+    monkeypatch.setitem(names.NETWORKS, "cross", ("ppo-v1", "ppo-v2"))
+    assert names.weights_file("ppo").name == "cross-ppo-v2.safetensors"
+    assert names.weights_file("ppo", "solitaire").name == "solitaire-ppo-v1.safetensors"
+    with pytest.raises(AgentError, match="ppo-v2 plays the cross game, not the solitaire"):
+        kc_agents.load("ppo-v2", "solitaire")
 
 
 def test_what_an_agent_prints_stays_out_of_the_json(kc, own):
@@ -148,6 +219,13 @@ def test_an_agent_that_cannot_travel_is_named():
         ("agents:leaving", "tried to end the program"),
         ("agents:broken", "OSError: no weights"),
         ("agents:number", "3 has no choose(view) method"),
+        ("agents:Nth:m=1", "unexpected keyword argument 'm'"),
+        ("agents:nth:m=1", "unexpected keyword argument 'm'"),
+        ("agents:Nth:n=1,n=2", "n is given twice"),
+        ("agents:Nth:1", "cannot read the arguments"),
+        ("agents:Nth(exit())", "cannot read the arguments"),
+        ("agents:Nth(n=1", "cannot read the arguments"),
+        ("agents:instance:n=1", "only a class or a function takes arguments"),
         ("agents:Absent", "no attribute 'Absent'"),
         ("agents.py:Absent", "agents.py has no attribute 'Absent'"),
         ("absent:Mine", "No module named 'absent'"),

@@ -4,6 +4,8 @@ import io
 import json
 import re
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -11,10 +13,11 @@ import pytest
 from matplotlib.figure import Figure
 
 import kc_eval
-from evaluating import CURVES, write_run
+from evaluating import CURVES, write_run, write_weights
 from kc_env import FormatError, Record
 from kc_eval.reports.curves import read_curves
 from kc_eval.reports.plots import plot_curves
+from kc_eval.saving import save_records
 
 HEADER = {"format", "version", "release", "game", "rules", "seed", "deals", "games"}
 
@@ -196,3 +199,36 @@ def test_an_ascii_terminal_gets_the_whole_table(kc, monkeypatch):
     assert kc("tournament", "random", "heuristic", "--deals", 20).status == 0
     assert re.search(rb"\d \+/-\d", shown.getvalue())
     assert b"?" not in shown.getvalue()
+
+
+def test_two_evaluations_can_save_to_one_folder_at_once(folder):
+    records = kc_eval.evaluate("patient", deals=20, keep="all").records
+    both_ready = threading.Barrier(2)
+
+    def run():
+        both_ready.wait()
+        save_records(records, "games")
+
+    with ThreadPoolExecutor(2) as pool:
+        for running in [pool.submit(run), pool.submit(run)]:
+            running.result()
+    assert sorted(int(path.name[:4]) for path in (folder / "games").iterdir()) == [*range(1, 81)]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["eval", "run", "--csv", "run/evaluations.csv"],
+        ["eval", "random", "--html", "run/best.safetensors"],
+        ["eval", "random", "--opponent", "net.bin", "--csv", "net.bin"],
+        ["tournament", "random", "bot.py:bot", "--html", "bot.py"],
+        ["export", "net.bin", "--onnx", "./net.bin"],
+    ],
+)
+def test_no_output_replaces_the_files_of_an_agent_or_a_run(kc, folder, command):
+    write_run(folder / "run")
+    write_weights(folder / "net.bin")
+    (folder / "bot.py").write_text("def bot(view): return view.legal_moves()[0]")
+    before = (folder / command[-1]).read_bytes()
+    assert "belongs to an agent or a run" in kc(*command).refusal
+    assert (folder / command[-1]).read_bytes() == before

@@ -2,7 +2,10 @@ import base64
 import io
 import json
 import pickle
+import random
+import sys
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import gymnasium as gym
@@ -10,8 +13,11 @@ import numpy as np
 import pytest
 import torch
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 
 import kc_agents
+import kc_env
+import kc_eval
 from kc_agents.loading import zips as stock
 
 CROSS, SOLITAIRE = "KingsCorner-v0", "KingsCornerSolitaire-v0"
@@ -70,7 +76,7 @@ def test_a_stock_zip_plays_as_its_model_does(folder, env, game, encoding):
 @pytest.mark.parametrize(
     "settings",
     [
-        *({"activation_fn": getattr(torch.nn, name)} for name in stock._ACTIVATIONS),
+        *({"activation_fn": getattr(torch.nn, name)} for name in stock.ACTIVATIONS),
         {"net_arch": []},
         {"net_arch": {"pi": [8] * 7, "vf": [4]}, "share_features_extractor": False},
     ],
@@ -89,6 +95,7 @@ class LeavesAMark:
         return Path.touch, (Path("mark"),)
 
 
+@pytest.mark.filterwarnings("ignore:.*other bounds")
 def test_a_zips_pickles_are_not_run(kc, folder):
     def plant(data):
         data = json.loads(data)
@@ -151,3 +158,146 @@ def test_a_faulty_zip_is_named_with_its_fault(kc, folder, monkeypatch):
         assert cause in refusal
     monkeypatch.setattr(stock, "MAX_UNPACKED_BYTES", 1000)
     assert "the limit is 1,000 bytes" in kc("eval", "other.zip").refusal
+
+
+@pytest.mark.parametrize("file", ["ppo_lr0.001", "net.safetensors", "MODEL.ZIP"])
+def test_a_zip_is_known_by_its_content(folder, file):
+    model, env = save(file)
+    agent = kc_agents.load(file)
+    assert agent.name == {"net.safetensors": "net", "MODEL.ZIP": "MODEL"}.get(file, file)
+    assert_plays_as(agent, model, env)
+
+
+def train_under(
+    wrapper,
+    env_wrapper=lambda env: env,
+    policy="MlpPolicy",
+    env_id=CROSS,
+    activation=torch.nn.Tanh,
+    **settings,
+):
+    """Save model.zip after one short rollout, and give the model and its wrapped environment."""
+    envs = wrapper(DummyVecEnv([lambda: env_wrapper(gym.make(env_id, **settings))] * 2))
+    options = {"n_steps": 32, "n_epochs": 1, "seed": 0, "device": "cpu"}
+    model = MaskablePPO(
+        policy, envs, policy_kwargs={"net_arch": [16], "activation_fn": activation}, **options
+    ).learn(64)
+    model.save("model")
+    return model, envs
+
+
+@pytest.mark.parametrize("protocol", [4, 5])
+def test_a_model_trained_under_vecnormalize_needs_its_statistics(kc, folder, protocol):
+    model, envs = train_under(lambda envs: VecNormalize(envs, clip_obs=np.float32(2)))
+    Path("stats.pkl").write_bytes(pickle.dumps(envs, protocol))
+    assert "model.zip:normalize=vecnormalize.pkl" in kc("eval", "model.zip").refusal
+
+    class Normalized:
+        def predict(self, observation, **options):
+            return model.predict(envs.normalize_obs(observation), **options)
+
+    agent = pickle.loads(pickle.dumps(kc_agents.load("model:normalize=stats.pkl")))
+    assert_plays_as(agent, Normalized(), gym.make(CROSS))
+    result = json.loads(kc("eval", "model.zip:normalize=stats.pkl", "--deals", 2, "--json").out)
+    assert result["agent"]["name"] == "model"
+    assert result["agent"]["sha256"]
+
+    MaskablePPO.load("model", envs).save("resaved")  # which drops the last observations
+    assert "VecNormalize" in kc("eval", "resaved.zip").refusal
+
+
+def test_statistics_that_do_not_fit_are_refused_and_their_pickle_is_not_run(kc, folder):
+    save("plain")[0].learn(64).save("plain")
+    train_under(VecNormalize)[1].save("stats.pkl")
+    VecNormalize(DummyVecEnv([lambda: gym.make(SOLITAIRE)])).save("other.pkl")
+    VecNormalize(DummyVecEnv([lambda: gym.make(CROSS)]), norm_obs=False).save("rewards.pkl")
+    Path("cut.pkl").write_bytes(Path("stats.pkl").read_bytes()[:500])
+    Path("planted.pkl").write_bytes(pickle.dumps(LeavesAMark()))
+    for agent, cause in {
+        "plain:normalize=stats.pkl": "trained on plain observations",
+        "model:normalize=other.pkl": "inputs, and the model has",
+        "model:normalize=rewards.pkl": "changed, but not by rewards.pkl",
+        "model:normalize=cut.pkl": "cut short",
+        "model:normalize=planted.pkl": "not saved by VecNormalize",
+        "model:normalize=absent.pkl": "cannot read absent.pkl",
+    }.items():
+        assert cause in kc("eval", agent).refusal
+    assert not (folder / "mark").exists()
+
+
+@pytest.mark.filterwarnings("error:.*other bounds")
+def test_wrappers_that_leave_the_observations_alone_are_no_obstacle(folder):
+    as_floats = partial(gym.wrappers.DtypeObservation, dtype=np.float32)
+    model, _ = train_under(partial(VecNormalize, norm_obs=False), as_floats)
+    assert_plays_as(kc_agents.load("model"), model, gym.make(CROSS))
+    keyed = {"policy": "MultiInputPolicy", "observation_key": "observation"}
+    model, _ = train_under(lambda envs: envs, **keyed)
+    env = gym.make(CROSS, observation_key="observation")
+    assert_plays_as(kc_agents.load("model", trust=True), model, env)
+
+
+@pytest.mark.parametrize("activation", [torch.nn.Tanh, torch.nn.Softsign], ids=["stock", "trusted"])
+def test_a_model_trained_with_history_is_given_it(folder, activation):
+    model, _ = train_under(lambda envs: envs, history=3, activation=activation)
+    agent = pickle.loads(pickle.dumps(kc_agents.load("model", trust=True)))
+    assert_plays_as(agent, model, gym.make(CROSS, history=3))
+    for record in kc_eval.evaluate(agent, deals=1, keep="all").records:
+        game = record.replay(0)
+        for move in record.moves:
+            assert game.seat != record.seat or str(agent.choose(game.view())) == move
+            game.play(move)
+    with pytest.raises(kc_env.AgentError, match="history=3, which an array of views lacks"):
+        agent.choose_batch(record.replay(0).view().array, [0])
+
+
+def test_a_model_trained_on_matches_plays_them_and_says_so_in_single_games(folder):
+    model, _ = train_under(lambda envs: envs, env_id="KingsCornerMatch-v0")
+    assert_plays_as(kc_agents.load("model"), model, gym.make("KingsCornerMatch-v0"))
+    with pytest.warns(UserWarning, match="model was trained on matches"):
+        kc_eval.evaluate("model", deals=1)
+
+
+def scaled(env):
+    space = gym.spaces.Box(0, 1, env.observation_space.shape)
+    return gym.wrappers.TransformObservation(env, lambda x: x / env.observation_space.high, space)
+
+
+@pytest.mark.parametrize(
+    ("wrappers", "cause"),
+    [
+        ((lambda envs: envs, gym.wrappers.NormalizeObservation), "a wrapper had changed"),
+        ((lambda envs: envs, scaled), "a wrapper had changed"),
+        ((partial(VecFrameStack, n_stack=2),), "stacked frames"),
+    ],
+)
+def test_a_model_trained_under_another_wrapper_is_refused(kc, folder, wrappers, cause):
+    train_under(*wrappers)
+    assert cause in kc("eval", "model.zip").refusal
+
+
+def test_other_bounds_alone_get_a_warning(folder):
+    def capped(env):
+        space = gym.spaces.Box(0, 1, env.observation_space.shape)
+        return gym.wrappers.TransformObservation(env, lambda x: x.clip(0, 1), space)
+
+    train_under(lambda envs: envs, capped)
+    with pytest.warns(UserWarning, match="other bounds"):
+        kc_agents.load("model")
+
+
+def test_loading_and_evaluating_leave_the_process_as_it_was(folder, request):
+    def process():
+        generators = torch.get_rng_state().tolist(), np.random.get_state()[1].tolist()
+        settings = torch.get_num_threads(), torch.get_default_dtype(), torch.is_grad_enabled()
+        return generators, random.getstate(), settings, np.geterr(), sys.path.copy()
+
+    save("stock")
+    save("custom", activation_fn=torch.nn.Softsign)
+    expected = kc_eval.evaluate("custom", "stock", trust=True, deals=2, keep="all")
+    request.addfinalizer(partial(torch.set_default_dtype, torch.get_default_dtype()))
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_default_dtype(torch.float64)
+    torch.set_num_threads(2)
+    before = process()
+    assert kc_eval.evaluate("custom", "stock", trust=True, deals=2, keep="all") == expected
+    assert process() == before

@@ -6,13 +6,12 @@ from typing import Any
 
 from kc_agents.coach.alike import as_choices, distinct_moves, stand_ins
 from kc_agents.coach.reasons import COACHES, as_judged, is_in_match, reasons
-from kc_agents.loading.names import AgentLike, load
+from kc_agents.loading.names import AgentLike, Expert, load
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates
 from kc_agents.search.agent import SearchAgent
 from kc_agents.search.appraisal import doubted
 from kc_agents.search.cross.search import quick_move
-from kc_agents.search.expert import Expert
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, brief
 from kc_env.core.position import Move, View

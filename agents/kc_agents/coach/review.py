@@ -7,9 +7,8 @@ import numpy as np
 
 from kc_agents.coach.alike import as_choices, distinct_moves, stand_ins
 from kc_agents.coach.reasons import COACHES, as_judged, reasons
-from kc_agents.loading.names import AgentLike
+from kc_agents.loading.names import AgentLike, Expert
 from kc_agents.search.appraisal import Appraisal
-from kc_agents.search.expert import Expert
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import whole_number
 from kc_env.core.position import Move, Outcome, View

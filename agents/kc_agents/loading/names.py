@@ -1,8 +1,5 @@
 """Finding an agent by its name or its path."""
 
-# pathlib raises where os.path says no: for a name that is too long, or an unknown user's home.
-# ruff: noqa: PTH100, PTH110, PTH111, PTH113
-
 import os
 import re
 from collections.abc import Sequence
@@ -10,9 +7,13 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeAlias
 
+from kc_agents.loading import paths
+from kc_agents.loading.code import import_agent
+from kc_agents.loading.zips import load_zip
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.blend import MEDIUM_LAPSES, Blend
 from kc_agents.policy.sharp import Sharp
+from kc_agents.search.agent import SearchAgent, read_budget
 from kc_env.batch.players import Bot, as_agent, bot_names
 from kc_env.catalog import GAMES, spec
 from kc_env.core.agent import Agent, BatchAgent
@@ -21,20 +22,22 @@ from kc_env.core.errors import AgentError, brief
 AgentLike: TypeAlias = str | os.PathLike[str] | Agent
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
-RUN_WEIGHTS = ("best.safetensors", "latest.safetensors")
 NETWORKS = {"cross": ("ppo-v1",), "solitaire": ("ppo-v1",)}
 """Each game's shipped networks, oldest first. `ppo` names the last."""
 _BUDGETED = re.compile(r"\s*expert\s*:.*=", re.IGNORECASE)
-_CODE = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<attribute>\w+(\.\w+)*)")
+_CODE = re.compile(
+    r"(?P<module>.+?\.py|\w+(\.\w+)*):(?P<attribute>\w+(\.\w+)*)(?P<arguments>([(:].*)?)"
+)
 
 
 def load(agent: AgentLike, game: str | None = "cross", *, trust: bool = False) -> BatchAgent:
     """The agent that a name or a path stands for. Whatever is returned can be pickled.
 
     `agent` is a built-in name, a run folder, a weights file, a MaskablePPO zip, or your own code as
-    `module:attribute` or `file.py:attribute`. A built-in name wins over a path: write `./ppo` for
-    a folder of that name. With `game=None`, the game is the one that the agent was made for, and
-    the cross game if it plays both. `trust` lets a zip with a custom policy run its pickled code.
+    `module:attribute` or `file.py:attribute`, with any arguments as in `file.py:Class:depth=3`.
+    A built-in name wins over a path: write `./ppo` for a folder of that name. With `game=None`,
+    the game is the one that the agent was made for, and the cross game if it plays both. `trust`
+    lets a zip with a custom policy run its pickled code.
     """
     if game is not None:
         spec(game)
@@ -44,16 +47,33 @@ def load(agent: AgentLike, game: str | None = "cross", *, trust: bool = False) -
         return _built_in(str(agent).strip().lower(), game or games[0])
     text = os.fspath(agent)
     if _BUDGETED.match(text):
-        from kc_agents.search.expert import Expert
-
-        return Expert.from_name(text, game or "cross")
-    if (path := weights_file(agent)) is not None:
-        return _from_file(path, _name(text, path), game, trust)
+        return Expert(game or "cross", **read_budget(text))
+    if (path := paths.find_weights(text)) is not None:
+        return _from_file(path, text, game, trust)
     if code := _CODE.fullmatch(text):
-        from kc_agents.loading.code import import_agent
-
-        return import_agent(code["module"], code["attribute"], game)
+        return import_agent(code["module"], code["attribute"], code["arguments"], game)
     raise _unknown(text, game or "cross")
+
+
+class Expert(SearchAgent):
+    """The search over a trained `policy`: a name, a run folder or a weights file.
+
+    It searches for `seconds` a move, or to a `count`. With a count its move depends on the view
+    alone.
+    """
+
+    def __init__(
+        self,
+        game: str = "cross",
+        *,
+        seconds: float | None = None,
+        count: int | None = None,
+        policy: AgentLike = "ppo",
+    ) -> None:
+        guide = load(policy, spec(game).name)
+        if not isinstance(guide, PolicyAgent):
+            raise AgentError(f"the expert needs weights from kc train, and {guide.name} has none")
+        super().__init__(guide, seconds=seconds, count=count)
 
 
 def load_together(
@@ -84,16 +104,7 @@ def weights_file(agent: AgentLike, game: str = "cross") -> Path | None:
     if _games_of_name(agent):
         name = str(agent).strip().lower()
         return _shipped_file(name, game) if name in ("ppo", *NETWORKS[game]) else None
-    text = os.path.expanduser(agent)
-    if not os.path.exists(text):
-        return _with_zip_suffix(text)
-    path = Path(text)
-    if not path.is_dir():
-        return path
-    for name in RUN_WEIGHTS:
-        if os.path.isfile(path / name):
-            return path / name
-    raise AgentError(f"{agent} is not a run folder: it holds no {' or '.join(RUN_WEIGHTS)}")
+    return paths.find_weights(os.fspath(agent))
 
 
 def _shipped_file(name: str, game: str) -> Path:
@@ -101,15 +112,10 @@ def _shipped_file(name: str, game: str) -> Path:
     return SHIPPED / f"{game}-{version}.safetensors"
 
 
-def _with_zip_suffix(text: str) -> Path | None:
-    """Stable-Baselines3 adds the suffix when it saves, so its users are used to leaving it off."""
-    return Path(f"{text}.zip") if text and os.path.isfile(f"{text}.zip") else None
-
-
 def _games_of_name(agent: AgentLike) -> list[str]:
     """The games that have a built-in agent of this name."""
     name = agent.strip().lower() if isinstance(agent, str) else None
-    if name != agent and name is not None and os.path.exists(str(agent)):
+    if name != agent and name is not None and os.path.exists(str(agent)):  # noqa: PTH110
         return []  # a folder called PPO
     return [game for game in GAMES if name in built_in_names(game)]
 
@@ -129,8 +135,6 @@ def _built_in(name: str, game: str) -> BatchAgent:
             f"agent {name} plays the {_games_of_name(name)[0]} game, not the {game} game"
         )
     if name == "expert":
-        from kc_agents.search.expert import Expert
-
         return Expert(game=game)
     if name == "sharp":
         return Sharp(_shipped("ppo", game))
@@ -143,23 +147,17 @@ def _shipped(name: str, game: str) -> PolicyAgent:
     return PolicyAgent.load(_shipped_file(name, game), game, name)
 
 
-def _from_file(path: Path, name: str, game: str | None, trust: bool) -> BatchAgent:
+def _from_file(path: Path, text: str, game: str | None, trust: bool) -> BatchAgent:
+    name, statistics = paths.name_of(text, path), paths.find_statistics(text)
     if path.suffix == ".py":
         raise AgentError(f"say which agent in {path} is meant, as in {path}:MyAgent")
     if not path.is_file():
         raise AgentError(f"cannot load agent {name}: {path} is not an ordinary file")
-    if path.suffix.lower() == ".zip":
-        from kc_agents.loading.zips import load_zip
-
-        return load_zip(path, name, game, trust)
-    return PolicyAgent.load(path, game=game, name=name)
-
-
-def _name(given: str, file: Path) -> str:
-    """A run goes by the name of its folder, and a file by its own."""
-    if (folder := Path(os.path.abspath(os.path.expanduser(given)))).is_dir():
-        return folder.name
-    return f"{file.resolve().parent.name}/{file.stem}" if file.name in RUN_WEIGHTS else file.stem
+    if paths.is_zip(path):
+        return load_zip(path, name, game, trust, statistics)
+    if statistics is not None:
+        raise AgentError(f"only a MaskablePPO zip takes normalize=, and {path} is not one")
+    return PolicyAgent.load(path, game, name)
 
 
 def _unknown(text: str, game: str) -> AgentError:

@@ -9,16 +9,19 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from kc_agents.loading.code import ImportedAgent, make_importable
+from kc_agents.loading.code import ImportedAgent
+from kc_agents.loading.models import ACTIVATIONS, ModelAgent, StockAgent, TrustedAgent
+from kc_agents.loading.modules import importing_from
+from kc_agents.loading.wrappers import normalization_for
 from kc_env.catalog import GAMES
 from kc_env.core.agent import BatchAgent
-from kc_env.core.errors import AgentError, brief, one_line
+from kc_env.core.errors import AgentError, KingsCornerError, brief, one_line
+from kc_env.encodings import history
 from kc_env.encodings.encoding import Encoding
 from kc_env.kernels.jit import Array
 
@@ -39,93 +42,39 @@ _IDLE_SETTINGS = {  # those that do not change how a trained policy chooses
 }
 
 
-def _gelu(x: Array) -> Any:
-    from scipy.special import ndtr
-
-    return x * ndtr(x)
-
-
-def _sigmoid(x: Array) -> Any:
-    return 0.5 + 0.5 * np.tanh(0.5 * x)
-
-
-_ACTIVATIONS: dict[str, Callable[[Array], Any]] = {
-    "Tanh": np.tanh,
-    "ReLU": lambda x: np.maximum(x, 0),
-    "LeakyReLU": lambda x: np.maximum(x, 0.01 * x),
-    "ELU": lambda x: np.where(x > 0, x, np.expm1(np.minimum(x, 0))),
-    "GELU": _gelu,
-    "SiLU": lambda x: x * _sigmoid(x),
-    "Sigmoid": _sigmoid,
-}
-
-
 class _CustomPolicyError(AgentError):
     """The zip is sound, but only its pickled code can rebuild the policy."""
 
 
-class StockAgent(BatchAgent):
-    """The actor of a stock MlpPolicy, on NumPy. It plays its most likely legal action."""
+def load_zip(
+    path: Path, name: str, game: str | None, trust: bool, statistics: Path | None
+) -> BatchAgent:
+    """The agent in a zip, whose game and encoding are told by the sizes of its network.
 
-    _is_quick = True
-
-    def __init__(
-        self, name: str, encoding: Encoding, layers: list[tuple[Array, Array]], activation: str
-    ) -> None:
-        self.name, self.game, self.encoding = name, encoding.game, encoding
-        self._layers, self._activation = layers, activation
-
-    def logits(self, observations: Array) -> Array:
-        x = observations.astype(np.float32)
-        for weight, bias in self._layers[:-1]:
-            x = _ACTIVATIONS[self._activation](x @ weight.T + bias)
-        weight, bias = self._layers[-1]
-        logits: Array = x @ weight.T + bias
-        return logits
-
-    def choose_batch(self, views: Array, seeds: Array) -> Array:
-        observations, masks = self.encoding.observe(views)
-        actions = np.where(masks, self.logits(observations), -np.inf).argmax(axis=1)
-        return self.encoding.decode(views, actions)
-
-
-class TrustedAgent(BatchAgent):
-    """A custom policy, rebuilt by the code in its zip and run by torch."""
-
-    def __init__(self, name: str, encoding: Encoding, policy: Any) -> None:
-        self.name, self.game, self.encoding = name, encoding.game, encoding
-        self._policy = policy
-
-    def choose_batch(self, views: Array, seeds: Array) -> Array:
-        observations, masks = self.encoding.observe(views)
-        keys = getattr(self._policy.observation_space, "spaces", ())
-        by_key = {key: masks if key == "action_mask" else observations for key in keys}
-        actions, _ = self._policy.predict(
-            by_key or observations, deterministic=True, action_masks=masks
-        )
-        return self.encoding.decode(views, actions)
-
-
-def load_zip(path: Path, name: str, game: str | None, trust: bool) -> BatchAgent:
-    """The agent in a zip, whose game and encoding are told by the sizes of its network."""
+    `statistics` is the file of the `VecNormalize` that it was trained under.
+    """
     try:
+        text, weights = _members(path)
+        data = json.loads(text)
+        agent: ModelAgent
         try:
-            return _load_stock(path, name, game)
+            agent = _load_stock(data, weights, name, game)
         except _CustomPolicyError as error:
-            if trust:
-                return _load_trusted(path, name, game)
-            raise AgentError(
-                f"{error}, so loading it would run code from the zip: "
-                "if you trust its author, pass --trust (in Python, trust=True), except in training"
-            ) from None
+            if not trust:
+                raise AgentError(
+                    f"{error}, so loading it would run code from the zip: if you trust its "
+                    "author, pass --trust (in Python, trust=True), except in training"
+                ) from None
+            agent = _load_trusted(path, name, game)
+        agent.normalization = normalization_for(data, _highest_observation(agent), statistics, path)
     except Exception as error:  # zipfile, zlib and torch each have their own for a damaged file
-        cause = str(error) if isinstance(error, AgentError) else one_line(error)
+        cause = str(error) if isinstance(error, KingsCornerError) else one_line(error)
         raise AgentError(f"cannot load agent {name} from {path}: {cause}") from error
+    return ImportedAgent(agent, Path.cwd()) if isinstance(agent, TrustedAgent) else agent
 
 
-def _load_stock(path: Path, name: str, game: str | None) -> StockAgent:
-    data, weights = _members(path)
-    activation = _stock_activation(json.loads(data))
+def _load_stock(data: Any, weights: bytes, name: str, game: str | None) -> StockAgent:
+    activation = _stock_activation(data)
     tensors = _tensors(weights)
     if odd := [key for key in tensors if not _STOCK_TENSOR.fullmatch(key)]:
         raise _CustomPolicyError(f"its policy has the custom part {brief(odd[0])}")
@@ -137,9 +86,10 @@ def _load_stock(path: Path, name: str, game: str | None) -> StockAgent:
         if bias.ndim != 1 or weight.shape != (len(bias), width):
             raise AgentError("its layers do not fit one another")
         if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
-            raise AgentError("its weights are not all finite: its training diverged")
+            raise AgentError("its weights are not all finite in float32: its training diverged")
         width = len(bias)
-    return StockAgent(name, _encoding(inputs, width, game), layers, activation)
+    encoding, moves = _encoding(inputs, width, game)
+    return StockAgent(name, encoding, moves, layers, activation)
 
 
 def _members(path: Path) -> tuple[bytes, bytes]:
@@ -173,7 +123,7 @@ def _stock_activation(data: Any) -> str:
     if odd := sorted(settings.keys() - _IDLE_SETTINGS):
         raise _CustomPolicyError(f"its policy has a custom {brief(odd[0])}")
     found = re.fullmatch(r"<class 'torch\.nn\.modules\.activation\.(\w+)'>", activation)
-    if not found or found[1] not in _ACTIVATIONS:
+    if not found or found[1] not in ACTIVATIONS:
         raise _CustomPolicyError(f"its policy has the custom activation {brief(activation)}")
     return found[1]
 
@@ -187,40 +137,50 @@ def _tensors(weights: bytes) -> dict[str, Array]:
 
     try:
         state = torch.load(io.BytesIO(weights), map_location="cpu", weights_only=True)
-        return {key: tensor.float().numpy() for key, tensor in state.items()}
+        return {key: tensor.detach().float().numpy() for key, tensor in state.items()}
     except Exception:  # torch's message would advise turning the safeguard off
         raise AgentError("its policy.pth is damaged, or holds more than tensors") from None
 
 
-def _encoding(inputs: int, actions: int, game: str | None) -> Encoding:
+def _encoding(inputs: int, actions: int, game: str | None) -> tuple[Encoding, int]:
+    """The encoding of these sizes, and the `history` of moves that makes up the other inputs."""
     encodings = [
-        Encoding(game.name, each.NAME, each.VERSION)
-        for game in GAMES.values()
-        for each in game.encodings
+        Encoding(each.name, code.NAME, code.VERSION, match)
+        for each in GAMES.values()
+        for code in each.encodings
+        for match in ((False, True) if each.name == "cross" else (False,))
     ]
     for encoding in encodings:
-        if (encoding.size, encoding.actions) == (inputs, actions):
+        moves, left_over = divmod(inputs - encoding.size, history.rows(encoding.game).shape[1])
+        if encoding.actions == actions and 0 <= moves <= history.MAX_HISTORY and not left_over:
             if game not in (None, encoding.game):
                 raise AgentError(f"it plays the {encoding.game} game, not the {game} game")
-            return encoding
-    known = ", ".join(f"{e.game} {e.name} has {e.size} and {e.actions}" for e in encodings)
+            return encoding, moves
+    known = (f"{e.game} {e.name} has {e.size} and {e.actions}" for e in encodings if not e.match)
     raise AgentError(
-        f"it has {inputs} inputs and {actions} actions, so it was trained on another environment "
-        f"or encoding version ({known})"
+        f"it has {inputs} inputs and {actions} actions, so it was trained on stacked frames, or "
+        f"on another environment or encoding version ({', '.join(known)})"
     )
 
 
-def _load_trusted(path: Path, name: str, game: str | None) -> BatchAgent:
+def _highest_observation(agent: ModelAgent) -> Array:
+    past = np.ones(agent.history * history.rows(agent.game).shape[1], np.int8)
+    return np.concatenate([agent.encoding.high, past])
+
+
+def _load_trusted(path: Path, name: str, game: str | None) -> TrustedAgent:
     # MaskablePPO.load would also reseed the global generators and allocate a rollout buffer.
+    import torch
     from stable_baselines3.common.save_util import load_from_zip_file
 
-    make_importable(Path.cwd())  # the policy's class is most often in a module beside the user
-    data, parameters, _ = load_from_zip_file(path, device="cpu")
-    assert data is not None
-    observations, actions = data["observation_space"], data["action_space"]
+    # The policy's class is most often in a module beside the user.
+    with importing_from(Path.cwd()), torch.random.fork_rng(devices=[]), path.open("rb") as file:
+        data, parameters, _ = load_from_zip_file(file, device="cpu")
+        assert data is not None
+        observations, actions = data["observation_space"], data["action_space"]
+        policy = data["policy_class"](observations, actions, lambda _: 0.0, **data["policy_kwargs"])
+    policy.float().load_state_dict(parameters["policy"])  # whatever torch's default type is
     parts = getattr(observations, "spaces", {"": observations})
     inputs = sum(space.shape[0] for key, space in parts.items() if key != "action_mask")
-    encoding = _encoding(inputs, int(actions.n), game)
-    policy = data["policy_class"](observations, actions, lambda _: 0.0, **data["policy_kwargs"])
-    policy.load_state_dict(parameters["policy"])
-    return ImportedAgent(TrustedAgent(name, encoding, policy), Path.cwd())
+    encoding, moves = _encoding(inputs, int(actions.n), game)
+    return TrustedAgent(name, encoding, moves, policy)

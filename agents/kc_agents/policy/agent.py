@@ -1,17 +1,35 @@
 """An agent that plays a trained network's best move."""
 
-from typing import Self
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from kc_agents.policy.choices import Choices, choose, describe
+from kc_agents.policy.choices import Choices, candidates, choose, describe
+from kc_agents.policy.inputs import Features, Views, as_batch
 from kc_agents.policy.network import Network
 from kc_agents.policy.weights import load_network
+from kc_env.catalog import spec
 from kc_env.core.agent import BatchAgent
+from kc_env.core.arrays import valid_batch, valid_views
 from kc_env.core.files import PathLike
 from kc_env.kernels.jit import Array
 
-_BLOCK = 1024  # views at a time, so that their features stay in the processor's cache
+if TYPE_CHECKING:
+    from kc_agents.policy.module import PolicyModule
+
+_BLOCK = 512  # views at a time, so that their features stay in the processor's cache
+_PLAYED_ODDS = 1 + 1e-6  # a hair above the highest, so that a tie goes to the move that is played
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """A network's opinion of each view of a batch."""
+
+    probabilities: Array
+    """A row for each view, with a column for each move code. The highest is the move it plays."""
+    values: Array
+    """The chance that each view's seat wins, with a k-way draw as 1/k."""
 
 
 class PolicyAgent(BatchAgent):
@@ -35,14 +53,33 @@ class PolicyAgent(BatchAgent):
         return self.network.match_chances(states)
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
-        moves = np.empty(len(views), np.int64)
-        for first in range(0, len(views), _BLOCK):
-            block = slice(first, first + _BLOCK)
-            moves[block] = choose(self.game, views[block], self._likeliest)
-        return moves
+        views, _ = valid_batch(self.game, views, seeds)
+        return choose(self.game, views, self._likeliest)
 
     def _likeliest(self, views: Array, choices: Choices) -> Array:
         return choices.likeliest(self.judge(views, choices)[0])
+
+    def features(self, views: Views) -> Features:
+        """What this network reads in these views."""
+        return Features._of(self.network.features, views)
+
+    def predict(self, views: Views) -> Prediction:
+        """What this network thinks of these views, each of which must have a move to make."""
+        batch = valid_views(self.game, as_batch(views), to_move=True)
+        choices = candidates(self.game, batch)
+        logits, chances = self.judge(batch, choices)
+        table = np.full((len(batch), spec(self.game).kernels.MOVES), -np.inf, np.float32)
+        table[choices.owners, choices.moves] = logits
+        highest = table.max(axis=1, keepdims=True)
+        odds = np.exp(table - highest)
+        odds[np.arange(len(batch)), choices.moves[choices.likeliest(logits)]] = _PLAYED_ODDS
+        return Prediction(odds / odds.sum(axis=1, keepdims=True), chances)
+
+    def to_torch(self) -> "PolicyModule":
+        """A trainable copy of the network, as a `torch.nn.Module`."""
+        from kc_agents.policy.module import PolicyModule  # torch takes seconds to import
+
+        return PolicyModule.of(self.network)
 
     def judge(self, views: Array, choices: Choices) -> tuple[Array, Array]:
         """A logit for each of `choices`, and for each view the chance that its seat wins.
@@ -50,11 +87,19 @@ class PolicyAgent(BatchAgent):
         The chance counts a k-way draw as 1/k, and assumes that it is the seat's turn and that the
         others play as they did in training.
         """
-        positions, rows = describe(self.network.features, views, choices)
-        summaries = self.network.summarise(positions)
-        return self.network.logits(summaries, rows, choices.owners), self.network.chances(summaries)
+        network = self.network
+        logits, chances = np.empty(len(choices.moves), np.float32), np.empty(len(views), np.float32)
+        for first in range(0, len(views), _BLOCK):
+            block, starts = slice(first, first + _BLOCK), choices.starts[first : first + _BLOCK + 1]
+            moves = slice(starts[0], starts[-1])
+            some = Choices(choices.moves[moves], starts - starts[0])
+            positions, rows = describe(network.features, views[block], some)
+            summaries = network.summarise(positions)
+            chances[block] = network.chances(summaries)
+            if len(rows):
+                logits[moves] = network.logits(summaries, rows, some.owners)
+        return logits, chances
 
     def chances(self, views: Array) -> Array:
         """The chances of `judge` alone."""
-        positions, _ = describe(self.network.features, views, Choices.none(len(views)))
-        return self.network.chances(self.network.summarise(positions))
+        return self.judge(views, Choices.none(len(views)))[1]

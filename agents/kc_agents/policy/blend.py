@@ -3,9 +3,11 @@
 import numpy as np
 
 from kc_env.core.agent import BatchAgent
+from kc_env.core.arrays import valid_batch
 from kc_env.kernels.jit import Array
 
 MEDIUM_LAPSES = 0.25
+_GRADES = 2**16
 
 
 class Blend(BatchAgent):
@@ -17,9 +19,14 @@ class Blend(BatchAgent):
         self.strong, self.weak, self.lapses = strong, weak, lapses
         self.name, self.game = name, strong.game
 
+    @property
+    def plays_for_match(self) -> bool:
+        return bool(getattr(self.strong, "plays_for_match", False))
+
     def choose_batch(self, views: Array, seeds: Array) -> Array:
+        views, seeds = valid_batch(self.game, views, seeds)
         # The low bits decide, since agents that play by chance draw on the high ones.
-        is_lapse = (seeds & np.uint64(0xFFFF)) < self.lapses * 0x10000
+        is_lapse = seeds % _GRADES < self.lapses * _GRADES
         moves = np.empty(len(views), np.int64)
         for agent, its in ((self.weak, is_lapse), (self.strong, ~is_lapse)):
             if its.any():

@@ -1,7 +1,4 @@
-"""A batch of views, turned into the candidate moves and features that a network takes.
-
-An `among` picks views by their indices: a copy of them would cost more than many threads' work.
-"""
+"""A batch of views, turned into the candidate moves and features that a network takes."""
 
 from collections.abc import Callable
 from types import ModuleType
@@ -12,14 +9,10 @@ import numpy as np
 from kc_agents.policy.features.versions import CANDIDATES, FeatureSet
 from kc_env.catalog import spec
 from kc_env.kernels.jit import Array, kernel, kernel_maker
-from kc_env.kernels.threads import in_parts
 
 MOST_CANDIDATES = 64
-# How a matrix product rounds depends on a row's place in its batch. That must not choose a move.
+# How sums round depends on the processor and the batch. That must not choose a move.
 _ROUNDING = 1e-4
-_FEATURE_COST = 12  # in steps of a game
-
-Allocator = Callable[[int, int], Array]
 
 
 class Choices(NamedTuple):
@@ -80,16 +73,14 @@ def _copy_choices(moves: Array, starts: Array, kept: Array, to: Array, to_starts
 
 
 @kernel_maker
-def _gatherer(game: ModuleType) -> Callable[..., int]:
+def _gatherer(game: ModuleType) -> Callable[..., None]:
     @kernel
-    def gather(views: Array, among: Array, moves: Array, counts: Array, scratch: Array) -> int:
-        total = 0
-        for i, view in enumerate(among):
-            counts[i] = game.candidates(views[view], scratch)
-            for j in range(counts[i]):
-                moves[total + j] = scratch[j]
-            total += counts[i]
-        return total
+    def gather(views: Array, moves: Array, starts: Array, scratch: Array) -> None:
+        for i in range(len(views)):
+            count = game.candidates(views[i], scratch)
+            for j in range(count):
+                moves[starts[i] + j] = scratch[j]
+            starts[i + 1] = starts[i] + count
 
     return gather
 
@@ -97,65 +88,41 @@ def _gatherer(game: ModuleType) -> Callable[..., int]:
 @kernel_maker
 def _filler(features: ModuleType) -> Callable[..., None]:
     @kernel
-    def fill(
-        views: Array, among: Array, moves: Array, starts: Array, positions: Array, rows: Array
-    ) -> None:
-        for i, view in enumerate(among):
+    def fill(views: Array, moves: Array, starts: Array, positions: Array, rows: Array) -> None:
+        for i in range(len(views)):
             first, stop = starts[i], starts[i + 1]
             positions[i] = 0  # here, so that each row is in the cache when it is filled
             rows[first:stop] = 0
-            features.describe(views[view], moves[first:stop], positions[i], rows[first:stop])
+            features.describe(views[i], moves[first:stop], positions[i], rows[first:stop])
 
     return fill
 
 
-def candidates(game: str, views: Array, threads: int = 1, among: Array | None = None) -> Choices:
-    picks = np.arange(len(views)) if among is None else among
-    starts, loop = np.zeros(len(picks) + 1, np.int64), _gatherer(CANDIDATES[game])
-
-    def gather(part: slice) -> Array:
-        moves = np.empty((part.stop - part.start) * MOST_CANDIDATES, np.int16)
-        scratch = np.empty(spec(game).kernels.MOVES, np.int16)
-        return moves[: loop(views, picks[part], moves, starts[1:][part], scratch)]
-
-    moves = np.concatenate(in_parts(gather, len(picks), threads), dtype=np.int64)
-    return Choices(moves, starts.cumsum())
+def candidates(game: str, views: Array) -> Choices:
+    moves = np.empty(len(views) * MOST_CANDIDATES, np.int16)
+    starts = np.zeros(len(views) + 1, np.int64)
+    scratch = np.empty(spec(game).kernels.MOVES, np.int16)
+    _gatherer(CANDIDATES[game])(views, moves, starts, scratch)
+    return Choices(moves[: starts[-1]].astype(np.int64), starts)
 
 
-def choose(game: str, views: Array, pick: Picker, threads: int = 1) -> Array:
+def choose(game: str, views: Array, pick: Picker) -> Array:
     """A move for each view: its only candidate, or else the one that `pick` chooses.
 
     `pick` is given the views that leave a choice and their candidates, and returns an index into
     those for each.
     """
-    choices = candidates(game, views, threads)
+    choices = candidates(game, views)
     moves = choices.firsts
     if (is_free := choices.counts > 1).any():
         choices = choices.select(is_free)
-        moves[is_free] = choices.moves[pick(views[is_free], choices)]
+        moves[is_free] = choices.moves[pick(views.compress(is_free), choices)]
     return moves
 
 
-def empty_rows(count: int, length: int) -> Array:
-    return np.empty((count, length), np.float32)
-
-
-def describe(
-    features: FeatureSet,
-    views: Array,
-    choices: Choices,
-    threads: int = 1,
-    empty: Allocator = empty_rows,
-    among: Array | None = None,
-) -> tuple[Array, Array]:
+def describe(features: FeatureSet, views: Array, choices: Choices) -> tuple[Array, Array]:
     """A row for each view and a row for each of `choices`, which may be any legal moves."""
-    picks = np.arange(len(views)) if among is None else among
-    positions = empty(len(picks), features.position.size)
-    rows, loop = empty(len(choices.moves), features.move.size), _filler(features.kernels)
-
-    def fill(part: slice) -> None:
-        starts = choices.starts[part.start : part.stop + 1]
-        loop(views, picks[part], choices.moves, starts, positions[part], rows)
-
-    in_parts(fill, len(picks), threads, _FEATURE_COST)
+    positions = np.empty((len(views), features.position.size), np.float32)
+    rows = np.empty((len(choices.moves), features.move.size), np.float32)
+    _filler(features.kernels)(views, choices.moves, choices.starts, positions, rows)
     return positions, rows

@@ -1,4 +1,4 @@
-"""The policy network, on NumPy. `kc_training.learner.networks` is its twin in torch.
+"""The policy network, as it plays. `module` is its twin in torch.
 
 A residual trunk reads the position. A small scorer, shared by all moves, reads each move together
 with the trunk's summary and gives its logit. A last head gives the seat's chance to win.
@@ -6,17 +6,22 @@ A network that sees the scores also judges a match between its games, from the t
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from kc_agents.policy.features.cross import standings
 from kc_agents.policy.features.versions import FIRST, FeatureSet, feature_set
-from kc_env.cross.rules import MAX_SEATS
+from kc_agents.policy.sparse import SparseLayer
+from kc_env.core.errors import AgentError
 from kc_env.kernels.jit import Array
 
 ARCHITECTURE = "move-scorer"
 _STANDING_WIDTH = 64
+_BATCH_BYTES = 16_000_000  # more than the layers of a batch take together
+_HEADS = {"logit", "chance", "standing_logit"}
 
 
 @dataclass(frozen=True)
@@ -58,42 +63,48 @@ class Network:
         return feature_set(self.game, self.encoding)
 
     def summarise(self, positions: Array) -> Array:
-        summary = _relu(self._layer("position", positions))
+        summary = self._sparse["position"](positions, rectify=True)
         for i in range(self.shape.depth):
-            summary += _relu(self._layer(f"trunk{i}", summary))
+            summary += self._sparse[f"trunk{i}"](summary, rectify=True)
         return summary
 
     def logits(self, summaries: Array, rows: Array, owners: Array) -> Array:
         """A logit for each move's row; `owners` says which summary goes with it."""
-        hidden = self._layer("move", rows)
-        hidden += self._layer("context", summaries)[owners]
-        return self._layer("logit", _relu(self._layer("scorer", _relu(hidden))))[:, 0]
+        context = self._sparse["context"](summaries, rectify=False)
+        moves = self._sparse["move"](rows, rectify=True, extra=context, owners=owners)
+        return self._head("logit", self._sparse["scorer"](moves, rectify=True))
 
     def chances(self, summaries: Array) -> Array:
-        chances: Array = 0.5 + 0.5 * np.tanh(self._layer("chance", summaries)[:, 0] / 2)
+        chances: Array = 0.5 + 0.5 * np.tanh(self._head("chance", summaries) / 2)
         return chances
 
     def match_chances(self, states: Array) -> Array:
         """For finished games of a match, each seat's chance to win it: exact if it is decided."""
-        following, won = states.copy(), np.empty(len(states), np.int64)
-        standings.score_games(following, won)
-        rows, logits = standings.describe(following)
-        logits += self._layer("standing_logit", _relu(self._layer("standing", rows)))[..., 0]
+        rows, logits = standings.describe(states, after=True)
+        hidden = self._sparse["standing"](rows.reshape(-1, standings.SIZE), rectify=True)
+        logits += self._head("standing_logit", hidden).reshape(logits.shape)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        seats, players = np.arange(MAX_SEATS), states["players"][:, None]
-        next_seats = np.where(seats < players, (seats - 1) % players, seats)
-        odds = np.where(
-            won[:, None], won[:, None] >> seats & 1, np.take_along_axis(odds, next_seats, 1)
-        )
         chances: Array = odds / odds.sum(axis=1, keepdims=True)
         return chances
 
-    def _layer(self, name: str, inputs: Array) -> Array:
-        outputs: Array = inputs @ self.tensors[f"{name}.weight"].T
-        outputs += self.tensors[f"{name}.bias"]
+    @cached_property
+    def _sparse(self) -> dict[str, SparseLayer]:
+        # glibc hands freed memory back to the system beyond twice the largest block yet freed, and
+        # then every batch pays for its pages again. Freeing one large, untouched block ends that.
+        np.empty(_BATCH_BYTES, np.uint8)
+        return {
+            name: SparseLayer(self.tensors[f"{name}.weight"], self.tensors[f"{name}.bias"])
+            for name in self.shape.layers(self.features).keys() - _HEADS
+        }
+
+    def _head(self, name: str, inputs: Array) -> Array:
+        """A layer with one output. Any overflow on the way to it shows here."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            outputs: Array = inputs @ self.tensors[f"{name}.weight"][0]
+            outputs += self.tensors[f"{name}.bias"]
+        if not np.isfinite(outputs).all():
+            raise AgentError("a network's weights are so large that its sums overflow float32")
         return outputs
 
-
-def _relu(values: Array) -> Array:
-    np.maximum(values, 0, out=values)
-    return values
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -3,6 +3,7 @@
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates
 from kc_env.core.agent import BatchAgent
+from kc_env.core.arrays import valid_batch
 from kc_env.kernels.jit import Array
 
 
@@ -19,7 +20,12 @@ class Sharp(BatchAgent):
         self.policy, self.shown_forced = policy, shown_forced
         self.name, self.game = "sharp", "cross"
 
+    @property
+    def plays_for_match(self) -> bool:
+        return self.policy.plays_for_match
+
     def choose_batch(self, views: Array, seeds: Array) -> Array:
+        views, _ = valid_batch(self.game, views, seeds)
         forced = views.copy()
         forced["plays_forced"] = 1
         choices = candidates(self.game, forced)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from kc_env.kernels.jit import Array
 
 FORMAT, VERSION = "kings-corner-weights", 1
 MAX_BYTES = 2**30
+_NOT_IN_NUMPY = ("BF16", "F8_", "F6_", "F4")
 _KEY = "kings-corner"  # one JSON entry, because safetensors writes several in no fixed order
 
 
@@ -36,16 +38,30 @@ def read_tensors(
             raise FormatError(f"cannot read {path}: there is no such file")
         if location.stat().st_size > MAX_BYTES:
             raise FormatError(f"{path} is too large: the limit is {MAX_BYTES:,} bytes")
-        with safe_open(location, "numpy") as file:
+        # safetensors would call any file that it cannot open missing.
+        with files.reading(path), safe_open(location, "numpy") as file:
             header = files.parse_json((file.metadata() or {}).get(_KEY, "null"), str(path))
             files.check_format(header, str(path), expected, newest)
             names = file.keys()
+            if any(file.get_slice(name).get_dtype().startswith(_NOT_IN_NUMPY) for name in names):
+                return _read_as_float32(location), header
             return {name: file.get_tensor(name) for name in names}, header
     except OSError as error:
         raise FormatError(f"cannot read {path}: {error.strerror or error}") from None
-    except (SafetensorError, TypeError) as error:
+    except SafetensorError as error:
         raise FormatError(
             f"{path} is cut short or is not a safetensors file ({one_line(error)})"
+        ) from None
+
+
+def _read_as_float32(location: Path) -> dict[str, Array]:
+    from safetensors.torch import load_file  # only such files cost the import of torch
+
+    try:
+        return {name: tensor.float().numpy() for name, tensor in load_file(location).items()}
+    except (RuntimeError, SafetensorError) as error:
+        raise FormatError(
+            f"{location} stores numbers in a type that cannot be read ({one_line(error)})"
         ) from None
 
 
@@ -82,15 +98,25 @@ def load_network(path: files.PathLike, game: str | None = None) -> Network:
     for name in sorted(wanted.keys() | tensors.keys()):
         if name not in tensors or tensors[name].shape != wanted.get(name):
             raise FormatError(f"{path} does not match its architecture at {brief(name)}")
-        if tensors[name].dtype.kind != "f" or not np.isfinite(tensors[name]).all():
-            raise FormatError(f"{path} holds values that are not finite numbers in {brief(name)}")
-    floats = {name: tensor.astype(np.float32) for name, tensor in tensors.items()}
+    floats = {name: _as_float32(path, name, tensor) for name, tensor in tensors.items()}
     return Network(found, shape, floats, encoding)
+
+
+def _as_float32(path: files.PathLike, name: str, tensor: Array) -> Array:
+    if tensor.dtype.kind != "f":
+        raise FormatError(f"{path} holds {tensor.dtype} in {brief(name)}, where weights are floats")
+    if not np.isfinite(tensor).all():
+        raise FormatError(f"{path} holds values that are not finite numbers in {brief(name)}")
+    if np.abs(tensor).max() > np.finfo(np.float32).max:
+        raise FormatError(f"{path} holds values that overflow float32 in {brief(name)}")
+    return tensor.astype(np.float32)
 
 
 def _read_shape(path: files.PathLike, architecture: Any, tensors: int) -> Shape:
     if isinstance(architecture, dict) and architecture.get("name") == ARCHITECTURE:
         sizes: dict[str, Any] = {key: architecture.get(key) for key in asdict(Shape())}
-        if all(type(size) is int for size in sizes.values()) and 0 <= sizes["depth"] < tensors:
-            return Shape(**sizes)
+        if all(type(size) is int for size in sizes.values()):
+            shape = Shape(**sizes)
+            if 0 <= shape.depth < tensors and min(shape.width, shape.move_width) > 0:
+                return shape
     raise FormatError(f"{path} has an architecture that this release lacks: {brief(architecture)}")

@@ -60,7 +60,7 @@ def evaluate(
         )
     if save_games:
         keeping.setdefault("keep", "all")
-    results.check_outputs(csv, html, folder=save_games)
+    results.check_outputs(csv, html, folder=save_games, agents=[agent, *(opponent or ())])
     with results.progress_bar("matches" if match else "games") as progress:
         result = kc_eval.evaluate(
             agent,

@@ -31,7 +31,7 @@ def tournament(
     """Play a round robin, and show its cross-table and ratings."""
     import kc_eval
 
-    results.check_outputs(csv, html)
+    results.check_outputs(csv, html, agents=agents)
     with results.progress_bar("matches" if match else "games") as progress:
         result = kc_eval.tournament(
             agents,

@@ -7,7 +7,8 @@ from math import isfinite
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from kc_agents.loading.names import RUN_WEIGHTS, weights_file
+from kc_agents.loading.names import weights_file
+from kc_agents.loading.paths import RUN_WEIGHTS
 from kc_env.core import files
 from kc_env.core.errors import FormatError
 from kc_eval.results import Entrant
@@ -37,7 +38,13 @@ def read_curves(path: Path) -> Curves:
     start = next((n for n, line in enumerate(lines) if _is_header(line)), None)
     if start is None:
         raise FormatError(f"{path} lacks the columns {', '.join(_COLUMNS)}")
-    reader = csv.reader(lines[start:], delimiter=max(",;\t", key=lines[start].count))
+    try:
+        separator = csv.Sniffer().sniff(lines[start], delimiters=",;\t").delimiter
+    except csv.Error:
+        raise FormatError(
+            f"{path} parts its columns by neither commas, semicolons nor tabs"
+        ) from None
+    reader = csv.reader(lines[start:], delimiter=separator)
     try:
         header = [name.strip().lower() for name in next(reader)]
         rows = ([cell.strip() for cell in cells] for cells in reader)

@@ -17,9 +17,6 @@ class TextTable:
     note: str = ""
 
 
-Table = TextTable
-
-
 def label(entrant: Entrant) -> str:
     return printable(entrant.name)
 

@@ -1,0 +1,1 @@
+"""What agents see and do, for other programs: features, ONNX files and Minari datasets."""

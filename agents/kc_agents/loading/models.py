@@ -1,0 +1,137 @@
+"""The agents that a MaskablePPO zip becomes."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kc_agents.loading.wrappers import Normalization
+from kc_env.core.agent import Agent, BatchAgent
+from kc_env.core.arrays import valid_batch
+from kc_env.core.errors import AgentError, printable
+from kc_env.core.position import Move, View
+from kc_env.encodings.encoding import Encoding
+from kc_env.kernels.jit import Array
+
+
+def _gelu(x: Array) -> Any:
+    from scipy.special import ndtr
+
+    return x * ndtr(x)
+
+
+def _sigmoid(x: Array) -> Any:
+    return 0.5 + 0.5 * np.tanh(0.5 * x)
+
+
+ACTIVATIONS: dict[str, Callable[[Array], Any]] = {
+    "Tanh": np.tanh,
+    "ReLU": lambda x: np.maximum(x, 0),
+    "LeakyReLU": lambda x: np.maximum(x, 0.01 * x),
+    "ELU": lambda x: np.where(x > 0, x, np.expm1(np.minimum(x, 0))),
+    "GELU": _gelu,
+    "SiLU": lambda x: x * _sigmoid(x),
+    "Sigmoid": _sigmoid,
+}
+
+
+class ModelAgent(BatchAgent):
+    """A model that plays its most likely legal action."""
+
+    history = 0
+    """How many past moves its observations hold."""
+    normalization: Normalization | None = None
+
+    def __init__(self, name: str, encoding: Encoding, history: int) -> None:
+        self.name, self.game, self.encoding, self.history = name, encoding.game, encoding, history
+
+    def choose_batch(self, views: Array, seeds: Array) -> Array:
+        views, _ = valid_batch(self.game, views, seeds)
+        if self.history:
+            raise AgentError(
+                f"{self.name} was trained with history={self.history}, which an array of views "
+                "lacks: call choose(view)"
+            )
+        if not len(views):
+            return np.empty(0, np.int64)
+        return self._moves(views, *self.encoding.observe(views))
+
+    def _one_by_one(self) -> Agent | None:
+        return _WithHistory(self) if self.history else None
+
+    def _moves(self, views: Array, observations: Array, masks: Array) -> Array:
+        if self.encoding.match and not views["target"].all():
+            warnings.warn(
+                f"{printable(self.name)} was trained on matches, and has never seen a single game",
+                stacklevel=1,
+            )
+        if self.normalization:
+            observations = self.normalization(observations)
+        return self.encoding.decode(views, self._actions(observations, masks))
+
+    def _actions(self, observations: Array, masks: Array) -> Array:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class _WithHistory:
+    model: ModelAgent
+
+    def choose(self, view: View[Any]) -> Move:
+        encoding = self.model.encoding
+        observations, masks = encoding.observe(view.array)
+        past = encoding.observe_history(view, self.model.history)
+        (code,) = self.model._moves(view.array, np.hstack([observations, past[None]]), masks)
+        move: Move = view._move(code)
+        return move
+
+
+class StockAgent(ModelAgent):
+    """The actor of a stock MlpPolicy, on NumPy."""
+
+    _is_quick = True
+
+    def __init__(
+        self,
+        name: str,
+        encoding: Encoding,
+        history: int,
+        layers: list[tuple[Array, Array]],
+        activation: str,
+    ) -> None:
+        super().__init__(name, encoding, history)
+        self._layers, self._activation = layers, activation
+
+    def logits(self, observations: Array) -> Array:
+        x = observations.astype(np.float32)
+        for weight, bias in self._layers[:-1]:
+            x = ACTIVATIONS[self._activation](x @ weight.T + bias)
+        weight, bias = self._layers[-1]
+        logits: Array = x @ weight.T + bias
+        return logits
+
+    def _actions(self, observations: Array, masks: Array) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            logits = self.logits(observations)
+        if not np.isfinite(logits).all():
+            raise AgentError(f"the weights of {self.name} are so large that its sums overflow")
+        actions: Array = np.where(masks, logits, -np.inf).argmax(axis=1)
+        return actions
+
+
+class TrustedAgent(ModelAgent):
+    """A custom policy, rebuilt by the code in its zip and run by torch."""
+
+    def __init__(self, name: str, encoding: Encoding, history: int, policy: Any) -> None:
+        super().__init__(name, encoding, history)
+        self._policy = policy
+
+    def _actions(self, observations: Array, masks: Array) -> Array:
+        keys = getattr(self._policy.observation_space, "spaces", ())
+        by_key = {key: masks if key == "action_mask" else observations for key in keys}
+        actions, _ = self._policy.predict(
+            by_key or observations, deterministic=True, action_masks=masks
+        )
+        return np.asarray(actions)
