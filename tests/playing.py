@@ -7,6 +7,7 @@ import sys
 from kc_cli.main import main
 from kc_env import SolitaireGame
 from kc_play.opening import open_session
+from kc_play.storage import data_folder, last_record_path
 from tables import walk
 
 WORKED_EXAMPLE = (
@@ -19,15 +20,31 @@ def sit(seed=None, deck=None, hints="heuristic", watching=False, **choices):
     """A session as `kc play` opens it in a terminal, by default against the heuristic."""
     if choices.get("game") != "solitaire" or watching:
         choices.setdefault("opponents", ["heuristic"])
-    return open_session(choices, seed=seed, deck=deck, hints=hints, watching=watching)
+    return open_session(
+        data_folder(), choices, seed=seed, deck=deck, hints=hints, watching=watching
+    )
+
+
+def advance(session, move=None):
+    """Make the person's move, by default the last of the legal ones, or else the computer's."""
+    if session.awaits == "computer":
+        session.apply(session.computer_job()())
+    else:
+        session.submit(move or session.live.view.legal_moves()[-1], session.revision)
 
 
 def finish(session):
-    """Play the game out, with the person always making the last of the legal moves."""
-    while not session.game.outcome:
-        session.play(
-            session.view.legal_moves()[-1] if session.awaits_person else session.thinking()()
-        )
+    while session.awaits:
+        advance(session)
+
+
+def until_own_turn(session):
+    while session.awaits == "computer":
+        advance(session)
+
+
+def last_record():
+    return last_record_path(data_folder())
 
 
 def won_solitaire():

@@ -50,7 +50,3 @@ def _spare_numba_blas() -> None:
             import numba.np.arraymath  # noqa: F401
         finally:
             del sys.modules[blas]
-
-
-def announce() -> None:
-    """Unused once main.py registers its commands through `announced`."""

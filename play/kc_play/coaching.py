@@ -35,39 +35,32 @@ class Hint:
     """The same, with as much of the rest of the turn as fits a status line."""
 
 
-def hint(
-    giver: BatchAgent, view: View[Any], judge: BatchAgent | None = None, revision: int = 0
-) -> Hint:
+def hint(giver: BatchAgent, view: View[Any], estimate: bool = False, revision: int = 0) -> Hint:
     """The giver's move, with its reason and what follows it.
 
-    Its chance to win is the giver's own estimate, or failing that the judge's.
+    With `estimate`, it has a chance to win even if the giver has no opinion of that.
     """
-    advice = kc_agents.advise(giver, view)
+    advice = kc_agents.advise(giver, view, estimate=estimate)
     best, rest = advice.moves[0], tuple(map(str, advice.turn[1:]))
-    chance, for_match = best.chance, getattr(advice, "for_match", False)
-    if chance is None and judge is not None:
-        judged = kc_agents.advise(judge, view)
-        chance = next(ranked.chance for ranked in judged.moves if ranked.move == best.move)
-        for_match = getattr(judged, "for_match", False)
     is_expert = giver.name.partition(":")[0] == EXPERT
     is_second_opinion = is_expert and isinstance(view, CrossView)
     heading = "Expert's hint" if is_second_opinion else "Hint"
     said = [f"{heading}: {words.suggestion(best.move, view)}."]
     if len(advice.moves) > 1:
         said.append(f"It {best.reason}.")
-    if chance is not None:
-        stake = "win the match" if for_match else "win"
-        said.append(f"Chance to {stake}: {advising.percent(chance)}.")
+    if best.chance is not None:
+        goal = advising.goal(advice.for_match)
+        said.append(f"Chance to {goal}: {advising.percent(best.chance)}.")
     texts = (" ".join([*said, _sequel(rest, shown)]) for shown in range(len(rest), 0, -1))
     return Hint(
         revision=revision,
         play=play_of(best.move, view),
         reason=best.reason,
-        chance=chance,
+        chance=best.chance,
         then=rest,
         giver=_title_of(giver),
         is_expert=is_expert,
-        for_match=for_match,
+        for_match=advice.for_match,
         brief=" ".join(said),
         text=next(filter(fits_status_line, texts), " ".join(said)),
     )

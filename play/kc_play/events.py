@@ -8,11 +8,6 @@ from itertools import groupby, takewhile
 from kc_play import words
 from kc_play.tables import Play
 
-HOLDING_BACK = (
-    "It may be waiting on purpose: each card it plays opens a place for yours, "
-    "so it saves them for one long turn."
-)
-
 _COLUMNS, _LINES = 78, 2  # the status line, in a terminal of 80 columns
 
 

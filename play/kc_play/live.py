@@ -5,17 +5,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from kc_env import CrossGame, CrossMove, CrossView, IllegalMoveError, Match, Record, SolitaireGame
+from kc_agents.coach.holding import why_hold_back
+from kc_env import (
+    BatchAgent,
+    CrossGame,
+    CrossMove,
+    CrossView,
+    IllegalMoveError,
+    Match,
+    Record,
+    SolitaireGame,
+)
 from kc_env.core.game import Game
 from kc_env.core.position import Move, View
 from kc_play import words
-from kc_play.events import HOLDING_BACK, Event
+from kc_play.events import Event
 from kc_play.levels import LEVELS
 from kc_play.saves import Save
 from kc_play.tables import play_of
-
-PERSON = "you"
-"""Stands for the person among the names of agents."""
 
 
 class LiveGame:
@@ -25,10 +32,10 @@ class LiveGame:
     match rotates the seats.
     """
 
-    def __init__(self, name: str, save: Save, agents: Sequence[str], is_watched: bool) -> None:
-        self.name, self.column, self.is_watched = name, save.column, is_watched
+    def __init__(self, name: str, save: Save, agents: Sequence[BatchAgent | None]) -> None:
+        self.name, self.column = name, save.column
         self.agents = agents
-        """Each player's agent by name, or `PERSON`."""
+        """Each player's agent, or None for the person."""
         self.earlier_games = save.match
         record = save.record
         if not self.is_practice:  # the agents see a match's totals, and no others
@@ -40,6 +47,14 @@ class LiveGame:
         self.events: list[Event] = []
         for move in record.moves:
             self.play(move)
+
+    @property
+    def is_watched(self) -> bool:
+        return self.agents[0] is not None
+
+    @property
+    def agent_names(self) -> list[str]:
+        return [agent.name if agent else "you" for agent in self.agents]
 
     @property
     def is_practice(self) -> bool:
@@ -73,7 +88,7 @@ class LiveGame:
         """Whose move it is, "person" or "computer", until the game is over."""
         if self.game.outcome:
             return None
-        return "computer" if self.player or self.is_watched else "person"
+        return "computer" if self.agents[self.player] else "person"
 
     @property
     def match(self) -> Match | None:
@@ -107,7 +122,7 @@ class LiveGame:
         return words.cross_ending(self.game, self._by_seat(self.names))
 
     def record(self) -> Record:
-        return replace(self.game.record(), names=self._by_seat(self.agents), seat=self.seat)
+        return replace(self.game.record(), names=self._by_seat(self.agent_names), seat=self.seat)
 
     def seed_at(self, moment: int) -> int:
         """A seed that depends only on the deal, so that a game played alike goes alike."""
@@ -118,7 +133,7 @@ class LiveGame:
         player, before = self.player, self.view
         made = self.game.play(move)
         text = words.deed(self.names[player], made, before)
-        note = HOLDING_BACK if self._first_seems_to_hold_back(player, made, before) else ""
+        note = self._note_on(player, made, before)
         self.events.append(Event(text, player, play_of(made, before), note))
         if self.game.outcome:
             self.events.append(Event(self.ending()))
@@ -131,16 +146,20 @@ class LiveGame:
         move = self.game.undo()
         self.events.append(Event(words.undoing(move, self.game.view())))
 
-    def _first_seems_to_hold_back(self, player: int, move: Move, before: View[Any]) -> bool:
-        """It goes by what everyone can see, or the note would give a hidden card away."""
+    def _note_on(self, player: int, move: Move, before: View[Any]) -> str:
+        """Why a computer holds back, the first time in a game that it seems to.
+
+        That goes by what everyone can see, or the note would give a hidden card away.
+        """
         if not (isinstance(move, CrossMove) and isinstance(before, CrossView) and move.is_end):
-            return False
+            return ""
         holders = [level.agent for level in LEVELS.values() if level.holds_back]
-        if self.agents[player] not in holders or before.rules.plays == "forced":
-            return False
-        has_empty_side = not all(before.piles[side] for side in "NESW")
-        is_first = not any(event.note for event in self.events)
-        return is_first and (has_empty_side or not before.has_played)
+        if self.is_watched or self.game.outcome or self.agent_names[player] not in holders:
+            return ""
+        seems_to = not before.has_played or not all(before.piles[side] for side in "NESW")
+        if not seems_to or any(event.note for event in self.events):
+            return ""
+        return why_hold_back(before, self.seat_of(player)) or ""
 
     def _by_seat(self, by_player: Sequence[str]) -> tuple[str, ...]:
         return tuple(by_player[self.player_at(seat)] for seat in range(self.game.players))

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable
 
 import kc_agents
+from kc_agents.coach.holding import why_hold_back
 from kc_agents.loading.names import built_in_names
 from kc_env import BatchAgent, CrossGame, SolitaireGame
 from kc_env.catalog import GAMES
@@ -30,10 +31,11 @@ class AgentPool:
         cross, solitaire = CrossGame(seed=0), SolitaireGame(seed=0)
         for game in (cross, solitaire):
             game.play(str(game.legal_moves()[0]))
-        _ = solitaire.is_winnable
+        _ = solitaire.is_winnable, why_hold_back(cross.view(), 1)
         for level in LEVELS.values():
             self.get(level.agent, "cross").choose(cross.view(), seed=0)
         for game in (cross, solitaire):
+            kc_agents.advise(self.get("heuristic", game.name), game.view(), estimate=True)
             kc_agents.advise(self.get("expert", game.name), game.view())
 
 

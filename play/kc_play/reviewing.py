@@ -43,7 +43,7 @@ class GameReview:
 def review(record: Record, revision: int = 0) -> GameReview:
     """The expert's judgement of the record's own seat."""
     found = kc_agents.review(record)
-    for_match = getattr(found, "for_match", False)
+    for_match = found.for_match
     steps, counter = [], 0
     for number, judged in enumerate(found.moves, start=1):
         view, has_better = judged.view, judged.best != judged.move and judged.loss > 0
@@ -78,8 +78,7 @@ def record_before(record: Record, step: int) -> Record:
 
 def _verdict(judged: ReviewedMove, has_better: bool, for_match: bool) -> str:
     deed = words.deed(words.YOU, judged.move, judged.view).removesuffix(".")
-    stake = "win the match" if for_match else "win"
-    said = f"{deed}: {advising.percent(judged.chance)} to {stake}."
+    said = f"{deed}: {advising.percent(judged.chance)} to {advising.goal(for_match)}."
     if not has_better:
         return f"{said} No move was better."
     best = f"{words.suggestion(judged.best, judged.view)} ({advising.percent(judged.best_chance)})"
@@ -95,6 +94,6 @@ def _summary(found: Review, steps: list[Step]) -> str:
     worst = found.mistakes[0]
     return (
         f"{made}, with {words.counted(len(found.mistakes), 'clear mistake')}. "
-        f"The costliest was move {found.moves.index(worst) + 1}, from "
+        f"The costliest was move {found.own_number(worst)}, from "
         f"{advising.percent(worst.best_chance)} to {advising.percent(worst.chance)}."
     )

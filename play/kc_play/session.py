@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from kc_env import (
+    BatchAgent,
     IllegalMoveError,
     KingsCornerError,
     Match,
@@ -23,7 +24,7 @@ from kc_env.core.position import Move
 from kc_play import coaching, reviewing, words
 from kc_play.events import Event
 from kc_play.levels import CUSTOM, LEVELS, easiest
-from kc_play.live import PERSON, LiveGame
+from kc_play.live import LiveGame
 from kc_play.pool import AgentPool, games_played_by
 from kc_play.saves import Save
 from kc_play.settings import DEFAULT_OPPONENTS, Settings
@@ -142,7 +143,7 @@ class Session:
             settings = replace(settings, opponents=DEFAULT_OPPONENTS)  # they play only one game
         elif settings.players != before.players:
             settings = replace(settings, opponents=settings.opponents[:1])
-        agents = self._agent_names(settings)
+        agents = self._agents(settings)
         self.settings = settings
         if settings.game != before.game:
             if not self.resume():
@@ -159,10 +160,8 @@ class Session:
     def computer_job(self) -> Callable[[], Reply]:
         """The job of choosing the computer's next move, for `apply`."""
         live, revision = self.live, self.revision
-        if live.awaits != "computer":
+        if live.game.outcome or (agent := live.agents[live.player]) is None:
             raise IllegalMoveError("it is no computer's turn")
-        name = self._opponents(self.settings)[live.player - (not self._watching)]
-        agent = self.pool.get(name, live.game.name)
         view, seed = live.game.view(), live.seed_at(len(live.game.moves))
         return lambda: Reply(revision, agent.choose(view, seed))
 
@@ -177,17 +176,12 @@ class Session:
         self._check_turn()
         pool, view, revision = self.pool, self.live.view, self.revision
         level = LEVELS.get(self.settings.level) if view.game == "cross" else None
-        giver, judge = coaching.EXPERT, None
+        giver, estimate = coaching.EXPERT, False
         if not expert and view.game in self._hints:
             giver = self._hints[view.game]
         elif not expert and level:
-            giver, judge = level.agent, coaching.EXPERT
-        return lambda: coaching.hint(
-            pool.get(giver, view.game),
-            view,
-            pool.get(judge, view.game) if judge else None,
-            revision,
-        )
+            giver, estimate = level.agent, True
+        return lambda: coaching.hint(pool.get(giver, view.game), view, estimate, revision)
 
     def review_job(self) -> Callable[[], reviewing.GameReview]:
         self._check_over()
@@ -228,7 +222,7 @@ class Session:
         self.settings = replace(self.settings, **{key: getattr(save.settings, key) for key in own})
         self.asks_level &= save.settings.game != "cross"
         try:
-            self._agent_names(self.settings)
+            self._agents(self.settings)
         except KingsCornerError as error:
             self.settings = replace(self.settings, opponents=DEFAULT_OPPONENTS)
             save = replace(save, column=save.column and CUSTOM)
@@ -272,22 +266,18 @@ class Session:
         if not self.live.game.outcome:
             raise IllegalMoveError("a game can be reviewed once it is over")
 
-    def _opponents(self, settings: Settings) -> list[str]:
-        """What to load for each computer."""
+    def _agents(self, settings: Settings) -> list[BatchAgent | None]:
+        """Each player's agent, or None for the person."""
         names, seats = settings.opponents, settings.rules.seats - (not self._watching)
         if seats and len(names) not in (1, seats):
             raise OptionError(
                 f"{len(names)} opponents do not fill {words.counted(seats, 'seat')}: "
                 "give one agent for all, or one for each"
             )
-        return [names[seat % len(names)] for seat in range(seats)]
+        agents = [self.pool.get(names[seat % len(names)], settings.game) for seat in range(seats)]
+        return [*agents] if self._watching else [None, *agents]
 
-    def _agent_names(self, settings: Settings) -> list[str]:
-        """Who plays each player. An agent that cannot be loaded raises here."""
-        names = [self.pool.get(name, settings.game).name for name in self._opponents(settings)]
-        return names if self._watching else [PERSON, *names]
-
-    def _replace_opponents(self, agents: list[str]) -> None:
+    def _replace_opponents(self, agents: list[BatchAgent | None]) -> None:
         live, level = self.live, self.settings.level
         live.agents = agents
         if live.column and live.game.name == "cross" and not live.game.outcome:
@@ -303,7 +293,7 @@ class Session:
         self._sit(new_name(), save)
 
     def _sit(self, name: str, save: Save) -> None:
-        self.live = LiveGame(name, save, self._agent_names(self.settings), self._watching)
+        self.live = LiveGame(name, save, self._agents(self.settings))
         self.record_path = self.abandoned_path = None
         self.revision += 1
 

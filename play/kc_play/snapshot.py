@@ -42,6 +42,8 @@ class ScoreSheet:
     goes_on: bool
     """Whether a new game would be the match's next."""
     standing: str
+    aim: str
+    """Whether the computers play for the match, in a sentence."""
 
 
 @dataclass(frozen=True)
@@ -134,13 +136,24 @@ def _player(live: LiveGame, match: Match | None, player: int) -> Player:
     if isinstance(live.game, CrossGame) and live.game.outcome:
         hand = live.game.view(live.seat_of(player)).hand
     points = match.totals[player] if match else None
-    return Player(live.names[player], printable(live.agents[player]), hand, points)
+    return Player(live.names[player], printable(live.agent_names[player]), hand, points)
 
 
 def _score_sheet(live: LiveGame, match: Match) -> ScoreSheet:
-    standing = words.match_standing(match, live.names)
+    computers = [agent for agent in live.agents if agent]
+    aim = "Each computer plays to win the game, and takes no account of the points."
+    if all(getattr(agent, "plays_for_match", False) for agent in computers):
+        aim = "Each computer sees the scores, and plays for the match."
+    elif any(getattr(agent, "plays_for_match", False) for agent in computers):
+        aim = "Some computers see the scores, and play for the match."
     return ScoreSheet(
-        match.target, match.sheet, match.totals, match.winner, live.match_goes_on, standing
+        target=match.target,
+        rows=match.sheet,
+        totals=match.totals,
+        winner=match.winner,
+        goes_on=live.match_goes_on,
+        standing=words.match_standing(match, live.names),
+        aim=aim.replace("Each", "The") if len(computers) == 1 else aim,
     )
 
 

@@ -1,20 +1,19 @@
 """The tables, drawn without an app."""
 
+import re
+from dataclasses import replace
 from itertools import combinations
-from types import SimpleNamespace
 
 import pytest
-from kc_play.terminal.cross_table import CrossTable
-from kc_play.terminal.solitaire_table import SolitaireTable
 from textual.geometry import Region, Size
 
-from kc_env import CrossView
 from kc_env.core.cards import CARD_NAMES, is_red
 from kc_play.terminal import cards
 from kc_play.terminal.canvas import Canvas
 from kc_play.terminal.cards import Frame
 from kc_play.terminal.look import Look
-from playing import sit
+from kc_play.terminal.review import SURFACES
+from playing import advance, sit
 
 LOOKS = [Look(colour, ascii_only) for colour in (True, False) for ascii_only in (False, True)]
 AT_80_BY_24 = Size(80, 21)
@@ -24,29 +23,25 @@ def text_in(canvas, region):
     return [canvas.strip(y).text[region.x : region.right] for y in region.line_range]
 
 
-def painted(session, size, look):
+def painted(snapshot, size, look):
     canvas = Canvas(size, look)
-    kind = CrossTable if session.game.name == "cross" else SolitaireTable
-    log = kind(session, None, None).paint(canvas, 24 if size.width >= 72 else 0)
+    log = SURFACES[snapshot.game](snapshot, None, None).paint(canvas, 24 if size.width >= 72 else 0)
     return canvas, log
 
 
 def holding(count):
-    """A session whose hand has been swollen to this many cards."""
+    """A snapshot whose hand has been swollen to this many cards."""
     session = sit(seed=7, players=4, match=25)
-    array = session.view.array.copy()
-    for card in session.view.unseen[: count - len(session.view.hand)]:
-        array["hand"] |= 1 << CARD_NAMES.index(card)
-    kept = {name: getattr(session, name) for name in dir(session) if name[0] != "_"}
-    return SimpleNamespace(**kept | {"view": CrossView(array)})
+    snapshot, view = session.snapshot(), session.live.view
+    return replace(snapshot, table=replace(snapshot.table, hand=(view.hand + view.unseen)[:count]))
 
 
 @pytest.mark.parametrize("look", LOOKS, ids=repr)
 def test_every_card_of_a_25_card_hand_can_be_read_at_80_by_24(look):
-    session = holding(25)
-    canvas, _ = painted(session, AT_80_BY_24, look)
-    assert len(session.view.hand) == 25
-    for card in session.view.hand:
+    snapshot = holding(25)
+    canvas, _ = painted(snapshot, AT_80_BY_24, look)
+    assert len(snapshot.table.hand) == 25
+    for card in snapshot.table.hand:
         shown = "".join(text_in(canvas, canvas.spots[card]))
         assert card[:-1] in shown and look.suit(card) in shown
 
@@ -56,25 +51,34 @@ def test_every_card_of_a_25_card_hand_can_be_read_at_80_by_24(look):
 )
 def test_spots_lie_inside_the_window_and_apart(size):
     long_piles = sit(seed=7)
-    while long_piles.view.stock_size:
-        long_piles.play("end" if long_piles.awaits_person else long_piles.thinking()())
-    assert max(map(len, long_piles.view.piles.values())) > 8
-    for session in (holding(25), long_piles, sit(seed=1, game="solitaire")):
-        canvas, log = painted(session, size, Look())
+    while long_piles.live.view.stock_size:
+        advance(long_piles, "end")
+    assert max(map(len, long_piles.live.view.piles.values())) > 8
+    for snapshot in (holding(25), long_piles.snapshot(), sit(seed=1, game="solitaire").snapshot()):
+        canvas, log = painted(snapshot, size, Look())
         regions = [*canvas.spots.values(), log]
         assert all(region in size.region for region in regions)
         assert not any(one.overlaps(other) for one, other in combinations(regions, 2))
 
 
 def test_four_seats_say_that_their_numbers_are_cards():
-    canvas, _ = painted(sit(seed=7, players=4, match=25), AT_80_BY_24, Look())
+    canvas, _ = painted(sit(seed=7, players=4, match=25).snapshot(), AT_80_BY_24, Look())
     assert canvas.strip(0).text.count(" cards") == 4
 
 
+@pytest.mark.parametrize(("players", "width"), [(2, 80), (2, 50), (3, 80)])
+def test_a_seat_counts_one_point_as_one_and_does_not_name_a_levels_agent(players, width):
+    snapshot = sit(seed=7, players=players, match=25, opponents=["hard"]).snapshot()
+    scored = tuple(replace(player, points=1) for player in snapshot.players)
+    canvas, _ = painted(replace(snapshot, players=scored), Size(width, 21), Look())
+    assert len(re.findall(r", 1 (point|pt) ", canvas.strip(0).text)) == players
+    assert "ppo" not in canvas.strip(0).text
+
+
 def test_no_window_is_too_small_to_draw_in():
-    for session in (holding(25), sit(seed=1, game="solitaire")):
+    for snapshot in (holding(25), sit(seed=1, game="solitaire").snapshot()):
         for size in (Size(0, 0), Size(1, 1), Size(20, 6), Size(200, 2), Size(3, 90)):
-            canvas, _ = painted(session, size, Look())
+            canvas, _ = painted(snapshot, size, Look())
             assert all(len(canvas.strip(y).text) == size.width for y in range(size.height))
 
 

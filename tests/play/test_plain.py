@@ -6,8 +6,7 @@ import kc_agents
 from kc_env import CrossGame, Record, SolitaireGame
 from kc_env.catalog import spec
 from kc_play.advising import percent
-from kc_play.storage import last_record_path
-from playing import WORKED_EXAMPLE, run_play, stored, won_solitaire
+from playing import WORKED_EXAMPLE, last_record, run_play, stored, won_solitaire
 
 EASY = ["--opponent", "heuristic", "--hints", "heuristic"]
 EXAMPLE = [*EASY, "--deck", WORKED_EXAMPLE]
@@ -34,7 +33,7 @@ def test_the_worked_example(kc):
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_a_seed_deals_the_engines_game_with_the_person_first(kc, players):
     status, out, _ = kc([*EASY, "--seed", 12, "--players", players], "end\n" * 50)
-    record, game = Record.load(last_record_path()), CrossGame(players, seed=12)
+    record, game = Record.load(last_record()), CrossGame(players, seed=12)
     assert status == 0
     assert f"Your hand: {' '.join(game.view(0).hand)}." in out
     assert (record.deck, record.seat, record.names[0]) == (game.deck, 0, "you")
@@ -127,7 +126,7 @@ def test_a_lost_solitaire_says_why_and_whether_it_could_be_won(kc, winnable):
 def test_watching_seats_one_agent_each_and_counts_nothing(kc, data_folder):
     status, out, _ = kc(["--watch", "--opponent", "easy,patient", "--opponent", "random"])
     assert status == 0
-    assert sorted(Record.load(last_record_path()).names) == ["heuristic", "patient", "random"]
+    assert sorted(Record.load(last_record()).names) == ["heuristic", "patient", "random"]
     assert "Computer 3 is random." in out and "Your hand" not in out
     assert [path.name for path in data_folder.iterdir()] == ["records"]
 
@@ -143,15 +142,16 @@ def test_a_typed_game_is_counted_and_offers_what_can_follow(kc, data_folder):
     assert counts == {"solitaire": {"won": 1, "drawn": 0, "lost": 0}}
 
 
-@pytest.mark.parametrize("game", ["cross", "solitaire"])
-def test_the_expert_gives_the_hint_by_default(kc, game):
-    view = spec(game).game(seed=12).view()
-    advice = kc_agents.advise("expert", view)
-    best = advice.moves[0]
-    _, out, _ = kc(["--game", game, "--seed", 12], "hint\n")
-    assert f"It {best.reason}. Chance to win: {percent(best.chance)}." in out
-    assert ", ".join(map(str, advice.turn[1:])) in out
-    assert f"To follow it, type: {best.move}\n" in out
+@pytest.mark.parametrize(
+    ("game", "asked", "giver"),
+    [("cross", 1, "ppo"), ("cross", 2, "expert"), ("solitaire", 1, "expert")],
+)
+def test_a_hint_is_the_levels_and_a_second_one_the_experts(kc, game, asked, giver):
+    best = kc_agents.advise(giver, spec(game).game(seed=12).view(), estimate=True).moves[0]
+    said = kc(["--game", game, "--seed", 12], "hint\n" * asked)[1].split("> ")[asked]
+    assert f"It {best.reason}. Chance to win: {percent(best.chance)}." in said
+    assert f"To follow it, type: {best.move}\n" in said
+    assert ("type hint again" in said) == (giver != "expert")
 
 
 def test_a_hint_tells_holding_cards_from_having_no_move(kc):
@@ -221,7 +221,7 @@ def test_a_deck_comes_from_a_file_and_a_finished_record_is_dealt_again(kc, tmp_p
     (tmp_path / "deck.txt").write_text(WORKED_EXAMPLE.replace(" ", ",\r\n"), "utf-16")
     played = kc([*EASY, "--deck", tmp_path / "deck.txt"], "end\n" * 50)
     assert played == kc(EXAMPLE, "end\n" * 50)
-    assert played == kc([*EASY, "--from", last_record_path()], "end\n" * 50)
+    assert played == kc([*EASY, "--from", last_record()], "end\n" * 50)
 
 
 @pytest.mark.parametrize(
@@ -245,3 +245,48 @@ def test_a_wrong_option_exits_2_with_its_cause_and_changes_nothing(kc, data_fold
     assert (status, out) == (2, "")
     assert cause in err and err.count("\n") == 1
     assert not data_folder.exists()
+
+
+def test_forced_plays_are_dealt_explained_and_saved(kc):
+    _, out, _ = kc([*EXAMPLE, "--plays", "forced"], "end\nrules\n")
+    assert "Every card that can be played must be" in out and "You must play every card" in out
+    kc([*EASY, "--plays", "forced"], "0\n1\n")
+    _, out, _ = kc([], "rules\n")
+    assert "Your saved game is back." in out and "You must play every card" in out
+
+
+def test_a_game_can_be_played_without_a_letter_and_a_stray_number_plays_nothing(kc):
+    _, out, _ = kc(EXAMPLE, "3\n0\n3\n1\n")
+    assert "1: QS NW. 2: QS NE. 3: 8H N. 4: end. 5: hint." in out
+    assert out.count("You play") == 1 and "You play 8H to N." in out
+
+
+def test_the_hands_are_shown_at_the_end(kc):
+    _, out, _ = kc([*EASY, "--seed", 12], "end\n" * 50)
+    assert f"You held {' '.join(Record.load(last_record()).replay().view(0).hand)}." in out
+
+
+@pytest.mark.parametrize("flag", ["--opponent", "--hints"])
+@pytest.mark.parametrize("deed", ["return view.legal_moves()[0]", "raise ValueError(self.name)"])
+def test_an_escape_code_in_a_name_stays_text(kc, tmp_path, flag, deed):
+    file = tmp_path / "odd.py"
+    file.write_text(f"class A:\n    name = 'a\\x1b[2Jb'\n    def choose(self, view): {deed}\n")
+    other = "--hints" if flag == "--opponent" else "--opponent"
+    _, out, err = kc([other, "easy", flag, f"{file}:A", "--seed", 1], "hint\nend\n")
+    assert "\x1b" not in out + err
+    assert ("a\\x1b[2Jb" in out) == (flag == "--opponent" or "raise" in deed)
+
+
+def test_an_escape_code_in_the_folders_name_stays_text(kc, tmp_path, monkeypatch):
+    folder = tmp_path / "a\x1b[2Jb"
+    folder.mkdir()
+    (folder / "settings.json").write_text("{")
+    monkeypatch.setenv("KC_DATA_DIR", str(folder))
+    _, out, err = kc(EASY, "end\nnew\n")
+    assert "a\\x1b[2Jb" in err and "a\\x1b[2Jb" in out and "\x1b" not in out + err
+
+
+def test_an_opponent_that_ends_the_program_is_named_with_status_2(kc, tmp_path):
+    (tmp_path / "quitter.py").write_text("import sys\ndef agent(view): sys.exit()\n")
+    status, _, err = kc(["--opponent", f"{tmp_path}/quitter.py:agent", "--seed", 1], "end\n")
+    assert (status, "quitter.py:agent" in err) == (2, True)

@@ -1,4 +1,4 @@
-"""Saves, settings and win counts, through crashes, damage and rival processes."""
+"""Saves, settings and win counts, through crashes, damage and other processes."""
 
 import json
 import shutil
@@ -11,12 +11,11 @@ import pytest
 
 import kc_agents
 from kc_env import Record
-from kc_play import coaching, words
+from kc_play import coaching, storage, words
 from kc_play.opening import open_session
-from kc_play.session import Session
 from kc_play.settings import Settings
-from kc_play.storage import Storage, last_record_path
-from playing import finish, sit
+from kc_play.storage import Storage
+from playing import advance, finish, last_record, sit
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "data-folder-v1"
 
@@ -24,12 +23,16 @@ VERSION_1 = Path(__file__).parents[1] / "fixtures" / "data-folder-v1"
 def come_back(session=None, **choices):
     if session:
         session.close()
-    return open_session(choices)
+    return open_session(storage.data_folder(), choices)
+
+
+def played(session, column):
+    return sum(session.snapshot().counts[column].values())
 
 
 def begun(seed=12, **choices):
     session = sit(seed=seed, **choices)
-    session.play(session.view.legal_moves()[0])
+    advance(session, session.live.view.legal_moves()[0])
     return session
 
 
@@ -40,16 +43,16 @@ def saves(folder):
 @pytest.mark.parametrize("choices", [{"players": 3, "draw": "end"}, {"game": "solitaire"}])
 def test_every_move_is_saved_and_a_finished_game_is_recorded(data_folder, choices):
     session = sit(seed=4, **choices)
-    assert last_record_path() is None
-    while not session.game.outcome:
-        session.play(session.view.legal_moves()[0] if session.awaits_person else "end")
-        if not session.game.outcome:
-            before = session.record()
+    assert last_record() is None
+    while not session.live.game.outcome:
+        advance(session, next(iter(session.live.view.legal_moves()), None))
+        if not session.live.game.outcome:
+            before = session.live.record()
             session = come_back(session, game=before.game)
-            assert session.record() == before
-    assert Record.load(last_record_path()) == session.record()
+            assert session.live.record() == before
+    assert Record.load(last_record()) == session.live.record()
     assert not saves(data_folder)
-    assert come_back(session).tally.played(session.column) == 1
+    assert played(come_back(session), session.live.column) == 1
 
 
 def test_kill_9_loses_nothing_and_playing_imports_no_torch(data_folder):
@@ -65,25 +68,25 @@ def test_kill_9_loses_nothing_and_playing_imports_no_torch(data_folder):
         process.stdin.flush()
         lines = iter(process.stdout.readline, "")
         assert "Computer is ppo.\n" in lines and "You play nothing.\n" in lines
-        assert not come_back().game.moves, "a game was taken from a live process"
+        assert not come_back().live.game.moves, "a game was taken from a live process"
         process.kill()
-    assert come_back().record().moves[0] == "end" == "end"
+    assert come_back().live.record().moves[0] == "end"
 
 
 def test_two_games_at_once_keep_a_save_each(data_folder):
     first = begun()
     second = come_back(opponents=["easy"])
-    second.play("end")
+    advance(second, "end")
     first.close()
     second.close()
     one, other = come_back(), come_back()
-    assert {one.record(), other.record()} == {first.record(), second.record()}
+    assert {one.live.record(), other.live.record()} == {first.live.record(), second.live.record()}
 
 
-def test_counts_made_at_once_all_arrive():
+def test_counts_made_at_once_all_arrive(data_folder):
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda n: Storage().count(str(n), "hard", "won"), range(24)))
-    assert Storage().tally().won("hard") == 24
+        list(pool.map(lambda n: Storage(data_folder).count(str(n), "hard", "won"), range(24)))
+    assert Storage(data_folder).win_counts().of("hard")["won"] == 24
 
 
 def test_a_crash_between_counting_and_tidying_counts_the_game_once(data_folder, monkeypatch):
@@ -92,78 +95,86 @@ def test_a_crash_between_counting_and_tidying_counts_the_game_once(data_folder, 
         crash.setattr(Storage, "drop_game", lambda *_: None)
         finish(session)
     again = come_back(session)
-    assert len(again.game.moves) == len(session.game.moves) - 1
+    assert len(again.live.game.moves) == len(session.live.game.moves) - 1
     finish(again)
-    assert again.tally.played("easy") == 1
+    assert played(again, "easy") == 1
     assert len(list(data_folder.glob("records/*"))) == 1
 
 
 def test_a_match_comes_back_between_games_and_in_them():
     session = sit(seed=12, match=200)
     finish(session)
-    sheet = session.match.sheet
+    sheet = session.live.match.sheet
     session = come_back(session)
-    assert session.match_goes_on and session.match.sheet == sheet
-    session.new_game()
+    assert session.live.match_goes_on and session.live.match.sheet == sheet
+    session.new_game(session.revision)
     session = come_back(session)
-    assert (session.match.sheet, session.seat, session.awaits_computer) == (sheet, 1, True)
+    assert (session.live.match.sheet, session.live.seat, session.awaits) == (sheet, 1, "computer")
     finish(session)
-    assert len(session.match.sheet) == session.tally.played("easy") == 2
-    assert session.record().names == ("heuristic", "you")
+    assert len(session.live.match.sheet) == played(session, "easy") == 2
+    assert session.live.record().names == ("heuristic", "you")
 
 
 def test_other_flags_start_another_game_and_keep_the_saved_one():
     session = begun()
     other = come_back(session, players=4)
-    other.play("end")
-    assert (other.game.players, come_back(other, players=2).record()) == (4, session.record())
+    advance(other, "end")
+    assert (other.live.game.players, come_back(other, players=2).live.record()) == (
+        4,
+        session.live.record(),
+    )
 
 
 @pytest.mark.parametrize("players", [None, 2])
 def test_a_game_left_for_a_new_one_can_be_gone_back_to(data_folder, players):
     session = begun(players=4)
-    left = session.record()
-    session.change(players=players) if players else session.new_game()
-    session.new_game()
+    left = session.live.record()
+    session.change(players=players) if players else session.new_game(session.revision)
+    assert session.abandoned_path == data_folder / "abandoned.json"
+    session.new_game(session.revision)
     assert not saves(data_folder)
-    back = open_session({"opponents": ["easy"]}, record=str(data_folder / "abandoned.json"))
-    assert back.record() == left
+    back = open_session(
+        data_folder, {"opponents": ["easy"]}, record=str(data_folder / "abandoned.json")
+    )
+    assert back.live.record() == left
 
 
 def test_each_game_keeps_its_place_when_the_other_is_played():
     session = begun()
-    cross = session.record()
+    cross = session.live.record()
     session.change(game="solitaire")
-    session.play(session.view.legal_moves()[0])
-    solitaire = session.record()
+    advance(session, session.live.view.legal_moves()[0])
+    solitaire = session.live.record()
     session = come_back(session)
-    assert session.record() == solitaire
+    assert session.live.record() == solitaire
     session.change(game="cross")
-    assert session.record() == cross
+    assert session.live.record() == cross
 
 
 def test_a_game_counts_under_the_easiest_level_that_played_in_it():
     session = sit(seed=12)
     session.change(opponents=("ppo",))
-    assert session.column == "hard"
+    assert session.live.column == "hard"
     session.change(opponents=("heuristic",))
-    session.play("end")
-    session.play(session.thinking()())
+    advance(session, "end")
+    advance(session)
     session.change(opponents=("ppo",))
-    assert come_back(session).column == "easy"
+    assert come_back(session).live.column == "easy"
 
 
-def test_levels_are_remembered_and_other_agents_stay_with_their_game(tmp_path):
+def test_levels_are_remembered_and_other_agents_stay_with_their_game(data_folder, tmp_path):
     come_back(opponents=["Medium"], players=3, speed="fast")
-    assert Storage().settings() == Settings(players=3, opponents=("medium",), speed="fast")
+    assert Settings(**Storage(data_folder).choices()) == Settings(
+        players=3, opponents=("medium",), speed="fast"
+    )
     (tmp_path / "mine.py").write_text("import kc_agents\nagent = kc_agents.load('random')\n")
     session = come_back(opponents=[f"{tmp_path}/mine.py:agent"])
-    session.play("end")
-    assert Storage().settings().level == "medium"
+    advance(session, "end")
+    assert Settings(**Storage(data_folder).choices()).level == "medium"
     (tmp_path / "mine.py").unlink()
     again = come_back(session)
-    assert (again.game.moves, again.column) == (session.game.moves, "custom")
-    assert "ppo takes over" in again.take_notices()[0]
+    assert (again.live.game.moves, again.live.column) == (session.live.game.moves, "custom")
+    assert "The Hard level takes over" in again.take_notices()[0]
 
 
 def test_your_own_agent_comes_back_from_any_folder(tmp_path, monkeypatch):
@@ -173,12 +184,12 @@ def test_your_own_agent_comes_back_from_any_folder(tmp_path, monkeypatch):
     session = begun(opponents=["passer.py:Agent"])
     monkeypatch.chdir(tmp_path.parent)
     back = come_back(session)
-    assert not back.take_notices() and back.agent_names == session.agent_names
+    assert not back.take_notices() and back.live.agent_names == session.live.agent_names
 
 
-def test_the_speed_is_kept_even_with_a_given_deal():
+def test_the_speed_is_kept_even_with_a_given_deal(data_folder):
     sit(seed=1, speed="fast", players=3)
-    assert Storage().settings() == Settings(speed="fast")
+    assert Settings(**Storage(data_folder).choices()) == Settings(speed="fast")
     assert sit(seed=2).settings.speed == sit(watching=True).settings.speed == "fast"
 
 
@@ -186,14 +197,15 @@ def test_a_level_gives_hints_in_both_games():
     session = sit(seed=1, hints="Easy")
     for game in ("cross", "solitaire"):
         session.change(game=game)
-        assert session.hinting()() == coaching.hint(kc_agents.load("heuristic", game), session.view)
+        expected = coaching.hint(kc_agents.load("heuristic", game), session.live.view)
+        assert session.hint_job()().text == expected.text
 
 
 def test_only_winnable_deals_are_dealt_on_request():
     session = sit(game="solitaire", winnable=True)
     for seed in range(20):
         session.deal(seed)
-        assert session.game.is_winnable and session.game.seed >= seed
+        assert session.live.game.is_winnable and session.live.game.seed >= seed
 
 
 def edited(**fields):
@@ -210,7 +222,7 @@ def edited(**fields):
         lambda text: text.replace('"moves": [', '"moves": ["KS KS", '),
         lambda text: text.replace('"players": 2', '"players": 3', 1),
         lambda text: text.replace('["heuristic"]', '["a", "b", "c"]'),
-        edited(version=2),
+        edited(version=0),
         edited(settings=None),
         edited(column=["easy"]),
         edited(sheet=[[1, "2"]]),
@@ -227,7 +239,7 @@ def test_a_damaged_save_is_set_aside_and_the_counts_survive(data_folder, damage)
     (aside,) = data_folder.glob("games/*.damaged")
     assert "is damaged" in notice and str(aside) in notice
     assert aside.read_text() == damaged
-    assert (session.game.moves, session.tally.played("easy")) == ((), 1)
+    assert (session.live.game.moves, played(session, "easy")) == ((), 1)
 
 
 @pytest.mark.parametrize("file", ["wins.json", "settings.json"])
@@ -238,14 +250,14 @@ def test_the_counts_survive_damage_to_the_other_files(data_folder, file):
     (notice,) = session.take_notices()
     assert file in notice and ("wins are safe" in notice) == (file == "wins.json")
     finish(session)
-    assert session.tally.played("easy") == 2
+    assert played(session, "easy") == 2
 
 
 def test_the_counts_survive_damage_to_each_copy_in_turn(data_folder):
     finish(sit(seed=3))
     for file in ("wins.json", "wins-copy.json"):
         (data_folder / file).write_text("")
-        assert Storage().tally().played("easy") == 1
+        assert Storage(data_folder).win_counts().of("easy")["lost"] == 1
 
 
 def test_a_folder_that_cannot_be_written_stops_nothing(data_folder):
@@ -254,7 +266,7 @@ def test_a_folder_that_cannot_be_written_stops_nothing(data_folder):
     finish(session)
     (notice,) = session.take_notices()
     assert "not being saved" in notice
-    assert session.record_path is None and last_record_path() is None
+    assert session.record_path is None and last_record() is None
 
 
 def test_version_1_files_are_still_read(data_folder):
@@ -262,19 +274,83 @@ def test_version_1_files_are_still_read(data_folder):
     session = come_back()
     assert not session.take_notices()
     assert (session.settings.players, session.settings.speed) == (3, "fast")
-    assert (session.match.target, len(session.match.sheet), session.seat) == (100, 1, 2)
-    assert session.game.moves and session.tally.played("easy") == 1
+    assert (session.live.match.target, len(session.live.match.sheet), session.live.seat) == (
+        100,
+        1,
+        2,
+    )
+    assert session.settings.plays == "optional"
+    assert (session.live.game.scores, session.live.game.target) == ((3, 1, 25), 100)
+    assert session.live.game.moves and played(session, "easy") == 1
     session.change(game="solitaire")
-    assert (session.game.seed, len(session.game.moves)) == (12, 1)
+    assert (session.live.game.seed, len(session.live.game.moves)) == (12, 1)
 
 
-@pytest.mark.parametrize("leave", [Session.new_game, lambda session: session.change(players=3)])
+@pytest.mark.parametrize(
+    "leave",
+    [lambda session: session.new_game(session.revision), lambda session: session.change(players=3)],
+)
 def test_leaving_a_match_logs_its_totals(leave):
     session = sit(seed=1, match=1000)
     finish(session)
-    session.new_game()
-    assert not session.log
-    standing = words.match_standing(session.match, session.names)
+    session.new_game(session.revision)
+    assert not session.live.events
+    standing = words.match_standing(session.live.match, session.live.names)
     leave(session)
-    assert [entry.text for entry in session.log] == [f"You left a match. {standing}"]
-    assert not session.match.sheet
+    assert [entry.text for entry in session.live.events] == [f"You left a match. {standing}"]
+    assert not session.live.match.sheet
+
+
+def newer_record(text):
+    document = json.loads(text)
+    return json.dumps(document | {"record": document["record"] | {"version": 2}})
+
+
+@pytest.mark.parametrize(
+    ("pattern", "edit"),
+    [
+        ("games/*.json", edited(version=2, sheet="another form")),
+        ("games/*.json", newer_record),
+        ("settings.json", edited(version=2)),
+        ("wins.json", edited(version=2)),
+        ("wins*.json", edited(version=7)),
+    ],
+)
+def test_a_file_from_a_newer_release_is_left_as_it_is(data_folder, pattern, edit):
+    finish(sit())
+    begun().close()
+    newer = {path: edit(path.read_text()) for path in data_folder.glob(pattern)}
+    for path, text in newer.items():
+        path.write_text(text)
+    session = come_back(opponents=["easy"], speed="fast")
+    finish(session)
+    session.new_game(session.revision)
+    notices = session.take_notices()
+    assert len(notices) == len(newer) > 0
+    assert all("from a newer release" in notice and "damaged" not in notice for notice in notices)
+    assert {path: path.read_text() for path in newer} == newer
+
+
+@pytest.mark.parametrize(
+    ("file", "edit", "cause"),
+    [
+        ("settings.json", edited(players="many"), "players: Input should be a valid integer"),
+        ("settings.json", edited(plays="never"), "plays must be one of"),
+        ("wins.json", edited(counts={"easy": {"won": 1}}), "counts.easy"),
+        ("wins.json", edited(counts={"\x1b[2J": {}}), "a column must be one of"),
+    ],
+)
+def test_a_notice_names_what_is_wrong_with_a_file(data_folder, file, edit, cause):
+    finish(sit())
+    (data_folder / file).write_text(edit((data_folder / file).read_text()))
+    (notice,) = come_back().take_notices()
+    assert cause in notice and notice.isprintable()
+
+
+def test_a_count_that_was_reset_by_hand_stays_so(data_folder):
+    finish(sit(seed=3))
+    zeros = {"easy": {"won": 0, "drawn": 0, "lost": 0}}
+    path = data_folder / "wins.json"
+    path.write_text(edited(counts=zeros)(path.read_text()))
+    counts = Storage(data_folder).win_counts()
+    assert (counts.counts, counts.latest) == (zeros, {})

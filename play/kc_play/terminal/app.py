@@ -161,8 +161,8 @@ class PlayApp(App[None]):
         message = self.look.text(text or standing, f"bold {colour}")
         self.status.show(message, self._keys())
         self.clear_notifications()
-        # A hidden line, and one that is not laid out yet, have no height.
-        if not self.status.shows_all and (colour == GOLD or self.status.region.height):
+        is_cut = bool(self.status.region) and not self.snapshot.ending  # which has its own page
+        if not self.status.shows_all and (colour == GOLD or is_cut):
             self.notify(message.plain, markup=False, timeout=10)
 
     def _keys(self) -> str:
@@ -216,6 +216,7 @@ class PlayApp(App[None]):
 
         if isinstance(dialog, menus.Menu):
             dialog.column = self.toolbar.get_child_by_id(tool).region.x
+        self.clear_notifications()
         self.push_screen(dialog, follow)
 
     # The table's keys

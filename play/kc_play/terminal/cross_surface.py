@@ -163,6 +163,7 @@ class CrossSurface(Surface):
             f"{name}{f' ({agent})' * is_shown}: {held}{points}",
             f"{name}: {held}{points}",
             f"{name}: {held}{short_points}",
+            f"{name.replace('Computer', 'Comp.')}: {held}{short_points}",
             f"{name}: {held}",
             f"{name}: {count}",
         ]

@@ -131,7 +131,7 @@ class PlainGame:
         for line in snapshot.cast:
             print(line)
         if snapshot.match and not snapshot.ending:
-            print(snapshot.match.standing)
+            print(snapshot.match.standing, snapshot.match.aim, sep="\n")
         if not snapshot.is_watched:
             print("Type a move, or hint, rules, help or quit.")
         if session.abandoned_path:

@@ -102,6 +102,8 @@ class Log(VerticalScroll, can_focus=False):
         """`news` goes at the top."""
         if snapshot.is_watched or snapshot.level == CUSTOM:  # no level says who is playing
             news = [*news, *snapshot.cast]
+        if snapshot.match:
+            news = [*news, snapshot.match.aim]
         log = [*map(Event, news), *snapshot.events, *map(Event, snapshot.hands_left)]
         lines = []
         for player, events in groupby(log[-_LOG_LINES:], key=lambda event: event.player):

@@ -1,0 +1,142 @@
+"""How the full-screen game guides a player: levels, hints, endings, the review and the keys."""
+
+import pytest
+
+from kc_play.opening import open_session
+from kc_play.terminal import keys, look, menus
+from kc_play.terminal.review import ReviewScreen
+from kc_play.terminal.surface import spots_of
+from piloting import (
+    at_table,
+    in_event_loop,
+    outlined,
+    shown,
+    status,
+    until,
+    until_my_turn,
+    until_page,
+)
+from playing import WORKED_EXAMPLE, advance, finish, sit
+
+
+@pytest.mark.parametrize(
+    ("typed", "level"), [(["enter"], "easy"), (["escape"], "easy"), (["down", "enter"], "sharp")]
+)
+@in_event_loop
+async def test_the_first_start_asks_for_a_level(data_folder, typed, level):
+    async with at_table(open_session(data_folder, {})) as pilot:
+        await shown(pilot, "Choose a level", "Sharp   Plays every card")
+        await pilot.press(*typed)
+        await until(
+            pilot, lambda: len(pilot.app.screen_stack) == 1 and not pilot.app.snapshot.asks_level
+        )
+    again = open_session(data_folder, {}).snapshot()
+    assert (again.level, again.asks_level) == (level, False)
+
+
+@in_event_loop
+async def test_a_second_press_asks_the_expert():
+    async with at_table(sit(deck=WORKED_EXAMPLE, hints=None)) as pilot:
+        await pilot.press("h")
+        await until(pilot, lambda: status(pilot).startswith("Hint: Q♠"))
+        await shown(pilot, "expert.")
+        await pilot.press("h")
+        await until(pilot, lambda: status(pilot).startswith("Expert's hint"))
+
+
+@in_event_loop
+async def test_a_card_with_one_place_takes_two_presses_of_enter():
+    session = sit(deck=WORKED_EXAMPLE)
+    async with at_table(session) as pilot:
+        await pilot.press("right", "enter", "enter")
+        assert session.live.record().moves == ("8H N",)
+
+
+@in_event_loop
+async def test_enter_follows_a_hinted_pair_to_the_hinted_partner():
+    session = sit(seed=5, game="solitaire", hints=None)
+    while True:  # to a pair whose first card has another partner, which comes earlier
+        play = session.hint_job()().play
+        pairs = [p.slots for p in session.snapshot().legal if play.slots[0] in p.slots]
+        if len(play.slots) == 2 and pairs[0] != play.slots:
+            break
+        advance(session, play.text)
+    async with at_table(session) as pilot:
+        await pilot.press("h")
+        await until(pilot, lambda: "Hint" in status(pilot))
+        await pilot.press("enter", "enter")
+        assert session.live.record().moves[-1] == play.text
+
+
+@in_event_loop
+async def test_n_asks_only_before_it_drops_a_game_under_way():
+    session = sit(deck=WORKED_EXAMPLE)
+    async with at_table(session) as pilot:
+        await pilot.press("right", "enter", "enter", "n")
+        await shown(pilot, "gives up this one")
+        await pilot.press("enter")
+        await until(pilot, lambda: len(pilot.app.screen_stack) == 1)
+        assert session.live.game.moves
+        await pilot.press("n", "y")
+        await until(pilot, lambda: not session.live.game.moves)
+        deal = session.snapshot().deal
+        await pilot.press("n")
+        assert session.snapshot().deal != deal
+
+
+@in_event_loop
+async def test_the_ending_shows_the_hands_and_lets_w_through():
+    session = sit(seed=12, players=3, opponents=["medium"])
+    finish(session)
+    async with at_table(session) as pilot:
+        await until_page(pilot)
+        hands = session.snapshot().hands_left
+        assert len(hands) >= 2
+        await shown(pilot, *(pilot.app.look.text(hand).plain[:40] for hand in hands))
+        await pilot.press("w")
+        await shown(pilot, "Won   Drawn   Lost", "Medium: won 0 of 1")
+
+
+@in_event_loop
+async def test_the_review_steps_through_the_table_and_plays_on():
+    session = sit(seed=12)
+    async with at_table(session) as pilot:
+        await pilot.press("v")
+        await until(pilot, lambda: "once it is over" in status(pilot))
+    finish(session)
+    async with at_table(session) as pilot:
+        await until_page(pilot)
+        await pilot.click("#offer_review")
+        await until(pilot, lambda: isinstance(pilot.app.screen, ReviewScreen))
+        screen, steps = pilot.app.screen, pilot.app.screen.review.steps
+        await pilot.press("right")
+        await shown(pilot, f"Move 2 of {len(steps)}", "0%┤")
+        await pilot.press("down")
+        step = steps[screen.place]
+        assert step.is_mistake and set(step.table.hand) <= set(screen.felt.canvas.spots)
+        assert outlined(pilot, look.GOLD, screen.felt) == set(spots_of(step.better))
+        await pilot.press("enter")
+        await shown(pilot, "Practice")
+        assert session.snapshot().table == step.table
+
+
+@pytest.mark.parametrize("end_turn", [["у"], ["У"], ["ε"], ["0", "enter"], ["f2", "enter"]])
+@in_event_loop
+async def test_a_turn_is_ended_on_a_keyboard_without_latin_letters(end_turn):
+    session = sit(seed=12)
+    async with at_table(session) as pilot:
+        await pilot.press(*end_turn)
+        await until(pilot, lambda: session.live.game.moves)
+        await until_my_turn(pilot)
+        assert session.live.record().moves[0] == "end"
+        await pilot.press("т")
+        await until_page(pilot)
+        await pilot.press("left", "enter")
+        await until(pilot, lambda: not session.live.game.moves)
+
+
+def test_the_menu_reaches_every_action_that_has_a_letter():
+    cross, solitaire = sit(seed=1), sit(seed=1, game="solitaire")
+    finish(solitaire)
+    offered = {action for s in (cross, solitaire) for _, action in menus.more(s.snapshot())._items}
+    assert offered == set(keys.ACTIONS.values()) - {"more"}

@@ -1,0 +1,206 @@
+"""The controller, as any front end uses it."""
+
+import json
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, replace
+
+import pytest
+
+import kc_agents
+from kc_env import CrossGame, IllegalMoveError, OptionError
+from kc_play.events import fits_status_line
+from kc_play.levels import LEVELS
+from kc_play.opening import open_session
+from kc_play.pool import AgentPool
+from kc_play.session import StaleRevisionError
+from playing import WORKED_EXAMPLE, advance, finish, sit, until_own_turn
+
+WITHOUT_A_SCREEN = """
+import sys
+from kc_play.opening import open_session
+
+folder = sys.argv[1]
+session = open_session(folder, {"opponents": ["hard"], "players": 3}, seed=4)
+while session.awaits:
+    if session.awaits == "computer":
+        session.apply(session.computer_job()())
+        continue
+    seen = session.snapshot()
+    session.submit(seen.legal[0].text, seen.revision)
+    if session.awaits:
+        table = session.snapshot().table
+        session.close()
+        session = open_session(folder, {})
+        assert session.snapshot().table == table
+assert session.snapshot().ending
+assert sum(open_session(folder, {}).snapshot().counts["hard"].values()) == 1
+print(*{"textual", "rich", "typer", "torch", "starlette"} & set(sys.modules))
+"""
+
+
+def test_a_whole_game_is_played_saved_and_reopened_with_no_ui_and_no_torch(tmp_path, data_folder):
+    command = [sys.executable, "-c", WITHOUT_A_SCREEN, tmp_path]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert (run.returncode, run.stdout) == (0, "\n"), run.stderr
+    assert len(list(tmp_path.glob("records/*.json"))) == 1 and not data_folder.exists()
+
+
+@pytest.mark.parametrize("choices", [{"players": 4, "opponents": ["hard"]}, {"game": "solitaire"}])
+def test_a_snapshot_holds_no_hidden_card_and_no_seed_until_the_end(choices):
+    session = sit(seed=987654321, **choices)
+    game = session.live.game
+    while session.awaits:
+        sent, view = json.dumps(asdict(session.snapshot())), session.live.view
+        hidden = view.unseen if game.name == "cross" else game.deck[52 - view.stock_size + 1 :]
+        assert hidden and not set(re.findall(r"\w+", sent)) & set(hidden)
+        assert str(game.seed) not in sent
+        advance(session)
+    ended = session.snapshot()
+    assert ended.ending.seed == game.seed
+    if game.name == "cross":
+        assert [player.hand for player in ended.players] == [game.view(s).hand for s in range(4)]
+
+
+def test_a_stale_or_repeated_request_changes_nothing():
+    session = sit(deck=WORKED_EXAMPLE)
+    old = session.revision
+    session.submit("QS NW", old)
+    before = session.snapshot()
+    for request in (session.undo, session.new_game, lambda at: session.submit("8H N", at)):
+        with pytest.raises(StaleRevisionError):
+            request(old)
+    with pytest.raises(IllegalMoveError):
+        session.submit("QS NW", before.revision)
+    assert session.snapshot() == before
+    session.close()
+    assert open_session(session.storage.folder, {}).revision > before.revision
+
+
+def test_a_computers_reply_comes_from_any_thread_and_counts_once():
+    session = sit(seed=12)
+    advance(session, "end")
+    with pytest.raises(IllegalMoveError, match="Computer's turn"):
+        session.submit("end", session.revision)
+    with ThreadPoolExecutor(1) as pool:
+        reply = pool.submit(session.computer_job()).result()
+    session.change(speed="fast")
+    assert (session.apply(reply), session.apply(reply)) == (True, False)
+    assert session.live.game.moves[1:] == (reply.move,)
+
+
+def test_sessions_share_agents_and_each_gets_its_own_game_back(tmp_path):
+    pool, choices = AgentPool(), {"opponents": ["hard"]}
+    sessions = [open_session(tmp_path, choices, pool=pool) for _ in range(3)]
+    assert len({id(session.live.agents[1]) for session in sessions}) == 1
+    for session in sessions:
+        session.save()
+        session.close()
+    for old in (session.snapshot() for session in sessions):
+        assert open_session(tmp_path, {}, pool=pool, prefer=old.deal).snapshot().table == old.table
+
+
+def test_only_a_first_start_asks_for_a_level(tmp_path):
+    def opened(choices=(), **flags):
+        snapshot = open_session(tmp_path, dict(choices), **flags).snapshot()
+        return snapshot.level, snapshot.asks_level
+
+    assert list(LEVELS) == ["easy", "sharp", "medium", "hard", "expert"]
+    assert opened(plain=True) == opened(seed=1) == opened(watching=True) == ("hard", False)
+    assert opened({"players": 3}) == opened() == ("easy", True)
+    session = open_session(tmp_path, {})
+    session.change(level="sharp")
+    assert not session.snapshot().asks_level and session.live.agent_names[1] == "sharp"
+    assert opened() == ("sharp", False)
+
+
+@pytest.mark.parametrize("choices", [{"level": "./weights"}, {"colour": 1}, {"plays": "never"}])
+def test_a_bad_setting_changes_nothing(choices):
+    session = sit()
+    before = session.snapshot()
+    with pytest.raises(OptionError):
+        session.change(**choices)
+    assert session.snapshot() == before
+
+
+@pytest.mark.parametrize("level", ["easy", "sharp", "hard"])
+def test_a_hint_is_the_levels_move_with_a_chance_and_the_experts_on_request(level):
+    session = sit(seed=12, hints=None, opponents=[level])
+    hint, second = session.hint_job()(), session.hint_job(expert=True)()
+    for given, agent in ((hint, LEVELS[level].agent), (second, "expert")):
+        assert given.play.text == str(kc_agents.advise(agent, session.live.view).moves[0].move)
+        assert 0 < given.chance < 1 and given.reason in given.text
+    assert (hint.giver, hint.is_expert, second.is_expert) == (level.title(), False, True)
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_the_status_says_what_each_computer_did(players):
+    session = sit(seed=12, players=players)
+    advance(session, "end")
+    until_own_turn(session)
+    snapshot = session.snapshot()
+    assert fits_status_line(snapshot.status) and snapshot.status.endswith(snapshot.task)
+    for name in snapshot.names[1:]:
+        assert re.search(f"{name} (played|moved|passed)", snapshot.status)
+    if players == 2:
+        cards = [event.play.cards[0] for event in snapshot.events if event.play.kind == "card"]
+        assert cards and all(card in snapshot.status for card in cards)
+
+
+@pytest.mark.parametrize(
+    ("choices", "count"),
+    [({}, 1), ({"plays": "forced"}, 0), ({"opponents": ["easy"]}, 0)],
+)
+def test_holding_back_is_explained_once_and_only_where_it_can_happen(choices, count):
+    session = sit(seed=12, **{"opponents": ["hard"]} | choices)
+    finish(session)
+    assert sum(bool(event.note) for event in session.snapshot().events) == count
+
+
+def test_a_matchs_games_are_dealt_with_their_scores_and_say_who_plays_for_them(monkeypatch):
+    session = sit(seed=12, players=3, match=200)
+    finish(session)
+    mine, second, third = session.snapshot().match.totals
+    session.new_game(session.revision)
+    assert (session.live.game.scores, session.live.game.target) == ((second, third, mine), 200)
+    assert session.snapshot().table.hand_sizes == (7, 8, 7)
+    assert "no account of the points" in session.snapshot().match.aim
+    monkeypatch.setattr(session.live.agents[1], "plays_for_match", True, raising=False)
+    assert "plays for the match" in session.snapshot().match.aim
+
+
+@pytest.mark.parametrize("for_match", [False, True])
+def test_a_hint_says_when_it_plays_for_the_match(monkeypatch, for_match):
+    session = sit(seed=12, match=25, hints=None)
+    advice = kc_agents.advise("heuristic", session.live.view, estimate=True)
+    monkeypatch.setattr(kc_agents, "advise", lambda *_, **__: replace(advice, for_match=for_match))
+    hint = session.hint_job()()
+    assert hint.for_match == ("Chance to win the match" in hint.text) == for_match
+
+
+def test_a_record_from_a_match_is_played_alone_without_its_scores(tmp_path):
+    CrossGame(seed=1, scores=(3, 20)).record().save(tmp_path / "game.json")
+    assert open_session(tmp_path, {}, record=str(tmp_path / "game.json")).live.game.target is None
+
+
+def test_a_review_numbers_own_moves_and_any_step_can_be_played_on_uncounted(data_folder):
+    session, tables = sit(seed=12, match=200), []
+    while session.awaits:
+        tables += [session.snapshot().table] * (session.awaits == "person")
+        advance(session)
+    ended, review = session.snapshot(), session.review_job()()
+    assert [(step.number, step.table) for step in review.steps] == list(enumerate(tables, start=1))
+    assert any(step.is_mistake and step.better_chance > step.chance for step in review.steps)
+    with pytest.raises(OptionError, match="step"):
+        session.play_from(len(tables) + 1, session.revision)
+    session.play_from(2, session.revision)
+    session.close()
+    session = open_session(data_folder, {})
+    assert (session.snapshot().table, session.snapshot().column) == (tables[1], None)
+    finish(session)
+    assert session.snapshot().counts == ended.counts
+    session.new_game(session.revision)
+    assert session.snapshot().match.rows == ended.match.rows
+    assert len(list(data_folder.glob("games/*.json"))) == 1
