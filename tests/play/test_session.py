@@ -127,7 +127,7 @@ def test_a_bad_setting_changes_nothing(choices):
 
 @pytest.mark.parametrize("level", ["easy", "sharp", "hard"])
 def test_a_hint_is_the_levels_move_with_a_chance_and_the_experts_on_request(level):
-    session = sit(seed=12, hints=None, opponents=[level])
+    session = sit(deck=WORKED_EXAMPLE, hints=None, opponents=[level])
     hint, second = session.hint_job()(), session.hint_job(expert=True)()
     for given, agent in ((hint, LEVELS[level].agent), (second, "expert")):
         assert given.play.text == str(kc_agents.advise(agent, session.live.view).moves[0].move)
