@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from kc_cli.compiling import quick_start
 from kc_cli.options import AGENT_HELP, Json, Trust
 
 
@@ -34,6 +35,13 @@ def hint(
         NW: KH..6C
         opponents: 9
 
+    House rules and a match take a line each. Your score comes first.
+
+    \b
+        plays: forced
+        scores: 3 20
+        target: 25
+
     For the solitaire, give the card to place, the rows, and the cards removed so far.
 
     \b
@@ -42,10 +50,11 @@ def hint(
         row 2: . 4D 9C .
         removed: 10 3 7
     """
-    import kc_agents
-    from kc_env import parse_position
-    from kc_env.core import files
-    from kc_play import advising
+    with quick_start():
+        import kc_agents
+        from kc_env import parse_position
+        from kc_env.core import files
+        from kc_play import advising
 
     name = "standard input" if file == "-" else file
     if file != "-":

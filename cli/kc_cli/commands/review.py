@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from kc_cli.commands.replay import RecordFile
+from kc_cli.compiling import quick_start
 from kc_cli.options import Json
 
 
@@ -23,9 +24,10 @@ def review(
     as_json: Json = False,
 ) -> None:
     """Show where a game was won or lost: the chance to win, and the costliest moves."""
-    import kc_agents
-    from kc_play import advising
-    from kc_play.terminal.replaying import read_record
+    with quick_start():
+        import kc_agents
+        from kc_play import advising
+        from kc_play.terminal.replaying import read_record
 
     found = kc_agents.review(read_record(file), seat, count=count)
     if as_json:
