@@ -13,6 +13,7 @@ from kc_agents.search.cross import search as cross_search
 from kc_agents.search.cross.way_out import first_steps
 from kc_agents.search.solitaire import search as solitaire_search
 from kc_env.core.agent import BatchAgent
+from kc_env.core.arrays import valid_batch
 from kc_env.core.errors import AgentError, OptionError, brief
 from kc_env.core.options import whole_number
 from kc_env.cross.rules import END
@@ -54,6 +55,7 @@ class SearchAgent(BatchAgent):
         return self.policy.plays_for_match
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
+        views, seeds = valid_batch(self.game, views, seeds)
         moves = choose(self.game, views, self._pick)
         if self.game != "cross":
             return moves
