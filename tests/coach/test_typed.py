@@ -323,3 +323,16 @@ def test_a_short_fuzzing_run(benchmark_script):
     for attempt, cases in (("position", 600), ("move", 600), ("record", 150)):
         accepted, _ = script.fuzz(getattr(script, f"try_{attempt}"), games, range(cases))
         assert 0 < accepted < cases
+
+
+def test_the_pages_examples_of_first_lines_are_true():
+    page = (Path(__file__).parents[2] / "docs" / "positions.md").read_text("utf-8")
+    examples = re.findall(r"^\| `(.*)` \| (a title|read|refused) \|$", page, re.M)
+    assert len(examples) == 5
+    for line, fate in examples:
+        try:
+            is_same = parse_position(f"{line}\n{CROSS}") == parse_position(CROSS)
+            assert fate == ("a title" if is_same else "read")
+        except FormatError:
+            assert fate == "refused"
+    assert parse_position(page.split("```text")[1].split("```")[0]) == parse_position(SOLITAIRE)
