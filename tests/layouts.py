@@ -10,18 +10,18 @@ from kc_env.core.cards import CARD_NUMBERS
 from kc_env.cross.rules import PILE_NAMES, VIEW
 
 
-def crowded(chance, hand_size):
+def crowded(rng, hand_size):
     """An oracle whose hand and piles are drawn from five to eight neighbouring ranks."""
-    width = chance.randint(5, 8)
-    high = min(13, chance.randint(width, 15))
+    width = rng.randint(5, 8)
+    high = min(13, rng.randint(width, 15))
     cards = [card for card in oracle.DECK if high - width < oracle.rank(card) <= high]
-    chance.shuffle(cards)
+    rng.shuffle(cards)
     model = oracle.Cross(oracle.DECK)
     model.hands[0], cards = cards[:hand_size], cards[hand_size:]
-    for place in chance.sample(list(model.piles), 8):
+    for place in rng.sample(list(model.piles), 8):
         pile = model.piles[place] = []
         is_side = place in oracle.SIDES
-        for _ in range(chance.choice((0, 1, 1, 1, 1, 2, 2, 2, 3, 4, 5))):
+        for _ in range(rng.choice((0, 1, 1, 1, 1, 2, 2, 2, 3, 4, 5))):
             suitable = (
                 card
                 for card in cards
@@ -55,5 +55,5 @@ def view_of(model):
     array["hand"] = card_set(model.hands[0])
     array["hand_sizes"][0, :2] = [len(hand) for hand in model.hands]
     array["piles"] = [card_set(model.piles[name]) for name in PILE_NAMES]
-    array["stock"] = len(CrossView(array).unseen) - len(model.hands[1])
-    return CrossView(array)
+    array["stock"] = 52 - sum(map(len, [*model.hands[:2], *model.piles.values()]))
+    return CrossView._trusted(array)  # a made-up layout need not be one that a game can reach

@@ -1,10 +1,12 @@
 """A typed position of the cross game."""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
 
+from kc_env.core.bits import members
 from kc_env.core.cards import CARD_NAMES, CARDS, KING, NO_CARD, RANK_NAMES, is_red, rank_of
 from kc_env.core.errors import FormatError, brief
 from kc_env.cross.rules import CORNERS, FITS, MAX_SEATS, PILE_NAMES, VIEW
@@ -135,7 +137,7 @@ def _read_cards(sheet: Sheet, view: np.void) -> None:
     for label in sheet.lines:
         with sheet.reading(label) as value:
             if label == "hand":
-                view["hand"] = sum(1 << sheet.claim(label, card) for card in cards(value))
+                view["hand"] = _card_set(sheet.claim(label, card) for card in cards(value))
             elif label in PILE_NAMES:
                 piles[label] = _read_pile(sheet, label, value)
     with sheet.reading("hand"):
@@ -145,10 +147,10 @@ def _read_cards(sheet: Sheet, view: np.void) -> None:
         with sheet.reading(label):
             run = named[:1]
             for card in named[1:]:
-                while not FITS[run[-1]] >> card & 1:
+                while card not in _fitting(run[-1]):
                     run.append(sheet.claim(label, _next_unnamed(sheet, run[-1], card)))
                 run.append(card)
-            view["piles"][PILE_NAMES.index(label)] = sum(1 << card for card in run)
+            view["piles"][PILE_NAMES.index(label)] = _card_set(run)
 
 
 def _read_pile(sheet: Sheet, label: str, value: str) -> list[int]:
@@ -160,7 +162,7 @@ def _read_pile(sheet: Sheet, label: str, value: str) -> list[int]:
     after_gaps = {part[0] for part in parts if part}
     for upper, lower in pairwise(named):
         _check_step(label, upper, lower, has_gap=lower in after_gaps)
-    if named and PILE_NAMES.index(label) < CORNERS and named[0] >> 2 != KING:
+    if named and PILE_NAMES.index(label) < CORNERS and rank_of(CARD_NAMES[named[0]]) != KING:
         raise FormatError(
             f"{label} is a corner and starts with a king, not {CARD_NAMES[named[0]]}: "
             "give it from the king down, as in KH..6C"
@@ -170,7 +172,7 @@ def _read_pile(sheet: Sheet, label: str, value: str) -> list[int]:
 
 def _check_step(label: str, upper: int, lower: int, has_gap: bool) -> None:
     """Refuse two cards of a pile unless a run leads from one to the other."""
-    if FITS[upper] >> lower & 1:
+    if lower in _fitting(upper):
         return
     above, below = CARD_NAMES[upper], CARD_NAMES[lower]
     drop = rank_of(above) - rank_of(below)
@@ -186,10 +188,19 @@ def _check_step(label: str, upper: int, lower: int, has_gap: bool) -> None:
 
 def _next_unnamed(sheet: Sheet, top: int, end: int) -> int:
     """A card that fits `top` and lies nowhere else. Its suit is a guess, which changes nothing."""
-    fitting = [card for card in range(CARDS) if FITS[top] >> card & 1]
+    fitting = _fitting(top)
     for card in fitting:
         if card not in sheet.cards:
             return card
     one, other = (f"{CARD_NAMES[card]} is on line {sheet.cards[card]}" for card in fitting)
-    wanted = f"{'red' if is_red(CARD_NAMES[fitting[0]]) else 'black'} {RANK_NAMES[fitting[0] >> 2]}"
+    name = CARD_NAMES[fitting[0]]
+    wanted = f"{'red' if is_red(name) else 'black'} {RANK_NAMES[rank_of(name)]}"
     raise FormatError(f"the run down to {CARD_NAMES[end]} needs a {wanted}, but {one} and {other}")
+
+
+def _fitting(top: int) -> list[int]:
+    return list(members(int(FITS[top])))
+
+
+def _card_set(cards: Iterable[int]) -> int:
+    return sum(1 << card for card in cards)

@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from kc_env.core import notation
-from kc_env.core.cards import CARD_NAMES, FIVE, JACK, NO_CARD, RANK_NAMES, RANKS, TEN
+from kc_env.core.bits import members
+from kc_env.core.cards import CARD_NAMES, FIVE, JACK, NO_CARD, RANK_NAMES, RANKS, TEN, rank_of
 from kc_env.core.errors import FormatError
 from kc_env.parsing import reachable
 from kc_env.parsing.sheet import Labels, Sheet
@@ -53,7 +54,7 @@ def read(sheet: Sheet) -> SolitaireView:
     to_come = 4 - np.bitwise_count(view["slots"]).astype(int) - removed
     view["stock"] = stock = max(0, to_come.sum())
     if view["shown"] != NO_CARD:
-        to_come[view["shown"] >> 2] -= 1
+        to_come[rank_of(CARD_NAMES[view["shown"]])] -= 1
     with sheet.reading("removed"):
         if to_come.min() < 0:
             raise FormatError(f"with these, rank {RANK_NAMES[to_come.argmin()]} has over 4 cards")
@@ -77,7 +78,8 @@ def _one_card(value: str) -> int:
 def _read_row(value: str, has_colon: bool) -> list[int]:
     """Four slots, each a card, a mark for a free slot, or a spreadsheet's empty cell."""
     row = _read_slots(value)
-    if len(row) == 4 or not set(row) - {NO_CARD}:
+    has_empty_cell = ",," in re.sub('[ "]', "", value).strip(",")
+    if (len(row) == 4 and not has_empty_cell) or not set(row) - {NO_CARD}:
         return row[:4]
     separator = next((mark for mark in ",|;" if mark in value), ",")
     cells = [_read_slots(cell) for cell in re.sub(r"^\|(.*)\|$", r"\1", value).split(separator)]
@@ -85,7 +87,8 @@ def _read_row(value: str, has_colon: bool) -> list[int]:
     is_padded = len(cells) > 4 and not any(cells[4:]) and (bool(cells[0]) or not has_colon)
     if (len(cells) == 4 or is_padded) and all(len(cell) <= 1 for cell in cells):
         return [cell[0] if cell else NO_CARD for cell in cells[:4]]
-    raise FormatError(f"a row has 4 slots, not {len(row)}: put a dot for each free one")
+    found = len(cells) if has_empty_cell else len(row)
+    raise FormatError(f"a row has 4 slots, not {found}: put a dot for each free one")
 
 
 def _read_slots(text: str) -> list[int]:
@@ -106,8 +109,9 @@ def _read_slots(text: str) -> list[int]:
 def _place(sheet: Sheet, label: str, view: np.void, slot: int, card: int) -> None:
     if card == NO_CARD:
         return
-    name, rank = CARD_NAMES[sheet.claim(label, card)], card >> 2
-    if not ALLOWED[rank] >> slot & 1:
+    name = CARD_NAMES[sheet.claim(label, card)]
+    rank = rank_of(name)
+    if slot not in members(int(ALLOWED[rank])):
         raise FormatError(f"{name} is on {SLOT_NAMES[slot]}, not a {ZONE_NAMES[rank - JACK]} slot")
     view["board"][slot] = card
     view["slots"][rank] |= 1 << slot
@@ -126,7 +130,7 @@ def _read_removed(sheet: Sheet, value: str) -> list[int]:
             if rank is None:
                 raise notation.not_a_card(word)
         else:
-            rank = sheet.claim("removed", card) >> 2
+            rank = rank_of(CARD_NAMES[sheet.claim("removed", card)])
         if rank >= JACK:
             raise FormatError(f"a {ZONE_NAMES[rank - JACK]} is never removed")
         counts[rank] += 1

@@ -144,6 +144,13 @@ def test_forced_plays_and_a_match_may_be_given(typed):
         assert (view.rules.plays, view.scores, view.target) == ("forced", (3, 20), 30)
 
 
+@pytest.mark.parametrize("text", [CROSS + "plays: forced\nscores: 3 20", ENDING, SOLITAIRE])
+def test_a_typed_position_can_be_dealt_out_to_a_game(text):
+    view = parse_position(text)
+    sampled = view.sample(seed=0).view()
+    assert (str(sampled), sampled.rules) == (str(view), view.rules)
+
+
 def test_a_match_has_the_defaults_of_a_game():
     assert parse_position(CROSS).target is None
     assert parse_position(CROSS + "scores: 3 20").target == 25
@@ -273,6 +280,7 @@ def test_a_pile_by_its_ends_gets_the_advice_of_the_pile_in_full():
         (SOLITAIRE, ": KS 2D . 9H", ",KS,2D,9H", "line 2: a row has 4 slots, not 3"),
         (SOLITAIRE, " KS 2D . 9H", "\t2D\t2H\t9H", "line 2: a row has 4 slots, not 3"),
         (SOLITAIRE, "KS 2D . 9H", ",2D,,9H,", "line 2: a row has 4 slots"),
+        (SOLITAIRE, "KS 2D . 9H", "KS,2D,,2H,9H", "line 2: a row has 4 slots, not 5"),
         (SOLITAIRE, "KS 2D . 9H", "KS-2D 9H", "line 2: a row has 4 slots, not 3"),
         (SOLITAIRE, "2D .", "2D ?", r"line 2: '\?' is not a card"),
         (SOLITAIRE, "removed:", "c1: 2H\nremoved:", "line 6: c1 is also given by its row"),
