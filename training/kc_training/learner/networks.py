@@ -1,10 +1,11 @@
-"""The policy network in torch, the twin of `kc_agents.policy.network`, and its critic."""
+"""The policy network as it is trained, and its critic."""
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad, relu
+from torch.nn.functional import relu
 
 from kc_agents.policy.features.versions import FeatureSet
+from kc_agents.policy.module import PolicyModule
 from kc_agents.policy.network import Network, Shape
 from kc_env.cross.rules import MAX_SEATS
 from kc_training.learner import hidden
@@ -16,43 +17,21 @@ _NEW_LAYER = 1e-3  # the scale of a layer added to a trained trunk: at 0 it coul
 _ABSENT = -1e30  # the logit of a move that is not there: -inf would put NaN into the entropy
 
 
-class Actor(nn.Module):
+class Actor(PolicyModule):
     def __init__(
         self, features: FeatureSet, shape: Shape, precision: torch.dtype = torch.float32
     ) -> None:
-        super().__init__()
-        self.game, self.features = features.game, features
-        self.shape, self.precision = shape, precision
-        self.layers = linear_layers(shape.layers(features), precision)
+        super().__init__(features, shape, linear_layers(shape.layers(features), precision))
+        self.features, self.precision = features, precision
 
-    def summarise(self, positions: Tensor) -> Tensor:
-        summary = relu(self.layers["position"](batched(positions, self.precision)), inplace=True)
-        for i in range(self.shape.depth):
-            summary = summary + relu(self.layers[f"trunk{i}"](summary), inplace=True)
-        return summary[: len(positions)]
-
-    def logits(self, summaries: Tensor, rows: Tensor, owners: Tensor) -> Tensor:
-        context = self.layers["context"](batched(summaries, self.precision))
-        moves = self.layers["move"](batched(rows, self.precision))
-        moves += context.index_select(0, pad(owners, (0, len(moves) - len(owners))))
-        scored = relu(self.layers["scorer"](relu(moves, inplace=True)), inplace=True)
-        logits: Tensor = self.layers["logit"](scored).squeeze(1)[: len(rows)]
-        return logits
+    def batched(self, rows: Tensor) -> Tensor:
+        return batched(rows, self.precision)
 
     def log_probabilities(self, summaries: Tensor, decisions: Decisions) -> Tensor:
         """A table with a row for each position and a column for each of its candidates."""
         logits = self.logits(summaries, decisions.rows, decisions.owners)
         table = logits.new_full((len(summaries) * decisions.width,), _ABSENT)
         return table.scatter(0, decisions.places, logits).view(-1, decisions.width).log_softmax(1)
-
-    def chance_logits(self, summaries: Tensor) -> Tensor:
-        logits: Tensor = self.layers["chance"](summaries).squeeze(1)
-        return logits
-
-    def export(self) -> Network:
-        """A copy that plays on NumPy."""
-        tensors = {name: t.cpu().numpy().copy() for name, t in self.layers.state_dict().items()}
-        return Network(self.game, self.shape, tensors, self.features.name)
 
     @torch.no_grad()
     def adopt(self, network: Network) -> None:

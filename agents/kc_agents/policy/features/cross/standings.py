@@ -11,7 +11,7 @@ import numpy as np
 
 from kc_agents.policy.features.rows import Layout, put, put_at, put_levels
 from kc_env.cross.rules import MAX_SEATS
-from kc_env.cross.scoring import UNDECIDED, carry_scores, total, winners
+from kc_env.cross.scoring import UNDECIDED, total, winners
 from kc_env.kernels.jit import Array, Struct, kernel
 
 _ROOMS = (2, 4, 7, 11, 16)
@@ -85,15 +85,8 @@ def fill(first: int, stop: int, states: Array, after: bool, rows: Array, guesses
                 guesses[i, seat] = _describe_seat(state, seat, after, rows[i, seat])
 
 
-def describe(states: Array, after: bool = False) -> Standings:
+def describe(states: Array, after: bool) -> Standings:
     shape = len(states), MAX_SEATS
     found = Standings(np.empty((*shape, SIZE), np.float32), np.empty(shape, np.float32))
     fill(0, len(states), np.ascontiguousarray(states), after, *found)
     return found
-
-
-@kernel
-def score_games(states: Array, won: Array) -> None:
-    for i in range(len(states)):
-        won[i] = winners(states[i])
-        carry_scores(states[i])
