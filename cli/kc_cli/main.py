@@ -34,7 +34,7 @@ app = typer.Typer(
 )
 
 app.command()(play)
-app.command()(announced(serve))
+app.command()(serve)
 app.command()(announced(hint))
 app.command()(announced(review))
 app.command()(announced(replay))

@@ -19,7 +19,7 @@ from kc_env.parsing.values import bare, cards, count, counts
 _SEATS = tuple(f"seat {seat}" for seat in range(MAX_SEATS))
 LABELS: Labels = {
     "hand": ("my hand", "your hand", "our hand", "cards", "my cards", "me"),
-    "opponents": ("opp", "opps", "others", "other hands"),
+    "opponents": ("opp", "opps", "others", "other hands", "opponents hands"),
     "opponent": ("opponent s hand",),
     "players": (),
     "draw": (),

@@ -11,23 +11,29 @@ _MONTH = (
     "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     "|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
-_NUMBERED = "game|hand|deal|round|turn|move|position|puzzle|example|table|sheet|page|week|day"
+_NUMBERED = "game|hand|deal|round|turn|move|position|puzzle|table|sheet|page|column|card|copy"
 _STATING_NOTHING = (
     GAME_NAME,
     r"\bas of\b|\bplayed (?:on|at|in|by|with|against)\b",
     r"^\W*(?:should|shall|can|do) i\b[^:=]*\?\W*$",  # a question for the coach
-    r"\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|[2-9]\d))\b",  # 2024-05-03
+    r"\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?(?:t[\d:]+z?)?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|[2-9]\d))\b",
     rf"\b(?:\d\d?[ -]{_MONTH}|{_MONTH} \d\d?|\d+(?:st|nd|rd|th))\b",  # 3 May, 2nd
     r"\b(?:\d\d?(?::\d\d)? ?[ap]m|\d\d(?::\d\d)+)\b",  # 9 pm, 21:30
-    rf"\b(?:{_NUMBERED}) ?\d+\b(?! ?(?:cards|of|[♠♣♥♦]|spade|club|heart|diamond))",  # Game 3
+    # "Game 3", but not "hand 3 of hearts"
+    rf"\b(?:{_NUMBERED}) ?\d+\b(?! ?(?:cards|of|[♠♣♥♦]|[schd]\b|spade|club|heart|diamond))",
 )
 _STATING_SOMETHING = (
+    # a count, or half a card
     rf"(?<!\d)\d{{1,3}}(?!\d)|\b(?:{'|'.join(NUMBER_WORDS[2:])})\b",
     r"\b(?:ace|queen|king)s?\b|\bjack(?:s| of)\b|\w[♠♣♥♦]",
+    # a rule's name or its value
     r"\b(?:draw|plays|played|remov|discard|idle|stock|score|shown|row\b|rule|variant)|^\W*win\b",
     r"forced|optional|faces|\bmust\b|play what|game\W+(?:cross|solitaire)|\w ?= ?\w",
-    r"(?<!the )\b(?:yes|no|true|false|start|end)\W*$|[:,;]\W*(?:(?:one|[ynatjqk])\b\W*)+$",
-    r"^\W*[ns]?[nesw](?:\b|.?[atjqk][schd]\b)",  # a pile with a slip in it: NE KX, NJS
+    # a short answer, under a label that is not ours
+    r"(?<!the )\b(?:yes|no|true|false|start|end)\W*$",
+    r"[:,;]\W{0,3}(?:(?:one|[ynatjqk])\b\W{0,3}){1,4}\W*$",
+    # a pile with a slip in it: "NE KX", "NJS", "north JX"
+    r"^\W*[ns]?[nesw](?:\b|.?[atjqk][schd]\b)",
     r"^\W*(?:(?:north|south|east|west)\W*)+ \w{1,3}\W*$",
 )
 

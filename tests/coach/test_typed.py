@@ -36,6 +36,8 @@ TITLES = [
     "Game: Kings in the Corner",
     "Played at Jack's on May 3rd, 2024, 9:30 pm",
     "Exported: 03/05/2024 21:30",
+    "Pile,Card 1,Card 2",
+    "Saved 2024-05-03T10:00:00Z",
     "Position as of Friday",
     "Sheet1,,,\n,,,",
     "sep=,",
