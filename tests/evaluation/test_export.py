@@ -38,6 +38,7 @@ def test_a_dataset_holds_the_agents_episodes_and_they_replay(kc, minari, name, f
     assert (ran.status, ran.out) == (0, "")
     dataset, agent = minari.load_dataset("kc/games-v0"), kc_agents.load(name, None)
     assert dataset.total_episodes == 3
+    assert list(minari.list_local_datasets()) == ["kc/games-v0"]
     assert dataset.env_spec.kwargs.items() >= options.items()
     env, seeds = dataset.recover_environment(), dataset.storage.get_episode_metadata(range(3))
     for episode, metadata in zip(dataset, seeds, strict=True):

@@ -1,14 +1,21 @@
-"""An agent's games as a Minari dataset, for offline learning."""
+"""An agent's games as a Minari dataset, for offline learning.
 
-import warnings
-from collections.abc import Callable
-from contextlib import closing
+Minari's `DataCollector` would need JAX, and its other writers keep every episode in memory.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import gymnasium
 import minari
+import numpy as np
+from minari.data_collector.episode_buffer import EpisodeBuffer
 from minari.dataset.minari_dataset import parse_dataset_id
+from minari.dataset.minari_storage import MinariStorage
+from minari.namespace import create_namespace, list_local_namespaces
 from minari.storage.datasets_root_dir import get_dataset_path
 
 from kc_env.core.agent import BatchAgent
@@ -19,15 +26,6 @@ from kc_env.kernels import streams
 MAX_DEALS = 10_000_000
 
 
-class _MaskOnly(minari.StepDataCallback):
-    """Minari needs the same keys in every step's info, and the mask is what a learner needs."""
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        step = super().__call__(*arguments, **keywords)
-        step["info"] = {"action_mask": step["info"]["action_mask"]}
-        return step
-
-
 def save_dataset(
     agent: BatchAgent,
     env: gymnasium.Env[Any, Any],
@@ -36,47 +34,76 @@ def save_dataset(
     seed: int,
     progress: Callable[[int, int], None],
 ) -> Path:
-    """Play `deals` episodes in `env`, and give the folder of their dataset.
+    """Play `deals` episodes in `env`, and give the folder of their dataset, whole or not at all.
 
     The deals are training's, so that what learns from them never meets them in an evaluation.
     """
     seeds = streams.training_seeds(valid_seed(seed), whole_number("deals", deals, 1, MAX_DEALS))
+    namespace = _namespace(dataset_id)
+    metadata = {
+        "dataset_id": dataset_id,
+        "minari_version": minari.__version__,
+        "algorithm_name": agent.name,
+        "description": f"{deals:,} episodes of Kings in the Corner, played by {agent.name}",
+    }
+
+    def episodes() -> Iterator[EpisodeBuffer]:
+        for done, deal in enumerate(seeds, start=1):
+            yield _episode(agent, env, int(deal))
+            progress(done, deals)
+
     try:
         folder = _vacant_folder(dataset_id)
-        with closing(minari.DataCollector(env, _MaskOnly, record_infos=True)) as collector:
-            for done, deal in enumerate(seeds.tolist(), start=1):
-                _play_episode(agent, collector, deal)
-                progress(done, deals)
-            _vacant_folder(dataset_id)  # another export may have finished meanwhile
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "`.*` is set to None")  # author, e-mail and link
-                description = f"{deals:,} episodes of Kings in the Corner, played by {agent.name}"
-                collector.create_dataset(
-                    dataset_id, algorithm_name=agent.name, description=description
-                )
+        with TemporaryDirectory(prefix=".", dir=get_dataset_path().absolute()) as hidden:
+            draft = Path(hidden, "dataset")
+            draft.mkdir()
+            spaces = env.observation_space, env.action_space
+            storage = MinariStorage.new(draft / "data", *spaces, env.spec)
+            storage.update_metadata(metadata)
+            storage.update_episodes(episodes())
+            if namespace and namespace not in list_local_namespaces():
+                create_namespace(namespace)
+            draft.rename(_vacant_folder(dataset_id))  # another export may have finished meanwhile
     except OSError as error:
         cause = error.strerror or error
         raise FormatError(f"cannot write the dataset {dataset_id}: {cause}") from None
     return folder
 
 
-def _vacant_folder(dataset_id: str) -> Path:
+def _namespace(dataset_id: str) -> str | None:
     try:
-        parse_dataset_id(dataset_id)
-    except (ValueError, TypeError):  # the second, for one without a version
+        return parse_dataset_id(dataset_id)[0]
+    except (ValueError, TypeError):  # the second, for an id without a version
         raise OptionError(
             f"a Minari id looks like kings-corner/ppo-v0, not {brief(dataset_id)}"
         ) from None
+
+
+def _vacant_folder(dataset_id: str) -> Path:
     if (folder := get_dataset_path(dataset_id)).exists():
         raise FormatError(f"the dataset {dataset_id} is already in {folder}: choose another id")
     return folder
 
 
-def _play_episode(agent: BatchAgent, env: gymnasium.Env[Any, Any], deal: int) -> None:
+def _episode(agent: BatchAgent, env: gymnasium.Env[Any, Any], deal: int) -> EpisodeBuffer:
     table: Any = env.unwrapped
-    env.reset(seed=deal)
-    is_over, moves = False, 0
-    while not is_over:
-        move = agent.choose(table.view(), seed=int(streams.spawn(deal, 1, first=moves)[0]))
-        _, _, is_over, _, _ = env.step(table.move_to_action(move))
-        moves += 1
+    observation, info = env.reset(seed=deal)
+    observations, masks, actions, rewards = [observation], [info["action_mask"]], [], []
+    for step in count():
+        move = agent.choose(table.view(), seed=int(streams.spawn(deal, 1, first=step)[0]))
+        actions.append(table.move_to_action(move))
+        observation, reward, is_over, _, info = env.step(actions[-1])
+        observations.append(observation)
+        masks.append(info["action_mask"])
+        rewards.append(reward)
+        if is_over:
+            break
+    return EpisodeBuffer(
+        seed=deal,
+        observations=observations,
+        actions=actions,
+        rewards=rewards,
+        terminations=[False] * step + [True],
+        truncations=[False] * len(actions),
+        infos={"action_mask": np.array(masks)},
+    )
