@@ -31,12 +31,11 @@ def main() -> None:
     print("| Opponent | `draw` | `kings` | `plays` | 2 players | 3 players | 4 players |")
     print("|---|---|---|---|---|---|---|")
     for opponent, *values in product(args.opponents, *(getattr(args, rule) for rule in RULES)):
-        rules, cells = dict(zip(RULES, values, strict=True)), [f"`{opponent}`", *values]
+        options.update(zip(RULES, values, strict=True))
+        cells = [f"`{opponent}`", *values]
         for players in (2, 3, 4):
             deals = -(-args.games // players)
-            result = kc_eval.evaluate(
-                args.agent, opponent, players=players, deals=deals, **options, **rules
-            )
+            result = kc_eval.evaluate(args.agent, opponent, players=players, deals=deals, **options)
             cells.append(f"{result.share:.1%} ± {50 * (result.high - result.low):.1f}")
         print(f"| {' | '.join(cells)} |", flush=True)
 

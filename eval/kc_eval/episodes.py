@@ -61,8 +61,9 @@ class Episodes:
                 while stepper.ask_agents():
                     pass
                 self._note(playing)
-        shares: Array = stepper.shares(stepper.everywhere)
-        return shares[stepper.everywhere, stepper.tables["seat"]].reshape(self._rules.seats, -1)
+        by_seat = stepper.shares(stepper.everywhere)
+        shares: Array = by_seat[stepper.everywhere, stepper.tables["seat"]]
+        return shares.reshape(self._rules.seats, -1)
 
     def winnable(self) -> Array:
         """Which of the solitaire's deals a player who knew their order could win."""

@@ -65,7 +65,7 @@ def _multiply(
     tiles: Array,
     biases: Array,
     owners: Array,
-    floor: float,
+    floor: np.float32,
     places: Array,
     starts: Array,
     outputs: Array,

@@ -58,7 +58,8 @@ def _read_as_float32(location: Path) -> dict[str, Array]:
     from safetensors.torch import load_file  # only such files cost the import of torch
 
     try:
-        return {name: tensor.float().numpy() for name, tensor in load_file(location).items()}
+        tensors = load_file(location).items()
+        return {name: (t.float() if t.is_floating_point() else t).numpy() for name, t in tensors}
     except (RuntimeError, SafetensorError) as error:
         raise FormatError(
             f"{location} stores numbers in a type that cannot be read ({one_line(error)})"
