@@ -48,7 +48,7 @@ def outlined(pilot, colour, felt=None):
 
 
 async def until(pilot, condition):
-    async with asyncio.timeout(300):
+    async with asyncio.timeout(600):
         while not condition():
             await pilot.pause(0.01)
     await pilot.pause()

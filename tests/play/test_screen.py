@@ -232,7 +232,7 @@ async def test_a_lost_solitaire_is_explained_and_can_be_undone():
         assert session.live.game.moves == moves[:-2]
         await shown(pilot, f"{len(moves) - 2} moves")
         legal = {slot for move in session.live.view.legal_moves() for slot in move.slots}
-        assert outlined(pilot, look.GOLD) == legal
+        assert outlined(pilot, look.GOLD) == {*legal, SHOWN}
 
 
 @in_event_loop

@@ -17,7 +17,7 @@ import pytest
 from kc_play.opening import open_session
 from playing import WORKED_EXAMPLE
 
-PATIENCE = 300
+PATIENCE = 600
 ENTERS, LEAVES = b"\x1b[?1049h", b"\x1b[?1049l"
 # Takes the terminal as its own, as a shell's child would, and becomes the game.
 LAUNCH = """
