@@ -265,3 +265,22 @@ def test_a_child_forked_after_threads_ran_can_use_threads(small_parts):
     child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+def test_call_get_attr_and_set_attr_are_those_of_sync_vector_env():
+    answers = []
+    for envs in both(CROSS, 3, NEXT):
+        envs.reset(seed=0)
+        envs.set_attr("level", [1, 2, 3])
+        envs.set_attr("render_mode", "ansi")
+        names = ("action_masks", "view", "render", "observation_space", "action_space", "level")
+        answers.append([envs.call("move_to_action", "end"), *map(envs.get_attr, names)])
+        assert envs.render() == tuple(map(str, envs.call("view")))
+        with pytest.raises(AttributeError):
+            envs.call("nothing")
+        with pytest.raises(ValueError, match="list or tuple"):
+            envs.set_attr("level", [1, 2])
+    assert all(type(answer) is tuple for answer in answers[0])
+    assert_same(*answers)
+    with pytest.raises(KingsCornerError, match="step the vector env itself"):
+        both(CROSS, 3, NEXT)[0].call("step", 0)
