@@ -156,12 +156,13 @@ class Table:
 
 def every_table() -> list[Table]:
     opponents, encodings = cycle(bot_names("cross")), ("compact", "cards")
+    holding_back = ({}, {"kings": "forced"}, {"plays": "forced"})
     cases: list[tuple[str, dict[str, Any]]] = [
         (
             "KingsCorner-v0",
-            {"players": n, "draw": draw, "kings": kings, "opponent": next(opponents)},
+            {"players": n, "draw": draw, **house, "opponent": next(opponents)},
         )
-        for n, draw, kings in product((2, 3, 4), ("start", "end"), ("optional", "forced"))
+        for n, draw, house in product((2, 3, 4), ("start", "end"), holding_back)
     ]
     cases += [
         ("KingsCornerSolitaire-v0", {"win": win, "removal": removal})

@@ -52,7 +52,10 @@ def test_the_lowest_wins_once_the_target_is_reached_unless_it_is_tied(row, winne
     [
         (lambda: CrossGame(scores=(1,)), "a total for each of 2 seats"),
         (lambda: CrossGame(scores="12"), "a total for each of 2 seats"),
-        (lambda: CrossGame(scores=(1, -2)), "a score must be a whole number from 0 to 10,000, not -2"),
+        (
+            lambda: CrossGame(scores=(1, -2)),
+            "a score must be a whole number from 0 to 10,000, not -2",
+        ),
         (lambda: CrossGame(scores=(1, 2.5)), "a score must be"),
         (lambda: CrossGame(scores=(1, 25)), "25 has already ended a match to 25"),
         (lambda: CrossGame(target=0), "target must be a whole number from 1 to 1,000, not 0"),

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oracle
-from kc_env import Outcome
+from kc_env import IllegalMoveError, Outcome
 from kc_env.batch.players import Bot
 from kc_env.catalog import spec
-from tables import ALL_RULES, CROSS_RULES, label, new_game, new_oracle, walk
+from tables import ALL_RULES, CROSS_RULES, FORCED_PLAYS, label, new_game, new_oracle, walk
 
 HEURISTIC = Bot("heuristic", "cross")
 
@@ -53,7 +53,7 @@ def check(game, model):
     (check_cross if game.name == "cross" else check_solitaire)(game, model)
 
 
-@pytest.mark.parametrize("rules", ALL_RULES, ids=label)
+@pytest.mark.parametrize("rules", ALL_RULES + FORCED_PLAYS, ids=label)
 @settings(max_examples=4, deadline=None, derandomize=True, database=None)
 @given(deck=st.permutations(oracle.DECK), seed=st.integers(0, 2**32))
 def test_any_deck_plays_as_the_oracle_does(rules, deck, seed):
@@ -78,7 +78,7 @@ def test_every_ending_comes_as_in_the_oracle(rules):
     pytest.fail(f"no game ended with {wanted}")
 
 
-@pytest.mark.parametrize("rules", CROSS_RULES, ids=label)
+@pytest.mark.parametrize("rules", CROSS_RULES + FORCED_PLAYS, ids=label)
 def test_the_heuristic_plays_itself_as_in_the_oracle(rules):
     for seed in range(3):
         game = new_game(rules, seed=seed)
@@ -88,7 +88,7 @@ def test_the_heuristic_plays_itself_as_in_the_oracle(rules):
             check(game, model)
 
 
-@pytest.mark.parametrize("rules", ALL_RULES[::3], ids=label)
+@pytest.mark.parametrize("rules", ALL_RULES[::3] + FORCED_PLAYS[:2], ids=label)
 def test_the_check_on_one_move_agrees_with_the_list_of_moves(rules):
     kernels = spec(rules.game).kernels
     game = new_game(rules, seed=1)
@@ -96,3 +96,18 @@ def test_the_check_on_one_move_agrees_with_the_list_of_moves(rules):
         view = game.view().array[0]
         legal = [code for code in range(-1, kernels.MOVES + 1) if kernels.is_legal(view, code)]
         assert legal == sorted(move.code for move in game.legal_moves())
+
+
+@pytest.mark.parametrize("rules", FORCED_PLAYS, ids=label)
+def test_under_forced_plays_a_refused_end_names_a_play_and_the_bots_never_hold_back(rules):
+    game, refusals = new_game(rules, seed=2), 0
+    for model in walk(game, 2):
+        if model.over or "end" in model.legal_moves():
+            continue
+        with pytest.raises(IllegalMoveError, match="every card that can be played") as raised:
+            game.play("end")
+        card, _, _, pile = str(raised.value).split()[-4:]
+        assert card in model.hand and f"{card} {pile}" in model.legal_moves()
+        assert str(Bot("patient").choose(game.view(), 0)) == model.heuristic()
+        refusals += 1
+    assert refusals > 5

@@ -11,13 +11,12 @@ from kc_env import OptionError
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.batch.table import REDEAL
 from kc_env.core.bits import members
-from kc_env.core.notation import parse_cards
 from kc_env.cross import piles
 from kc_env.cross.rules import CORNERS, FITS
 from kc_env.encodings.cross import compact
 from kc_env.encodings.encoding import NO_MOVE
 from kc_env.kernels import simd, threads
-from tables import CROSS_RULES, SOLITAIRE_RULES
+from tables import CROSS_RULES, FORCED_PLAYS, SOLITAIRE_RULES
 
 
 def positions(every_rules, count, steps):
@@ -34,15 +33,18 @@ def positions(every_rules, count, steps):
 
 
 @pytest.mark.parametrize("name", ["compact", "cards"])
-@pytest.mark.parametrize("every_rules", [CROSS_RULES, SOLITAIRE_RULES], ids=["cross", "solitaire"])
+@pytest.mark.parametrize(
+    "every_rules", [CROSS_RULES + FORCED_PLAYS[::2], SOLITAIRE_RULES], ids=["cross", "solitaire"]
+)
 def test_masks_and_decoding_are_encode_over_the_legal_moves(every_rules, name):
     game = kc_env.catalog.spec(every_rules[0].game)
     encoding, views = kc_env.Encoding(game.name, name), positions(every_rules, 120, 100)
     if game.name == "cross":
-        views["turn"][::50] ^= 1  # another's turn
-        sides = ["8S", "8C 7H", "9H", "10S 9D"]  # the last of the ways is too rare to wait for
-        views["piles"][1] = [0] * 4 + [sum(1 << c for c in parse_cards(side)) for side in sides]
-        views["hand"][1] = 1
+        views["turn"][::50] = (views["turn"][::50] + 1) % views["players"][::50]  # another's turn
+        rare = "hand: AS\nN: 8S\nE: 8C 7H\nS: 9H\nW: 10S 9D\nopponents: 20"
+        views[1] = kc_env.parse_position(rare).array[
+            0
+        ]  # the last of the ways is too rare to wait for
     expected, legal = np.full((len(views), encoding.actions), NO_MOVE), np.empty(512, np.int16)
     for row, view in zip(expected, views, strict=True):
         for move in reversed(legal[: game.kernels.legal_moves(view, legal)].tolist()):

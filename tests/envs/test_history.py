@@ -60,7 +60,9 @@ def test_every_agent_sees_the_moves_from_its_own_seat_to_the_end_of_a_blocked_ga
     while not game.outcome:
         env.step(env.move_to_action(game.play("end")))
         for seat, agent in enumerate(env.possible_agents):
-            assert_same(env.observe(agent)["observation"][265:], expected_entries(game.view(seat), 4))
+            assert_same(
+                env.observe(agent)["observation"][265:], expected_entries(game.view(seat), 4)
+            )
     assert game.outcome.reason == "blocked"
 
 
@@ -88,7 +90,9 @@ def test_a_large_batch_keeps_its_moves_only_if_asked():
     )
     for envs in (small, large, asked):
         envs.reset(seed=0)
-    assert small.view(0).history == asked.view(0).history == started(CROSS, seat=1)[0].view().history
+    assert (
+        small.view(0).history == asked.view(0).history == started(CROSS, seat=1)[0].view().history
+    )
     assert small.view(0).history[-1][0] == 0
     with pytest.raises(OptionError, match="keeps no moves: make the env with history=1"):
         _ = large.view(0).history

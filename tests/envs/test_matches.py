@@ -35,7 +35,12 @@ def check_observation(observation, encoding, match, player):
 
 @pytest.mark.parametrize(
     ("players", "target", "rules"),
-    [(2, 1, {}), (2, 60, {"plays": "forced"}), (3, 4, {"draw": "end"}), (4, 5, {"kings": "forced"})],
+    [
+        (2, 1, {}),
+        (2, 60, {"plays": "forced"}),
+        (3, 6, {"draw": "end"}),
+        (4, 5, {"kings": "forced"}),
+    ],
 )
 def test_every_seat_plays_the_naive_match(players, target, rules):
     options = {"opponent": "self", "encoding": "cards", "reward": "win", **rules}
@@ -56,7 +61,9 @@ def test_every_seat_plays_the_naive_match(players, target, rules):
                 mover, move = info["seat"], "end" if passes else game.heuristic()
                 game.play(move)
                 observation, reward, terminated, _, info = env.step(CrossMove.parse(move).code)
-                assert game.over or not (terminated or info["points"].any() or info["rewards"].any())
+                assert game.over or not (
+                    terminated or info["points"].any() or info["rewards"].any()
+                )
             assert info["points"].tolist() == match.score(game)
             assert terminated == (match.winner is not None)
             expected = [terminated * (1 if p == match.winner else -1) for p in range(players)]

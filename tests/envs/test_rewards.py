@@ -25,7 +25,9 @@ def test_points_are_the_others_mean_penalty_less_ones_own(players):
             game.play(str(env.action_to_move(action)))
             _, reward, _, _, info = env.step(action)
         expected = leads([oracle.penalty(hand) for hand in game.hands])
-        assert info["rewards"] == pytest.approx(expected) and reward == pytest.approx(expected[mover])
+        assert info["rewards"] == pytest.approx(expected) and reward == pytest.approx(
+            expected[mover]
+        )
 
 
 def test_in_a_match_each_game_is_paid_as_it_ends_from_the_totals_it_began_with():

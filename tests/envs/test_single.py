@@ -24,7 +24,7 @@ from stepping import (
     started,
     transcript,
 )
-from tables import ALL_RULES, label, new_game
+from tables import ALL_RULES, FORCED_PLAYS, label, new_game
 
 every_id = pytest.mark.parametrize("env_id", IDS)
 
@@ -39,7 +39,7 @@ def test_gymnasiums_checker_passes_with_no_warning_of_its_own(env_id, options):
 
 
 @pytest.mark.parametrize("encoding", ["compact", "cards"])
-@pytest.mark.parametrize("rules", ALL_RULES, ids=label)
+@pytest.mark.parametrize("rules", ALL_RULES + FORCED_PLAYS[::2], ids=label)
 def test_whole_games_are_the_game_classs_games(rules, encoding):
     env = gym.make(
         CROSS if rules.game == "cross" else SOLITAIRE, encoding=encoding, **asdict(rules)

@@ -105,7 +105,10 @@ GOOD = CrossGame(seed=1)
     [
         ({"game": played(CrossGame(seed=1), 999)}, "this game is over"),
         ({"games": [GOOD, played(CrossGame(seed=1), 999)]}, r"games\[1\]: this game is over"),
-        ({"games": [GOOD, CrossGame(3)]}, "slot 1 has other rules: players=3, and the env players=2"),
+        (
+            {"games": [GOOD, CrossGame(3)]},
+            "slot 1 has other rules: players=3, and the env players=2",
+        ),
         ({"game": CrossGame(plays="forced")}, "other rules: plays='forced'"),
         ({"game": CrossGame(target=25)}, "part of a match .* use KingsCornerMatch-v0"),
         ({"game": SolitaireGame()}, "is of the solitaire game"),
@@ -116,7 +119,10 @@ GOOD = CrossGame(seed=1)
         ({"decks": GOOD.deck}, "one for each of 2 slots, not 52"),
         ({"decks": [GOOD.deck, ["AS"]]}, r"decks\[1\]: .*has 1 and lacks"),
         ({"game": GOOD, "decks": [None, None]}, "'game' or 'decks', not both"),
-        (lambda: {"games": [GOOD, CrossGame(seed=early_loss())]}, "ends before seat 1's first turn"),
+        (
+            lambda: {"games": [GOOD, CrossGame(seed=early_loss())]},
+            "ends before seat 1's first turn",
+        ),
     ],
 )
 def test_a_refused_start_names_its_cause_and_changes_nothing(options, message):

@@ -269,10 +269,9 @@ def test_a_child_forked_after_threads_ran_can_use_threads(small_parts):
 
 def test_call_get_attr_and_set_attr_are_those_of_sync_vector_env():
     answers = []
-    for envs in both(CROSS, 3, NEXT):
+    for envs in both(CROSS, 3, NEXT, render_mode="ansi"):
         envs.reset(seed=0)
         envs.set_attr("level", [1, 2, 3])
-        envs.set_attr("render_mode", "ansi")
         names = ("action_masks", "view", "render", "observation_space", "action_space", "level")
         answers.append([envs.call("move_to_action", "end"), *map(envs.get_attr, names)])
         assert envs.render() == tuple(map(str, envs.call("view")))
