@@ -30,6 +30,13 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):  # type: ignore[misc]
     game: ClassVar[str]
     _id: ClassVar[str]
 
+    def __new__(cls, *args: Any, device: Any = None, **options: Any) -> Any:
+        if device is None:
+            return super().__new__(cls)
+        from kc_env.envs.tensors import TensorVectorEnv  # imports torch
+
+        return TensorVectorEnv(cls(*args, **options), device)
+
     def __init__(
         self,
         num_envs: int = 1,
@@ -37,12 +44,15 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):  # type: ignore[misc]
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         threads: int = 1,
+        device: None = None,
         **options: Any,
     ) -> None:
         if not isinstance(autoreset_mode, AutoresetMode):
             names = [mode.value for mode in AutoresetMode]
             autoreset_mode = AutoresetMode(one_of("autoreset_mode", autoreset_mode, names))
-        lineup, settings = read_options(self._id, options, [*BATCH_OPTIONS, "autoreset_mode"])
+        lineup, settings = read_options(
+            self._id, options, [*BATCH_OPTIONS, "autoreset_mode", "device"]
+        )
         self._batch = batch = Episodes.of(lineup, num_envs, settings, max_episode_steps, threads)
         self.num_envs, self.autoreset_mode = batch.count, autoreset_mode
         self._waits = autoreset_mode is AutoresetMode.DISABLED

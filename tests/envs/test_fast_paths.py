@@ -41,10 +41,9 @@ def test_masks_and_decoding_are_encode_over_the_legal_moves(every_rules, name):
     encoding, views = kc_env.Encoding(game.name, name), positions(every_rules, 120, 100)
     if game.name == "cross":
         views["turn"][::50] = (views["turn"][::50] + 1) % views["players"][::50]  # another's turn
-        rare = "hand: AS\nN: 8S\nE: 8C 7H\nS: 9H\nW: 10S 9D\nopponents: 20"
-        views[1] = kc_env.parse_position(rare).array[
-            0
-        ]  # the last of the ways is too rare to wait for
+        # The last of the ways is too rare to wait for.
+        rare = "hand: AS AC AH\nN: 8S\nE: 8C 7H\nS: 9H\nW: 10S 9D\nopponents: 8"
+        views[1] = kc_env.parse_position(rare).array[0]
     expected, legal = np.full((len(views), encoding.actions), NO_MOVE), np.empty(512, np.int16)
     for row, view in zip(expected, views, strict=True):
         for move in reversed(legal[: game.kernels.legal_moves(view, legal)].tolist()):
