@@ -25,6 +25,7 @@ ACCOUNT = np.dtype(
         ("paid", np.float64, MAX_SEATS),  # the rewards so far
         ("opening", np.int16, MAX_SEATS),  # the totals that the episode began with
         ("reported", np.int16, MAX_SEATS),  # the points since then that steps have told of
+        ("games", np.int16),  # the table's count of them, when a step last paid
     ],
     align=True,
 )
@@ -72,11 +73,23 @@ def settle_game(
     points: Array,
 ) -> None:
     """Write one game's rows of a statement. Without `pays`, what is due waits for the next step."""
+    if is_new:
+        account["games"] = 0
+        for start in range(MAX_SEATS):
+            account["paid"][start] = account["opening"][start] = account["reported"][start] = 0
+    for start in range(MAX_SEATS):
+        if start < len(rewards):
+            rewards[start] = 0
+        if start < len(scores):
+            scores[start] = account["opening"][start] + account["reported"][start]
+            points[start] = 0
+    has_game_ended = state["ending"] != 0 or account["games"] != table["games"]
+    if not (is_new or has_game_ended or kind == SHAPED):  # nearly every step: nothing is due
+        return
+    if pays:
+        account["games"] = table["games"]
     for seat in range(state["players"]):
         start = starting_seat(state, table, seat)
-        if is_new:
-            account["paid"][start] = account["opening"][start] = account["reported"][start] = 0
-        rewards[start] = 0
         if pays:
             earned = _earned(scoring, kind, state, table, account, seat)
             rewards[start] = earned - account["paid"][start]
@@ -145,9 +158,9 @@ class Ledger:
         return Statement(
             np.empty(count, np.float32),
             np.empty(count, np.int64),
-            np.zeros((count, self._players), np.float32),
-            np.zeros((count, self._scored), np.int64),
-            np.zeros((count, self._scored), np.int64),
+            np.empty((count, self._players), np.float32),
+            np.empty((count, self._scored), np.int64),
+            np.empty((count, self._scored), np.int64),
         )
 
     def settle(self, statement: Statement, new: Array, is_step: bool, part: slice) -> None:

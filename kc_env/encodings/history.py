@@ -70,17 +70,19 @@ def observe(state: Struct, seat: int, moves: Array, table: Array, out: Array) ->
     Of the state it reads only the number of players, the turn and the ending, which are public.
     """
     players, width = state["players"], table.shape[1]
-    mover = (state["turn"] - seat) % players
-    for entry in range(len(out)):
-        out[entry] = 0
-    for back in range(min(len(moves), len(out) // width)):
-        row = table[moves[len(moves) - 1 - back]]
+    mover = state["turn"] - seat + players * (state["turn"] < seat)
+    shown = min(len(moves), len(out) // width)
+    for back in range(shown):
+        row, entries = table[moves[len(moves) - 1 - back]], out[back * width :]
         # Every `end` passed the turn on, except the one that blocked a cross game.
         if row[width - 1] and (back or state["ending"] != cross.BLOCKED):
-            mover = (mover - 1) % players
+            mover = (mover if mover else players) - 1
         for entry in range(width):
-            out[back * width + entry] = row[entry]
-        out[back * width + mover] = 1
+            entries[entry] = row[entry]
+        entries[mover] = 1
+    blanks = out[shown * width :]
+    for entry in range(len(blanks)):
+        blanks[entry] = 0
 
 
 @kernel

@@ -13,13 +13,15 @@ import pytest
 import kc_env
 from kc_env.batch.players import bot_names
 from kc_env.catalog import spec
+from kc_env.encodings import history
+from kc_env.encodings.cross import match
 from kc_env.encodings.cross.compact import WAYS
 from kc_env.encodings.fields import starts
 from kc_env.envs import aec
-from kc_env.envs.arguments import Settings, read_options
+from kc_env.envs.arguments import SETTINGS, Settings, read_options
 from kc_env.envs.vector import CrossVectorEnv
 from kc_env.solitaire.rules import SLOT_NAMES, ZONE_OF
-from stepping import SOLITAIRE
+from stepping import CROSS, MATCH, SOLITAIRE
 
 DOCS = Path(__file__).parents[2] / "docs"
 every_game = pytest.mark.parametrize("game", ["cross", "solitaire"])
@@ -32,18 +34,30 @@ def table(page, heading):
     return [[cell.strip().replace("`", "") for cell in line.split("|")[1:-1]] for line in lines]
 
 
+def rows_of(fields):
+    return [
+        [str(start), str(size), name, str(high), meaning.replace("`", "")]
+        for start, (name, size, high, meaning) in zip(starts(fields), fields, strict=True)
+    ]
+
+
+def test_the_matchs_sizes_and_observations():
+    encodings = [kc_env.Encoding("cross", name, match=True) for name in ("compact", "cards")]
+    assert table("env-match", "KingsCorner") == [
+        [e.name, str(e.actions), str(e.size)] for e in encodings
+    ]
+    assert table("env-match", "Observation Space") == rows_of(match.FIELDS)
+    assert defaults("env-match", "Arguments") == {"target": read_options(MATCH, {})[0].target}
+
+
 @every_game
 def test_sizes_and_observations(game):
     encodings = [kc_env.Encoding(game, each.NAME) for each in spec(game).encodings]
     sizes = [[each.name, str(each.actions), str(each.size)] for each in encodings]
     assert table(f"env-{game}", "KingsCorner") == sizes
     for each in encodings:
-        assert table(f"env-{game}", f"`{each.name}` observations") == [
-            [str(start), str(size), name, str(high), meaning.replace("`", "")]
-            for start, (name, size, high, meaning) in zip(
-                starts(each.fields), each.fields, strict=True
-            )
-        ]
+        assert table(f"env-{game}", f"`{each.name}` observations") == rows_of(each.fields)
+    assert table(f"env-{game}", "History") == rows_of(history.FIELDS[game])
 
 
 @every_game
@@ -85,12 +99,13 @@ def defaults(page, heading):
 
 
 def test_arguments_and_their_defaults():
-    lineup, _ = read_options("cross", {})
-    seating = {"opponent": lineup.chairs[1], "seat": lineup.seat}
-    assert defaults("env-cross", "Arguments") == asdict(lineup.rules) | seating | asdict(Settings())
+    lineup, _ = read_options(CROSS, {})
+    settings = {name: getattr(Settings(), name) for name in SETTINGS}
+    seating = {"opponent": lineup.players[1], "seat": lineup.seat}
+    assert defaults("env-cross", "Arguments") == asdict(lineup.rules) | seating | settings
     assert defaults("env-solitaire", "Arguments") == asdict(spec("solitaire").make_rules())
     opponents = next(row[2] for row in table("env-cross", "Arguments") if row[0] == "opponent")
-    assert tuple(re.findall(r'"(\w+)"', opponents)) == bot_names("cross")
+    assert tuple(re.findall(r'"(\w+)"', opponents)) == (*bot_names("cross"), "self")
     assert defaults("libraries", "The vector environment") == {
         name: getattr(parameter.default, "value", parameter.default)
         for name, parameter in inspect.signature(CrossVectorEnv).parameters.items()

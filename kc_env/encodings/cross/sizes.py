@@ -36,14 +36,20 @@ _write_rest = counter(FLAGS + 3 - STOCK)
 
 
 @inline_kernel
+def in_turn_order(counts: int, seat: int, players: int) -> int:
+    """The bits of a count for each seat, turned so that this seat's come first."""
+    earlier = counts & (1 << seat * COUNT) - 1
+    return counts >> seat * COUNT | earlier << (players - seat) * COUNT
+
+
+@inline_kernel
 def observe(view: Struct, out: Array, start: int) -> None:
     """Write the fields into `out`, from `start` on."""
     seat, players = view["seat"], view["players"]
     hands = 0  # the entries are gathered as bits, and spelled out together
     for other in range(MAX_SEATS):
         hands |= COUNTS[np.uint8(view["hand_sizes"][other])] << other * COUNT
-    earlier = hands & (1 << seat * COUNT) - 1
-    _write_hands(out, start, hands >> seat * COUNT | earlier << (players - seat) * COUNT)
+    _write_hands(out, start, in_turn_order(hands, seat, players))
     flags = view["has_played"] | view["draw_at_end"] << 1 | view["kings_forced"] << 2
     rest = COUNTS[np.uint8(view["stock"])] | 1 << PLAYERS - STOCK + players - 2
     rest |= ((1 << view["idle"]) - 1 & 0b111) << IDLE - STOCK | flags << FLAGS - STOCK
