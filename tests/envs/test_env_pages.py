@@ -108,8 +108,8 @@ def test_arguments_and_their_defaults():
     assert tuple(re.findall(r'"(\w+)"', opponents)) == (*bot_names("cross"), "self")
     assert defaults("libraries", "The vector environment") == {
         name: getattr(parameter.default, "value", parameter.default)
-        for name, parameter in inspect.signature(CrossVectorEnv).parameters.items()
-        if name != "options"
+        for name, parameter in inspect.signature(CrossVectorEnv.__init__).parameters.items()
+        if name not in ("self", "options")
     }
 
 

@@ -42,7 +42,7 @@ def test_masks_and_decoding_are_encode_over_the_legal_moves(every_rules, name):
     if game.name == "cross":
         views["turn"][::50] = (views["turn"][::50] + 1) % views["players"][::50]  # another's turn
         # The last of the ways is too rare to wait for.
-        rare = "hand: AS AC AH\nN: 8S\nE: 8C 7H\nS: 9H\nW: 10S 9D\nopponents: 8"
+        rare = "hand: AS AC AH AD 2S\nN: 8S\nE: 8C 7H\nS: 9H\nW: 10S 9D\nopponents: 8"
         views[1] = kc_env.parse_position(rare).array[0]
     expected, legal = np.full((len(views), encoding.actions), NO_MOVE), np.empty(512, np.int16)
     for row, view in zip(expected, views, strict=True):
