@@ -18,7 +18,7 @@ from kc_env.core.record import Record
 from kc_env.cross.totals import TARGET
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
-from kc_eval.episodes import Episodes, is_quick
+from kc_eval.episodes import PairedEpisodes, is_quick
 from kc_eval.statistics import Moments
 
 MAX_DEALS = 10**9
@@ -63,7 +63,7 @@ class Sums:
     winnable: Moments = field(default_factory=Moments)
     """The solitaire's points, in the deals that can be won."""
     counts: Counter[str] = field(default_factory=Counter)
-    """The `wins` and `losses` of episodes, and what `Episodes.counts` has of their games."""
+    """The `wins` and `losses` of episodes, and what `PairedEpisodes.counts` has of their games."""
     groups: Array = field(default_factory=lambda: np.zeros(GROUPS, np.int64))
     """The points, or in a comparison the lead, of each group of deals."""
     kept: list[list[Record]] = field(default_factory=list)
@@ -99,7 +99,7 @@ def split(deals: int, agents: Sequence[BatchAgent], match: int | None) -> Iterat
 def play(block: Block, agents: Sequence[BatchAgent]) -> Sums:
     players, seats = [agents[place] for place in block.lineup], block.rules.seats
     seeds = streams.evaluation_seeds(block.seed, len(block.deals), block.deals.start)
-    episodes = Episodes(block.rules, block.match, players[:seats], seeds, block.wanted > 0)
+    episodes = PairedEpisodes(block.rules, block.match, players[:seats], seeds, block.wanted > 0)
     points = _points(episodes.play())
     by_deal = points.sum(axis=0)
     sums = Sums(Moments.of(by_deal), tuple(map(Moments.of, points)), counts=episodes.counts)
@@ -107,7 +107,9 @@ def play(block: Block, agents: Sequence[BatchAgent]) -> Sums:
     if block.rules.game == "solitaire":
         sums.winnable = Moments.of(by_deal[episodes.winnable()])
         if len(players) > 1:
-            by_deal = by_deal - _points(Episodes(block.rules, None, players[1:], seeds).play())[0]
+            by_deal = (
+                by_deal - _points(PairedEpisodes(block.rules, None, players[1:], seeds).play())[0]
+            )
             sums.lead = Moments.of(by_deal)
     np.add.at(sums.groups, np.arange(block.deals.start, block.deals.stop) % GROUPS, by_deal)
     if block.wanted:
@@ -120,7 +122,7 @@ def _points(shares: Array) -> Array:
     return points
 
 
-def _kept(block: Block, episodes: Episodes, points: Array) -> list[list[Record]]:
+def _kept(block: Block, episodes: PairedEpisodes, points: Array) -> list[list[Record]]:
     """The first episodes of the wanted kind, deal by deal."""
     least, most = KEEPS[block.keep]
     is_wanted = (least <= points) & (points <= most)

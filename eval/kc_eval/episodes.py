@@ -25,7 +25,7 @@ def is_quick(agent: BatchAgent) -> bool:
     return bool(vars(type(agent)).get("_is_quick"))
 
 
-class Episodes:
+class PairedEpisodes:
     """An episode for each seat of player 0 and each seed, numbered `seat * len(seeds) + deal`.
 
     The episodes of one seed meet the same decks, in a match as in a single game.

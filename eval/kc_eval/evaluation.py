@@ -12,8 +12,8 @@ from kc_env.core.options import one_of, valid_seed, whole_number
 from kc_env.cross.rules import MAX_SEATS
 from kc_env.cross.view import CrossRules
 from kc_eval.blocks import KEEPS, MAX_DEALS, WIN, Block, Sums, split
+from kc_eval.entries import Entries
 from kc_eval.results import RELEASE, Entrant, Evaluation
-from kc_eval.roster import Roster
 from kc_eval.workers import runner
 
 MAX_RECORDS = 100_000
@@ -52,20 +52,20 @@ def evaluate(
     wanted = 0 if keep is None else keep_limit
     keep = one_of("the games to keep", "all" if keep is None else keep, KEEPS)
     opponents = _listed(opponent)
-    roster = Roster.gather([agent, *opponents], game, rules, match, trust)
-    if len(opponents) > 1 and roster.rules.game == "cross" and "players" not in rules:
-        roster = replace(roster, rules=CrossRules(len(opponents) + 1, **rules))
-    lineup = _lineup(roster)
-    entrants = [roster.entrants[place] for place in lineup]
+    entries = Entries.gather([agent, *opponents], game, rules, match, trust)
+    if len(opponents) > 1 and entries.rules.game == "cross" and "players" not in rules:
+        entries = replace(entries, rules=CrossRules(len(opponents) + 1, **rules))
+    lineup = _lineup(entries)
+    entrants = [entries.entrants[place] for place in lineup]
     names = tuple(entrant.name for entrant in entrants)
-    sums, seats = Sums(), roster.rules.seats
+    sums, seats = Sums(), entries.rules.seats
 
     def blocks() -> Iterator[Block]:
-        for some in split(deals, roster.agents, roster.match):
+        for some in split(deals, entries.agents, entries.match):
             missing = max(wanted - len(sums.kept), 0)
-            yield Block(roster.rules, roster.match, lineup, seed, some, missing, keep, names)
+            yield Block(entries.rules, entries.match, lineup, seed, some, missing, keep, names)
 
-    with runner(roster.agents, workers, ray) as run:
+    with runner(entries.agents, workers, ray) as run:
         if progress:
             progress(0, deals * seats)
         for block, played in run(blocks()):
@@ -73,7 +73,7 @@ def evaluate(
             del sums.kept[wanted:]
             if progress:
                 progress(block.deals.stop * seats, deals * seats)
-    return _summarise(sums, entrants, roster, seed)
+    return _summarise(sums, entrants, entries, seed)
 
 
 def _listed(opponent: AgentLike | Sequence[AgentLike] | None) -> list[AgentLike]:
@@ -84,10 +84,10 @@ def _listed(opponent: AgentLike | Sequence[AgentLike] | None) -> list[AgentLike]
     return [] if opponent is None else [opponent]
 
 
-def _lineup(roster: Roster) -> tuple[int, ...]:
+def _lineup(entries: Entries) -> tuple[int, ...]:
     """Each player's place among the agents. A lone opponent fills all the other seats."""
-    agent, *others = roster.places
-    seats = roster.rules.seats
+    agent, *others = entries.places
+    seats = entries.rules.seats
     if seats == 1 and len(others) > 1:
         raise OptionError(f"the solitaire is compared with one other agent, not {len(others)}")
     if seats > 1 and len(others) not in (1, seats - 1):
@@ -98,8 +98,8 @@ def _lineup(roster: Roster) -> tuple[int, ...]:
     return (agent, *others)
 
 
-def _summarise(sums: Sums, entrants: Sequence[Entrant], roster: Roster, seed: int) -> Evaluation:
-    rules, deals, counts = roster.rules, sums.points.count, sums.counts
+def _summarise(sums: Sums, entrants: Sequence[Entrant], entries: Entries, seed: int) -> Evaluation:
+    rules, deals, counts = entries.rules, sums.points.count, sums.counts
     episodes, alone = deals * rules.seats, rules.seats == 1
     share = sums.points.estimate(WIN, games=rules.seats)
     return Evaluation(
@@ -110,7 +110,7 @@ def _summarise(sums: Sums, entrants: Sequence[Entrant], roster: Roster, seed: in
         release=RELEASE,
         deals=deals,
         games=episodes,
-        match=roster.match,
+        match=entries.match,
         share=share.value,
         low=share.low,
         high=share.high,
@@ -123,6 +123,6 @@ def _summarise(sums: Sums, entrants: Sequence[Entrant], roster: Roster, seed: in
         winnable=sums.winnable.count / deals if alone else None,
         winnable_won=sums.winnable.estimate(WIN) if sums.winnable.count else None,
         difference=sums.lead.estimate(WIN, least=-1) if sums.lead.count else None,
-        games_per_match=counts["games"] / episodes if roster.match else None,
+        games_per_match=counts["games"] / episodes if entries.match else None,
         records=tuple(record for games in sums.kept for record in games),
     )

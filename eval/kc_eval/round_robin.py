@@ -11,9 +11,9 @@ from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import valid_seed, whole_number
 from kc_env.kernels.jit import Array
 from kc_eval.blocks import GROUPS, MAX_DEALS, WIN, Block, Sums, split
+from kc_eval.entries import Entries
 from kc_eval.ratings import rate
 from kc_eval.results import RELEASE, Tournament
-from kc_eval.roster import Roster
 from kc_eval.statistics import Estimate
 from kc_eval.workers import runner
 
@@ -42,8 +42,8 @@ def tournament(
     a deal goes to the one that wins it, and is a draw if both do or neither does.
     """
     deals, seed = whole_number("deals", deals, 1, MAX_DEALS), valid_seed(seed)
-    roster = _gather(agents, game, rules, match, trust)
-    seats, places = roster.rules.seats, range(len(roster.agents))
+    entries = _gather(agents, game, rules, match, trust)
+    seats, places = entries.rules.seats, range(len(entries.agents))
     opponents = max(seats - 1, 1)
     # Heads-up, one agent's share gives the other's.
     pairs = list(combinations(places, 2) if opponents == 1 else permutations(places, 2))
@@ -53,10 +53,10 @@ def tournament(
     def blocks() -> Iterator[Block]:
         for one, other in pairs:
             lineup = (one, *[other] * opponents)
-            for some in split(deals, [roster.agents[one], roster.agents[other]], roster.match):
-                yield Block(roster.rules, roster.match, lineup, seed, some)
+            for some in split(deals, [entries.agents[one], entries.agents[other]], entries.match):
+                yield Block(entries.rules, entries.match, lineup, seed, some)
 
-    with runner(roster.agents, workers, ray) as run:
+    with runner(entries.agents, workers, ray) as run:
         if progress:
             progress(0, episodes)
         for block, played in run(blocks()):
@@ -71,12 +71,12 @@ def tournament(
     ratings, misfit = rate(pairs, *_by_group(sums, deals, seats), opponents, seed)
     return Tournament(
         release=RELEASE,
-        rules=roster.rules,
+        rules=entries.rules,
         seed=seed,
         deals=deals,
         games=episodes,
-        match=roster.match,
-        agents=roster.entrants,
+        match=entries.match,
+        agents=entries.entrants,
         table=tuple(tuple(shares.get((row, column)) for column in places) for row in places),
         ratings=ratings,
         misfit=misfit,
@@ -89,16 +89,16 @@ def _gather(
     rules: dict[str, Any],
     match: int | None,
     trust: bool,
-) -> Roster:
+) -> Entries:
     if isinstance(agents, str) or not isinstance(agents, Iterable):
         raise OptionError(f"a tournament takes a list of agents, not {brief(agents)}")
     asked = list(agents)
     whole_number("the number of agents", len(asked), 2, MAX_AGENTS)
-    roster = Roster.gather(asked, game, rules, match, trust)
-    for place, entrant in enumerate(roster.entrants):
-        if roster.places.count(place) > 1:
+    entries = Entries.gather(asked, game, rules, match, trust)
+    for place, entrant in enumerate(entries.entrants):
+        if entries.places.count(place) > 1:
             raise OptionError(f"agent {entrant.name} is entered twice")
-    return roster
+    return entries
 
 
 def _by_group(sums: Mapping[_Pair, Sums], deals: int, seats: int) -> tuple[Array, Array]:

@@ -54,7 +54,7 @@ def export(
     """Write a network as ONNX, or an agent's games as a Minari dataset."""
     from kc_env import OptionError
     from kc_env.core.errors import printable
-    from kc_eval.roster import Roster
+    from kc_eval.entries import Entries
 
     rules = options.given(players=players, draw=draw, kings=kings, plays=plays)
     rules |= options.given(win=win, removal=removal)
@@ -68,15 +68,15 @@ def export(
     _require("onnx" if onnx else "minari")
     results.check_outputs(onnx, agents=[agent])
     with results.progress_bar("episodes") as progress:
-        roster = Roster.gather([agent], game, rules, match, trust)
+        entries = Entries.gather([agent], game, rules, match, trust)
         if onnx:
-            _write_onnx(roster.agents[0], onnx)
+            _write_onnx(entries.agents[0], onnx)
         else:
             from kc_agents.interop.minari import save_dataset
 
-            env = _environment(roster.rules.game, match, rules | settings)
+            env = _environment(entries.rules.game, match, rules | settings)
             count = _DEALS if deals is None else deals
-            folder = save_dataset(roster.agents[0], env, str(minari), count, seed or 0, progress)
+            folder = save_dataset(entries.agents[0], env, str(minari), count, seed or 0, progress)
     print(f"kc: wrote {printable(str(onnx or folder))}", file=sys.stderr)
 
 

@@ -18,7 +18,7 @@ from kc_eval.results import Entrant
 
 
 @dataclass(frozen=True)
-class Roster:
+class Entries:
     """`agents` and `entrants` have each agent once, however often it was asked for."""
 
     rules: Rules
@@ -36,7 +36,7 @@ class Roster:
         rules: Mapping[str, Any],
         match: int | None,
         trust: bool,
-    ) -> Roster:
+    ) -> Entries:
         game = _game_with(rules) if game is None else game
         if match is not None:
             match, game = valid_target(match), game or "cross"
