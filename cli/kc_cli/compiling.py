@@ -23,7 +23,9 @@ def announced(command: Callable[_Flags, _Result]) -> Callable[_Flags, _Result]:
 
     @wraps(command)
     def run(*args: _Flags.args, **flags: _Flags.kwargs) -> _Result:
-        with announcing():
+        with quick_start():
+            notice = announcing()
+        with notice:
             return command(*args, **flags)
 
     return run

@@ -39,6 +39,7 @@ class Start:
 STARTS = (
     Start("play, first time", "play", b"Your turn"),
     Start("play, saved game", "play", b"Your turn", has_save=True),
+    Start("play, match", "play --match 25", b"Your turn"),
     Start("play, solitaire", "play --game solitaire", b"0 moves"),
     Start("play, expert", "play --opponent expert", b"Your turn"),
     Start("--help", "--help", b"Commands"),
@@ -60,7 +61,7 @@ class Checkout:
         for name in ("PYTHONDONTWRITEBYTECODE", "NUMBA_CACHE_LOCATOR_CLASSES"):
             self.variables.pop(name, None)
         subprocess.run(
-            [*_KC, "play", "--plain", "--opponent", "hard"],
+            [*_KC, "play", "--plain", "--opponent", "easy"],
             input=b"end\n",
             env=self.variables | {"KC_DATA_DIR": str(self.scratch / "saved")},
             cwd=self.scratch,

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import kc_agents
 from kc_env import BatchAgent, CrossView
 from kc_env.core.errors import printable
 from kc_env.core.position import View
-from kc_play import advising, words
+from kc_play import words
 from kc_play.events import fits_status_line
 from kc_play.levels import LEVELS
 from kc_play.tables import Play, play_of
@@ -40,6 +39,9 @@ def hint(giver: BatchAgent, view: View[Any], estimate: bool = False, revision: i
 
     With `estimate`, it has a chance to win even if the giver has no opinion of that.
     """
+    import kc_agents
+    from kc_play import advising
+
     advice = kc_agents.advise(giver, view, estimate=estimate)
     best, rest = advice.moves[0], tuple(map(str, advice.turn[1:]))
     is_expert = giver.name.partition(":")[0] == EXPERT

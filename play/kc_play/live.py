@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from kc_agents.coach.holding import why_hold_back
 from kc_env import (
     BatchAgent,
     CrossGame,
@@ -46,7 +45,7 @@ class LiveGame:
         """Where player 0 sits."""
         self.events: list[Event] = []
         for move in record.moves:
-            self.play(move)
+            self.play(move, explains=False)
 
     @property
     def is_watched(self) -> bool:
@@ -128,12 +127,12 @@ class LiveGame:
         """A seed that depends only on the deal, so that a game played alike goes alike."""
         return zlib.crc32(f"{self.game.deck}{moment}".encode())
 
-    def play(self, move: Move | str) -> None:
+    def play(self, move: Move | str, explains: bool = True) -> None:
         """Make the move of whoever's turn it is. A refused one changes nothing."""
         player, before = self.player, self.view
         made = self.game.play(move)
         text = words.deed(self.names[player], made, before)
-        note = self._note_on(player, made, before)
+        note = self._note_on(player, made, before) if explains else ""
         self.events.append(Event(text, player, play_of(made, before), note))
         if self.game.outcome:
             self.events.append(Event(self.ending()))
@@ -147,7 +146,7 @@ class LiveGame:
         self.events.append(Event(words.undoing(move, self.game.view())))
 
     def _note_on(self, player: int, move: Move, before: View[Any]) -> str:
-        """Why a computer holds back, the first time in a game that it seems to.
+        """Why a computer holds back, the first time in this game and sitting that it seems to.
 
         That goes by what everyone can see, or the note would give a hidden card away.
         """
@@ -159,6 +158,8 @@ class LiveGame:
         seems_to = not before.has_played or not all(before.piles[side] for side in "NESW")
         if not seems_to or any(event.note for event in self.events):
             return ""
+        from kc_agents.coach.holding import why_hold_back
+
         return why_hold_back(before, self.seat_of(player)) or ""
 
     def _by_seat(self, by_player: Sequence[str]) -> tuple[str, ...]:

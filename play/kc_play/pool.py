@@ -4,11 +4,9 @@ import os
 import threading
 from collections.abc import Iterable
 
-import kc_agents
-from kc_agents.coach.holding import why_hold_back
-from kc_agents.loading.names import built_in_names
 from kc_env import BatchAgent, CrossGame, SolitaireGame
 from kc_env.catalog import GAMES
+from kc_env.core.position import MoveT, View
 from kc_play.levels import LEVELS
 
 
@@ -21,22 +19,46 @@ class AgentPool:
         self._lock = threading.Lock()
 
     def get(self, name: str, game: str) -> BatchAgent:
+        import kc_agents
+
         with self._lock:
             if (name, game) not in self._agents:
                 self._agents[name, game] = kc_agents.load(name, game, trust=self._trust)
             return self._agents[name, game]
+
+    def opponent(self, name: str, game: str) -> BatchAgent:
+        """Like `get`, but a level's agent, which cannot fail to load, waits until it is needed."""
+        is_level = game == "cross" and any(name == level.agent for level in LEVELS.values())
+        return _Deferred(name, self) if is_level else self.get(name, game)
 
     def warm_up(self) -> None:
         """Compile all that a player may come to wait for, the most pressing first. It is slow."""
         cross, solitaire = CrossGame(seed=0), SolitaireGame(seed=0)
         for game in (cross, solitaire):
             game.play(str(game.legal_moves()[0]))
-        _ = solitaire.is_winnable, why_hold_back(cross.view(), 1)
+        _ = solitaire.is_winnable
+
+        import kc_agents
+        from kc_agents.coach.holding import why_hold_back
+
+        why_hold_back(cross.view(), 1)
         for level in LEVELS.values():
             self.get(level.agent, "cross").choose(cross.view(), seed=0)
         for game in (cross, solitaire):
             kc_agents.advise(self.get("heuristic", game.name), game.view(), estimate=True)
             kc_agents.advise(self.get("expert", game.name), game.view())
+
+
+class _Deferred(BatchAgent):
+    def __init__(self, name: str, pool: AgentPool) -> None:
+        self.name, self._pool = name, pool
+
+    def choose(self, view: View[MoveT], seed: int | None = None) -> MoveT:
+        return self._pool.get(self.name, self.game).choose(view, seed)
+
+    @property
+    def plays_for_match(self) -> bool:
+        return getattr(self._pool.get(self.name, self.game), "plays_for_match", False)
 
 
 def agent_names(flags: Iterable[str]) -> tuple[str, ...]:
@@ -58,6 +80,8 @@ def agent_name(name: str) -> str:
 
 def games_played_by(name: str) -> list[str]:
     """The games that have a built-in agent of this name."""
+    from kc_agents.loading.names import built_in_names
+
     return [game for game in GAMES if name in built_in_names(game)]
 
 

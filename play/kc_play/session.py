@@ -21,7 +21,7 @@ from kc_env.catalog import spec
 from kc_env.core.errors import printable
 from kc_env.core.options import MAX_SEED, one_of
 from kc_env.core.position import Move
-from kc_play import coaching, reviewing, words
+from kc_play import coaching, words
 from kc_play.events import Event
 from kc_play.levels import CUSTOM, LEVELS, easiest
 from kc_play.live import LiveGame
@@ -29,6 +29,7 @@ from kc_play.pool import AgentPool, games_played_by
 from kc_play.saves import Save
 from kc_play.settings import DEFAULT_OPPONENTS, Settings
 from kc_play.snapshot import Snapshot, take_snapshot
+from kc_play.steps import GameReview, record_before
 from kc_play.storage import Storage, new_name
 
 _OWN_SETTINGS = {"cross": ("opponents", "match"), "solitaire": ("winnable",)}
@@ -128,7 +129,7 @@ class Session:
         self._check(revision)
         self._check_over()
         left = self.live
-        record = reviewing.record_before(left.record(), step)
+        record = record_before(left.record(), step)
         self._start(Save(self.settings, record, left.match if left.match_goes_on else None, None))
         self.live.events.append(Event(f"You play on from move {step}. This game is not counted."))
         self.save()
@@ -141,7 +142,7 @@ class Session:
         before, settings = self.settings, self.settings.changed(choices)
         if settings.game != before.game and (settings.level == CUSTOM or self._watching):
             settings = replace(settings, opponents=DEFAULT_OPPONENTS)  # they play only one game
-        elif settings.players != before.players:
+        elif settings.players != before.players and "opponents" not in choices:
             settings = replace(settings, opponents=settings.opponents[:1])
         agents = self._agents(settings)
         self.settings = settings
@@ -183,8 +184,10 @@ class Session:
             giver, estimate = level.agent, True
         return lambda: coaching.hint(pool.get(giver, view.game), view, estimate, revision)
 
-    def review_job(self) -> Callable[[], reviewing.GameReview]:
+    def review_job(self) -> Callable[[], GameReview]:
         self._check_over()
+        from kc_play import reviewing
+
         return partial(reviewing.review, self.live.record(), self.revision)
 
     # Starting and keeping games
@@ -274,7 +277,8 @@ class Session:
                 f"{len(names)} opponents do not fill {words.counted(seats, 'seat')}: "
                 "give one agent for all, or one for each"
             )
-        agents = [self.pool.get(names[seat % len(names)], settings.game) for seat in range(seats)]
+        by_seat = (names[seat % len(names)] for seat in range(seats))
+        agents = [self.pool.opponent(name, settings.game) for name in by_seat]
         return [*agents] if self._watching else [None, *agents]
 
     def _replace_opponents(self, agents: list[BatchAgent | None]) -> None:

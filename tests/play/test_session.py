@@ -64,6 +64,17 @@ def test_a_snapshot_holds_no_hidden_card_and_no_seed_until_the_end(choices):
         assert [player.hand for player in ended.players] == [game.view(s).hand for s in range(4)]
 
 
+def test_the_first_table_needs_no_agents_and_only_its_own_games_kernels():
+    script = (
+        "import sys; from kc_play import opening, storage; import kc_play.terminal.running;"
+        "opening.open_session(storage.data_folder(), {}).snapshot();"
+        "from kc_env.solitaire import rules;"
+        "print('kc_agents' in sys.modules, rules.deal.signatures)"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert run.stdout == "False []\n", run.stderr
+
+
 def test_a_stale_or_repeated_request_changes_nothing():
     session = sit(deck=WORKED_EXAMPLE)
     old = session.revision
@@ -94,7 +105,8 @@ def test_a_computers_reply_comes_from_any_thread_and_counts_once():
 def test_sessions_share_agents_and_each_gets_its_own_game_back(tmp_path):
     pool, choices = AgentPool(), {"opponents": ["hard"]}
     sessions = [open_session(tmp_path, choices, pool=pool) for _ in range(3)]
-    assert len({id(session.live.agents[1]) for session in sessions}) == 1
+    assert all(session.pool is pool for session in sessions)
+    assert pool.get("ppo", "cross") is pool.get("ppo", "cross")
     for session in sessions:
         session.save()
         session.close()
@@ -167,7 +179,9 @@ def test_a_matchs_games_are_dealt_with_their_scores_and_say_who_plays_for_them(m
     assert (session.live.game.scores, session.live.game.target) == ((second, third, mine), 200)
     assert session.snapshot().table.hand_sizes == (7, 8, 7)
     assert "no account of the points" in session.snapshot().match.aim
-    monkeypatch.setattr(session.live.agents[1], "plays_for_match", True, raising=False)
+    monkeypatch.setattr(
+        session.pool.get("heuristic", "cross"), "plays_for_match", True, raising=False
+    )
     assert "plays for the match" in session.snapshot().match.aim
 
 
@@ -204,3 +218,9 @@ def test_a_review_numbers_own_moves_and_any_step_can_be_played_on_uncounted(data
     session.new_game(session.revision)
     assert session.snapshot().match.rows == ended.match.rows
     assert len(list(data_folder.glob("games/*.json"))) == 1
+
+
+def test_players_and_opponents_can_change_together():
+    session = sit()
+    session.change(players=3, opponents=("random", "patient"))
+    assert session.live.agent_names == ["you", "random", "patient"]

@@ -11,8 +11,8 @@ from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.widgets import Static
 
-from kc_play.reviewing import GameReview
 from kc_play.snapshot import Snapshot
+from kc_play.steps import GameReview
 from kc_play.terminal.cross_surface import CrossSurface
 from kc_play.terminal.look import CHALK, CYAN, FAINT, GOLD, RED_ON_DARK, Look
 from kc_play.terminal.solitaire_surface import SolitaireSurface
