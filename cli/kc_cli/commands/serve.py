@@ -1,5 +1,46 @@
 """`kc serve`."""
 
+from contextlib import ExitStack
+from typing import Annotated
 
-def serve() -> None:
-    raise NotImplementedError
+import typer
+
+from kc_cli import compiling, options
+
+DEFAULT_PORT = 8413
+
+
+def serve(
+    port: Annotated[
+        int,
+        typer.Option(
+            metavar="N", min=0, max=65535, help="Listen on this port; 0 picks a free one."
+        ),
+    ] = DEFAULT_PORT,
+    lan: Annotated[
+        bool, typer.Option("--lan", help="Let a phone on your network in, by a secret link.")
+    ] = False,
+    no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
+    opponent: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="AGENT",
+            help=f"A level or an agent; repeat it for one per seat. {options.AGENT_HELP}",
+        ),
+    ] = None,
+    trust: options.Trust = False,
+) -> None:
+    """Play in a browser, on this machine or on a phone."""
+    from kc_play.web.addresses import Listener, ListenError
+
+    try:
+        listener = Listener.open(port, lan)
+    except ListenError as error:
+        raise typer.TyperException(str(error)) from error
+    with listener.socket, ExitStack() as notice:
+        with compiling.quick_start():
+            notice.enter_context(compiling.announcing())
+            from kc_play.web import server
+
+            lobby = server.prepare(opponent or [], trust)
+        server.run(listener, lobby, opens_browser=not no_open)

@@ -1,0 +1,65 @@
+/** The keyboard. Enter and Space need nothing here, since every place is a button. */
+
+import { isDialogOpen } from "./dialogs.js";
+import { centre } from "./geometry.js";
+
+/** @import {Board} from "./board.js" */
+/** @import {Place} from "./scenes.js" */
+
+/** @type {Record<string, [number, number]>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+/** A key presses the visible button that names it in `aria-keyshortcuts`. @param {Board} board */
+export function followKeys(board) {
+  addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (isDialogOpen()) return;
+    if (pressShortcut(event) || steer(board, event)) event.preventDefault();
+  });
+}
+
+/** @param {KeyboardEvent} event */
+function pressShortcut({ key, repeat }) {
+  for (const element of document.querySelectorAll("button[aria-keyshortcuts]")) {
+    const isNamed = element.getAttribute("aria-keyshortcuts")?.toLowerCase() === key.toLowerCase();
+    if (!isNamed || element.closest("[hidden]")) continue;
+    if (!repeat || key in ARROWS) /** @type {HTMLElement} */ (element).click();
+    return true;
+  }
+  return false;
+}
+
+/** @type {(board: Board, event: KeyboardEvent) => boolean} */
+function steer(board, { key, shiftKey, target }) {
+  if (board.isDragging) return false;
+  const focused = board.place(target instanceof HTMLElement ? target.dataset.place : undefined);
+  if (key === "Tab" && board.picked && board.targets.length) {
+    board.stage.focus(next(board.targets, focused, shiftKey ? -1 : 1).id);
+  } else if (key === "Escape" && board.picked) {
+    board.pick(null);
+    board.stage.focus(board.cursor);
+  } else if (key in ARROWS || (target === document.body && ["Enter", " "].includes(key))) {
+    if (focused && board.reach.includes(focused)) {
+      board.cursor = neighbour(board.reach, focused, ARROWS[key]).id;
+    }
+    board.pick(board.reach[0]?.group === "hand" ? null : board.picked);
+    board.stage.focus(board.cursor);
+  } else return false;
+  return true;
+}
+
+/** @type {(places: Place[], from: Place | undefined, step: number) => Place} */
+function next(places, from, step) {
+  const index = from ? places.indexOf(from) : -1;
+  return places[index < 0 ? 0 : (index + step + places.length) % places.length];
+}
+
+/** Left and right go along the rows and wrap. @type {(places: Place[], from: Place, arrow: [number, number]) => Place} */
+function neighbour(places, from, [right, down]) {
+  if (right) return next(places, from, right);
+  const here = centre(from.shape);
+  /** @param {Place} place */
+  const distance = ({ shape }) => Math.hypot(centre(shape).x - here.x, centre(shape).y - here.y);
+  const beyond = places.filter(({ shape }) => (centre(shape).y - here.y) * down > 1);
+  return beyond.sort((a, b) => distance(a) - distance(b))[0] ?? from;
+}
