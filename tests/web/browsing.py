@@ -1,0 +1,176 @@
+"""Chromium, and a player who uses the page as a person does."""
+
+import os
+import shutil
+from contextlib import contextmanager
+from itertools import cycle
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+from web.hosting import eager
+
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+PATIENCE_MS = 180_000  # the first hint or review may have to compile
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_MAC = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+_NO_PAUSES = """
+    const wait = window.setTimeout;
+    window.setTimeout = (then, ms) => wait(then, ms < 1000 ? 0 : ms);
+"""
+_UNTIL_BODY_MATCHES = """([selector, ms]) => new Promise((resolve, reject) => {
+    const check = () => document.body.matches(selector) && resolve();
+    new MutationObserver(check).observe(document.body, { attributes: true });
+    AbortSignal.timeout(ms).onabort = () => reject(new Error(`never ${selector}`));
+    check();
+})"""
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@contextmanager
+def chromium():
+    names = [os.environ["KC_CHROMIUM"]] if "KC_CHROMIUM" in os.environ else [*_NAMES, _MAC]
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        raise FileNotFoundError(
+            "The page is tested in Chromium or Chrome. Install one (apt install chromium), "
+            "or set KC_CHROMIUM to its path."
+        )
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+def new_context(browser, width=1000, height=600, pauses=False, **options):
+    """A browser profile. Unless asked, nothing moves and the computers do not pause."""
+    options.setdefault("reduced_motion", "reduce")
+    context = browser.new_context(viewport={"width": width, "height": height}, **options)
+    context.set_default_timeout(PATIENCE_MS)
+    if not pauses:
+        context.add_init_script(_NO_PAUSES)
+    return context
+
+
+def route(play):
+    """The places that a move goes between."""
+    if play["kind"] == "remove":
+        return play["slots"]
+    source = "shown" if play["kind"] == "place" else play["source"] or play["cards"][0]
+    return [source, play["target"]]
+
+
+class Tab:
+    """An open page. `problems` are its script errors and breaches of the content policy."""
+
+    def __init__(self, context, address):
+        self.page, self.problems = context.new_page(), []
+        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on("console", self._hear)
+        self.page.goto(address)
+        self.settle()
+
+    def _hear(self, message):
+        if message.type == "error" and "Failed to load resource" not in message.text:
+            self.problems.append(message.text)
+
+    def __getitem__(self, selector):
+        return self.page.locator(selector)
+
+    def spot(self, place):
+        return self[f'[data-place="{place}"]']
+
+    def places(self, look):
+        """The places that have a look, such as `target` or `dim`."""
+        return set(self[f".spot.{look}"].evaluate_all("all => all.map(e => e.dataset.place)"))
+
+    @property
+    def snapshot(self):
+        """What the server says of this tab's table."""
+        return self.page.evaluate(
+            "fetch(`/api/tables/${localStorage.table}`).then(r => r.json()).then(a => a.snapshot)"
+        )
+
+    @property
+    def revision(self):
+        return self.page.evaluate("document.body.dataset.revision")
+
+    def settle(self, since=None):
+        """Wait until the table is drawn, is newer than `since`, and awaits no computer."""
+        drawn = f'body[data-revision]:not([data-revision="{since}"], [data-awaits="computer"])'
+        self.page.evaluate(_UNTIL_BODY_MATCHES, [drawn, PATIENCE_MS])
+
+    @contextmanager
+    def changing(self):
+        since = self.revision
+        yield
+        self.settle(since)
+
+    def choose(self, menu, option):
+        with self.changing():
+            self[f"#{menu}"].click()
+            self["dialog .option"].filter(has_text=option).first.click()
+
+    def play(self, play, how="click"):
+        with self.changing():
+            getattr(self, how)(play)
+
+    def finish(self, ways=("click",), pick=eager):
+        turns = cycle(ways)
+        while (snapshot := self.snapshot)["awaits"]:
+            self.play(pick(snapshot), next(turns))
+        return snapshot
+
+    def middle(self, selector):
+        box = self.page.evaluate("s => document.querySelector(s).getBoundingClientRect()", selector)
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def _points(self, play):
+        if play["kind"] == "end":
+            return [self.middle("#end")]
+        return [self.middle(f'[data-place="{place}"]') for place in route(play)]
+
+    def click(self, play):
+        for point in self._points(play)[play["kind"] == "place" :]:
+            self.page.mouse.click(*point)
+
+    def tap(self, play):
+        for point in self._points(play)[play["kind"] == "place" :]:
+            self.page.touchscreen.tap(*point)
+
+    def drag(self, play):
+        points = self._points(play)
+        self.page.mouse.move(*points[0])
+        self.page.mouse.down()
+        self.page.mouse.move(*points[-1], steps=2)
+        self.page.mouse.up()
+
+    def swipe(self, play):
+        points = [{"x": x, "y": y} for x, y in self._points(play)]
+        if len(points) == 1:
+            self.tap(play)
+            return
+        screen = self.page.context.new_cdp_session(self.page)
+        for kind, touches in ("Start", points[:1]), ("Move", points[1:]), ("End", []):
+            screen.send(
+                "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches}
+            )
+        screen.detach()
+
+    def type(self, play):
+        keys = self.page.keyboard
+        if play["kind"] == "end":
+            keys.press("e")
+            return
+        first, *rest = route(play)[play["kind"] == "place" :]
+        self._reach(first, "Tab" if play["kind"] == "pile" else "ArrowRight")
+        keys.press("Space")
+        for place in rest:
+            self._reach(place, "Tab")
+            keys.press("Enter")
+
+    def _reach(self, place, key):
+        for _ in range(40):
+            if self.page.evaluate("document.activeElement.dataset.place") == place:
+                return
+            self.page.keyboard.press(key)
+        raise AssertionError(f"{key} never reaches {place}")

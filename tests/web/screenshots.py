@@ -1,0 +1,83 @@
+"""Draws the pictures of docs/web.md from real games: PYTHONPATH=tests python -m web.screenshots"""
+
+import io
+import os
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from PIL import Image
+
+from web.browsing import Tab, chromium, new_context, route
+from web.hosting import eager, hoarding, hosted, lay
+
+IMAGES = Path(__file__).parents[2] / "docs" / "images"
+DESKTOP, PHONE = (1280, 720), (390, 700)
+GAP = 24
+
+
+@contextmanager
+def table(browser, size, seed, moves=(), **choices):
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["KC_DATA_DIR"] = folder
+        lay(seed, moves, **choices)
+        with hosted() as address, new_context(browser, *size, device_scale_factor=1.5) as context:
+            yield Tab(context, address)
+
+
+def picture(tab):
+    tab.page.mouse.move(0, 0)
+    return Image.open(io.BytesIO(tab.page.screenshot()))
+
+
+def play_turns(tab, turns):
+    while turns:
+        play = eager(tab.snapshot)
+        tab.play(play)
+        turns -= play["kind"] == "end"
+
+
+def hint(browser):
+    with table(browser, DESKTOP, 21, players=3) as tab:
+        play_turns(tab, 1)
+        tab.page.clock.install(time=0)
+        tab.page.clock.pause_at(3600)
+        tab["#hint"].click()
+        tab["#status.hint"].wait_for()
+        return picture(tab)
+
+
+def review(browser):
+    with table(browser, DESKTOP, 7, opponents=["hard"]) as tab:
+        tab.finish()
+        tab["#review"].click()
+        tab["#graph"].wait_for()
+        while not (tab.places("hinted") and tab["#status.refusal"].count()):
+            if tab["#later"].get_attribute("aria-disabled") == "true":
+                break
+            tab["#later"].click()
+        return picture(tab)
+
+
+def phones(browser):
+    with table(browser, PHONE, 21, players=3) as tab:
+        play_turns(tab, 1)
+        tab.spot(route(eager(tab.snapshot))[0]).click()
+        pictures = [picture(tab)]
+    with table(browser, PHONE, *hoarding()) as tab:
+        pictures.append(picture(tab))
+    with table(browser, PHONE, 30, game="solitaire") as tab:
+        for _ in range(10):
+            tab.play(tab.snapshot["legal"][len(tab.snapshot["legal"]) // 2])
+        pictures.append(picture(tab))
+    width, height = pictures[0].size
+    row = Image.new("RGBA", (len(pictures) * (width + GAP) - GAP, height))
+    for index, phone in enumerate(pictures):
+        row.paste(phone, (index * (width + GAP), 0))
+    return row
+
+
+if __name__ == "__main__":
+    with chromium() as browser:
+        for name, draw in {"web": hint, "web-phones": phones, "web-review": review}.items():
+            draw(browser).save(IMAGES / f"{name}.png", optimize=True)

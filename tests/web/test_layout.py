@@ -1,0 +1,109 @@
+"""The whole table fits every screen, and can be used without sight."""
+
+import pytest
+from playwright.sync_api import expect
+
+from web.hosting import hoarding, lay
+
+SIZES = [(320, 568), (568, 320), (390, 700), (844, 390), (768, 1024), (1024, 768), (1280, 720)]
+THUMB = 40
+
+_FAULTS = """async (thumb) => {
+    for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
+    const { scrollWidth, scrollHeight } = document.documentElement;
+    const faults = scrollWidth > innerWidth || scrollHeight > innerHeight ? ["scrolls"] : [];
+    for (const element of document.querySelectorAll("button, .card, .seat, .faces > *, #status")) {
+        if (!element.checkVisibility()) continue;
+        const { left, right, top, bottom, width, height } = element.getBoundingClientRect();
+        const name = element.dataset.place || element.id || element.className;
+        if (left < -0.5 || top < -0.5 || right > innerWidth + 0.5 || bottom > innerHeight + 0.5)
+            faults.push(`${name} is off the screen`);
+        if (element.tagName !== "BUTTON") continue;
+        if (Math.min(width, height) < thumb - 0.5) faults.push(`${name} is ${width} by ${height}`);
+        if (element.scrollWidth > width + 1) faults.push(`${name} is cut off`);
+        for (const x of [left + 5, right - 5]) for (const y of [top + 5, bottom - 5])
+            if (!element.contains(document.elementFromPoint(x, y)))
+                faults.push(`${name} is covered`);
+    }
+    return faults;
+}"""
+
+
+def faults(tab, thumb=THUMB):
+    found = {}
+    for width, height in SIZES:
+        tab.page.set_viewport_size({"width": width, "height": height})
+        found[width, height] = sorted(set(tab.page.evaluate(_FAULTS, thumb)))
+    return {size: names for size, names in found.items() if names}
+
+
+def test_a_hand_of_25_cards_fits_and_each_can_be_hit(address, visit):
+    def add_a_card(request):
+        """No deal gives a player more than 24."""
+        answer = request.fetch().json()
+        table = answer["snapshot"]["table"]
+        table["hand"].append(table["piles"]["N"].pop())
+        request.fulfill(json=answer)
+
+    lay(*hoarding())
+    tab = visit(address)
+    tab.page.route(lambda url: "/tables/" in url and url[-33] == "/", add_a_card)
+    tab.page.reload()
+    expect(tab["#hand .spot"]).to_have_count(25)
+    assert faults(tab) == {}
+
+
+def test_four_players_in_a_match_fit_to_the_end_and_in_the_review(address, visit):
+    lay(12, players=4, match=25)
+    tab = visit(address)
+    tab.play({"kind": "end"})
+    assert faults(tab) == {}
+    tab.finish(pick=lambda _: {"kind": "end"})
+    assert faults(tab) == {}
+    tab["#review"].click()
+    tab["#graph"].press("End")
+    assert faults(tab, thumb=36) == {}  # the cards are only to be looked at
+
+
+def test_the_solitaire_fits(address, visit):
+    lay(5, game="solitaire", removal="optional")
+    assert faults(visit(address)) == {}
+
+
+@pytest.mark.parametrize("size", [(320, 568), (1280, 720)], ids=["phone", "desktop"])
+def test_axe_finds_nothing(address, visit, axe, size):
+    tab, found = visit(address, *size), {}
+    tab.page.evaluate(axe)
+
+    def check(state):
+        for violation in tab.page.evaluate("axe.run({preload: false})")["violations"]:
+            found[state, violation["id"]] = [node["target"] for node in violation["nodes"]]
+
+    check("first start")
+    with tab.changing():
+        tab.page.keyboard.press("Enter")
+    tab["#hand .spot.movable"].first.click()
+    check("a card picked")
+    tab.finish(pick=lambda snapshot: snapshot["legal"][-1])
+    check("the end")
+    for dialog in "rules", "scores":
+        tab[f"#{dialog}"].click()
+        check(dialog)
+        tab.page.keyboard.press("Escape")
+    tab["#review"].click()
+    expect(tab["#graph"]).to_be_focused()
+    check("review")
+    tab.choose("game", "Solitaire")
+    check("solitaire")
+    assert found == {}
+
+
+def test_a_screen_reader_is_told_the_table_in_words(address, visit):
+    lay(12)
+    tab = visit(address)
+    tab.page.get_by_role("button", name="3 of hearts, can move").press("Enter")
+    target = tab.page.get_by_role("button", name="North side: 4 of spades, takes it")
+    expect(target).to_be_focused()
+    heard = tab["main"].aria_snapshot()
+    for words in "10 of clubs, just drawn", "You drew 10 of clubs", "Stock: 32 cards", "7 cards":
+        assert words in heard
