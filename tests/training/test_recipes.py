@@ -38,6 +38,9 @@ def test_a_built_in_recipe_survives_saving(name, tmp_path):
         TEXT.encode(),
         codecs.BOM_UTF8 + TEXT.replace("\n", "\r\n").encode(),
         TEXT.encode("utf-16"),
+        TEXT.upper().encode(),
+        f"My recipe, 27 December 2026\n\n# a note\nExported: 2026-12-27\n\n{TEXT}\n\n".encode(),
+        f"```toml\n{TEXT}```\n".replace("\n", "\r").encode(),
         TEXT.replace('"end"', "“end”").replace(" = ", "\u00a0= ").encode(),
     ],
 )
@@ -46,6 +49,34 @@ def test_a_recipe_reads_alike_however_it_was_saved(data, tmp_path):
     recipe = Recipe.load(tmp_path / "r.toml")
     assert (recipe.steps, recipe.ppo.games) == (1000, 64)
     assert recipe.rules == {"players": {"2": 1, "3": 1}, "draw": {"end": 1}}
+    assert [name.lower() for name in recipe.opponents] == ["heuristic"]
+
+
+def test_only_the_names_of_agents_keep_their_case(tmp_path):
+    (tmp_path / "r.toml").write_text(
+        'Steps = 1\nINIT = "Runs/A"\nOpponents = { SELF = 1, "Runs/B.v2" = 1 }\n'
+        'Evaluation.Opponents = ["Runs/C", "Best"]\nPPO.Precision = "Mixed"'
+    )
+    recipe = Recipe.load(tmp_path / "r.toml")
+    assert (recipe.init, recipe.opponents) == ("Runs/A", {"self": 1, "Runs/B.v2": 1})
+    assert (recipe.evaluation.opponents, recipe.ppo.precision) == (["Runs/C", "best"], "mixed")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "seed 3",
+        "Learning rate: 0.1",
+        "game solitaire",
+        "use entropy 0.1",
+        "kings forced",
+        "sede: 3",
+    ],
+)
+def test_a_mistyped_setting_is_never_taken_for_a_title(line, tmp_path):
+    (tmp_path / "r.toml").write_text(f"My recipe\n{line}\n{TEXT}")
+    with pytest.raises(FormatError, match="line 2"):
+        Recipe.load(tmp_path / "r.toml")
 
 
 @pytest.mark.parametrize(
@@ -94,6 +125,7 @@ def test_a_bad_value_is_named(change, cause):
         pytest.param("[" + '"\\"" . ' * 9000 + "a]", "more than 16 deep", id="quoted"),
         pytest.param("a = " + "[" * 9000 + "]" * 9000, "more than 16 deep", id="lists"),
         pytest.param("a = " + "{a=" * 99 + "1" + "}" * 99, "more than 16 deep", id="tables"),
+        ("steps = 1\nSTEPS = 2", "gives 'steps' twice"),
         ("version = 2", "format version 2"),
         ('version = "1"', "version must be a whole number"),
     ],

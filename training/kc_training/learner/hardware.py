@@ -30,8 +30,7 @@ def choose_device(name: str) -> Choice:
 
 def fastest_precision(device: torch.device) -> torch.dtype:
     """bfloat16 on a CPU with instructions for it. Others emulate it, and a GPU has TF32."""
-    can_tell = device.type == "cpu" and hasattr(torch.cpu, "get_capabilities")  # not older torches
-    is_native = can_tell and torch.cpu.get_capabilities().get("avx512_bf16")
+    is_native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
     return torch.bfloat16 if is_native else torch.float32
 
 

@@ -3,11 +3,13 @@
 import os
 import re
 import tomllib
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from kc_env.core import files
 from kc_env.core.errors import FormatError, OptionError, brief
+from kc_training.recipes.spelling import folded, plain_text
 
 VERSION = 1
 _BUILT_IN = Path(__file__).parent
@@ -17,12 +19,10 @@ _TOO_DEEP = f"it nests keys or lists more than {_MAX_DEPTH} deep"
 _TOO_LONG = f"it holds a number of more than {_MAX_BITS} bits"
 # tomllib's time grows with the square of a dotted key's length, so those are refused unread.
 _LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){200}""")
-# What word processors and web pages put into text that is pasted from them.
-_TYPOGRAPHY = str.maketrans({"\u00a0": " ", "“": '"', "”": '"', "−": "-", "\u200b": None})
 
 
-def read_document(recipe: files.PathLike) -> dict[str, Any]:
-    """The TOML of a recipe, with only its version checked."""
+def read_document(recipe: files.PathLike, keys: Collection[str]) -> dict[str, Any]:
+    """The TOML of a recipe, with only its version checked. `keys` tell its titles from slips."""
     names = sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
     if not isinstance(recipe, str | os.PathLike):
         raise OptionError(f"a recipe must be a name, a path or a Recipe, not {brief(recipe)}")
@@ -33,9 +33,10 @@ def read_document(recipe: files.PathLike) -> dict[str, Any]:
         )
     path = _BUILT_IN / f"{recipe}.toml" if recipe in names else recipe
     try:
-        document = _parse(files.read_text(path, _MAX_BYTES).translate(_TYPOGRAPHY), str(recipe))
+        document = _parse(plain_text(files.read_text(path, _MAX_BYTES), keys), str(recipe))
     except tomllib.TOMLDecodeError as error:
         raise FormatError(f"{recipe} is not valid TOML: {error}") from None
+    document = folded(document, str(recipe))
     if type(version := document.get("version", VERSION)) is not int:
         raise FormatError(f"{recipe}: version must be a whole number, not {brief(version)}")
     if version != VERSION:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from dataclasses import fields
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
 
@@ -10,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from kc_agents.policy.features.versions import FIRST, FOR_MATCHES, FeatureSet, feature_set
 from kc_agents.policy.network import Shape
-from kc_env.catalog import spec
+from kc_env.catalog import GAMES, spec
 from kc_env.core import files
 from kc_env.core.errors import OptionError, brief
 from kc_env.cross.totals import valid_target
@@ -180,7 +181,7 @@ class Recipe(Section):
     @classmethod
     def load(cls, recipe: files.PathLike, *, cuda: bool = False) -> Self:
         """A built-in recipe by its name, or a recipe file. `cuda` applies its `[cuda]` table."""
-        document = read_document(recipe)
+        document = read_document(recipe, KEYS)
         if "sweep" in document:
             raise OptionError(f"{recipe} has a [sweep] table: run it with kc sweep")
         changes = document.pop("cuda", {})
@@ -229,6 +230,15 @@ class Recipe(Section):
         else:
             cause = f"{error['msg'].replace('Input should', 'must')}, not {brief(error['input'])}"
         raise OptionError(f"{source}{where}{': ' * bool(where)}{cause}")
+
+
+_SECTIONS = [f.default for f in Recipe.model_fields.values() if isinstance(f.default, Section)]
+KEYS = {
+    *(key for section in (Recipe, *map(type, _SECTIONS)) for key in section.model_fields),
+    *(field.name for game in GAMES.values() for field in fields(game.rules)),
+    *_OTHER_NAMES,
+}
+"""Every name that a setting goes by."""
 
 
 def features_for(recipe: Recipe) -> FeatureSet:

@@ -15,7 +15,7 @@ from kc_env.core import files
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import whole_number
 from kc_training.recipes.documents import read_document
-from kc_training.recipes.recipe import Recipe
+from kc_training.recipes.recipe import KEYS, Recipe
 
 MAX_TRIALS = 1000
 MAX_CUTS = 8
@@ -39,7 +39,9 @@ class Plan:
     @classmethod
     def load(cls, source: Recipe | files.PathLike, overrides: Mapping[str, Any]) -> Self:
         """Read and check all of it. Overrides that start with `sweep.` are for that table."""
-        document = source.model_dump() if isinstance(source, Recipe) else read_document(source)
+        document = (
+            source.model_dump() if isinstance(source, Recipe) else read_document(source, KEYS)
+        )
         where = "" if isinstance(source, Recipe) else f"{source}: "
         table = document.pop("sweep", {})
         document.pop("cuda", None)  # trials must be comparable, whatever node each one lands on
