@@ -40,7 +40,7 @@ def cross_games(players: int) -> Iterator[Record]:
 
 def won_solitaires() -> Iterator[Record]:
     games = (played(SolitaireGame(seed=seed), ["counter"]) for seed in count())
-    return (record for record in games if record.replay().outcome.winners)  # type: ignore[union-attr]
+    return (record for record in games if record.replay().outcome.winners)
 
 
 def views_of(record: Record) -> Iterator[View[Any]]:

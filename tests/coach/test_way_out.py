@@ -52,10 +52,13 @@ def test_the_expert_goes_out_whenever_it_can_and_by_the_shortest_way(untrained, 
     assert len(lengths) > 50 and max(lengths) >= 2  # some take several pile moves
 
 
-def test_every_move_that_goes_out_says_in_how_many_and_no_other_does(untrained):
-    expert, told = Expert(count=1, policy=untrained), 0
+@pytest.mark.parametrize("is_expert", [True, False])
+def test_every_move_that_goes_out_says_in_how_many_and_no_other_does(untrained, is_expert):
+    agent, told = Expert(count=1, policy=untrained) if is_expert else "heuristic", 0
     for model in layouts(40):
-        for ranked in advise(expert, view_of(model)).moves:
+        moves = advise(agent, view_of(model)).moves
+        # The heuristic's own move speaks of its own turn, which test_reasons.py checks.
+        for ranked in moves if is_expert else moves[1:]:
             if str(ranked.move) == "end":
                 continue
             then = after(model, str(ranked.move))
