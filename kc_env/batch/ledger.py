@@ -65,14 +65,18 @@ def settle_game(
     kind: int,
     state: Struct,
     table: Struct,
+    view: Struct,
     account: Struct,
     is_new: bool,
-    pays: bool,
+    is_step: bool,
     rewards: Array,
     scores: Array,
     points: Array,
-) -> None:
-    """Write one game's rows of a statement. Without `pays`, what is due waits for the next step."""
+) -> tuple[float, int]:
+    """Write one game's rows of a statement, and return its `reward` and its `seat`.
+
+    Only a step of an episode pays. What is due as an episode begins waits for its first step.
+    """
     if is_new:
         account["games"] = 0
         for start in range(MAX_SEATS):
@@ -83,22 +87,22 @@ def settle_game(
         if start < len(scores):
             scores[start] = account["opening"][start] + account["reported"][start]
             points[start] = 0
+    reward, pays = 0.0, is_step and not is_new
     has_game_ended = state["ending"] != 0 or account["games"] != table["games"]
-    if not (is_new or has_game_ended or kind == SHAPED):  # nearly every step: nothing is due
-        return
-    if pays:
-        account["games"] = table["games"]
-    for seat in range(state["players"]):
-        start = starting_seat(state, table, seat)
-        if pays:
-            earned = _earned(scoring, kind, state, table, account, seat)
-            rewards[start] = earned - account["paid"][start]
-            account["paid"][start] = earned
-        if len(scores):
-            scores[start] = scoring.total(state, seat)
-            due = scores[start] - account["opening"][start] - account["reported"][start]
-            points[start] = due if pays else 0
-            account["reported"][start] += points[start]
+    if is_new or has_game_ended or kind == SHAPED:  # at nearly every other step, nothing is due
+        for seat in range(state["players"]):
+            start = starting_seat(state, table, seat)
+            if pays:
+                earned = _earned(scoring, kind, state, table, account, seat)
+                rewards[start] = earned - account["paid"][start]
+                account["paid"][start], account["games"] = earned, table["games"]
+            if len(scores):
+                scores[start] = scoring.total(state, seat)
+                due = scores[start] - account["opening"][start] - account["reported"][start]
+                points[start] = due if pays else 0
+                account["reported"][start] += points[start]
+        reward = rewards[starting_seat(state, table, seat_of(state, table, table["last_player"]))]
+    return reward, starting_seat(state, table, view["seat"])
 
 
 @kernel_maker
@@ -122,23 +126,20 @@ def _loop(game: GameSpec) -> Callable[..., None]:
         scores: Array,
         points: Array,
     ) -> None:
-        for i in range(first, stop):
-            state, table, pays = states[i], tables[i], is_step and not new[i]
-            settle_game(
+        for i in range(max(first, 0), stop):  # an index known not to be negative needs no check
+            reward[i], seat[i] = settle_game(
                 scoring,
                 kind,
-                state,
-                table,
+                states[i],
+                tables[i],
+                views[i],
                 accounts[i],
                 new[i],
-                pays,
+                is_step,
                 rewards[i],
                 scores[i],
                 points[i],
             )
-            mover = seat_of(state, table, table["last_player"])
-            reward[i] = rewards[i, starting_seat(state, table, mover)]
-            seat[i] = starting_seat(state, table, views[i]["seat"])
 
     return settle
 
@@ -168,6 +169,10 @@ class Ledger:
         stepper = self._stepper
         arrays = stepper.states, stepper.tables, stepper.views, self._accounts, new
         _loop(stepper.spec)(part.start, part.stop, self._kind, *arrays, is_step, *statement)
+
+    def terms(self) -> tuple[int, Array]:
+        """The kind of reward and the accounts, for a kernel that calls `settle_game` itself."""
+        return self._kind, self._accounts
 
     def open_at(self, game: int, scores: tuple[int, ...]) -> None:
         """Have a new episode count its points from these totals, and not from 0."""

@@ -4,6 +4,7 @@ Everything that plays in bulk stands on it: the environments, evaluation and tra
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -258,10 +259,7 @@ class Stepper:
 
     def _play(self, games: Array, moves: Array, wait: bool = True) -> None:
         """Besides legal moves, this takes `WAIT`, `FORFEIT` and `REDEAL`."""
-
-        def advance(part: slice) -> int:
-            return self._advance(part, games, moves, bool(self.whole_matches))
-
+        advance = partial(self._advance, games, moves)
         if sum(in_parts(advance, len(games), self.threads)) and wait:
             self._finish_turns()
 
@@ -280,7 +278,7 @@ class Stepper:
                 asked += len(games)
         return asked
 
-    def _advance(self, part: slice, games: Array, moves: Array, whole_matches: bool = True) -> int:
+    def _advance(self, games: Array, moves: Array, part: slice) -> int:
         """The compiled work of `_play` on a part of `games`. It counts the games left to agents."""
         return loops(self.spec).play(
             part.start,
@@ -293,7 +291,7 @@ class Stepper:
             self.seat_rewards,
             games,
             moves,
-            whole_matches,
+            bool(self.whole_matches),
         )
 
     def _view(self, game: int, seat: int | None = None) -> View[Any]:

@@ -149,8 +149,9 @@ def pay(
     rules: ModuleType, scoring: ModuleType, state: Struct, table: Struct, seat_rewards: Array
 ) -> float:
     """Write every seat's reward, and return that of the player for whom the caller moved last."""
-    for seat in range(rules.MAX_SEATS):
-        seat_rewards[seat] = 0
+    if table["winners"]:  # or else they are all 0 already
+        for seat in range(rules.MAX_SEATS):
+            seat_rewards[seat] = 0
     reward, table["winners"] = 0.0, 0
     if state["ending"]:
         winners = scoring.winners(state)

@@ -1,13 +1,12 @@
 """Episodes in a batch: steps, time limits and restarts, for the Gymnasium and SB3 vector envs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from kc_env.batch.ledger import Statement
-from kc_env.batch.loops import find_ended
 from kc_env.batch.stepper import MAX_GAMES, Lineup, Stepper
 from kc_env.batch.table import FORFEIT, REDEAL
 from kc_env.core.arrays import require_memory, whole_numbers
@@ -15,6 +14,7 @@ from kc_env.core.options import whole_number
 from kc_env.encodings.encoding import NO_MOVE
 from kc_env.envs.arguments import Settings
 from kc_env.envs.batch import Batch
+from kc_env.envs.fused import many_games, many_with_accounts
 from kc_env.envs.observer import Observer
 from kc_env.envs.starts import Start
 from kc_env.kernels.jit import Array
@@ -49,6 +49,7 @@ class Episodes(Batch):
         self._steps = np.zeros(self.count, np.int32)
         self._moves = np.zeros(self.count, np.int64)
         self._nowhere = np.zeros(self.count, bool)
+        self._whole, self._no_room = slice(0, self.count), self.observer.blanks(0)
         self.done = self._nowhere.copy()
 
     @classmethod
@@ -78,21 +79,18 @@ class Episodes(Batch):
         """
         self.require_ready()
         illegal = self._decode(whole_numbers("actions", actions, self.count))
-        stepper, ledger, were_done = self.stepper, self.ledger, self.done
-        statement = None if ledger is None else ledger.blank()
-        rewards = np.empty_like(stepper.rewards) if statement is None else statement.reward
-        terminated = np.empty_like(were_done)
-
-        def read(part: slice) -> None:
-            if ledger is None or statement is None:
-                rewards[part] = stepper.rewards[part]
-            else:
-                ledger.settle(statement, were_done, True, part)
-            find_ended(stepper.views[part], terminated[part])
-            if seen is not None:
-                self._observe_part(seen, part)
-
-        self._play(read)
+        were_done, terminated = self.done, np.empty(self.count, bool)
+        statement = None if self.ledger is None else self.ledger.blank()
+        rewards = np.empty(self.count, np.float32) if statement is None else statement.reward
+        self._trouble = "the last step did not finish"
+        if self.stepper.agents:
+            self._play_with_agents(rewards, terminated, statement, seen)
+        elif self.threads == 1:
+            self._play_part(rewards, terminated, statement, seen, self._whole)
+        else:
+            play = partial(self._play_part, rewards, terminated, statement, seen)
+            in_parts(play, self.count, self.threads)
+        self._trouble = ""
         if self._limit is None:
             truncated, self.done = self._nowhere.copy(), terminated.copy()
         else:
@@ -124,7 +122,10 @@ class Episodes(Batch):
         with self.lock:
             self.require_ready()
             seen = self.blanks()
-            in_parts(partial(self._observe_part, seen), self.count, self.threads)
+            if self.threads == 1:
+                self.observer.write(self.stepper, self._whole, self.stepper.views, *seen)
+            else:
+                in_parts(partial(self._observe_part, seen), self.count, self.threads)
         return seen
 
     def _observe_part(self, seen: tuple[Array, Array], part: slice) -> None:
@@ -153,21 +154,38 @@ class Episodes(Batch):
         np.putmask(moves, self.done[part], REDEAL)
         return refusals
 
-    def _play(self, read: Callable[[slice], None]) -> None:
-        """Play `_moves` and the replies, and call `read` once for each part of the batch.
+    def _play_part(
+        self,
+        rewards: Array,
+        terminated: Array,
+        statement: Statement | None,
+        seen: tuple[Array, Array] | None,
+        part: slice,
+    ) -> None:
+        """Play `_moves` and the bots' replies in a part of the batch, and write its results."""
+        stepper, code, room = self.stepper, self.encoding._code, seen or self._no_room
+        games = *stepper._changing(), self._moves, bool(stepper.whole_matches), terminated, *room
+        if self.ledger is None or statement is None:
+            many_games(stepper.spec, code)(part.start, part.stop, *games, rewards)
+        else:
+            step = many_with_accounts(stepper.spec, code, self.settings.is_match)
+            step(part.start, part.stop, *games, *self.ledger.terms(), *statement)
+        if seen is not None and self.settings.history:
+            self.observer.add_history(stepper, part, stepper.views[part], seen[0][part])
 
-        Where it can, the thread that played a part reads it, which saves waking the threads again.
-        """
+    def _play_with_agents(
+        self,
+        rewards: Array,
+        terminated: Array,
+        statement: Statement | None,
+        seen: tuple[Array, Array] | None,
+    ) -> None:
+        """The same for the whole batch, where nothing is final until the agents have moved."""
         stepper = self.stepper
-        self._trouble = "the last step did not finish"
-        in_parts(partial(self._play_part, read), self.count, self.threads)
-        if stepper.agents:
-            stepper._finish_turns()
-            stepper._deal_live(np.flatnonzero(self.done & stepper.over))
-            in_parts(read, self.count, self.threads)
-        self._trouble = ""
-
-    def _play_part(self, read: Callable[[slice], None], part: slice) -> None:
-        self.stepper._advance(part, self.stepper.everywhere, self._moves)
-        if not self.stepper.agents:
-            read(part)
+        stepper._play(stepper.everywhere, self._moves)
+        stepper._deal_live(np.flatnonzero(self.done & stepper.over))
+        rewards[:], terminated[:] = stepper.rewards, stepper.over
+        if self.ledger is not None and statement is not None:
+            self.ledger.settle(statement, self.done, True, self._whole)
+        if seen is not None:
+            in_parts(partial(self._observe_part, seen), self.count, self.threads)

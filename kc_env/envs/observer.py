@@ -22,6 +22,7 @@ class Observer:
         self._key, self._game = settings.observation_key, game
         self._remembered = settings.history * history.rows(game).shape[1] if settings.history else 0
         self.size, self.actions = self.encoding.size + self._remembered, self.encoding.actions
+        self.adds_entries = settings.is_match or settings.history > 0
 
     @property
     def high(self) -> Array:
@@ -62,6 +63,12 @@ class Observer:
     ) -> None:
         """Fill in what these views, one of each of `games`, show."""
         self.encoding.observe_into(views, observations, masks)
+        self.add_history(stepper, games, views, observations)
+
+    def add_history(
+        self, stepper: Stepper, games: slice | Array, views: Array, observations: Array
+    ) -> None:
+        """Fill in the entries that follow the encoding's, if there are any."""
         if self._remembered:
             history.observe_all(
                 stepper.states[games],

@@ -106,8 +106,9 @@ class SB3VecEnv(VecEnv):
             {"action_mask": mask, "illegal": False, "TimeLimit.truncated": False} for mask in masks
         ]
         for game, observation, mask in zip(games, last_observations, last_masks, strict=True):
-            opening = batch.by_seat_of(statement, game)
-            self.reset_infos[game] = {"action_mask": masks[game], "illegal": False, **opening}
+            self.reset_infos[game] = {"action_mask": masks[game], "illegal": False}
+            if statement is not None:
+                self.reset_infos[game] |= batch.by_seat_of(statement, game)
             infos[game] = {
                 "action_mask": mask,
                 "illegal": bool(step.illegal[game]),

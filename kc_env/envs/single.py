@@ -33,7 +33,8 @@ class _Env(Slot):
         seed = None if seed is None else valid_seed(seed)
         with self._batch.lock:
             observation, mask = self._batch.start(seed, starts)
-            gymnasium.Env.reset(self, seed=seed)
+            if seed is not None:
+                gymnasium.Env.reset(self, seed=seed)  # seeds `np_random`, for wrappers
             return self._show(observation, mask, False)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:

@@ -134,7 +134,7 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):  # type: ignore[misc]
         final_masks = np.zeros((self.num_envs, self.encoding.actions), np.int8)
         final_masks[games] = last_masks
         by_seat = {key: _only(games, rows) for key, rows in batch.by_seat(step.statement).items()}
-        final_info = _infos(done, action_mask=final_masks, illegal=step.illegal, **by_seat)
+        final_info = _infos(done, final_masks, step.illegal, by_seat)
         if statement is not None and step.statement is not None:
             # These go with the step's reward, and not with the new episode's observation.
             statement = statement._replace(
@@ -159,7 +159,7 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):  # type: ignore[misc]
         observations, masks = seen or batch.observe_all()
         if self.render_mode == "human":
             self.render()
-        infos = _infos(present, action_mask=masks, illegal=illegal, **batch.by_seat(statement))
+        infos = _infos(present, masks, illegal, batch.by_seat(statement))
         return batch.observer.wrap(observations, masks), infos
 
     def action_masks(self) -> Array:
@@ -215,10 +215,17 @@ def _only(games: Array, rows: Array) -> Array:
     return kept
 
 
-def _infos(present: Array, **arrays: Array) -> dict[str, Any]:
+def _infos(
+    present: Array, masks: Array, illegal: Array, by_seat: dict[str, Array]
+) -> dict[str, Any]:
     """Each key has a `_key` companion that says which games it speaks of."""
-    infos = {}
-    for key, array in arrays.items():
+    infos = {
+        "action_mask": masks,
+        "_action_mask": present.copy(),
+        "illegal": illegal,
+        "_illegal": present.copy(),
+    }
+    for key, array in by_seat.items():
         infos[key], infos[f"_{key}"] = array, present.copy()
     return infos
 
