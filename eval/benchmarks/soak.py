@@ -116,7 +116,7 @@ def solitaire_faults(states: Array, faults: Array) -> None:
         faults[i] = solitaire_fault(states[i])
 
 
-class Table:
+class Soak:
     """One vector environment under random play."""
 
     def __init__(self, env_id: str, seed: int, **options: Any) -> None:
@@ -154,7 +154,7 @@ class Table:
         return ""
 
 
-def every_table() -> list[Table]:
+def every_soak() -> list[Soak]:
     opponents, encodings = cycle(bot_names("cross")), ("compact", "cards")
     holding_back = ({}, {"kings": "forced"}, {"plays": "forced"})
     cases: list[tuple[str, dict[str, Any]]] = [
@@ -169,7 +169,7 @@ def every_table() -> list[Table]:
         for win, removal in product(("clear", "faces"), ("all", "optional"))
     ]
     return [
-        Table(env_id, seed, encoding=encoding, **options)
+        Soak(env_id, seed, encoding=encoding, **options)
         for seed, ((env_id, options), encoding) in enumerate(product(cases, encodings))
     ]
 
@@ -199,14 +199,14 @@ def main() -> None:
     wanted = parser.parse_args().steps
     if not bounds_are_checked():
         sys.exit("bounds checking is not compiled in")
-    tables, start, sizes = every_table(), time.process_time(), []
+    soaks, start, sizes = every_soak(), time.process_time(), []
     for goal in (max(1, wanted // 10), max(1, wanted)):
-        while (steps := sum(table.steps for table in tables)) < goal:
-            for table in tables:
-                table.step()
+        while (steps := sum(soak.steps for soak in soaks)) < goal:
+            for soak in soaks:
+                soak.step()
         gc.collect()
         sizes.append((memory(), sys.getallocatedblocks()))
-    games = sum(table.games for table in tables)
+    games = sum(soak.games for soak in soaks)
     kib, objects = np.subtract(sizes[1], sizes[0]).tolist()
     print(f"{steps:,} steps of {games:,} games in {time.process_time() - start:.0f} CPU-seconds")
     print(f"no invariant broken; growth since the first tenth: {kib} KiB, {objects} Python objects")

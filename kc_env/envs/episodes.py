@@ -49,7 +49,7 @@ class Episodes(Batch):
         self._steps = np.zeros(self.count, np.int32)
         self._moves = np.zeros(self.count, np.int64)
         self._nowhere = np.zeros(self.count, bool)
-        self._whole, self._no_room = slice(0, self.count), self.observer.blanks(0)
+        self._whole = slice(0, self.count)
         self.done = self._nowhere.copy()
 
     @classmethod
@@ -72,10 +72,10 @@ class Episodes(Batch):
         self._steps[games] = self.done[games] = 0
         return statement
 
-    def step(self, actions: Any, seen: tuple[Array, Array] | None = None) -> Step:
+    def step(self, actions: Any, seen: tuple[Array, Array]) -> Step:
         """Play the actions; games that were done ignore theirs and start anew.
 
-        If `seen` is given, from `blanks`, the new observations and masks are written there.
+        The new observations and masks are written into `seen`, from `blanks`.
         """
         self.require_ready()
         illegal = self._decode(whole_numbers("actions", actions, self.count))
@@ -99,16 +99,17 @@ class Episodes(Batch):
             self.done = terminated | truncated
         return Step(rewards, terminated, truncated, illegal, statement)
 
-    def restart(self) -> tuple[Array, Array, Array, Statement | None]:
-        """Start anew the games that are done.
+    def restart(self, seen: tuple[Array, Array]) -> tuple[Array, Array, Array, Statement | None]:
+        """Start anew the games that are done, and replace their rows in what the step has `seen`.
 
         Return them, their last observations and masks, and the statement of the new positions.
         """
         games = np.flatnonzero(self.done)
-        observations, masks = self.observe(games)
+        observations, masks = seen[0].take(games, 0), seen[1].take(games, 0)
         self._trouble = "the last deal did not finish"
         self.stepper._deal_live(games)
         self._trouble = ""
+        seen[0][games], seen[1][games] = self.observe(games)
         statement = self.statement(self.done, is_step=False)
         self._steps[games] = self.done[games] = 0
         return games, observations, masks, statement
@@ -159,18 +160,18 @@ class Episodes(Batch):
         rewards: Array,
         terminated: Array,
         statement: Statement | None,
-        seen: tuple[Array, Array] | None,
+        seen: tuple[Array, Array],
         part: slice,
     ) -> None:
         """Play `_moves` and the bots' replies in a part of the batch, and write its results."""
-        stepper, code, room = self.stepper, self.encoding._code, seen or self._no_room
-        games = *stepper._changing(), self._moves, bool(stepper.whole_matches), terminated, *room
+        stepper, code = self.stepper, self.encoding._code
+        games = *stepper._changing(), self._moves, bool(stepper.whole_matches), terminated, *seen
         if self.ledger is None or statement is None:
             many_games(stepper.spec, code)(part.start, part.stop, *games, rewards)
         else:
             step = many_with_accounts(stepper.spec, code, self.settings.is_match)
             step(part.start, part.stop, *games, *self.ledger.terms(), *statement)
-        if seen is not None and self.settings.history:
+        if self.settings.history:
             self.observer.add_history(stepper, part, stepper.views[part], seen[0][part])
 
     def _play_with_agents(
@@ -178,7 +179,7 @@ class Episodes(Batch):
         rewards: Array,
         terminated: Array,
         statement: Statement | None,
-        seen: tuple[Array, Array] | None,
+        seen: tuple[Array, Array],
     ) -> None:
         """The same for the whole batch, where nothing is final until the agents have moved."""
         stepper = self.stepper
@@ -187,5 +188,4 @@ class Episodes(Batch):
         rewards[:], terminated[:] = stepper.rewards, stepper.over
         if self.ledger is not None and statement is not None:
             self.ledger.settle(statement, self.done, True, self._whole)
-        if seen is not None:
-            in_parts(partial(self._observe_part, seen), self.count, self.threads)
+        in_parts(partial(self._observe_part, seen), self.count, self.threads)

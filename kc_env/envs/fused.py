@@ -36,14 +36,13 @@ def many_games(game: GameSpec, code: ModuleType) -> Callable[..., None]:
         masks: Array,
         paid: Array,
     ) -> None:
-        """Play the moves and the bots' replies, and observe too if there is room for that."""
+        """Play the moves and the bots' replies, and write what is then seen."""
         for i in range(max(first, 0), stop):  # an index known not to be negative needs no check
             state, table = states[i], tables[i]
             play_game(rules, scoring, bots, state, table, views[i], log[i], moves[i], whole_matches)
             paid[i] = rewards[i] = pay(rules, scoring, state, table, seat_rewards[i])
             ended[i] = state["ending"] != 0
-            if len(observations):
-                observe_game(code, views[i], observations[i], masks[i])
+            observe_game(code, views[i], observations[i], masks[i])
 
     return step
 
@@ -95,10 +94,9 @@ def many_with_accounts(game: GameSpec, code: ModuleType, is_match: bool) -> Call
                 scores[i],
                 points[i],
             )
-            if len(observations):
-                observe_game(code, view, observations[i], masks[i])
-                if is_match:
-                    match.observe(view, observations[i], match_start)
+            observe_game(code, view, observations[i], masks[i])
+            if is_match:
+                match.observe(view, observations[i], match_start)
 
     return step
 

@@ -98,10 +98,10 @@ class SB3VecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         batch = self._batch
         with batch.lock:
-            step = batch.step(self._actions)
+            observations, masks = seen = batch.blanks()
+            step = batch.step(self._actions, seen)
             dones = batch.done.copy()
-            games, last_observations, last_masks, statement = batch.restart()
-            observations, masks = batch.observe_all()
+            games, last_observations, last_masks, statement = batch.restart(seen)
         infos: list[dict[str, Any]] = [
             {"action_mask": mask, "illegal": False, "TimeLimit.truncated": False} for mask in masks
         ]

@@ -115,19 +115,19 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):  # type: ignore[misc]
                     f"game {np.argmax(batch.done)} is over and autoreset is disabled: "
                     'call reset(options={"reset_mask": terminated | truncated}) first'
                 )
-            seen = None if self._restarts_at_once else batch.blanks()
+            seen = batch.blanks()
             step = batch.step(actions, seen)
             if self._restarts_at_once and batch.done.any():
-                observations, infos = self._restart(step)
+                observations, infos = self._restart(step, seen)
             else:
                 observations, infos = self._show(
                     step.illegal, self._everywhere, step.statement, seen
                 )
         return observations, step.rewards, step.terminated, step.truncated, infos
 
-    def _restart(self, step: Step) -> tuple[Any, dict[str, Any]]:
+    def _restart(self, step: Step, seen: tuple[Array, Array]) -> tuple[Any, dict[str, Any]]:
         batch, done = self._batch, self._batch.done.copy()
-        games, last_observations, last_masks, statement = batch.restart()
+        games, last_observations, last_masks, statement = batch.restart(seen)
         final_obs = np.empty(self.num_envs, object)  # of None
         wrapped = map(batch.observer.wrap, last_observations, last_masks)
         final_obs[games] = np.fromiter(wrapped, object)
@@ -140,7 +140,9 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):  # type: ignore[misc]
             statement = statement._replace(
                 rewards=step.statement.rewards, points=step.statement.points
             )
-        observations, infos = self._show(np.zeros_like(done), self._everywhere, statement)
+        observations, infos = self._show(
+            np.zeros(self.num_envs, bool), self._everywhere, statement, seen
+        )
         return observations, infos | {
             "final_obs": final_obs,
             "_final_obs": done,
