@@ -52,10 +52,10 @@ def review(browser):
         tab.finish()
         tab["#review"].click()
         tab["#graph"].wait_for()
-        while not (tab.places("hinted") and tab["#status.refusal"].count()):
-            if tab["#later"].get_attribute("aria-disabled") == "true":
+        for _ in range(20):  # to a mistake whose better move can be drawn
+            tab.page.keyboard.press("m")
+            if tab.places("hinted"):
                 break
-            tab["#later"].click()
         return picture(tab)
 
 
@@ -80,4 +80,4 @@ def phones(browser):
 if __name__ == "__main__":
     with chromium() as browser:
         for name, draw in {"web": hint, "web-phones": phones, "web-review": review}.items():
-            draw(browser).save(IMAGES / f"{name}.png", optimize=True)
+            draw(browser).save(IMAGES / f"{name}.webp", quality=92)

@@ -1,6 +1,7 @@
 """The open tables: one session for each browser, for as long as the browser is there."""
 
 import asyncio
+import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -62,6 +63,8 @@ class Lobby:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.pool, self.opponents = pool, opponents
+        self.has_opened = threading.Event()
+        """Set once any table has been opened."""
         self._folder, self._clock = folder, clock
         self._tables: dict[str, OpenTable] = {}
         self._closed: deque[str] = deque(maxlen=16 * MAX_TABLES)
@@ -87,6 +90,7 @@ class Lobby:
                     choices = {"opponents": self.opponents}
                 session = await to_thread.run_sync(self._sit, choices, deal)
                 self._tables[name] = OpenTable(session)
+                self.has_opened.set()
             return self.find(name)
 
     async def sweep(self) -> None:

@@ -17,7 +17,7 @@ from kc_play.levels import CUSTOM, LEVELS, level_of
 from kc_play.session import Session
 from kc_play.settings import HOUSE_RULES
 
-_SETTINGS = {
+_SETTINGS: dict[str, type[Any]] = {
     "game": str,
     "level": str,
     "players": int,

@@ -17,6 +17,8 @@ from kc_play.web.app import make_app
 from kc_play.web.lobby import Lobby
 
 _SHUTDOWN_SECONDS = 2
+_HEAD_START_SECONDS = 5
+"""How long the first page may have the server to itself, before the other agents are loaded."""
 
 
 class NotifyingServer(uvicorn.Server):
@@ -58,7 +60,11 @@ def run(listener: Listener, lobby: Lobby, opens_browser: bool) -> None:
         announce(listener)
         if opens_browser:  # on a thread, since starting some browsers waits for them to end
             threading.Thread(target=webbrowser.open, args=[listener.link()], daemon=True).start()
-        threading.Thread(target=lobby.pool.warm_up, daemon=True).start()
+        threading.Thread(target=warm_up, daemon=True).start()
+
+    def warm_up() -> None:
+        lobby.has_opened.wait(_HEAD_START_SECONDS)
+        lobby.pool.warm_up()
 
     NotifyingServer(lobby, listener.token, on_ready).run([listener.socket])
 

@@ -132,7 +132,9 @@ function arrow(from, to, kind) {
   const [start, end] = [centre(from), centre(to)];
   const [across, down] = [end.x - start.x, end.y - start.y];
   const unit = to.height / 30;
-  const [tail, tip] = [5 * unit, Math.hypot(across, down) - 3 * unit];
+  const length = Math.hypot(across, down);
+  // It starts near the card's edge, clear of its rank.
+  const [tail, tip] = [Math.min(from.height * 0.45, length * 0.25), length - 3 * unit];
   const neck = tip - 6 * unit;
   const half = [
     [tail, 0.6 * unit],
