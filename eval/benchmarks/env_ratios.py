@@ -18,7 +18,7 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
-from speed import (
+from speed import (  # type: ignore[import-not-found]
     CROSS,
     SOLITAIRE,
     Contender,

@@ -36,7 +36,7 @@ class Observer:
         if self._key is None:
             return box
         if self._key == _TIANSHOUS_KEY:
-            return spaces.Dict({self._key: box, "mask": spaces.Box(0, 1, (self.actions,), bool)})  # type: ignore[arg-type]
+            return spaces.Dict({self._key: box, "mask": spaces.Box(0, 1, (self.actions,), bool)})
         return spaces.Dict(
             {self._key: box, "action_mask": spaces.Box(0, 1, (self.actions,), np.int8)}
         )

@@ -37,7 +37,7 @@ def _plain(value: Any) -> Any:
     return value.value if isinstance(value, Enum) else value
 
 
-class Slot(PlainSpec, gymnasium.Env[Any, Any]):  # type: ignore[misc]
+class Slot(PlainSpec, gymnasium.Env[Any, Any]):
     """All that a single env offers but stepping, which is what a vector env's `call` reaches."""
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": FRAMES_PER_SECOND}  # noqa: RUF012

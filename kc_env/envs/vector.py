@@ -26,7 +26,7 @@ __all__ = ["CrossVectorEnv", "MatchVectorEnv", "SolitaireVectorEnv"]
 _STARTS = FOR_ONE + FOR_EACH
 
 
-class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):  # type: ignore[misc]
+class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):
     game: ClassVar[str]
     _id: ClassVar[str]
 
