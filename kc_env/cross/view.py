@@ -1,7 +1,7 @@
 """One seat's view of the cross game, and the house rules that it is played under."""
 
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cache
 from itertools import accumulate
 from typing import Any
 
@@ -55,6 +55,9 @@ class CrossRules(Rules):
         return state
 
 
+_shared_rules = cache(CrossRules)  # checking them anew would take half of a sample's time
+
+
 def card_names(cards: int) -> tuple[str, ...]:
     """A card set by name: highest rank first, then in the order S C H D."""
     return tuple(CARD_NAMES[card] for card in sorted(members(cards), key=lambda c: -(c >> 2)))
@@ -69,11 +72,11 @@ class CrossView(View[CrossMove]):
     _first_fault = staticmethod(first_fault)
     _complete = staticmethod(complete)
 
-    @cached_property
+    @property
     def rules(self) -> CrossRules:
         draw, kings = DRAW[self._number("draw_at_end")], KINGS_RULE[self._number("kings_forced")]
         plays = PLAYS_RULE[self._number("plays_forced")]
-        return CrossRules(self._number("players"), draw, kings, plays)
+        return _shared_rules(self._number("players"), draw, kings, plays)
 
     @property
     def target(self) -> int | None:

@@ -1,7 +1,6 @@
 """The player's view of the solitaire, and the house rules that it is played under."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -60,7 +59,7 @@ class SolitaireView(View[SolitaireMove]):
     _first_fault = staticmethod(first_fault)
     _complete = staticmethod(complete)
 
-    @cached_property
+    @property
     def rules(self) -> SolitaireRules:
         win, removal = self._number("win_on_faces"), self._number("removal_optional")
         return SolitaireRules(WIN[win], REMOVAL_RULE[removal])
