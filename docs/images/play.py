@@ -11,10 +11,13 @@ from pathlib import Path
 
 from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
+from rich.color import Color
+from rich.style import Style
 from textual.strip import Strip
 
 from kc_play.opening import open_session
 from kc_play.session import Session
+from kc_play.tables import CrossTable
 from kc_play.terminal.app import PlayApp
 from kc_play.terminal.look import Look
 
@@ -42,7 +45,8 @@ def worth_showing(folder: str) -> Session:
                 session.submit(session.hint_job()().play.text, session.revision)
             while session.awaits == "computer":
                 session.apply(session.computer_job()())
-        has_cards = session.awaits and session.live.view.hand_sizes[0] >= 7
+        table = session.snapshot().table
+        has_cards = session.awaits and isinstance(table, CrossTable) and len(table.hand) >= 7
         if has_cards and session.hint_job()().play.kind == "card":
             break
     return session
@@ -63,13 +67,11 @@ def draw(strips: list[Strip]) -> Image.Image:
     pen = ImageDraw.Draw(image)
     fonts = [ImageFont.truetype(_FONTS / f"DejaVuSansMono{w}.ttf", 16.6) for w in ("", "-Bold")]
     for row, strip in enumerate(strips):
-        cells = [(letter, segment.style) for segment in strip for letter in segment.text]
+        cells = [(letter, segment.style or Style()) for segment in strip for letter in segment.text]
         for column, (_, style) in enumerate(cells):
-            _fill(pen, column * WIDTH, row * HEIGHT, WIDTH, HEIGHT, style.bgcolor.get_truecolor())
+            _fill(pen, column * WIDTH, row * HEIGHT, WIDTH, HEIGHT, _rgb(style.bgcolor))
         for column, (letter, style) in enumerate(cells):
-            if letter == " ":
-                continue
-            x, y, ink = column * WIDTH, row * HEIGHT, tuple(style.color.get_truecolor())
+            x, y, ink = column * WIDTH, row * HEIGHT, _rgb(style.color)
             if letter not in _QUARTERS:
                 pen.text((x, y), letter, ink, fonts[bool(style.bold)])
             for quarter, is_filled in enumerate(_QUARTERS.get(letter, "")):
@@ -79,10 +81,14 @@ def draw(strips: list[Strip]) -> Image.Image:
     return image
 
 
+def _rgb(colour: Color | None) -> tuple[int, ...]:
+    return tuple((colour or Color.default()).get_truecolor())
+
+
 def _fill(
     pen: ImageDraw.ImageDraw, x: int, y: int, width: int, height: int, colour: tuple[int, ...]
 ) -> None:
-    pen.rectangle((x, y, x + width - 1, y + height - 1), tuple(colour))
+    pen.rectangle((x, y, x + width - 1, y + height - 1), colour)
 
 
 def main() -> None:

@@ -11,6 +11,7 @@ import fcntl
 import os
 import pty
 import resource
+import select
 import shutil
 import statistics
 import struct
@@ -23,6 +24,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _SOURCES = (".", "agents", "eval", "training", "play", "cli")
+_SEATS = b"You: "  # drawn with the cards, and unlike the status line never wrapped
+_PATIENCE = 600
 _KC = [sys.executable, "-m", "kc_cli"]
 
 
@@ -37,13 +40,13 @@ class Start:
 
 
 STARTS = (
-    Start("play, first time", "play", b"Your turn"),
-    Start("play, saved game", "play", b"Your turn", has_save=True),
-    Start("play, match", "play --match 25", b"Your turn"),
+    Start("play, first time", "play", _SEATS),
+    Start("play, saved game", "play", _SEATS, has_save=True),
+    Start("play, match", "play --match 25", _SEATS),
     Start("play, solitaire", "play --game solitaire", b"0 moves"),
-    Start("play, expert", "play --opponent expert", b"Your turn"),
+    Start("play, expert", "play --opponent expert", _SEATS),
     Start("--help", "--help", b"Commands"),
-    Start("play, cold", "play", b"Your turn", is_cold=True),
+    Start("play, cold", "play", _SEATS, is_cold=True),
 )
 
 
@@ -91,8 +94,10 @@ class Checkout:
                 os.close(terminal)
                 shown = b""
                 while start.sign not in shown:
-                    if not (more := os.read(screen, 65536)):
-                        raise SystemExit(f"kc {start.arguments} ended early: {shown!r}")
+                    is_alive = select.select([screen], [], [], _PATIENCE)[0]
+                    if not (is_alive and (more := os.read(screen, 65536))):
+                        process.kill()
+                        raise SystemExit(f"kc {start.arguments} drew no table: {shown!r}")
                     shown += more
                 wall = time.perf_counter() - wall
                 process.kill()

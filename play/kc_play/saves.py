@@ -56,7 +56,8 @@ class Save:
 
     def to_dict(self) -> dict[str, Any]:
         sheet = self.match.sheet if self.match else ()
-        return asdict(_SaveFile(self.settings, self.column, sheet, self.record.to_dict()))
+        file = _SaveFile(self.settings, self.column, sheet, self.record.to_dict())
+        return vars(file) | {"settings": asdict(self.settings)}  # asdict would copy every card
 
     @classmethod
     def from_dict(cls, document: Any) -> Self:
