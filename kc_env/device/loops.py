@@ -1,14 +1,35 @@
-"""What a vector environment does before and after the stepper plays, as loops for a launcher."""
+"""What is done on a device before and after the stepper plays, as loops for a launcher."""
 
 from types import ModuleType
 
 from kc_env.batch.table import FORFEIT
+from kc_env.batch.turns import may_play
 from kc_env.encodings import history
 from kc_env.encodings.cross import match
 from kc_env.encodings.encoding import observe_game
 from kc_env.encodings.fields import NO_MOVE
 from kc_env.kernels.jit import Array, kernel, kernel_maker
 from kc_env.kernels.launchers import Loop
+
+
+@kernel_maker
+def checker(rules: ModuleType) -> Loop:
+    @kernel
+    def check(
+        first: int,
+        stop: int,
+        states: Array,
+        tables: Array,
+        views: Array,
+        games: Array,
+        moves: Array,
+        playable: Array,
+    ) -> None:
+        for j in range(first, stop):
+            i = games[j]
+            playable[j] = may_play(rules, states[i], tables[i], views[i], moves[j])
+
+    return check
 
 
 @kernel_maker

@@ -29,7 +29,8 @@ class TensorEpisodes:
 
     def __init__(self, host: Episodes, launch: Launcher) -> None:
         self._host, self._launch, self._count = host, launch, host.count
-        self._stepper, self._code = DeviceStepper(host.stepper, launch), host.encoding._code
+        self._stepper, self._code = DeviceStepper(host.stepper, launch.device), host.encoding._code
+        self._stepper.launch = launch
         self._history_rows = torch.tensor(
             history.rows(host.stepper.spec.name), device=launch.device
         )
@@ -63,7 +64,7 @@ class TensorEpisodes:
             self.download()
             game = int(illegal.nonzero()[0])
             self._host.refuse(game, int(actions[game]))
-        stepper.play(stepper.everywhere, moves)
+        stepper._advance(stepper.everywhere, moves)
 
         are_new = were_done if restarts else torch.zeros_like(were_done)
         rewards, by_seat = self._settle(are_new, is_step=True)
@@ -79,7 +80,7 @@ class TensorEpisodes:
     def restart(self) -> dict[str, Tensor]:
         """Start anew the games that are done, and return the new positions' `by_seat`."""
         stepper, done = self._stepper, self.done
-        stepper.play(stepper.everywhere, torch.where(done, REDEAL, WAIT))
+        stepper._advance(stepper.everywhere, torch.where(done, REDEAL, WAIT))
         self._steps, self.done = torch.where(done, 0, self._steps), torch.zeros_like(done)
         return self._settle(done, is_step=False)[1]
 

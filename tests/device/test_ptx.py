@@ -45,7 +45,9 @@ def test_every_kernel_compiles(launched, monkeypatch, tmp_path):
         options = {"steps": 900, "overrides": SMALL | more, "device": "cpu"}
         kc_training.train(recipe, out=tmp_path / name, **options)
     assert Counter(loop.py_func.__name__ for loop, _ in launched) == {
-        **dict.fromkeys(["deal", "play", "settle", "list_moves", "observe_history"], 2),  # by game
+        **dict.fromkeys(
+            ["deal", "check", "play", "settle", "list_moves", "observe_history"], 2
+        ),  # by game
         **dict.fromkeys(["decode", "observe"], 4),  # by game and encoding
         "fill": 4,  # three sets of features, and the standings
         "observe_match": 1,

@@ -41,7 +41,7 @@ def test_an_evaluation_on_the_device_gives_the_hosts_share(launch, contest, oppo
     assert astuple(found) == pytest.approx((wanted.share, wanted.low, wanted.high))
 
 
-def test_the_first_steps_are_those_of_the_cpu(launch):
+def test_a_sound_device_passes_the_comparison_of_first_steps(launch):
     assert trial_run.disagreement(launch) is None
 
 
@@ -63,8 +63,7 @@ class Broken(Launcher):
 )
 def test_auto_falls_back_from_a_gpu_that_plays_wrongly(kind, cause, monkeypatch, tmp_path, capsys):
     monkeypatch.setattr(hardware, "missing_for_cuda", lambda: None)
-    monkeypatch.setattr(hardware, "valid_device", lambda _: torch.device("cpu"))
-    monkeypatch.setattr(hardware, "Launcher", kind)
+    monkeypatch.setattr(hardware, "Launcher", lambda _: kind(torch.device("cpu")))
     kc_training.train(out=tmp_path / "run", steps=1, overrides=SMALL)
     said = capsys.readouterr().err
     assert "Using the CPU: the GPU's" in said
@@ -90,6 +89,18 @@ def test_a_run_too_large_for_the_device_says_so(monkeypatch, tmp_path):
     monkeypatch.setattr(Launcher, "empty", exhausted)
     with pytest.raises(OptionError, match=r"too little memory: lower ppo\.games"):
         kc_training.train(out=tmp_path / "run", steps=1, overrides=SMALL, device="cpu")
+
+
+def test_a_gpus_precision_is_raised_for_the_run_alone():
+    def settings():
+        backends = torch.backends.cuda.matmul, torch.backends.mkldnn.matmul
+        return torch.get_float32_matmul_precision(), *(each.fp32_precision for each in backends)
+
+    before = settings()
+    for _ in range(2):
+        with hardware.tuned_for(torch.device("cuda"), 1):
+            assert settings()[:2] == ("high", "tf32")
+        assert settings() == before
 
 
 @pytest.mark.gpu

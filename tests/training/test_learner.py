@@ -27,7 +27,7 @@ from kc_training.learner.networks import Actor, Critic
 from kc_training.learner.observed import views_of
 from kc_training.learner.opponents import TorchAgent, uploaded
 from kc_training.learner.policy import sample
-from kc_training.learner.rollout import Step, compute_returns
+from kc_training.learner.rollout import RolloutStep, compute_returns
 from kc_training.learner.soap import Soap
 from tables import ALL_RULES, live_views
 
@@ -47,7 +47,7 @@ def decisions_in(game, batch):
 def arena_of(lineup, count):
     host = Stepper([(lineup, count)])
     host.deal(host.everywhere, streams.training_seeds(0, count), wait=False)
-    return Arena(DeviceStepper(host, CPU), None), host
+    return Arena(DeviceStepper(host, "cpu"), None), host
 
 
 def test_a_short_run_learns_to_beat_the_heuristic(train):
@@ -135,7 +135,7 @@ def test_each_seat_is_credited_with_its_own_result():
     def step(mover, values):
         seats = torch.tensor([[mover, 1 - mover, 2, 3, 4]])
         padded = torch.tensor([[*values, 0.0, 0.0, 0.0]])
-        return Step(torch.tensor([0]), seats, None, None, padded, None, None)
+        return RolloutStep(torch.tensor([0]), seats, None, None, padded, None, None)
 
     # Seat 0 moves, seat 1 moves and wins, and a new game starts.
     steps = [step(0, [0.6, 0.4]), step(1, [0.8, 0.2]), step(0, [0.5, 0.5])]
@@ -149,7 +149,7 @@ def test_a_game_left_unsettled_keeps_the_value_of_its_latest_step():
     def step(games, chances):
         values = torch.tensor([[chance, 1 - chance, 0, 0, 0] for chance in chances])
         seats = torch.arange(5).expand(len(games), 5)
-        return Step(torch.tensor(games), seats, None, None, values, None, None)
+        return RolloutStep(torch.tensor(games), seats, None, None, values, None, None)
 
     steps = [step([0, 1], [0.5, 0.4]), step([1], [0.7])]
     compute_returns(steps, step([0], [0.9]), games=2, gae_lambda=0.5)

@@ -24,7 +24,7 @@ from kc_env.kernels.launchers import Launcher
 from kc_env.kernels.records import Records
 from kc_training.learner.arena import Arena
 from kc_training.learner.networks import Actor
-from kc_training.learner.standings import Standings, match_chances
+from kc_training.learner.standings import DeviceStandings, match_chances
 from tables import CROSS_RULES, live_views
 
 V1, V2 = (feature_set("cross", f"features-v{version}") for version in (1, 2))
@@ -85,7 +85,7 @@ def test_a_matchs_chances_are_exact_once_it_is_won_and_else_those_of_its_next_ga
         match, chances = match.after(game), actor.export().match_chances(game._state)[0]
         wanted = np.arange(players) == match.winner
         if match.winner is None:
-            before = Standings.of(
+            before = DeviceStandings.of(
                 Records.of(match.next_game(seed=0)._state, CPU.device), False, CPU
             )
             by_seat = before.logits(actor).softmax(1)[0].detach().numpy()
@@ -99,7 +99,7 @@ def test_the_arena_ends_each_game_of_a_match_with_the_chances_in_it():
     actor, host = random_actor(), Stepper([(Lineup(CrossRules(3), [None] * 3, target=12), 32)])
     host.deal(host.everywhere, streams.training_seeds(0, 32))
     arena, judge = (
-        Arena(DeviceStepper(host, CPU), partial(match_chances, actor, CPU)),
+        Arena(DeviceStepper(host, "cpu"), partial(match_chances, actor, CPU)),
         actor.export(),
     )
     for _ in range(150):

@@ -52,6 +52,12 @@ def test_a_recipe_reads_alike_however_it_was_saved(data, tmp_path):
     assert [name.lower() for name in recipe.opponents] == ["heuristic"]
 
 
+def test_a_saved_recipe_keeps_a_path_with_typography_in_it(tmp_path):
+    recipe = Recipe.load("quick").override({"init": "runs/“lr−3”\u00a0b"})
+    (tmp_path / "r.toml").write_text(recipe.to_toml(), "utf-8")
+    assert Recipe.load(tmp_path / "r.toml") == recipe
+
+
 def test_only_the_names_of_agents_keep_their_case(tmp_path):
     (tmp_path / "r.toml").write_text(
         'Steps = 1\nINIT = "Runs/A"\nOpponents = { SELF = 1, "Runs/B.v2" = 1 }\n'
@@ -71,6 +77,9 @@ def test_only_the_names_of_agents_keep_their_case(tmp_path):
         "use entropy 0.1",
         "kings forced",
         "sede: 3",
+        "gamma 0.99",
+        "use 4 players",
+        "Stop after 500 steps",
     ],
 )
 def test_a_mistyped_setting_is_never_taken_for_a_title(line, tmp_path):

@@ -152,6 +152,19 @@ def test_a_full_disk_keeps_the_last_checkpoint(train, tmp_path, monkeypatch, wri
     assert same_weights(train(recipe=None, steps=None, resume=True), train("whole", steps=1000))
 
 
+def test_an_opponent_sees_the_true_history_after_a_resume(train, tmp_path):
+    (tmp_path / "recaller.py").write_text(
+        "def choose(view):\n"
+        "    played = {move.card for _, move in view.history} - {None}\n"
+        "    assert played <= {card for pile in view.piles.values() for card in pile}\n"
+        "    return view.legal_moves()[sum(move.code for _, move in view.history) % 2 - 1]\n"
+    )
+    overrides = {"opponents": {f"{tmp_path / 'recaller.py'}:choose": 1}}
+    whole = train("whole", "quick", 900, overrides)
+    train("parts", "quick", 900, overrides, callback=After(8, partial(signal.raise_signal, 2)))
+    assert same_weights(whole, train("parts", None, None, resume=True))
+
+
 def test_a_run_is_never_overwritten(train, tmp_path):
     run = train(steps=100)
     before = {path: path.read_bytes() for path in run.path.glob("*.*")}

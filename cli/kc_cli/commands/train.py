@@ -134,7 +134,7 @@ def exploit(
         budget = {"steps": training.steps, "minutes": training.minutes, "run": str(training.path)}
         print(json.dumps(json.loads(found.to_json()) | budget))
     else:
-        played = "matches" if match else "games"
+        played = "matches" if found.match else "games"
         print(
             f"After {_spent(training)}, a best response takes {found.share:.1%} "
             f"from {_text(agent)} "

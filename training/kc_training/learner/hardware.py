@@ -24,7 +24,7 @@ def choose_device(name: str) -> Choice:
     """`auto` takes a GPU only once it has played the same first steps as the CPU."""
     if one_of("device", name, ("auto", "cpu", "cuda")) != "auto":
         return Choice(valid_device(name))
-    trouble = missing_for_cuda() or disagreement(Launcher(valid_device("cuda")))
+    trouble = missing_for_cuda() or disagreement(Launcher(torch.device("cuda")))
     return Choice(valid_device("cpu" if trouble else "cuda"), trouble)
 
 
@@ -46,6 +46,8 @@ def tuned_for(device: torch.device, threads: int | None) -> Iterator[None]:
         stack.enter_context(threadpool_limits(1, user_api="blas"))
         torch.set_num_threads(whole_number("threads", threads, 1, 1024))
         if device.type == "cuda" and torch.backends.cuda.matmul.fp32_precision == "none":
+            for matmul in (torch.backends.cuda.matmul, torch.backends.mkldnn.matmul):
+                stack.callback(setattr, matmul, "fp32_precision", matmul.fp32_precision)
             stack.callback(torch.set_float32_matmul_precision, "highest")
             torch.set_float32_matmul_precision("high")
         with needing_memory(device, "lower ppo.games, ppo.rollout or the network's size"):

@@ -23,10 +23,10 @@ class TorchAgent(BatchAgent):
         self.actor.adopt(network)
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
-        return self.choose_on_device(*uploaded(views, self.launch)).cpu().numpy()
+        return self._choose_on_device(*uploaded(views, self.launch)).cpu().numpy()
 
     @torch.no_grad()
-    def choose_on_device(self, views: Records, games: Tensor) -> Tensor:
+    def _choose_on_device(self, views: Records, games: Tensor) -> Tensor:
         candidates = Candidates.of(self.game, views, games, self.launch)
         places, is_free = torch.zeros_like(games), candidates.counts > 1
         if len((free := candidates.select(is_free)).games):

@@ -33,7 +33,7 @@ from kc_training.learner.lineups import Agents, lineups
 from kc_training.learner.networks import OUTCOMES, Actor, Critic
 from kc_training.learner.opponents import TorchAgent
 from kc_training.learner.policy import MovePolicy, sample
-from kc_training.learner.rollout import Step, compute_returns
+from kc_training.learner.rollout import RolloutStep, compute_returns
 from kc_training.learner.standings import MatchGames, match_chances
 from kc_training.learner.steering import Steerable
 from kc_training.recipes.recipe import SNAPSHOTS, Recipe, features_for
@@ -79,7 +79,8 @@ class SelfPlayPPO(Steerable, MaskablePPO):
         self.snapshots = [TorchAgent(actor.export(), launch) for _ in range(kept)]
         host = Stepper(lineups(recipe, agents, self.snapshots, launch))
         host.deal(host.everywhere, streams.training_seeds(recipe.seed, len(host)), wait=False)
-        self.arena = Arena(DeviceStepper(host, launch), partial(match_chances, actor, launch))
+        host.threads = launch.threads
+        self.arena = Arena(DeviceStepper(host, device), partial(match_chances, actor, launch))
         super().__init__(
             MovePolicy,  # type: ignore[arg-type]
             SB3VecEnv.from_stepper(host),
@@ -98,7 +99,7 @@ class SelfPlayPPO(Steerable, MaskablePPO):
         spaces = self.observation_space, self.action_space
         self.policy = MovePolicy(*spaces, actor.to(device), critic.to(device))
         self.generator = torch.Generator(device).manual_seed(recipe.seed)
-        self.rollout_buffer: list[Step] = []  # type: ignore[assignment]
+        self.rollout_buffer: list[RolloutStep] = []  # type: ignore[assignment]
         # A new critic's advantages are noise, which would undo the weights that a run starts from.
         self.critic_warmup = recipe.ppo.critic_warmup if recipe.init else 0
 
@@ -116,7 +117,7 @@ class SelfPlayPPO(Steerable, MaskablePPO):
         self,
         env: SB3VecEnv,
         callback: BaseCallback,
-        rollout_buffer: list[Step],
+        rollout_buffer: list[RolloutStep],
         n_rollout_steps: int,
         use_masking: bool = True,
     ) -> bool:
@@ -149,7 +150,7 @@ class SelfPlayPPO(Steerable, MaskablePPO):
         return True
 
     @torch.no_grad()
-    def _decide(self, waiting: Candidates) -> tuple[Step, Tensor]:
+    def _decide(self, waiting: Candidates) -> tuple[RolloutStep, Tensor]:
         """A step of the waiting games, and the moves that it chose."""
         actor, games, states = self.policy.actor, waiting.games, self.arena.stepper.states
         decisions = Decisions.of(actor.features, self.arena.stepper.views, waiting, self.launch)
@@ -159,7 +160,7 @@ class SelfPlayPPO(Steerable, MaskablePPO):
         unseen = describe_hidden(actor.features, states, games, self.launch)
         players, turn = states["players"][games, None], states["turn"][games, None]
         ahead = torch.arange(OUTCOMES, device=self.device)
-        step = Step(
+        step = RolloutStep(
             games,
             torch.where(ahead < players, (turn + ahead) % players, ahead),
             decisions,
@@ -170,7 +171,7 @@ class SelfPlayPPO(Steerable, MaskablePPO):
         )
         return step, waiting.at(chosen)
 
-    def _dones(self, step: Step) -> Array:
+    def _dones(self, step: RolloutStep) -> Array:
         """Which games have ended since this step, as callbacks expect to be told."""
         dones = torch.zeros_like(self.arena.is_match)
         for games, _ in step.results:
@@ -233,7 +234,7 @@ class SelfPlayPPO(Steerable, MaskablePPO):
     def _remaining(self) -> float:
         return min(1.0, max(0.0, 1 - self.progress()))
 
-    def _loss(self, step: Step, weights: LossWeights) -> tuple[Tensor, Tensor]:
+    def _loss(self, step: RolloutStep, weights: LossWeights) -> tuple[Tensor, Tensor]:
         """The loss of one minibatch, and its `METRICS`."""
         actor, clip = self.policy.actor, weights.clip
         summaries = actor.summarise(step.decisions.positions)

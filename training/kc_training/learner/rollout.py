@@ -11,7 +11,7 @@ from kc_training.learner.standings import MatchGames
 
 
 @dataclass
-class Step:
+class RolloutStep:
     """One move in each of many games. It is also one minibatch: its games are independent."""
 
     games: Tensor
@@ -32,7 +32,9 @@ class Step:
         return self.returns[:, 0] - self.values[:, 0]
 
 
-def compute_returns(steps: list[Step], last: Step, games: int, gae_lambda: float) -> None:
+def compute_returns(
+    steps: list[RolloutStep], last: RolloutStep, games: int, gae_lambda: float
+) -> None:
     """Give each step its λ-return: every seat's share of the win, from the mover onwards.
 
     Carrying all the seats' returns back through every move credits each seat with its own result,
@@ -49,5 +51,5 @@ def compute_returns(steps: list[Step], last: Step, games: int, gae_lambda: float
         ahead[step.games] = _by_seat(step, step.values.lerp(step.returns, gae_lambda))
 
 
-def _by_seat(step: Step, from_mover: Tensor) -> Tensor:
+def _by_seat(step: RolloutStep, from_mover: Tensor) -> Tensor:
     return torch.empty_like(from_mover).scatter_(1, step.seats, from_mover)

@@ -20,14 +20,14 @@ from kc_training.learner.arena import Results
 from kc_training.learner.networks import Actor
 
 
-class Standings(NamedTuple):
+class DeviceStandings(NamedTuple):
     """`standings.describe`, on the device."""
 
     rows: Tensor
     guesses: Tensor
 
     @classmethod
-    def of(cls, states: Records, after: bool, launch: Launcher) -> "Standings":
+    def of(cls, states: Records, after: bool, launch: Launcher) -> "DeviceStandings":
         shape = len(states), MAX_SEATS
         found = cls(launch.empty(*shape, standings.SIZE), launch.empty(*shape))
         launch(standings.fill, len(states), states, after, *found)
@@ -44,13 +44,13 @@ class Standings(NamedTuple):
 @torch.no_grad()
 def match_chances(actor: Actor, launch: Launcher, states: Records) -> Tensor:
     """The twin of `Network.match_chances`."""
-    return Standings.of(states, True, launch).logits(actor).softmax(1)
+    return DeviceStandings.of(states, True, launch).logits(actor).softmax(1)
 
 
 class MatchGames(NamedTuple):
     """Finished games of matches: the standings before each, and the chances after it."""
 
-    before: Standings
+    before: DeviceStandings
     chances: Tensor
 
     @classmethod
@@ -65,7 +65,11 @@ class MatchGames(NamedTuple):
             torch.cat([each.states.bytes for each in results]), results[0].states.dtype
         )
         chances = torch.cat([each.shares for each in results])[kept, :MAX_SEATS]
-        return cls(Standings.of(states.take(kept), False, launch), chances) if len(kept) else None
+        return (
+            cls(DeviceStandings.of(states.take(kept), False, launch), chances)
+            if len(kept)
+            else None
+        )
 
     def loss(self, actor: Actor) -> Tensor:
         return cross_entropy(self.before.logits(actor), self.chances)

@@ -14,6 +14,7 @@ from kc_env.kernels.launchers import Launcher
 from kc_env.solitaire.view import SolitaireRules
 from kc_training.learner.decisions import Candidates, Decisions
 from kc_training.learner.hidden import describe_hidden
+from kc_training.learner.standings import DeviceStandings
 
 _GAMES, _STEPS = 64, 60
 _LINEUPS = {
@@ -39,7 +40,8 @@ def disagreement(launch: Launcher) -> str | None:
 
 
 def _first_steps(game: str, launch: Launcher) -> Iterator[Tensor]:
-    stepper = DeviceStepper(Stepper([(lineup, _GAMES) for lineup in _LINEUPS[game]]), launch)
+    host = Stepper([(lineup, _GAMES) for lineup in _LINEUPS[game]])
+    stepper = DeviceStepper(host, launch.device)
     *_, features = versions(game).values()
     games = stepper.everywhere
     stepper.deal(games, seeds=games)
@@ -51,4 +53,6 @@ def _first_steps(game: str, launch: Launcher) -> Iterator[Tensor]:
         yield stepper.states.bytes.float()
         yield from Decisions.of(features, stepper.views, candidates, launch)[:2]
         yield describe_hidden(features, stepper.states, candidates.games, launch)
+        if features.sees_scores:
+            yield from DeviceStandings.of(stepper.states, False, launch)
         stepper.play(candidates.games, candidates.at(step % candidates.counts))

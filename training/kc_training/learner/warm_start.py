@@ -27,7 +27,7 @@ from kc_training.learner.lineups import Agents
 from kc_training.learner.opponents import TorchAgent, uploaded
 from kc_training.learner.policy import sample
 from kc_training.learner.ppo import SelfPlayPPO
-from kc_training.learner.rollout import Step
+from kc_training.learner.rollout import RolloutStep
 from kc_training.recipes.recipe import Recipe
 
 _GAME = "solitaire"
@@ -79,7 +79,7 @@ class WarmStartedPPO(SelfPlayPPO):
         self,
         env: SB3VecEnv,
         callback: BaseCallback,
-        rollout_buffer: list[Step],
+        rollout_buffer: list[RolloutStep],
         n_rollout_steps: int,
         use_masking: bool = True,
     ) -> bool:

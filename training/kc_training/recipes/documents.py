@@ -32,8 +32,12 @@ def read_document(recipe: files.PathLike, keys: Collection[str]) -> dict[str, An
             f"there is no recipe {brief(str(recipe))}: give {', '.join(names)} or a TOML file"
         )
     path = _BUILT_IN / f"{recipe}.toml" if recipe in names else recipe
+    text = files.read_text(path, _MAX_BYTES)
     try:
-        document = _parse(plain_text(files.read_text(path, _MAX_BYTES), keys), str(recipe))
+        try:
+            document = _parse(text, str(recipe))
+        except tomllib.TOMLDecodeError:  # only now, since a path may hold typography of its own
+            document = _parse(plain_text(text, keys), str(recipe))
     except tomllib.TOMLDecodeError as error:
         raise FormatError(f"{recipe} is not valid TOML: {error}") from None
     document = folded(document, str(recipe))

@@ -237,6 +237,7 @@ KEYS = {
     *(key for section in (Recipe, *map(type, _SECTIONS)) for key in section.model_fields),
     *(field.name for game in GAMES.values() for field in fields(game.rules)),
     *_OTHER_NAMES,
+    *UNSUPPORTED,
 }
 """Every name that a setting goes by."""
 

@@ -16,11 +16,11 @@ _WORDS_FOR_AGENTS = ("self", "snapshots", "best")
 def plain_text(text: str, keys: Collection[str]) -> str:
     """The text as TOML, with its lines where they were.
 
-    A title is a line above the first `=` or `[` that neither starts with a word of some key nor
-    has one before a colon or a number. Anything else may be a mistyped setting, and is left in.
+    A title is a line above the first `=` or `[` that has no word of any key at its start, before a
+    colon or beside a number. Anything else may be a mistyped setting, and is left in.
     """
-    word = "|".join({part for key in keys for part in key.split("_")})
-    setting = re.compile(rf"^\W*(?:{word})\b|\b(?:{word})\s*[:\d]|:\s*[\d.]+\s*$", re.IGNORECASE)
+    word = rf"\b(?:{'|'.join({part for key in keys for part in key.split('_')})})s?\b"
+    setting = re.compile(rf"^\W*{word}|{word}\s*[:\d]|\d\w*\s*{word}|:\s*[\d.]+\s*$", re.IGNORECASE)
     lines = _FENCE.sub("", text.translate(_TYPOGRAPHY)).split("\n")
     for number, line in enumerate(lines):
         if line.lstrip().startswith("#"):

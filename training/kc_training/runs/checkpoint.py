@@ -44,6 +44,8 @@ def _tensors(model: SelfPlayPPO) -> dict[str, torch.Tensor]:
         records: Array = getattr(model.arena.stepper.host, kind)
         for field in records.dtype.names or ():
             tensors[f"{kind}.{field}"] = torch.from_numpy(records[field])
+    if (host := model.arena.stepper.host).keeps_moves:  # for opponents that read the history
+        tensors["log"] = torch.from_numpy(host.log)
     return tensors
 
 
@@ -74,17 +76,22 @@ def save(path: Path, model: SelfPlayPPO, progress: Progress) -> None:
 
 def restore(path: Path, model: SelfPlayPPO) -> Progress:
     arrays, header = read_tensors(path, FORMAT, VERSION)
-    lineups = model.arena.stepper.host.tables["lineup"].copy()
+    stepper = model.arena.stepper
+    lineups = stepper.host.tables["lineup"].copy()
     try:
         migrate(arrays, header)
+        lacks_moves = stepper.host.keeps_moves and "log" not in arrays
+        arrays.setdefault("log", stepper.host.log)
         for name, tensor in _tensors(model).items():
             if name not in arrays or arrays[name].size != tensor.numel():
                 raise FormatError(f"{path} does not fit the run's recipe at {brief(name)}")
             tensor.copy_(torch.from_numpy(np.array(arrays[name])).reshape(tensor.shape))
         # A game that waited for an opponent who has left the recipe would wait for ever.
-        if not np.array_equal(lineups, model.arena.stepper.host.tables["lineup"]):
+        if not np.array_equal(lineups, stepper.host.tables["lineup"]):
             raise FormatError(f"{path} does not fit the run's recipe: its opponents differ")
-        model.arena.stepper.upload()
+        stepper.upload()
+        if lacks_moves:  # as version 1 does. An opponent would be shown a false history.
+            stepper.deal(stepper.everywhere)
         model.num_timesteps, model._n_updates = int(header["steps"]), int(header["updates"])
         if header["device"] == model.device.type:
             model.generator.set_state(torch.from_numpy(np.array(arrays["generator"])))

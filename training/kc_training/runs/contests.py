@@ -31,7 +31,7 @@ def share_on_device(
         lineups = [
             (Lineup(rules, players, seat, target), len(seeds)) for seat in range(rules.seats)
         ]
-        stepper = DeviceStepper(Stepper(lineups), launch)
+        stepper = DeviceStepper(Stepper(lineups), launch.device)
         games, tiled = stepper.everywhere, np.tile(seeds.view(np.int64), rules.seats)
         stepper.deal(games, torch.from_numpy(tiled).to(launch.device))
         while stepper.ask_agents(games):

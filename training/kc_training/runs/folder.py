@@ -96,7 +96,7 @@ class RunFolder:
             lock.release()
 
 
-class Log:
+class CsvLog:
     """A CSV file that is rewritten whole with each checkpoint, and cut back to it on resuming."""
 
     VERSION = 1

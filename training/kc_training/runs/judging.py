@@ -20,7 +20,7 @@ from kc_training.runs.contests import share_on_device
 _SEED = 2**62 + 0x6B696E6773
 
 
-class Score(NamedTuple):
+class Showing(NamedTuple):
     opponent: str
     target: int | None
     players: int
@@ -62,7 +62,7 @@ class Judge:
             names = recipe.evaluation.opponents
             self.opponents = {name: None if name == BEST else agents[name] for name in names}
 
-    def scores(self, network: Network, steps: int, best: Path) -> Iterator[Score]:
+    def scores(self, network: Network, steps: int, best: Path) -> Iterator[Showing]:
         """`best` is where the best weights so far are, if there are any yet."""
         agent, deals = PolicyAgent(network), self.recipe.evaluation.deals
         for name, opponent in self.opponents.items():
@@ -74,7 +74,7 @@ class Judge:
                 seed += steps  # new deals, or weights that the deals favoured would stay the best
             for contest in self.contests:
                 found, seats = self._share(agent, opponent, contest, seed), contest.rules.seats
-                yield Score(name, contest.target, seats, *astuple(found), deals * seats)
+                yield Showing(name, contest.target, seats, *astuple(found), deals * seats)
 
     def _share(
         self, agent: BatchAgent, opponent: BatchAgent | None, contest: Contest, seed: int
@@ -86,7 +86,7 @@ class Judge:
         opponent = opponent and on_device(opponent, launch)
         return share_on_device(on_device(agent, launch), opponent, contest, deals, seed, launch)
 
-    def verdict(self, scores: list[Score], best_score: float) -> tuple[bool, float]:
+    def verdict(self, scores: list[Showing], best_score: float) -> tuple[bool, float]:
         """Whether these weights become the best, and the score for later ones to beat."""
         chooser = (
             "none" if self.recipe.game == "solitaire" else self.recipe.evaluation.opponents[-1]

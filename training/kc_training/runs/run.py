@@ -20,7 +20,7 @@ from kc_training.learner.warm_start import WarmStartedPPO
 from kc_training.recipes.recipe import Recipe
 from kc_training.runs import checkpoint
 from kc_training.runs.curves import draw_curves
-from kc_training.runs.folder import Log, RunFolder
+from kc_training.runs.folder import CsvLog, RunFolder
 from kc_training.runs.judging import Judge
 from kc_training.runs.writers import ToLog, ToTensorBoard
 
@@ -70,8 +70,10 @@ class Run(BaseCallback):
         self.folder, model, path = folder, self.model, folder.path
         if folder.checkpoint.exists():
             self.so_far = checkpoint.restore(folder.checkpoint, model)
-        self._progress_log = Log(path / "progress.csv", "time/total_timesteps", model.num_timesteps)
-        self._evaluations = Log(path / "evaluations.csv", "steps", model.num_timesteps)
+        self._progress_log = CsvLog(
+            path / "progress.csv", "time/total_timesteps", model.num_timesteps
+        )
+        self._evaluations = CsvLog(path / "evaluations.csv", "steps", model.num_timesteps)
         files.write_whole(folder.recipe, self.recipe.to_toml())
 
     def learn(self, callbacks: list[BaseCallback], report: Callable[["Run"], None]) -> None:

@@ -134,7 +134,7 @@ def run_recipe(
 def _default_recipe(game: str | None, init: object) -> tuple[str, dict[str, Any]]:
     """A recipe's name, and what the starting weights change in it."""
     if game is not None and spec(game) is SOLITAIRE:
-        return "solitaire", {}
+        return "solitaire", {"warm_start.share": 0} if init else {}
     return ("refine", refining(init)) if isinstance(init, str) else ("quick", {})
 
 

@@ -11,11 +11,11 @@ from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 from torch.utils.tensorboard import FileWriter, SummaryWriter
 
-from kc_training.runs.folder import Log, writing
+from kc_training.runs.folder import CsvLog, writing
 
 
 class ToLog(KVWriter):
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: CsvLog) -> None:
         self.log = log
 
     def write(self, key_values: dict[str, Any], key_excluded: Any, step: int = 0) -> None:

@@ -1,6 +1,6 @@
 """Early stopping by successive halving, which stops a setting with all of its seeds.
 
-Tune's schedulers stop trials one by one, so a setting's mean would be that of its lucky seeds, and
+Tune's schedulers stop trials one by one, so a setting's mean would be that of its best seeds, and
 they decide by the order in which results arrive. Here every decision follows from the scores on
 the disk, so it is the same on any number of workers and after any crash.
 """
@@ -87,7 +87,7 @@ def halve(
 def _better_half(field: list[Contender], round_: int) -> list[Contender]:
     ranked = sorted(field, key=lambda c: -fmean(score.share for score in c.scores()[round_]))
     half = ranked[: ceil(len(ranked) / 2)]
-    # A setting that passed this cut while a rival's trial had failed keeps its place.
+    # A setting that passed this cut while another's trial had failed keeps its place.
     return [
         contender
         for contender in field
