@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from kc_env.core import files
@@ -72,11 +72,12 @@ class Record:
         return game_class(self.game)(**asdict(self.rules), **deal)
 
     def to_dict(self) -> dict[str, Any]:
-        fields = {key: list(v) if isinstance(v, tuple) else v for key, v in asdict(self).items()}
-        fields["rules"] = self.rules.to_dict()
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        document = {key: list(v) if isinstance(v, tuple) else v for key, v in values.items()}
+        document["rules"] = self.rules.to_dict()
         if self.target is None:
-            del fields["scores"], fields["target"]
-        return {"format": FORMAT, "version": VERSION, "game": self.game} | fields
+            del document["scores"], document["target"]
+        return {"format": FORMAT, "version": VERSION, "game": self.game} | document
 
     @classmethod
     def from_dict(cls, document: Any, name: str = "the record") -> Record:
