@@ -24,7 +24,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _SOURCES = (".", "agents", "eval", "training", "play", "cli")
-_SEATS = b"You: "  # drawn with the cards, and unlike the status line never wrapped
+_CURSOR = "▲".encode()  # drawn with the cards, and never wrapped or covered by a menu
 _PATIENCE = 600
 _KC = [sys.executable, "-m", "kc_cli"]
 
@@ -40,13 +40,13 @@ class Start:
 
 
 STARTS = (
-    Start("play, first time", "play", _SEATS),
-    Start("play, saved game", "play", _SEATS, has_save=True),
-    Start("play, match", "play --match 25", _SEATS),
+    Start("play, first time", "play", _CURSOR),
+    Start("play, saved game", "play", _CURSOR, has_save=True),
+    Start("play, match", "play --match 25", _CURSOR),
     Start("play, solitaire", "play --game solitaire", b"0 moves"),
-    Start("play, expert", "play --opponent expert", _SEATS),
+    Start("play, expert", "play --opponent expert", _CURSOR),
     Start("--help", "--help", b"Commands"),
-    Start("play, cold", "play", _SEATS, is_cold=True),
+    Start("play, cold", "play", _CURSOR, is_cold=True),
 )
 
 
@@ -60,6 +60,7 @@ class Checkout:
             "PYTHONPYCACHEPREFIX": str(scratch / "bytecode"),  # an installed package has its own
             "NUMBA_CACHE_DIR": str(self.scratch / "numba"),
             "TERM": "xterm-256color",
+            "LC_ALL": "C.UTF-8",
         }
         for name in ("PYTHONDONTWRITEBYTECODE", "NUMBA_CACHE_LOCATOR_CLASSES"):
             self.variables.pop(name, None)

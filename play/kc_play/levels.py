@@ -1,4 +1,4 @@
-"""The ladder of opponents that a player chooses from."""
+"""The ladder of opponents that a player chooses from, and what results are counted under."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,6 +27,9 @@ LEVELS = {
 """Weakest first."""
 CUSTOM = "custom"
 """Stands for a level when the opponents are not all one level's agent."""
+COLUMNS = (*LEVELS, CUSTOM, "solitaire")
+"""What games are counted under: the cross game's levels, and the solitaire."""
+RESULTS = ("won", "drawn", "lost")
 
 
 def level_of(opponents: Sequence[str]) -> str:

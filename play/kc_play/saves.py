@@ -2,44 +2,22 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass, field
-from typing import Annotated, Any, Self, TypeVar
-
-from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
+from typing import Any, Self
 
 from kc_env import Match, Record
-from kc_env.core.errors import FormatError, printable
-from kc_env.core.options import one_of
-from kc_play.levels import CUSTOM, LEVELS
+from kc_env.core.errors import FormatError
+from kc_play.levels import RESULTS
 from kc_play.settings import Settings
 
-RESULTS = ("won", "drawn", "lost")
-COLUMNS = (*LEVELS, CUSTOM, "solitaire")
-"""What games are counted under: the cross game's levels, and the solitaire."""
 _REMEMBERED = 500
 
-_Column = Annotated[str, AfterValidator(lambda name: one_of("a column", name, COLUMNS))]
-_Result = Annotated[str, AfterValidator(lambda name: one_of("a result", name, RESULTS))]
-_Count = Annotated[int, Field(strict=True, ge=0, le=10**9)]
-_Content = TypeVar("_Content")
 
+def choices_in(document: dict[str, Any]) -> dict[str, Any]:
+    """The settings that a document gives, without those that it leaves out."""
+    from kc_play.schemas import validated
 
-def validated(kind: type[_Content], document: Any) -> _Content:
-    """A document as an instance of a dataclass, or an error that names the key at fault."""
-    try:
-        return TypeAdapter(kind).validate_python(document)
-    except ValidationError as invalid:
-        error = invalid.errors()[0]
-        place = ".".join(map(str, error["loc"]))
-        cause = error["msg"].removeprefix("Value error, ")
-        raise FormatError(printable(f"{place}: {cause}" if place else cause)) from None
-
-
-@dataclass(frozen=True)
-class _SaveFile:
-    settings: Settings
-    column: _Column | None
-    sheet: tuple[tuple[_Count, ...], ...]
-    record: dict[str, Any]
+    settings = asdict(validated(Settings, document))
+    return {name: value for name, value in settings.items() if name in document}
 
 
 @dataclass(frozen=True)
@@ -55,13 +33,18 @@ class Save:
     column: str | None
 
     def to_dict(self) -> dict[str, Any]:
-        sheet = self.match.sheet if self.match else ()
-        file = _SaveFile(self.settings, self.column, sheet, self.record.to_dict())
-        return vars(file) | {"settings": asdict(self.settings)}  # asdict would copy every card
+        return {
+            "settings": asdict(self.settings),
+            "column": self.column,
+            "sheet": self.match.sheet if self.match else (),
+            "record": self.record.to_dict(),
+        }
 
     @classmethod
     def from_dict(cls, document: Any) -> Self:
-        file = validated(_SaveFile, document)
+        from kc_play.schemas import SaveFile, validated
+
+        file = validated(SaveFile, document)
         settings, record = file.settings, Record.from_dict(file.record)
         if record.rules != settings.rules:
             raise FormatError("its record and its settings have different rules")
@@ -79,17 +62,22 @@ class Save:
 class WinCounts:
     """Results by column. The latest games are remembered by name, so that none counts twice."""
 
-    counts: dict[_Column, Annotated[dict[_Result, _Count], Field(min_length=len(RESULTS))]]
-    latest: dict[str, tuple[_Column, _Result]] = field(default_factory=dict)
+    counts: dict[str, dict[str, int]] = field(default_factory=dict)
+    latest: dict[str, tuple[str, str]] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
+    @classmethod
+    def from_dict(cls, document: Any) -> Self:
+        from kc_play.schemas import WinsFile, validated
+
+        file = validated(WinsFile, document)
+        counts, games = cls(file.counts), Counter(file.latest.values())
         # The player may have reset a count by hand, and then its games are forgotten.
-        games = Counter(self.latest.values())
-        self.latest = {
+        counts.latest = {
             name: (column, result)
-            for name, (column, result) in self.latest.items()
-            if games[column, result] <= self.of(column)[result]
+            for name, (column, result) in file.latest.items()
+            if games[column, result] <= counts.of(column)[result]
         }
+        return counts
 
     def of(self, column: str) -> dict[str, int]:
         return dict(self.counts.get(column, dict.fromkeys(RESULTS, 0)))

@@ -6,8 +6,9 @@ from kc_env import CrossGame, Match, SolitaireGame
 from kc_env.core.errors import printable
 from kc_play import words
 from kc_play.events import Event, fits_status_line, recaps, since_own_move
+from kc_play.levels import COLUMNS
 from kc_play.live import LiveGame
-from kc_play.saves import COLUMNS, WinCounts
+from kc_play.saves import WinCounts
 from kc_play.settings import Settings
 from kc_play.summary import rules_summary
 from kc_play.tables import AnyTable, Play, play_of, table_of

@@ -14,7 +14,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,8 +23,7 @@ from platformdirs import user_data_path
 from kc_env import KingsCornerError, Record
 from kc_env.core import files
 from kc_env.core.errors import NewerFormatError, UnreadableFileError
-from kc_play.saves import Save, WinCounts, validated
-from kc_play.settings import Settings
+from kc_play.saves import Save, WinCounts, choices_in
 
 FOLDER_VARIABLE = "KC_DATA_DIR"
 VERSION = 1
@@ -60,11 +58,6 @@ def _newest_first(folder: Path) -> list[Path]:
     return [path for _, path in sorted(found, reverse=True)]
 
 
-def _choices_in(document: dict[str, Any]) -> dict[str, Any]:
-    settings = asdict(validated(Settings, document))
-    return {name: value for name, value in settings.items() if name in document}
-
-
 class Storage:
     """One session's use of the folder. It holds at most one game in progress at a time."""
 
@@ -79,7 +72,7 @@ class Storage:
 
     def choices(self) -> dict[str, Any]:
         """The settings that the player has chosen, without those that were never set."""
-        return self._read("settings.json", "settings", _choices_in) or {}
+        return self._read("settings.json", "settings", choices_in) or {}
 
     def keep_choices(self, choices: dict[str, Any]) -> None:
         with self._trying():
@@ -139,18 +132,18 @@ class Storage:
             if len(self.notices) > told and "wins.json" not in self._untouched:
                 self.notices[-1] += " Your wins are safe in the spare copy."
             self._update_counts(lambda _: None)
-        return spare or WinCounts({})
+        return spare or WinCounts()
 
     def count(self, name: str, column: str, result: str) -> None:
         self._update_counts(lambda counts: counts.count(name, column, result))
 
     def _read_counts(self, file: str) -> WinCounts | None:
-        return self._read(file, "wins", partial(validated, WinCounts))
+        return self._read(file, "wins", WinCounts.from_dict)
 
     def _update_counts(self, change: Callable[[WinCounts], None]) -> None:
         with self._trying(), self._lock("wins.lock", _LOCK_SECONDS):
             copies = [self._read_counts(file) for file in _WINS]
-            counts = next(filter(None, copies), WinCounts({}))
+            counts = next(filter(None, copies), WinCounts())
             change(counts)
             for file in _WINS:
                 self._write(file, "wins", asdict(counts))

@@ -69,10 +69,10 @@ def test_the_first_table_needs_no_agents_and_only_its_own_games_kernels():
         "import sys; from kc_play import opening, storage; import kc_play.terminal.running;"
         "opening.open_session(storage.data_folder(), {}).snapshot();"
         "from kc_env.solitaire import rules;"
-        "print('kc_agents' in sys.modules, rules.deal.signatures)"
+        "print({'kc_agents', 'pydantic'} & set(sys.modules), rules.deal.signatures)"
     )
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert run.stdout == "False []\n", run.stderr
+    assert run.stdout == "set() []\n", run.stderr
 
 
 def test_a_stale_or_repeated_request_changes_nothing():

@@ -14,8 +14,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from kc_play.levels import CUSTOM
-from kc_play.saves import RESULTS
+from kc_play.levels import CUSTOM, RESULTS
 from kc_play.snapshot import Snapshot
 from kc_play.terminal.keys import ACTIONS
 from kc_play.terminal.look import GOLD, Look

@@ -11,7 +11,7 @@ from kc_env.core import notation
 from kc_env.core.notation import MAX_MOVE_LENGTH
 from kc_play import advising, words
 from kc_play.events import since_own_move
-from kc_play.saves import RESULTS
+from kc_play.levels import RESULTS
 from kc_play.session import Session
 from kc_play.snapshot import Snapshot
 from kc_play.tables import CrossTable, SolitaireTable
