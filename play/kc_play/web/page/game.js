@@ -75,7 +75,7 @@ export class Game {
     const { hint } = await this.#search("hint", "Thinking…", { expert: this.#isExpertNext });
     if (hint?.revision !== this.snapshot.revision) return;
     this.#offerExpert(!hint.is_expert);
-    panels.say(hint.text, "hint");
+    panels.say(hint.brief, "hint");
     const places = route(hint.play);
     const { board } = this;
     board.cursor = board.reach.find(({ id }) => places.includes(id))?.id ?? board.cursor;

@@ -75,7 +75,7 @@
  */
 
 /**
- * @typedef {{revision: number, play: Play, is_expert: boolean, text: string}} Hint
+ * @typedef {{revision: number, play: Play, is_expert: boolean, brief: string}} Hint
  * @typedef {{revision: number, summary: string, for_match: boolean, steps: Step[]}} GameReview
  * @typedef {{value: Value, label: string, note?: string}} Option
  * @typedef {{levels: Option[], house_rules: Record<string, Record<string, Option[]>>}} Choices
