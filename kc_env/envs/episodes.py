@@ -78,7 +78,11 @@ class Episodes(Batch):
         The new observations and masks are written into `seen`, from `blanks`.
         """
         self.require_ready()
-        illegal = self._decode(whole_numbers("actions", actions, self.count))
+        moves = self._moves
+        is_usual = type(actions) is np.ndarray and actions.dtype == moves.dtype
+        if not (is_usual and actions.shape == moves.shape and actions.flags.carray):
+            actions = whole_numbers("actions", actions, self.count)
+        illegal = self._decode(actions)
         were_done, terminated = self.done, np.empty(self.count, bool)
         statement = None if self.ledger is None else self.ledger.blank()
         rewards = np.empty(self.count, np.float32) if statement is None else statement.reward

@@ -1,5 +1,6 @@
 """What a learner is shown of a stepper's games: the spaces, and the arrays that fill them."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,10 @@ class Observer:
         if self._key == _TIANSHOUS_KEY:  # its policies negate the mask with `~`
             return {self._key: observations, "mask": masks.astype(bool)}
         return {self._key: observations, "action_mask": masks.copy()}
+
+    def wrap_each(self, observations: Array, masks: Array) -> Iterable[Any]:
+        """The same, game by game."""
+        return observations if self._key is None else map(self.wrap, observations, masks)
 
     def blanks(self, count: int) -> tuple[Array, Array]:
         """Room for this many observations and masks."""

@@ -105,7 +105,8 @@ class SB3VecEnv(VecEnv):
         infos: list[dict[str, Any]] = [
             {"action_mask": mask, "illegal": False, "TimeLimit.truncated": False} for mask in masks
         ]
-        for game, observation, mask in zip(games, last_observations, last_masks, strict=True):
+        wrapped = batch.observer.wrap_each(last_observations, last_masks)
+        for game, observation, mask in zip(games.tolist(), wrapped, last_masks, strict=True):
             self.reset_infos[game] = {"action_mask": masks[game], "illegal": False}
             if statement is not None:
                 self.reset_infos[game] |= batch.by_seat_of(statement, game)
@@ -113,7 +114,7 @@ class SB3VecEnv(VecEnv):
                 "action_mask": mask,
                 "illegal": bool(step.illegal[game]),
                 "TimeLimit.truncated": not step.terminated[game],
-                "terminal_observation": batch.observer.wrap(observation, mask),
+                "terminal_observation": observation,
             }
         for key, rows in batch.by_seat(step.statement).items():
             for info, row in zip(infos, rows.tolist() if key == "seat" else rows, strict=True):

@@ -129,8 +129,8 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):
         batch, done = self._batch, self._batch.done.copy()
         games, last_observations, last_masks, statement = batch.restart(seen)
         final_obs = np.empty(self.num_envs, object)  # of None
-        wrapped = map(batch.observer.wrap, last_observations, last_masks)
-        final_obs[games] = np.fromiter(wrapped, object)
+        wrapped = batch.observer.wrap_each(last_observations, last_masks)
+        final_obs[games] = np.fromiter(wrapped, object, len(games))
         final_masks = np.zeros((self.num_envs, self.encoding.actions), np.int8)
         final_masks[games] = last_masks
         by_seat = {key: _only(games, rows) for key, rows in batch.by_seat(step.statement).items()}
