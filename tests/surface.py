@@ -26,6 +26,7 @@ LISTED = Path(__file__).parent / "golden" / "surface.txt"
 FIXTURES = Path(__file__).parent / "fixtures"
 PACKAGES = ("kc_env", "kc_agents", "kc_eval", "kc_training")
 MODULES = {
+    "kc_env.device.stepper": ["DeviceStepper"],
     "kc_env.envs.aec": ["CrossAECEnv", "env"],
     "kc_env.envs.sb3": ["SB3VecEnv"],
     "kc_env.render": ["draw"],

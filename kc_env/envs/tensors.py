@@ -24,7 +24,7 @@ _SHARED = (
 )
 
 
-class TensorVectorEnv(PlainSpec, VectorEnv[Any, Any, Any]):  # type: ignore[misc]
+class TensorVectorEnv(PlainSpec, VectorEnv[Any, Any, Any]):
     """Plays the games of a NumPy environment, `host`, on a device.
 
     A step neither copies to the host nor waits for the device. All else, resets included, brings

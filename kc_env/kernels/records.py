@@ -37,7 +37,8 @@ class Records:
 
     def __getitem__(self, name: str) -> Tensor:
         if name not in self._fields:
-            field, start, *_ = (self.dtype.fields or {})[name]
+            fields: Any = self.dtype.fields
+            field, start = fields[name]
             columns = self.bytes[:, start : start + field.itemsize]
             entries = columns.view(_WHOLE_NUMBERS[field.base.itemsize])
             self._fields[name] = entries if field.shape else entries[:, 0]
