@@ -13,6 +13,8 @@ from kc_play.terminal.app import PlayApp
 from kc_play.terminal.background import JOB
 from kc_play.terminal.look import Look
 
+_HEAD_START = 0.5  # seconds for the first frames, which the warm-up would slow
+
 
 def run_app(session: Session, ascii_only: bool) -> int:
     """Play until the person quits, close the session, and return the exit status."""
@@ -20,7 +22,7 @@ def run_app(session: Session, ascii_only: bool) -> int:
     warming_up = threading.Thread(target=session.pool.warm_up, name=JOB, daemon=True)
 
     async def warm_up_once_drawn(_: object) -> None:
-        app.call_after_refresh(warming_up.start)
+        app.set_timer(_HEAD_START, warming_up.start)
 
     with closing(session):
         app.run(auto_pilot=warm_up_once_drawn)
