@@ -25,6 +25,14 @@ def test_a_game_goes_on_as_its_record_does(stored, name):
     assert (game.outcome, game.view()) == (twin.outcome, twin.view())
 
 
+def test_an_array_of_the_first_releases_views_is_still_a_batch(stored, monkeypatch):
+    monkeypatch.delattr(kc_env.core.position.View, "__setstate__")
+    array = pickle.loads(PICKLES.read_bytes())["cross_view"].array
+    assert "scores" not in array.dtype.names
+    assert kc_env.CrossView(array) == stored["cross_view"]
+    assert stored["bot"].choose_batch(array, [0]).tolist() == [kc_env.CrossMove.parse("JC NW").code]
+
+
 def test_the_agents_make_the_moves_that_they_made(stored):
     moves = {"bot": "JC NW", "policy": "JC NW", "medium": "JC NW", "expert": "end"}
     assert {name: str(stored[name].choose(stored["cross_view"], 0)) for name in moves} == moves

@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -66,16 +67,13 @@ def our_rate(env_id: str, device: str, games: int) -> float:
 
 def pgx_rate(games: int) -> float:
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    import jax
-    import pgx
-    from pgx.experimental import act_randomly, auto_reset
-
+    jax, pgx, helpers = map(import_module, ("jax", "pgx", "pgx.experimental"))
     env = pgx.make("leduc_holdem")
 
     def advance(state: Any, key: Any) -> Any:
         key, acting, stepping = jax.random.split(key, 3)
-        actions = act_randomly(acting, state.legal_action_mask)
-        step = jax.vmap(auto_reset(env.step, env.init))
+        actions = helpers.act_randomly(acting, state.legal_action_mask)
+        step = jax.vmap(helpers.auto_reset(env.step, env.init))
         return step(state, actions, jax.random.split(stepping, games)), key
 
     key, advance = jax.random.key(0), jax.jit(advance)

@@ -156,7 +156,7 @@ class Soak:
 
 def every_soak() -> list[Soak]:
     opponents, encodings = cycle(bot_names("cross")), ("compact", "cards")
-    holding_back = ({}, {"kings": "forced"}, {"plays": "forced"})
+    holding_back: tuple[dict[str, str], ...] = ({}, {"kings": "forced"}, {"plays": "forced"})
     cases: list[tuple[str, dict[str, Any]]] = [
         (
             "KingsCorner-v0",

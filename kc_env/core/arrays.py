@@ -10,6 +10,7 @@ import numpy as np
 from kc_env.core.cards import CARDS
 from kc_env.core.errors import IllegalMoveError, OptionError, brief
 from kc_env.core.options import MAX_SEED
+from kc_env.core.pickles import first_released, upgraded
 from kc_env.core.registry import game_class
 from kc_env.kernels.jit import Array
 
@@ -26,6 +27,8 @@ def valid_views(game: str, views: object, to_move: bool = False) -> Array:
     With `to_move`, each must also be that of the seat to move in a game that is not over.
     """
     kind = game_class(game)._view
+    if isinstance(views, np.ndarray) and views.dtype == first_released(kind._kernels.VIEW):
+        views = upgraded(views, kind._kernels.VIEW)
     if not (
         isinstance(views, np.ndarray) and views.ndim == 1 and views.dtype == kind._kernels.VIEW
     ):

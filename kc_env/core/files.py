@@ -52,11 +52,12 @@ def read_stream(file: IO[bytes], name: str, limit: int = MAX_TEXT_BYTES) -> str:
         raise FormatError(f"{name} is too large: the limit is {limit:,} bytes")
     # With no sample to judge by, the first encoding that fits wins. Judged as prose, a short list
     # of suit symbols is taken for mojibake.
-    encodings = [json.detect_encoding(data).removesuffix("-sig"), "cp1252", "latin_1"]
+    unicode = json.detect_encoding(data)
+    encodings = [unicode.removesuffix("-sig"), "cp1252", "latin_1"]
     decoded = from_bytes(
         data, cp_isolation=encodings, steps=1, chunk_size=0, preemptive_behaviour=False
     )[0]
-    if b"\0" in data and not decoded.encoding.startswith("utf"):
+    if (unicode != "utf-8" or b"\0" in data) and not decoded.encoding.startswith("utf"):
         raise FormatError(f"{name} is not a text file")
     return io.StringIO(str(decoded), newline=None).read().lstrip(_BOM).rstrip(_DOS_END_OF_FILE)
 

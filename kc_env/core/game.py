@@ -85,7 +85,8 @@ class Game(Generic[MoveT, ViewT]):
         seat = self.seat if seat is None else whole_number("seat", seat, 0, self.players - 1)
         array = blank(self._view._kernels.VIEW)
         calls(self._view._kernels).redact(self._state, seat, array)
-        return self._view._trusted(array, self._moves)
+        has_a_gap = self._source is not None and self._source[0]._moves is None
+        return self._view._trusted(array, None if has_a_gap else self._moves)
 
     def legal_moves(self) -> list[MoveT]:
         moves: list[MoveT] = self.view().legal_moves()

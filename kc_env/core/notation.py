@@ -30,6 +30,8 @@ _CARD = re.compile(
 _CARD_AMONG_WORDS = re.compile(rf"(?<![^\W_]){_CARD.pattern}")
 _INVISIBLE = "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\ufeff"
 _LOOKALIKES = str.maketrans("♤♧♡❤♢‐‑‒–—―−“”„‘’`", "♠♣♥♥♦-------\"\"\"'''", _INVISIBLE)
+# Windows-1252's quotes and dashes, from a file that one undefined byte made Latin-1.
+_LOOKALIKES |= str.maketrans("\x91\x92\x93\x94\x96\x97", "''\"\"--")
 _BETWEEN_CARDS = re.compile(r"(?:[ ,;/|.·•&+'\"()\[\]-]|and )*")
 
 

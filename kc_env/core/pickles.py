@@ -1,6 +1,7 @@
 """What lets a pickle from an earlier release load: its modules' names, and its arrays' fields."""
 
 import sys
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -24,6 +25,13 @@ def forward(old: str, *homes: str) -> None:
         sys.modules[old] = ModuleType(old)
         setattr(sys.modules[package], name, sys.modules[old])
     vars(sys.modules[old])["__getattr__"] = find
+
+
+@cache
+def first_released(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """A state's or a view's record as the first release had it."""
+    names = [name for name in dtype.names or () if name not in ("scores", "target", "plays_forced")]
+    return np.dtype([(name, dtype[name]) for name in names], align=True)
 
 
 def upgraded(records: Array, dtype: np.dtype[Any]) -> Array:

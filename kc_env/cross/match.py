@@ -33,7 +33,8 @@ class Match:
         object.__setattr__(self, "target", valid_target(self.target))
         if not isinstance(self.sheet, tuple | list):
             raise OptionError(f"sheet must hold a row for each game, not {brief(self.sheet)}")
-        object.__setattr__(self, "sheet", tuple(self.sheet))
+        rows = (tuple(row) if isinstance(row, list) else row for row in self.sheet)
+        object.__setattr__(self, "sheet", tuple(rows))
         for row in self.sheet:
             if not isinstance(row, tuple) or len(row) != self.players:
                 raise OptionError(f"a game has {self.players} scores, not {brief(row)}")
@@ -72,5 +73,10 @@ class Match:
             raise OptionError("the match is over")
         if not isinstance(game, CrossGame) or game.outcome is None or game.players != self.players:
             raise OptionError(f"this match scores only finished games of {self.players} players")
+        if game.target is not None and (game.scores, game.target) != (self.scores, self.target):
+            raise OptionError(
+                f"that game began at {game.scores} in a match to {game.target}, "
+                f"and this match to {self.target} stands at {self.scores}"
+            )
         row = tuple(penalty(game.view(self.seat_of(p)).hand) for p in range(self.players))
         return replace(self, sheet=(*self.sheet, row))

@@ -13,6 +13,7 @@ from kc_env.envs.arguments import Settings
 from kc_env.kernels.jit import Array
 
 _TIANSHOUS_KEY = "obs"
+MASK_KEYS = ("action_mask", "mask")
 
 
 class Observer:

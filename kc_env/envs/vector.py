@@ -1,6 +1,7 @@
 """Many games as one native Gymnasium vector environment."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from numbers import Integral
 from typing import Any, ClassVar
 
@@ -10,12 +11,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from kc_env.batch.ledger import Statement
+from kc_env.catalog import GAMES
 from kc_env.core.arrays import as_array
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import one_of
 from kc_env.core.position import View
 from kc_env.envs import CROSS_ID, MATCH_ID, SOLITAIRE_ID
-from kc_env.envs.arguments import read_options, read_seeds, reset_options
+from kc_env.envs.arguments import SETTINGS, read_options, read_seeds, reset_options
 from kc_env.envs.episodes import BATCH_OPTIONS, Episodes, Step
 from kc_env.envs.slot import PlainSpec, Slot
 from kc_env.envs.starts import FOR_EACH, FOR_ONE, read_starts
@@ -24,6 +26,10 @@ from kc_env.kernels.jit import Array
 __all__ = ["CrossVectorEnv", "MatchVectorEnv", "SolitaireVectorEnv"]
 
 _STARTS = FOR_ONE + FOR_EACH
+_FIXED = {
+    *(field.name for game in GAMES.values() for field in fields(game.rules)),
+    *("opponent", "seat", "target", *SETTINGS, *BATCH_OPTIONS),
+} - {"render_mode"}
 
 
 class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):
@@ -190,6 +196,8 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):
 
     def set_attr(self, name: str, values: Any) -> None:
         """Give each game an attribute, from a list with a value for each, or from one for all."""
+        if name in _FIXED:
+            raise OptionError(f"{name} cannot be set: pass options when the env is made")
         if not isinstance(values, list | tuple):
             values = [values] * self.num_envs
         if len(values) != self.num_envs:

@@ -98,7 +98,10 @@ def _read_sizes(sheet: Sheet, label: str) -> list[int]:
         except FormatError as error:
             raise FormatError(f"{error}: {_SIZES}") from None
         # "opponent 1, 9" and "opponents: 1, 9 cards" are more likely one opponent than two.
-        counts_itself = sizes[:1] == [len(sizes) - 1] and _NUMBER_THEN_CARDS.match(value)
+        # So is "opponents: 2; 8 9" two, and not three.
+        gaps = re.split(r"\w+", value)[1:-1]
+        stands_apart = _NUMBER_THEN_CARDS.match(value) or (len(gaps) == 2 and len(set(gaps)) == 2)
+        counts_itself = sizes[:1] == [len(sizes) - 1] and stands_apart
         if counts_itself or (label != "opponents" and len(sizes) != 1):
             raise FormatError(f"{brief(value)} is not clear: {_SIZES}")
         return sizes

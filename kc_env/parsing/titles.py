@@ -11,23 +11,28 @@ _MONTH = (
     "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     "|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
-_NUMBERED = "game|hand|deal|round|turn|move|position|puzzle|table|sheet|page|column|card|copy"
+_NUMBERED = (
+    "game|hand|deal|round|turn|move|position|puzzle|table|sheet|page|column|card|copy|solitaire"
+    r"|example|exercise|problem|question|lesson|case|test|day|week|number|no\.?"
+)
 _STATING_NOTHING = (
     GAME_NAME,
     r"\bas of\b|\bplayed (?:on|at|in|by|with|against)\b",
-    r"^\W*(?:should|shall|can|do) i\b[^:=]*\?\W*$",  # a question for the coach
+    r"^\W*should i (?:play|place|move|keep|hold) (?:the |my )?\w+\W*\?\W*$",  # about one card
     r"\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?(?:t[\d:]+z?)?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|[2-9]\d))\b",
     rf"\b(?:\d\d?[ -]{_MONTH}|{_MONTH} \d\d?|\d+(?:st|nd|rd|th))\b",  # 3 May, 2nd
     r"\b(?:\d\d?(?::\d\d)? ?[ap]m|\d\d(?::\d\d)+)\b",  # 9 pm, 21:30
     # "Game 3", but not "hand 3 of hearts"
-    rf"\b(?:{_NUMBERED}) ?\d+\b(?! ?(?:cards|of|[♠♣♥♦]|[schd]\b|spade|club|heart|diamond))",
+    rf"\b(?:{_NUMBERED}) ?\d+\b(?! ?(?:cards|points|of|[♠♣♥♦]|[schd]\b|spade|club|heart|diamond))",
 )
 _STATING_SOMETHING = (
     # a count, or half a card
     rf"(?<!\d)\d{{1,3}}(?!\d)|\b(?:{'|'.join(NUMBER_WORDS[2:])})\b",
-    r"\b(?:ace|queen|king)s?\b|\bjack(?:s| of)\b|\w[♠♣♥♦]",
+    rf"\b(?:(?:{'|'.join(NUMBER_WORDS[2:])})e?s|\w+teen|(?:twen|thir|for|fif)ty|hundred)\b",
+    r"\b(?:ace|queen|king)s?\b|\bjack(?:s| of)\b|\b[jqk]\b|\w[♠♣♥♦]",
     # a rule's name or its value
     r"\b(?:draw|plays|played|remov|discard|idle|stock|score|shown|row\b|rule|variant)|^\W*win\b",
+    r"\bpoints\b|pick up|taken out",
     r"forced|optional|faces|\bmust\b|play what|game\W+(?:cross|solitaire)|\w ?= ?\w",
     # a short answer, under a label that is not ours
     r"(?<!the )\b(?:yes|no|true|false|start|end)\W*$",

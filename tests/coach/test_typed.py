@@ -28,6 +28,9 @@ TITLES = [
     "Game 3: me vs Grandma",
     "Hand 3, Friday night",
     "North table",
+    "Example 1",
+    "Solitaire 2",
+    "No. 4",
     "Should I play the KS?",
     "My game\n=======\nat Sue's",
     "# notes: none",
@@ -189,6 +192,30 @@ def test_a_first_line_with_cards_counts_or_rules_is_no_title(line):
     for text in (CROSS, SOLITAIRE):
         with pytest.raises(FormatError, match=r"line [12]: "):
             parse_position(f"{line}\n{text}")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Can I win if the NE corner has KD QS?",
+        "Should I play with kings forced?",
+        "Q on the top right corner",
+        "Bob has thirteen cards",
+        "first to fifty",
+        "Game 50 points",
+        "Pick up a card last",
+        "out already: tens",
+    ],
+)
+def test_cards_counts_and_rules_in_words_are_no_title_either(line):
+    for text in (CROSS, SOLITAIRE):
+        with pytest.raises(FormatError, match=r"line [12]: "):
+            parse_position(f"{line}\n{text}")
+
+
+def test_a_count_of_opponents_is_not_taken_for_a_hand():
+    with pytest.raises(FormatError, match="'2; 8 9' is not clear"):
+        parse_position(CROSS.replace(": 9", ": 2; 8 9"))
 
 
 def test_a_rule_on_the_first_line_is_read():

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from kc_env import FormatError
-from kc_env.core import files
+from kc_env.core import files, notation
 from kc_env.core.errors import NewerFormatError, UnreadableFileError
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -48,10 +48,16 @@ def test_the_edges_of_a_file(data, text):
     assert read(data) == text
 
 
-@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0\0", "N: JS".encode("utf-16")[:-1]])
+@pytest.mark.parametrize(
+    "data", [b"\x89PNG\r\n\x1a\n\0\0", "N: JS".encode("utf-16")[:-1], b"\xef\xbb\xbfN: \xff"]
+)
 def test_what_is_not_text_is_refused(data):
     with pytest.raises(FormatError, match="it is not a text file"):
         read(data)
+
+
+def test_a_dash_is_a_dash_beside_a_byte_that_windows_1252_lacks():
+    assert notation.tidy(read(b"\x81 KH\x966C"), 99).endswith("kh-6c")
 
 
 def test_a_newer_version_is_told_apart_from_damage():

@@ -74,3 +74,12 @@ def test_the_lowest_wins_once_the_target_is_reached_unless_it_is_tied(row, winne
 def test_a_bad_score_or_target_is_named(call, message):
     with pytest.raises(OptionError, match=message):
         call()
+
+
+def test_a_game_of_another_match_is_not_scored():
+    game = CrossGame(seed=0, scores=(20, 3), target=50)
+    while not game.outcome:
+        game.play("end")
+    with pytest.raises(OptionError, match=r"began at \(20, 3\) in a match to 50"):
+        Match().after(game)
+    assert len(Match(2, 50, [[3, 20]]).after(game).sheet) == 2

@@ -283,3 +283,18 @@ def test_call_get_attr_and_set_attr_are_those_of_sync_vector_env():
     assert_same(*answers)
     with pytest.raises(KingsCornerError, match="step the vector env itself"):
         both(CROSS, 3, NEXT)[0].call("step", 0)
+
+
+@pytest.mark.parametrize("option", ["illegal", "players", "opponent", "reward"])
+def test_set_attr_refuses_an_option_that_it_could_not_change(option):
+    with pytest.raises(kc_env.OptionError, match=f"{option} cannot be set"):
+        gym.make_vec(CROSS, 2).set_attr(option, "raise")
+
+
+def test_a_sample_of_a_view_without_its_moves_claims_no_history():
+    envs = gym.make_vec(CROSS, 300, seat=1)
+    envs.reset(seed=0)
+    game = envs.unwrapped.view(0).sample(0)
+    game.play("end")
+    with pytest.raises(kc_env.OptionError, match="keeps no moves"):
+        _ = game.view().history

@@ -230,10 +230,10 @@ def test_wrappers_that_leave_the_observations_alone_are_no_obstacle(folder):
     as_floats = partial(gym.wrappers.DtypeObservation, dtype=np.float32)
     model, _ = train_under(partial(VecNormalize, norm_obs=False), as_floats)
     assert_plays_as(kc_agents.load("model"), model, gym.make(CROSS))
-    keyed = {"policy": "MultiInputPolicy", "observation_key": "observation"}
-    model, _ = train_under(lambda envs: envs, **keyed)
-    env = gym.make(CROSS, observation_key="observation")
-    assert_plays_as(kc_agents.load("model", trust=True), model, env)
+    for key in ("observation", "obs"):
+        model, _ = train_under(lambda envs: envs, policy="MultiInputPolicy", observation_key=key)
+        env = gym.make(CROSS, observation_key=key)
+        assert_plays_as(kc_agents.load("model", trust=True), model, env)
 
 
 @pytest.mark.parametrize("activation", [torch.nn.Tanh, torch.nn.Softsign], ids=["stock", "trusted"])

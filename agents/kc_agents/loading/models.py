@@ -13,6 +13,7 @@ from kc_env.core.arrays import valid_batch
 from kc_env.core.errors import AgentError, printable
 from kc_env.core.position import Move, View
 from kc_env.encodings.encoding import Encoding
+from kc_env.envs.observer import MASK_KEYS
 from kc_env.kernels.jit import Array
 
 
@@ -130,7 +131,7 @@ class TrustedAgent(ModelAgent):
 
     def _actions(self, observations: Array, masks: Array) -> Array:
         keys = getattr(self._policy.observation_space, "spaces", ())
-        by_key = {key: masks if key == "action_mask" else observations for key in keys}
+        by_key = {key: masks if key in MASK_KEYS else observations for key in keys}
         actions, _ = self._policy.predict(
             by_key or observations, deterministic=True, action_masks=masks
         )

@@ -17,6 +17,7 @@ import numpy as np
 from kc_agents.loading.inert import Inert, numbers, read_pickle
 from kc_env.core import files
 from kc_env.core.errors import AgentError, one_line, printable
+from kc_env.envs.observer import MASK_KEYS
 from kc_env.kernels.jit import Array
 
 MAX_STATISTICS_BYTES = 512_000_000  # VecNormalize saves its last observations too
@@ -92,7 +93,7 @@ def _field(data: Mapping[str, Any], key: str) -> Any:
 def _observations(parts: Any) -> Any:
     """Of a dict of observations or of spaces, the one that is not the mask."""
     if isinstance(parts, dict) and len(parts):
-        return next(part for key, part in parts.items() if key != "action_mask")
+        return next(part for key, part in parts.items() if key not in MASK_KEYS)
     return parts
 
 

@@ -23,6 +23,7 @@ from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, KingsCornerError, brief, one_line
 from kc_env.encodings import history
 from kc_env.encodings.encoding import Encoding
+from kc_env.envs.observer import MASK_KEYS
 from kc_env.kernels.jit import Array
 
 MAX_UNPACKED_BYTES = 512_000_000
@@ -181,6 +182,6 @@ def _load_trusted(path: Path, name: str, game: str | None) -> TrustedAgent:
         policy = data["policy_class"](observations, actions, lambda _: 0.0, **data["policy_kwargs"])
     policy.float().load_state_dict(parameters["policy"])  # whatever torch's default type is
     parts = getattr(observations, "spaces", {"": observations})
-    inputs = sum(space.shape[0] for key, space in parts.items() if key != "action_mask")
+    inputs = sum(space.shape[0] for key, space in parts.items() if key not in MASK_KEYS)
     encoding, moves = _encoding(inputs, int(actions.n), game)
     return TrustedAgent(name, encoding, moves, policy)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from threadpoolctl import threadpool_limits
@@ -46,7 +46,8 @@ def tuned_for(device: torch.device, threads: int | None) -> Iterator[None]:
         stack.enter_context(threadpool_limits(1, user_api="blas"))
         torch.set_num_threads(whole_number("threads", threads, 1, 1024))
         if device.type == "cuda" and torch.backends.cuda.matmul.fp32_precision == "none":
-            for matmul in (torch.backends.cuda.matmul, torch.backends.mkldnn.matmul):
+            backends: Any = torch.backends
+            for matmul in (backends.cuda.matmul, backends.mkldnn.matmul):
                 stack.callback(setattr, matmul, "fp32_precision", matmul.fp32_precision)
             stack.callback(torch.set_float32_matmul_precision, "highest")
             torch.set_float32_matmul_precision("high")

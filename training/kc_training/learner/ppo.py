@@ -261,11 +261,11 @@ class SelfPlayPPO(Steerable, MaskablePPO):
         """Matches are scaled apart from single games, since a move matters less to a match."""
         advantages = advantages - advantages.mean()
         is_match = self.arena.is_match[games]
-        spreads = [
+        of_matches, of_games = (
             ((advantages * kind).square().sum() / kind.sum().clamp(min=1)).sqrt()
             for kind in (is_match, ~is_match)
-        ]
-        return advantages / (torch.where(is_match, *spreads) + 1e-8)
+        )
+        return advantages / (torch.where(is_match, of_matches, of_games) + 1e-8)
 
     def save(self, path: Any, exclude: Any = None, include: Any = None) -> None:
         """Write the weights, as `.safetensors` where a callback asks for a pickled `.zip`."""

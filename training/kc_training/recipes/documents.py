@@ -40,7 +40,7 @@ def read_document(recipe: files.PathLike, keys: Collection[str]) -> dict[str, An
             document = _parse(plain_text(text, keys), str(recipe))
     except tomllib.TOMLDecodeError as error:
         raise FormatError(f"{recipe} is not valid TOML: {error}") from None
-    document = folded(document, str(recipe))
+    document = dict(folded(document, str(recipe)))
     if type(version := document.get("version", VERSION)) is not int:
         raise FormatError(f"{recipe}: version must be a whole number, not {brief(version)}")
     if version != VERSION:

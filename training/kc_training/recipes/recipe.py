@@ -232,9 +232,11 @@ class Recipe(Section):
         raise OptionError(f"{source}{where}{': ' * bool(where)}{cause}")
 
 
-_SECTIONS = [f.default for f in Recipe.model_fields.values() if isinstance(f.default, Section)]
+_SECTIONS: list[type[Section]] = [
+    type(f.default) for f in Recipe.model_fields.values() if isinstance(f.default, Section)
+]
 KEYS = {
-    *(key for section in (Recipe, *map(type, _SECTIONS)) for key in section.model_fields),
+    *(key for section in [*_SECTIONS, Recipe] for key in section.model_fields),
     *(field.name for game in GAMES.values() for field in fields(game.rules)),
     *_OTHER_NAMES,
     *UNSUPPORTED,

@@ -1,7 +1,7 @@
 """Periodic evaluation during a run, which also chooses the best weights."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, astuple
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -74,7 +74,8 @@ class Judge:
                 seed += steps  # new deals, or weights that the deals favoured would stay the best
             for contest in self.contests:
                 found, seats = self._share(agent, opponent, contest, seed), contest.rules.seats
-                yield Showing(name, contest.target, seats, *astuple(found), deals * seats)
+                share, low, high = found.value, found.low, found.high
+                yield Showing(name, contest.target, seats, share, low, high, deals * seats)
 
     def _share(
         self, agent: BatchAgent, opponent: BatchAgent | None, contest: Contest, seed: int

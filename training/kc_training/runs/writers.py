@@ -44,7 +44,10 @@ class _Events(RecordWriter):  # type: ignore[misc]
 
 
 class _Summaries(SummaryWriter):
-    def _get_file_writer(self) -> FileWriter:
+    file_writer: Any
+    all_writers: Any
+
+    def _get_file_writer(self) -> Any:
         if self.file_writer is None:
             self.file_writer = FileWriter.__new__(FileWriter)
             self.file_writer.event_writer = _Events(Path(self.log_dir))
