@@ -68,7 +68,9 @@ def _compile(function: _Function, inline: bool) -> _Function:
     function.__qualname__ = "_".join([function.__name__, *numbers, _digest(*modules)])
     # Without numba's runtime there is no reference counting, whose atomic writes would cost a
     # loop over games half its speed and make threads fight over one cache line.
-    compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False, forceinline=inline)(function)
+    # A wrapper for calls from C, which nothing makes, would add a sixth to the compiling.
+    options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+    compiled = numba.njit(**options, forceinline=inline)(function)
     with suppress(RuntimeError):  # no folder to write to: compile in each process instead
         compiled._cache = CheckedCache(function)
     return cast(_Function, compiled)
