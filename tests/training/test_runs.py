@@ -41,6 +41,16 @@ class After(BaseCallback):
         return True
 
 
+@pytest.fixture(autouse=True)
+def usual_signals():
+    """A shell's `&` and `nohup` have the tests' own process ignore these."""
+    usual = {signal.SIGINT: signal.default_int_handler, signal.SIGHUP: signal.SIG_DFL}
+    inherited = {number: signal.signal(number, handler) for number, handler in usual.items()}
+    yield
+    for number, handler in inherited.items():
+        signal.signal(number, handler)
+
+
 def rows(path):
     return list(csv.DictReader(path.read_text().splitlines()))
 
@@ -66,10 +76,7 @@ def test_a_run_folder_holds_the_run_and_loads_as_an_agent(train):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_stopped_and_resumed_run_ends_as_one_left_alone(train, number, request):
-    request.addfinalizer(
-        partial(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, signal.SIG_DFL))
-    )
+def test_a_stopped_and_resumed_run_ends_as_one_left_alone(train, number):
     steps = 2000  # past the first change of the optimiser's basis, and several snapshots
     whole = train("whole", steps=steps)
     stopped = train("parts", steps=steps, callback=After(38, lambda: signal.raise_signal(number)))
