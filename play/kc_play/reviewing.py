@@ -45,6 +45,8 @@ def _verdict(judged: ReviewedMove, has_better: bool, for_match: bool) -> str:
 
 
 def _summary(found: Review, steps: list[Step]) -> str:
+    if not steps:
+        return "The game ended before your first move, so there is nothing to review."
     made = f"You made {words.counted(len(steps), 'move')}"
     if not found.mistakes:
         return f"{made}, and none was clearly a mistake."

@@ -223,7 +223,9 @@ class Session:
         name, save = found
         own = (*asdict(save.settings.rules), *_OWN_SETTINGS[save.settings.game])
         self.settings = replace(self.settings, **{key: getattr(save.settings, key) for key in own})
-        self.asks_level &= save.settings.game != "cross"
+        if save.settings.game == "cross":  # a deal may have been saved behind the question
+            is_untouched = not (save.record.moves or (save.match and save.match.sheet))
+            self.asks_level &= is_untouched and save.settings.level == "easy"
         try:
             self._agents(self.settings)
         except KingsCornerError as error:

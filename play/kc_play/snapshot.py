@@ -79,6 +79,8 @@ class Snapshot:
     column: str | None
     """What this game counts under; a practice game is not counted."""
     can_undo: bool
+    can_review: bool
+    """Whether the game is over, and player 0 made a move in it."""
     leaving: str | None
     """What a new game would drop, if that is worth asking about."""
     rules: tuple[str, ...]
@@ -127,6 +129,7 @@ def take_snapshot(
         counts={column: counts.of(column) for column in COLUMNS},
         column=live.column,
         can_undo=isinstance(game, SolitaireGame) and bool(game.moves) and not live.is_watched,
+        can_review=bool(game.outcome) and live.has_moved(0),
         leaving=_leaving(live, match),
         rules=tuple(rules_summary(settings)),
     )

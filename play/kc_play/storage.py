@@ -99,6 +99,14 @@ class Storage:
         self.let_go()
         return None
 
+    def is_free(self, name: str) -> bool:
+        """Whether a game of this name is saved, and no session is playing it."""
+        with suppress(OSError):  # which a lock's Timeout is
+            if (self.folder / "games" / f"{name}.json").is_file():
+                with self._lock(f"games/{name}.lock", 0):
+                    return True
+        return False
+
     def keep_game(self, name: str, save: Save) -> None:
         with self._trying():
             if self._held is None:

@@ -46,12 +46,13 @@ def kc_serve(*flags):
             process.kill()
 
 
-def lay(seed, moves=(), **choices):
+def lay(seed, moves=(), seat=0, **choices):
     """Leave a saved game for the next browser to take up."""
     if choices.get("game") != "solitaire":
         choices.setdefault("opponents", ["easy"])
     with closing(open_session(data_folder(), choices, pool=POOL, seed=seed)) as session:
-        session.start(Record.from_dict(session.live.record().to_dict() | {"moves": list(moves)}))
+        record = session.live.record().to_dict() | {"moves": list(moves), "seat": seat}
+        session.start(Record.from_dict(record))
         session.remember(*choices)
         session.save()
 
@@ -74,6 +75,12 @@ class Client:
         self.http = httpx.Client(base_url=address, trust_env=False, timeout=None)
         self.path, self.answers, self.snapshot = f"/api/tables/{table}", [], None
         self.opened = self._take(self.http.put(self.path, json=body))
+
+    @property
+    def last_seen(self):
+        """What the page keeps, to ask for its game again."""
+        seen = {key: self.snapshot[key] for key in ("game", "deal")}
+        return seen | {"opponents_key": self.opened.json()["opponents_key"]}
 
     def post(self, action, **body):
         body = {"revision": self.snapshot["revision"]} | body

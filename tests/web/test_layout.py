@@ -25,6 +25,10 @@ _FAULTS = """async (thumb) => {
             if (!element.contains(document.elementFromPoint(x, y)))
                 faults.push(`${name} is covered`);
     }
+    for (const name of document.querySelectorAll(".name, .name > span"))
+        if (name.scrollWidth > name.clientWidth) faults.push(`${name.textContent} is cut off`);
+    const box = (selector) => document.querySelector(selector).getBoundingClientRect();
+    if (box("#status > span").top < box("header").bottom + 4) faults.push("the status is jammed");
     return faults;
 }"""
 
@@ -62,6 +66,8 @@ def test_four_players_in_a_match_fit_to_the_end_and_in_the_review(address, visit
     assert faults(tab) == {}
     tab["#review"].click()
     tab["#graph"].press("End")
+    tab.page.set_viewport_size({"width": 320, "height": 568})
+    expect(tab["#summary"]).to_be_visible()
     assert faults(tab, thumb=36) == {}  # the cards are only to be looked at
 
 

@@ -1,6 +1,7 @@
 """The page in Chromium, against the real server."""
 
 import re
+from itertools import count
 from urllib.parse import urlsplit
 
 import pytest
@@ -9,7 +10,7 @@ from playwright.sync_api import expect
 from kc_env import CrossGame, SolitaireGame
 from kc_play.pool import agent_names
 from web.browsing import route
-from web.hosting import POOL, eager, hosted, kc_serve, lay
+from web.hosting import POOL, Client, eager, hosted, kc_serve, lay
 
 DEVICES = {
     "mouse": (["click", "drag"], {}),
@@ -78,7 +79,14 @@ def test_a_lost_solitaire_says_why_and_can_be_undone(address, visit):
     with tab.changing():
         tab.page.keyboard.press("u")
     expect(tab["#seats .counter"].first).to_have_text(f"Moves {moves - 1}")
-    tab.choose("deals", "Winnable")
+    deal = tab.snapshot["deal"]
+    for answer in "Keep playing", "New game":
+        assert tab.snapshot["deal"] == deal
+        since = tab.revision
+        tab["#deals"].click()
+        tab["dialog .option"].last.click()
+        tab["dialog"].get_by_role("button", name=answer).click()
+    tab.settle(since)
     assert tab.snapshot["settings"]["winnable"] and tab.snapshot["table"]["moves"] == 0
 
 
@@ -196,6 +204,7 @@ def test_a_match_with_forced_plays_keeps_its_score_sheet(address, visit):
         tab.page.get_by_role("button", name="Next game").click()
     tab["#scores"].click()
     expect(tab[".score-sheet tbody tr"]).to_have_text([f"1{points}", f"Total{points}"])
+    expect(tab["dialog"]).to_contain_text("takes no account of the points")
 
 
 def test_the_review_steps_through_the_game_and_plays_on(address, visit):
@@ -220,6 +229,68 @@ def test_the_review_steps_through_the_game_and_plays_on(address, visit):
     assert tab.snapshot["table"] == step["table"]
     tab.play(step["better"])
     assert tab.finish()["counts"] == counts
+
+
+def test_on_a_phone_the_review_shows_its_summary_each_verdict_and_a_better_end(address, visit):
+    lay(MERGING)
+    tab = visit(address, 320, 568)
+    tab.finish()
+    with tab.page.expect_response("**/review") as answer:
+        tab["#review"].click()
+    review = answer.value.json()["review"]
+    expect(tab["#summary"]).to_have_text(review["summary"])
+    assert tab["#summary"].is_visible()
+    assert tab["#status"].get_attribute("data-text") == review["steps"][0]["text"]
+    labelled = set()
+    for step in review["steps"]:
+        for look, play in ("played", step["play"]), ("hinted", step["better"]):
+            is_end = bool(play) and play["kind"] == "end"
+            assert tab[f"#move-label .{look}:visible"].all_inner_texts() == ["End turn"] * is_end
+            labelled |= {look} if is_end else set()
+        tab.page.keyboard.press("ArrowRight")
+    assert labelled == {"played", "hinted"}
+
+
+def test_a_game_in_which_you_never_moved_has_no_review(address, visit):
+    for seed in count():  # to a deal whose first player goes out at once
+        game = CrossGame(seed=seed)
+        while plays := [move for move in game.legal_moves() if not move.is_end]:
+            game.play(plays[0])
+        if game.outcome:
+            break
+    lay(seed, game.record().moves[:-1], seat=1)
+    tab = visit(address)
+    assert tab.snapshot["ending"]["winners"] == [1]
+    assert tab["#review"].is_hidden()
+
+
+@pytest.mark.parametrize("dialog", ["new", "players"])
+def test_a_choice_holds_though_a_move_lands_behind_its_dialog(address, visit, dialog):
+    lay(12)
+    tab = visit(address)
+    tab.page.route("**/*?revision=*", lambda poll: poll.fulfill(json={}))
+    tab.play(eager(tab.snapshot))
+    tab[f"#{dialog}"].click()
+    same_table = Client(address, tab.page.evaluate("localStorage.table"))
+    same_table.step()
+    with tab.page.expect_response(lambda answer: answer.ok and answer.request.method == "POST"):
+        tab["dialog button"].last.click()
+    assert tab.snapshot["deal"] != same_table.snapshot["deal"]
+
+
+def test_keys_work_in_other_alphabets(address, visit):
+    lay(12)
+    tab = visit(address)
+
+    def press(key, code):
+        tab["body"].dispatch_event("keydown", {"key": key, "code": code})
+
+    with tab.changing():
+        press("\N{CYRILLIC SMALL LETTER U}", "KeyE")
+    press(".", "KeyN")  # a Latin layout keeps its own places
+    assert tab["dialog"].count() == 0
+    press("\N{GREEK SMALL LETTER NU}", "KeyN")
+    expect(tab["dialog h2"]).to_have_text("New game")
 
 
 def test_a_stale_tab_changes_nothing_and_catches_up(address, visit):

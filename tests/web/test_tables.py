@@ -52,6 +52,15 @@ def test_no_answer_holds_a_hidden_card_the_deck_or_the_seed(address, data_folder
             client.answers.clear()
             client.step()
             checked += 1
+        if client.snapshot["can_undo"]:  # which takes the same deal up again
+            client.post("review").raise_for_status()
+            last_move = client.snapshot["events"][-2]["play"]["text"]
+            client.post("undo").raise_for_status()
+            game, seat = saved_game(data_folder, client.snapshot["deal"])
+            game.play(last_move)
+            said = " ".join(client.answers)
+            assert set(CARD.findall(said)) & hidden_cards(game, seat) == set()
+            assert not re.search(rf'\b{game.seed}\b|"deck"', said)
         if client.snapshot["match"]:  # whose next deal follows from this one
             assert client.snapshot["ending"]["seed"] is None
         client.post("new")
@@ -94,10 +103,55 @@ def test_after_a_restart_each_browser_gets_its_own_game_back(data_folder):
         clients["third"].step()
     with hosted() as address:
         for name, before in clients.items():
-            last = {key: before.snapshot[key] for key in ("game", "deal")}
-            after = Client(address, name, **last)
+            after = Client(address, name, **before.last_seen)
             assert after.snapshot["table"] == before.snapshot["table"]
             assert after.post("new", revision=before.snapshot["revision"]).status_code == 409
+
+
+@pytest.mark.parametrize("change", [{"game": "solitaire"}, {"level": "sharp"}], ids=str)
+def test_a_game_comes_back_unless_other_opponents_are_named(data_folder, change):
+    with hosted(opponents=("heuristic",)) as address:
+        before = Client(address)
+        before.post("settings", **change)
+        before.step()
+    with hosted(opponents=("heuristic",)) as address:
+        after = Client(address, **before.last_seen)
+    for key in "deal", "table":
+        assert after.snapshot[key] == before.snapshot[key]
+    with hosted(opponents=("random",)) as address:
+        assert Client(address, **after.last_seen).snapshot["players"][1]["agent"] == "random"
+
+
+@pytest.mark.parametrize("has_moved", [False, True])
+def test_a_browser_takes_its_save_back_from_one_that_has_not_moved(data_folder, has_moved):
+    with hosted() as address:
+        before = Client(address, "phone")
+        before.step()
+    deal = before.snapshot["deal"]
+    with hosted() as address:
+        laptop = Client(address, "laptop")
+        assert laptop.snapshot["deal"] == deal
+        while laptop.snapshot["awaits"] == "computer":
+            laptop.step()
+        if has_moved:
+            laptop.step()
+        phone = Client(address, "phone", **before.last_seen)
+        laptop = Client(address, "laptop", **laptop.last_seen)  # as its page does after a 404
+        phone.poll().raise_for_status()
+        owners = [client.snapshot["deal"] == deal for client in (laptop, phone)]
+        assert owners == [has_moved, not has_moved]
+
+
+def test_the_level_is_asked_for_until_it_is_chosen(data_folder):
+    with hosted() as address:
+        first = Client(address)
+    with closing(open_session(data_folder, {}, pool=POOL)) as terminal:
+        assert terminal.snapshot().deal == first.snapshot["deal"] and terminal.snapshot().asks_level
+    for is_asked in True, False:
+        with hosted() as address:
+            client = Client(address, **first.last_seen)
+            assert client.snapshot["asks_level"] == is_asked
+            client.post("settings", level="easy")
 
 
 def test_a_page_that_has_left_frees_its_game_but_a_finished_one_stays(data_folder):

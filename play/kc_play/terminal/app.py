@@ -167,7 +167,8 @@ class PlayApp(App[None]):
 
     def _keys(self) -> str:
         if self.snapshot.ending:
-            return f"N {new_game_label(self.snapshot).lower()}   V review   W scores   Q quit"
+            review = "V review   " if self.snapshot.can_review else ""
+            return f"N {new_game_label(self.snapshot).lower()}   {review}W scores   Q quit"
         if self.snapshot.is_watched:
             return (
                 f"Space {'go on' if self._is_paused else 'pause'}   S speed   N new game   Q quit"

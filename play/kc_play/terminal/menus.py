@@ -113,7 +113,7 @@ def more(snapshot: Snapshot) -> Menu:
         (may_end, "E  End turn" if is_cross else "E  End removing", "end_turn"),
         (is_playing, "H  Hint", "hint"),
         (snapshot.can_undo, "U  Undo", "undo"),
-        (is_over, "V  Review", "review"),
+        (snapshot.can_review, "V  Review", "review"),
         (True, f"N  {new_game_label(snapshot)}", "new_game"),
         (is_cross, "P  Players", "players"),
         (is_cross or snapshot.is_watched, "S  Speed", "speed"),

@@ -136,7 +136,9 @@ def scores(snapshot: Snapshot) -> Page:
 
 def ending(snapshot: Snapshot, look: Look) -> Page:
     assert snapshot.ending is not None
-    offers = [(new_game_label(snapshot), "n", "new_game"), ("Review", "v", "review")]
+    offers = [(new_game_label(snapshot), "n", "new_game")]
+    if snapshot.can_review:
+        offers.append(("Review", "v", "review"))
     if snapshot.can_undo and snapshot.ending.result == "lost":
         offers.append(("Undo", "u", "undo"))
     hands = look.text("\n".join(snapshot.hands_left))

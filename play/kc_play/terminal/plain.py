@@ -115,12 +115,18 @@ class PlainGame:
         snapshot = self.session.snapshot()
         goes_on = snapshot.match is not None and snapshot.match.goes_on
         if self._typed and not snapshot.is_watched:
-            offers = ["review", *["new"] * (not goes_on), *["undo"] * snapshot.can_undo]
+            is_offered = {
+                "review": snapshot.can_review,
+                "new": not goes_on,
+                "undo": snapshot.can_undo,
+            }
+            offers = ", ".join(word for word in is_offered if is_offered[word])
+            choices = f"{offers} or quit" if offers else "quit"
             default = "play the next game" if goes_on else "leave"
-            line = self._ask(f"Type {', '.join(offers)} or quit, or press Enter to {default}: ")
+            line = self._ask(f"Type {choices}, or press Enter to {default}: ")
             if line.strip():
                 return self._obey(line)
-        elif self.session.record_path:
+        elif self.session.record_path and snapshot.can_review:
             print("To see where the game was won or lost, run: kc review")
         return goes_on and self._obey("new")
 

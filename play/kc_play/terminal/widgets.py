@@ -67,7 +67,7 @@ class Toolbar(Horizontal):
             and not is_over
             and ("Go on" if is_paused else "Pause", ""),
             "hint": is_playing and not is_over and ("Hint", "h"),
-            "review": is_over and ("Review", "v"),
+            "review": snapshot.can_review and ("Review", "v"),
             "undo": is_playing and not is_cross and ("Undo", "u"),
             "end_turn": may_end and ("End turn" if is_cross else "End removing", "e"),
             "new_game": (new_game_label(snapshot), "n"),

@@ -24,7 +24,7 @@ from kc_play.levels import CUSTOM
 from kc_play.session import Session, StaleRevisionError
 from kc_play.web import guards, messages
 from kc_play.web.limits import MAX_BODY_BYTES, MAX_REVIEWS, MAX_SEARCHES, JobQueue
-from kc_play.web.lobby import FAREWELL_SECONDS, Lobby, OpenTable
+from kc_play.web.lobby import FAREWELL_SECONDS, LastSeen, Lobby, OpenTable
 from kc_play.web.messages import answer, optional, required, snapshot_of
 from kc_play.words import sentence
 
@@ -75,9 +75,13 @@ class Api:
     async def open(self, request: Request) -> Response:
         body = await messages.read(request)
         name, deal = _name(request.path_params["table"]), optional(body, "deal", str)
-        table = await self._lobby.open(name, optional(body, "game", str), deal and _name(deal))
-        choices = messages.choices(self._lobby.opponents)
-        return answer(snapshot=await table.use(snapshot_of), choices=choices)
+        game, key = optional(body, "game", str), optional(body, "opponents_key", int)
+        table = await self._lobby.open(name, LastSeen(game, deal and _name(deal), key))
+        return answer(
+            snapshot=await table.use(snapshot_of),
+            choices=messages.choices(self._lobby.opponents),
+            opponents_key=self._lobby.opponents_key,
+        )
 
     async def poll(self, request: Request) -> Response:
         table = self._lobby.find(request.path_params["table"])

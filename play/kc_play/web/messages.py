@@ -96,8 +96,9 @@ def snapshot_of(session: Session) -> dict[str, Any]:
         for sent, player in zip(players[1:], snapshot.players[1:], strict=True):
             sent["agent"] = PurePath(player.agent).name
     ending = snapshot.ending
-    if ending and snapshot.match and snapshot.match.goes_on:
-        ending = replace(ending, seed=None)  # the match's next deal follows from it
+    # Undo takes the same deal up again, and a match's next deal follows from this one.
+    if ending and (snapshot.can_undo or (snapshot.match and snapshot.match.goes_on)):
+        ending = replace(ending, seed=None)
     return vars(snapshot) | {
         "ending": ending,
         "settings": {key: v for key, v in vars(snapshot.settings).items() if key in _SETTINGS},

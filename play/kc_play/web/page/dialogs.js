@@ -146,14 +146,14 @@ export const showScores = (snapshot) =>
   });
 
 /** @type {(match: Match, players: Player[]) => HTMLElement[]} */
-function scoreSheet({ target, rows, totals }, players) {
+function scoreSheet({ target, rows, totals, aim }, players) {
   const games = rows.map((row, index) => [index + 1, ...row]);
   const sheet = table(
     ["Game", ...players.map(({ name }) => name)],
     [...games, ["Total", ...totals]],
   );
   sheet.className = "score-sheet";
-  return [html("h3", {}, `Match to ${target}: the lowest score wins`), sheet];
+  return [html("h3", {}, `Match to ${target}: the lowest score wins`), html("p", {}, aim), sheet];
 }
 
 /** @type {(headings: string[], rows: (string | number)[][]) => HTMLElement} */

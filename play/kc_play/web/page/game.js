@@ -13,7 +13,8 @@ import { boxOf } from "./stage.js";
 /** @import {Place} from "./scenes.js" */
 /** @import {Answer, Server} from "./server.js" */
 /** @import {Motion} from "./sprites.js" */
-/** @import {GameReview, Snapshot, Step} from "./types.js" */
+/** @import {Arrow} from "./stage.js" */
+/** @import {GameReview, Play, Snapshot, Step} from "./types.js" */
 
 /** How long a computer waits before each move, and how long its card flies. */
 const PACE = { normal: { pause: 850, flight: 480 }, fast: { pause: 260, flight: 200 } };
@@ -22,6 +23,7 @@ const DEAL = { ms: 380, stagger: 40 };
 const HINT_MS = 5000;
 const AT_ONCE_MS = 250;
 const POLL_MS = 2000;
+const MOST_TRIES = 3;
 const BEHIND = "This tab was behind, and is now up to date.";
 
 /** Shows why there is no server, or with no `outage`, that it is back. @param {Outage} [outage] */
@@ -64,10 +66,24 @@ export class Game {
 
   /** @type {(action: string, body?: object) => Promise<unknown>} */
   act(action, body = {}) {
-    this.#waiting += 1;
-    const answered = this.#queue.then(() => this.#ask(action, body));
-    this.#queue = Promise.allSettled([answered]).then(() => this.#waiting--);
-    return answered;
+    return this.#enqueue(() => this.#ask(action, body));
+  }
+
+  /**
+   * A choice belongs to the deal in which it was offered, whatever moves have landed since.
+   * @type {(seen: Snapshot, action: string, body?: object) => Promise<unknown>}
+   */
+  decide(seen, action, body = {}) {
+    return this.#enqueue(async () => {
+      for (let tries = 0; tries < MOST_TRIES && this.snapshot.deal === seen.deal; tries++) {
+        const dropsUnasked = action === "new" && this.snapshot.leaving && !seen.leaving;
+        if (dropsUnasked) break;
+        const { is_stale, choices: isReopened } = await this.#ask(action, body);
+        if (!is_stale && !isReopened) return;
+      }
+      const hasNewGame = action === "new" && this.snapshot.deal !== seen.deal; // a double press
+      if (!hasNewGame) panels.say(`${BEHIND} ${this.snapshot.status}`);
+    });
   }
 
   async hint() {
@@ -90,10 +106,7 @@ export class Game {
       this.#review = (await this.#search("review", "The expert is going over your moves…")).review;
     }
     const review = this.#review;
-    if (review?.revision !== this.snapshot.revision) return;
-    if (review.steps.length) this.reviewer.open(review);
-    const isSummaryShown = byId("summary").offsetParent !== null;
-    if (!isSummaryShown) panels.say(review.summary);
+    if (review?.revision === this.snapshot.revision) this.reviewer.open(review);
   }
 
   closeReview() {
@@ -115,6 +128,14 @@ export class Game {
 
   get #pace() {
     return this.snapshot.settings.speed === "fast" ? PACE.fast : PACE.normal;
+  }
+
+  /** @param {() => Promise<unknown>} request */
+  #enqueue(request) {
+    this.#waiting += 1;
+    const answered = this.#queue.then(request);
+    this.#queue = Promise.allSettled([answered]).then(() => this.#waiting--);
+    return answered;
   }
 
   /** Asks for something slow, and says so if the answer is not there at once. */
@@ -216,8 +237,13 @@ export class Game {
     panels.say(text, is_mistake ? "refusal" : "");
     panels.proclaim(null);
     this.board.show(table, [], { from: null });
-    const advice = better ? [{ route: route(better), kind: "hinted" }] : [];
-    this.board.point([{ route: route(play), kind: "played" }, ...advice]);
+    /** @type {(move: Play, kind: string) => Arrow} */
+    const arrow = (move, kind) => ({
+      route: route(move),
+      kind,
+      label: move.kind === "end" ? panels.endLabel(this.snapshot.game) : undefined,
+    });
+    this.board.point([arrow(play, "played"), ...(better ? [arrow(better, "hinted")] : [])]);
   }
 
   /** @type {(places: string[], isEnd: boolean) => void} */

@@ -8,6 +8,7 @@ import { centre } from "./geometry.js";
 
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const OTHER_ALPHABET = /^[^\p{ASCII}\p{Script=Latin}]$/u;
 
 /** A key presses the visible button that names it in `aria-keyshortcuts`. @param {Board} board */
 export function followKeys(board) {
@@ -18,12 +19,17 @@ export function followKeys(board) {
   });
 }
 
+/** In another alphabet, a key stands for the letter that it has on a US keyboard. */
+const latinKey = (/** @type {KeyboardEvent} */ { key, code }) =>
+  OTHER_ALPHABET.test(key) ? code.replace(/^Key/, "") : key;
+
 /** @param {KeyboardEvent} event */
-function pressShortcut({ key, repeat }) {
+function pressShortcut(event) {
+  const key = latinKey(event);
   for (const element of document.querySelectorAll("button[aria-keyshortcuts]")) {
     const isNamed = element.getAttribute("aria-keyshortcuts")?.toLowerCase() === key.toLowerCase();
     if (!isNamed || element.closest("[hidden]")) continue;
-    if (!repeat || key in ARROWS) /** @type {HTMLElement} */ (element).click();
+    if (!event.repeat || key in ARROWS) /** @type {HTMLElement} */ (element).click();
     return true;
   }
   return false;

@@ -70,22 +70,24 @@ function commands(game, choices) {
   const settings = Object.entries(menus(choices)).map(([id, { title, setting, options }]) => [
     id,
     async () => {
-      const { settings, level } = game.snapshot;
-      const current = settings[setting] ?? level;
+      const seen = game.snapshot;
+      const current = seen.settings[setting] ?? seen.level;
       const value = await choose(title, options, current, byId(id));
-      if (value !== undefined && value !== current)
-        await game.act("settings", { [setting]: value });
+      if (value === undefined || value === current) return;
+      if (id === "deals" && !(await mayLeave(game.snapshot))) return;
+      await game.decide(seen, "settings", { [setting]: value });
     },
   ]);
   return {
     ...Object.fromEntries(settings),
     async rules() {
-      const changes = await showRules(game.snapshot, choices);
-      if (changes) await game.act("settings", changes);
+      const seen = game.snapshot;
+      const changes = await showRules(seen, choices);
+      if (changes) await game.decide(seen, "settings", changes);
     },
     async new() {
-      const { leaving, revision } = game.snapshot;
-      if (!leaving || (await confirmLeaving(leaving))) await game.act("new", { revision });
+      const seen = game.snapshot;
+      if (await mayLeave(seen)) await game.decide(seen, "new");
     },
     scores: () => showScores(game.snapshot),
     fullscreen: toggleFullscreen,
@@ -96,6 +98,17 @@ function commands(game, choices) {
     "play-on": () => game.act("play-from", { step: game.reviewer.step.number }),
     "close-review": () => game.closeReview(),
   };
+}
+
+/** @param {Snapshot} snapshot */
+const mayLeave = async ({ leaving }) => !leaving || (await confirmLeaving(leaving));
+
+/** @type {(game: Game, choices: Choices) => Promise<void>} */
+async function askForLevel(game, { levels }) {
+  if (!game.snapshot.asks_level) return;
+  const preselected = game.snapshot.level;
+  const level = (await choose("Choose your opponent", levels, preselected)) ?? preselected;
+  await game.decide(game.snapshot, "settings", { level });
 }
 
 const toggleFullscreen = () =>
@@ -113,11 +126,9 @@ byId("fullscreen").hidden = !document.fullscreenEnabled;
 for (const [id, command] of Object.entries(commands(game, choices))) {
   byId(id).addEventListener("click", async () => {
     await command();
+    if (id === "game") await askForLevel(game, choices);
     game.prompt();
   });
 }
-if (snapshot.asks_level) {
-  const level = await choose("Choose your opponent", choices.levels, snapshot.level);
-  await game.act("settings", { level: level ?? snapshot.level });
-  game.prompt();
-}
+await askForLevel(game, choices);
+game.prompt();

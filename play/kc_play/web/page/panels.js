@@ -8,6 +8,7 @@ import { capital, counted, illustrated } from "./words.js";
 
 const LONG_STATUS = 110;
 const MOST_BACKS = 12;
+const SHORT_NAME = "Comp".length;
 
 /** @param {Snapshot} snapshot */
 export function showToolbar({ game, settings, level }) {
@@ -21,18 +22,22 @@ export function showToolbar({ game, settings, level }) {
   }
 }
 
+/** @param {Snapshot["game"]} game */
+export const endLabel = (game) => (game === "cross" ? "End turn" : "Stop removing");
+
 /** @param {Snapshot} snapshot */
-export function showActions({ game, awaits, legal, ending, match, can_undo, settings }) {
+export function showActions(snapshot) {
+  const { game, awaits, legal, ending, match, can_undo, can_review, settings } = snapshot;
   const canEnd = legal.some((play) => play.kind === "end");
   const end = byId("end");
   end.hidden = Boolean(ending) || (game === "solitaire" && settings.removal === "all");
-  end.textContent = game === "cross" ? "End turn" : "Stop removing";
+  end.textContent = endLabel(game);
   end.classList.toggle("primary", canEnd && legal.length === 1);
   enable(end, canEnd);
   byId("hint").hidden = Boolean(ending);
   enable(byId("hint"), awaits === "person");
   enable(byId("undo"), can_undo);
-  byId("review").hidden = !ending;
+  byId("review").hidden = !can_review;
   byId("new").textContent = match?.goes_on ? "Next game" : "New game";
   byId("new").classList.toggle("primary", Boolean(ending));
 }
@@ -98,7 +103,7 @@ function seat({ name, agent, hand, points }, size) {
     html(
       "span",
       { class: "name" },
-      html("span", {}, word),
+      html("span", {}, word.slice(0, SHORT_NAME), html("span", {}, word.slice(SHORT_NAME))),
       number,
       html("small", {}, agent && ` ${agent}`),
     ),

@@ -6,6 +6,7 @@
  * @typedef {object} Answer
  * @property {Snapshot} [snapshot]
  * @property {Choices} [choices]
+ * @property {number} [opponents_key]
  * @property {Hint} [hint]
  * @property {GameReview} [review]
  * @property {string} [error]
@@ -63,7 +64,9 @@ export class Server {
     if (response.status === NOT_OPEN && path) return this.open();
     if (answer.snapshot) {
       const { game, deal } = answer.snapshot;
-      localStorage.setItem("last-seen", JSON.stringify({ game, deal }));
+      const before = JSON.parse(localStorage.getItem("last-seen") ?? "{}");
+      const opponents_key = answer.opponents_key ?? before.opponents_key;
+      localStorage.setItem("last-seen", JSON.stringify({ game, deal, opponents_key }));
     }
     return answer;
   }

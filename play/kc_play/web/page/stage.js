@@ -14,7 +14,11 @@ import { put, Sprites } from "./sprites.js";
 /**
  * How a place is shown: `looks` are CSS classes, and `remark` is added to its label.
  * @typedef {{looks: string[], remark: string, isTabStop: boolean}} Dress
- * @typedef {{route: string[], kind: string}} Arrow
+ */
+
+/**
+ * A move that is pointed out. One that goes nowhere has a `label`, which is shown on the stock.
+ * @typedef {{route: string[], kind: string, label?: string}} Arrow
  */
 
 const LAYERS_PER_PLACE = 15;
@@ -125,6 +129,11 @@ export function showArrows(scene, arrows) {
     return from && to ? [arrow(from.shape, to.shape, kind)] : [];
   });
   byId("arrows").replaceChildren(...drawn);
+  const labels = arrows.flatMap(({ kind, label }) =>
+    label ? [html("b", { class: kind }, label)] : [],
+  );
+  put(byId("move-label"), scene.stock.box);
+  byId("move-label").replaceChildren(...labels);
 }
 
 /** @type {(from: Box, to: Box, kind: string) => SVGElement} */

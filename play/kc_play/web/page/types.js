@@ -36,7 +36,7 @@
  * @typedef {{name: string, agent: string, hand: string[] | null, points: number | null}} Player
  * @typedef {{text: string, player: number | null, play: Play | null, note: string}} GameEvent
  * @typedef {{title: string, text: string, result: string, winners: number[], seed: number | null}} Ending
- * @typedef {{target: number, rows: number[][], totals: number[], winner: number | null, goes_on: boolean, standing: string}} Match
+ * @typedef {{target: number, rows: number[][], totals: number[], winner: number | null, goes_on: boolean, standing: string, aim: string}} Match
  */
 
 /**
@@ -58,6 +58,7 @@
  * @property {Match | null} match
  * @property {Record<string, {won: number, drawn: number, lost: number}>} counts
  * @property {boolean} can_undo
+ * @property {boolean} can_review
  * @property {string | null} leaving
  * @property {string[]} rules
  * @property {string[]} notices
