@@ -3,9 +3,11 @@
 import io
 import json
 import sys
+from dataclasses import replace
+from itertools import count
 
 from kc_cli.main import main
-from kc_env import SolitaireGame
+from kc_env import CrossGame, SolitaireGame
 from kc_play.opening import open_session
 from kc_play.storage import data_folder, last_record_path
 from tables import walk
@@ -54,6 +56,18 @@ def won_solitaire():
         if game.is_winnable and list(walk(game, seed)) and game.outcome.winners:
             return game
     raise AssertionError("no deal was won")
+
+
+def about_to_lose_unmoved():
+    """A record for the second seat, in which the first is one card from going out at once."""
+    for seed in count():
+        game = CrossGame(seed=seed)
+        while plays := [move for move in game.legal_moves() if not move.is_end]:
+            game.play(plays[0])
+        if game.outcome:
+            break
+    record = game.record()
+    return replace(record, moves=record.moves[:-1], seat=1)
 
 
 def stored(path):

@@ -39,7 +39,8 @@ class LiveGame:
         record = save.record
         if not self.is_practice:  # the agents see a match's totals, and no others
             match = save.match
-            record = replace(record, scores=match and match.scores, target=match and match.target)
+            scores, target = (match.scores, match.target) if match else (None, None)
+            record = replace(record, scores=scores, target=target)
         self.game: Game[Any, Any] = record.replay(0)
         self.seat = record.seat or 0
         """Where player 0 sits."""

@@ -125,7 +125,7 @@ def take_snapshot(
         warning=warning,
         status=_status(live, task, warning),
         ending=_ending(live, match),
-        match=match and _score_sheet(live, match),
+        match=_score_sheet(live, match) if match else None,
         counts={column: counts.of(column) for column in COLUMNS},
         column=live.column,
         can_undo=isinstance(game, SolitaireGame) and bool(game.moves) and not live.is_watched,

@@ -6,7 +6,14 @@ import kc_agents
 from kc_env import CrossGame, Record, SolitaireGame
 from kc_env.catalog import spec
 from kc_play.advising import percent
-from playing import WORKED_EXAMPLE, last_record, run_play, stored, won_solitaire
+from playing import (
+    WORKED_EXAMPLE,
+    about_to_lose_unmoved,
+    last_record,
+    run_play,
+    stored,
+    won_solitaire,
+)
 
 EASY = ["--opponent", "heuristic", "--hints", "heuristic"]
 EXAMPLE = [*EASY, "--deck", WORKED_EXAMPLE]
@@ -129,6 +136,13 @@ def test_watching_seats_one_agent_each_and_counts_nothing(kc, data_folder):
     assert sorted(Record.load(last_record()).names) == ["heuristic", "patient", "random"]
     assert "Computer 3 is random." in out and "Your hand" not in out
     assert [path.name for path in data_folder.iterdir()] == ["records"]
+
+
+def test_a_game_in_which_you_never_moved_offers_no_review(kc, tmp_path):
+    about_to_lose_unmoved().save(tmp_path / "game.json")
+    status, out, _ = kc([*EASY, "--from", tmp_path / "game.json"], "review\n\n", typed=True)
+    assert status == 0
+    assert "Type new or quit" in out and "You lost, and made 0 moves." in out
 
 
 def test_a_typed_game_is_counted_and_offers_what_can_follow(kc, data_folder):

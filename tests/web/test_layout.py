@@ -65,9 +65,8 @@ def test_four_players_in_a_match_fit_to_the_end_and_in_the_review(address, visit
     tab.finish(pick=lambda _: {"kind": "end"})
     assert faults(tab) == {}
     tab["#review"].click()
+    expect(tab["#graph"]).to_be_focused()
     tab["#graph"].press("End")
-    tab.page.set_viewport_size({"width": 320, "height": 568})
-    expect(tab["#summary"]).to_be_visible()
     assert faults(tab, thumb=36) == {}  # the cards are only to be looked at
 
 

@@ -1,7 +1,6 @@
 """The page in Chromium, against the real server."""
 
 import re
-from itertools import count
 from urllib.parse import urlsplit
 
 import pytest
@@ -9,6 +8,7 @@ from playwright.sync_api import expect
 
 from kc_env import CrossGame, SolitaireGame
 from kc_play.pool import agent_names
+from playing import about_to_lose_unmoved
 from web.browsing import route
 from web.hosting import POOL, Client, eager, hosted, kc_serve, lay
 
@@ -252,13 +252,8 @@ def test_on_a_phone_the_review_shows_its_summary_each_verdict_and_a_better_end(a
 
 
 def test_a_game_in_which_you_never_moved_has_no_review(address, visit):
-    for seed in count():  # to a deal whose first player goes out at once
-        game = CrossGame(seed=seed)
-        while plays := [move for move in game.legal_moves() if not move.is_end]:
-            game.play(plays[0])
-        if game.outcome:
-            break
-    lay(seed, game.record().moves[:-1], seat=1)
+    record = about_to_lose_unmoved()
+    lay(record.seed, record.moves, record.seat)
     tab = visit(address)
     assert tab.snapshot["ending"]["winners"] == [1]
     assert tab["#review"].is_hidden()
