@@ -7,9 +7,6 @@ from pathlib import Path
 
 import pytest
 
-import kc_agents
-import kc_env
-
 ROOT = Path(__file__).parents[2]
 
 
@@ -22,12 +19,6 @@ def run(tmp_path, monkeypatch, capsys):
         return capsys.readouterr().out
 
     return run
-
-
-def test_maskable_ppo_saves_a_model_that_loads_as_an_agent(run):
-    assert "best mean reward" in run("training/scripts/maskable_ppo.py", 2048)
-    game = kc_env.CrossGame(seed=0)
-    assert kc_agents.load("runs/stock/best_model.zip").choose(game.view()) in game.legal_moves()
 
 
 def test_the_heuristic_wins_the_pettingzoo_loop(run):

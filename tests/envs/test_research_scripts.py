@@ -1,0 +1,116 @@
+"""The three scripts of docs/research.md, on small budgets."""
+
+import ast
+import json
+import re
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from typer.testing import CliRunner
+
+import kc_agents
+import kc_env
+import kc_eval
+from kc_cli.main import app
+
+SCRIPTS = Path(__file__).parents[2] / "training/scripts"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a script, and gives the share that it prints last and the low end of its interval."""
+
+    def run(script, *arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", [script, *map(str, arguments)])
+        runpy.run_path(str(SCRIPTS / script), run_name="__main__")
+        ending = r" in \d+ s\nshare: ([\d.]+)% \(([\d.]+)% to ([\d.]+)%\)\n$"
+        share, low, high = map(float, re.search(ending, capsys.readouterr().out).groups())
+        assert low <= share <= high
+        return share, low
+
+    yield run
+    torch.distributions.Distribution.set_default_validate_args(True)
+
+
+def entrants(*agents):
+    """The names in a short tournament at the command line."""
+    result = CliRunner().invoke(app, ["tournament", *agents, "--deals", "2", "--json"])
+    assert result.exit_code == 0, result.output
+    return [agent["name"] for agent in json.loads(result.stdout)["agents"]]
+
+
+def test_self_play_learns_to_beat_the_heuristic_and_enters_a_tournament(run):
+    _, low = run("selfplay_ppo.py", 250_000, "--deals", 200)
+    assert low > 60
+    player = f"{SCRIPTS}/selfplay_ppo.py:Player:path=runs/selfplay.pt"
+    assert entrants(player, "heuristic") == ["selfplay", "heuristic"]
+
+
+def test_a_return_follows_its_own_seat_and_stops_at_the_end_of_its_game():
+    script = runpy.run_path(str(SCRIPTS / "selfplay_ppo.py"))
+    trace = script["GAE_LAMBDA"]
+    # Seat 2 wins with the fourth move, and a new game is two moves old when the rollout ends.
+    seats = torch.tensor([0, 0, 1, 2, 0, 0])[:, None]
+    values = torch.tensor([0.1, 0.2, 0.3, 0.4, 0.5, 0.6])[:, None]
+    rewards, ended = torch.zeros(6, 1, 3), torch.zeros(6, 1, dtype=torch.bool)
+    rewards[3, 0], ended[3] = torch.tensor([-1.0, -1.0, 1.0]), True
+    returns = script["lambda_returns"](values, seats, rewards, ended)
+    assert returns[:, 0].tolist() == pytest.approx([(1 - trace) * 0.2 - trace, -1, -1, 1, 0.6, 0.6])
+
+
+@pytest.mark.parametrize("game", ["cross", "solitaire"])
+def test_maskable_ppo_reports_the_share_of_the_model_that_it_saves(run, game):
+    share, _ = run("maskable_ppo.py", 8192, "--game", game, "--deals", 500)
+    saved = "runs/stock/best_model.zip"
+    assert kc_agents.load(saved, game).game == game
+    assert share == pytest.approx(100 * kc_eval.evaluate(saved, deals=500).share, abs=0.01)
+    assert len(entrants(saved, "heuristic")) == 2
+
+
+def test_ismcts_repeats_its_result_and_enters_a_tournament(run):
+    assert run("ismcts.py", 2, "--iterations", 3) == run("ismcts.py", 2, "--iterations", 3)
+    assert len(entrants(f"{SCRIPTS}/ismcts.py:ISMCTS:iterations=2", "heuristic")) == 2
+
+
+def wins_by_force(game, seat):
+    if game.outcome:
+        return game.outcome.winners == (seat,)
+    followers = (after(game, move) for move in game.legal_moves())
+    return (any if game.seat == seat else all)(wins_by_force(each, seat) for each in followers)
+
+
+def after(game, move):
+    follower = game.copy()
+    follower.play(move)
+    return follower
+
+
+@pytest.mark.parametrize(("seed", "moves"), [(30, 82), (44, 75), (61, 82), (64, 86)])
+def test_ismcts_finds_the_one_move_of_four_that_wins_an_ending(seed, moves):
+    game, blunderer = kc_env.CrossGame(seed=seed), kc_agents.load("random")
+    for number in range(moves):
+        game.play(blunderer.choose(game.view(), seed=number))
+    assert game.view().stock_size == 0 and len(game.legal_moves()) == 4  # nothing is hidden
+    winning = [move for move in game.legal_moves() if wins_by_force(after(game, move), game.seat)]
+    agent = runpy.run_path(str(SCRIPTS / "ismcts.py"))["ISMCTS"](iterations=300)
+    assert [agent.choose(game.view())] == winning
+
+
+@pytest.mark.parametrize("script", ["selfplay_ppo.py", "ismcts.py", "maskable_ppo.py"])
+def test_a_script_takes_only_public_names_from_the_packages(script):
+    public = {package.__name__: package.__all__ for package in (kc_env, kc_agents, kc_eval)}
+    public["kc_env.envs.sb3"] = ["SB3VecEnv"]
+    for node in ast.walk(ast.parse((SCRIPTS / script).read_text("utf-8"))):
+        match node:
+            case ast.alias(name) if name.startswith("kc_"):
+                assert name in public
+            case ast.ImportFrom(module, names) if module.startswith("kc_"):
+                assert {each.name for each in names} <= set(public[module])
+            case ast.Attribute(ast.Name(package), name) if package in public:
+                assert name in public[package]
+            case ast.Attribute(_, name):
+                assert not name.startswith("_") or name == "__init__"
