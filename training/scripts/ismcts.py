@@ -26,6 +26,8 @@ class Node:
 
 
 class ISMCTS:
+    game = "cross"
+
     def __init__(self, iterations: int = 100, exploration: float = 0.7) -> None:
         self.iterations, self.exploration = iterations, exploration
 

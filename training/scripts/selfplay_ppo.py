@@ -48,7 +48,8 @@ class Network(nn.Module):
 def move_codes(features: kc_agents.Features, choices: Tensor) -> NDArray[np.int64]:
     """The move in the chosen column of each view's row."""
     firsts = features.counts.cumsum() - features.counts
-    return features.codes[firsts + choices.numpy()]
+    codes: NDArray[np.int64] = features.codes[firsts + choices.numpy()]
+    return codes
 
 
 class Player(kc_env.BatchAgent):
@@ -101,13 +102,13 @@ def main(steps: int, players: int, out: Path, deals: int, seed: int) -> None:
         # Play. Views are small, so they are stored, and their features are made again to learn.
         seen, rollout = [], []
         for _ in range(ROLLOUT):
-            seen.append(envs.unwrapped.views())
+            seen.append(envs.unwrapped.views())  # type: ignore[attr-defined]
             features, seat = kc_agents.features(seen[-1], FEATURES), info["seat"]
             with torch.no_grad():
                 policy, value = network(features)
             choice = torch.multinomial(policy.exp(), 1)
             _, _, terminated, _, info = envs.step(move_codes(features, choice[:, 0]))
-            outcome = map(torch.from_numpy, (seat.astype(int), info["rewards"], terminated))
+            outcome = map(torch.from_numpy, (seat, info["rewards"], terminated))
             rollout.append((choice, policy.gather(1, choice), value, *outcome))
         choices, old, values, seats, rewards, ended = map(torch.stack, zip(*rollout, strict=True))
         returns = lambda_returns(values, seats, rewards, ended).flatten()
