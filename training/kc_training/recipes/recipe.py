@@ -236,7 +236,8 @@ _SECTIONS: list[type[Section]] = [
     type(f.default) for f in Recipe.model_fields.values() if isinstance(f.default, Section)
 ]
 KEYS = {
-    *(key for section in [*_SECTIONS, Recipe] for key in section.model_fields),
+    *Recipe.model_fields,
+    *(key for section in _SECTIONS for key in section.model_fields),
     *(field.name for game in GAMES.values() for field in fields(game.rules)),
     *_OTHER_NAMES,
     *UNSUPPORTED,
