@@ -106,14 +106,17 @@ class SB3VecEnv(VecEnv):
             {"action_mask": mask, "illegal": False, "TimeLimit.truncated": False} for mask in masks
         ]
         wrapped = batch.observer.wrap_each(last_observations, last_masks)
-        for game, observation, mask in zip(games.tolist(), wrapped, last_masks, strict=True):
-            self.reset_infos[game] = {"action_mask": masks[game], "illegal": False}
+        # As lists, since taking NumPy's scalars one by one is slow.
+        flags = step.illegal[games].tolist(), step.terminated[games].tolist()
+        endings = zip(games.tolist(), wrapped, last_masks, *flags, strict=True)
+        for game, observation, mask, illegal, terminated in endings:
+            self.reset_infos[game] = {"action_mask": infos[game]["action_mask"], "illegal": False}
             if statement is not None:
                 self.reset_infos[game] |= batch.by_seat_of(statement, game)
             infos[game] = {
                 "action_mask": mask,
-                "illegal": bool(step.illegal[game]),
-                "TimeLimit.truncated": not step.terminated[game],
+                "illegal": illegal,
+                "TimeLimit.truncated": not terminated,
                 "terminal_observation": observation,
             }
         for key, rows in batch.by_seat(step.statement).items():

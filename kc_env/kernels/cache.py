@@ -19,6 +19,15 @@ class CheckedCache(FunctionCache):  # type: ignore[misc]
         stamp = self._cache_file._source_stamp
         self._cache_file: Any = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first import all that it needs to compile, which takes a fifth of a second.
+
+        A kernel that is only loaded needs none of it, since it runs without numba's runtime.
+        """
+        with suppress(OSError):
+            return self._load_overload(signature, context)
+        return None
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # the kernel runs all the same, and the next process compiles again
             super().save_overload(signature, compiled)

@@ -7,6 +7,7 @@ cached carries a digest of its module and of every project module which that one
 
 import ast
 import hashlib
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -26,6 +27,8 @@ Struct: TypeAlias = Any
 """One element of a structured array. Kernels get it by reference, and read it as `s["field"]`."""
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+# Parsing only these statements, and not whole files, saves a tenth of a second at each start.
+_IMPORT = re.compile(rb"^(?:import kc_.*|from (?:kc_|\.)\S* import (?:\([^)]*\)|.*))", re.MULTILINE)
 
 if numba.config.DISABLE_JIT:
     # Interpreted, `1 << card` overflows in NumPy's int8, and the games would be wrong in silence.
@@ -96,7 +99,7 @@ def _read(module: str) -> tuple[bytes, list[str]]:
     loaded = sys.modules[module]
     source = Path(loaded.__file__ or "").read_bytes()
     imports: list[str] = []
-    for node in ast.parse(source).body:
+    for node in ast.parse(b"\n".join(_IMPORT.findall(source))).body:
         if isinstance(node, ast.Import):
             imports += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
