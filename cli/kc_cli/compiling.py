@@ -36,19 +36,7 @@ def quick_start() -> Iterator[None]:
     """The context in which to import and load all that the first screen needs."""
     gc.disable()  # imports make no garbage, and looking for some takes a sixth of the time
     try:
-        _spare_numba_blas()
         yield
         gc.freeze()  # or the first collections would go over all that was imported
     finally:
         gc.enable()
-
-
-def _spare_numba_blas() -> None:
-    """numba would import SciPy's BLAS, slowly, only to choose how to compile `np.correlate`."""
-    blas = "scipy.linalg.cython_blas"
-    if blas not in sys.modules:
-        sys.modules[blas] = None  # type: ignore[assignment]  # makes its import fail
-        try:
-            import numba.np.arraymath  # noqa: F401
-        finally:
-            del sys.modules[blas]
