@@ -15,7 +15,11 @@ def announcing() -> AbstractContextManager[object]:
     """The context in which the notice is given. It imports numba, which `kc --help` must not."""
     from kc_env.kernels.compiling import NOTICE, on_first_compile
 
-    return on_first_compile(lambda: print(f"kc: {NOTICE}", file=sys.stderr, flush=True))
+    def begin() -> None:
+        print(f"kc: {NOTICE}", file=sys.stderr, flush=True)
+        _spare_numba_blas()
+
+    return on_first_compile(begin)
 
 
 def announced(command: Callable[_Flags, _Result]) -> Callable[_Flags, _Result]:
@@ -40,3 +44,14 @@ def quick_start() -> Iterator[None]:
         gc.freeze()  # or the first collections would go over all that was imported
     finally:
         gc.enable()
+
+
+def _spare_numba_blas() -> None:
+    """numba would import SciPy's BLAS, slowly, only to choose how to compile `np.correlate`."""
+    blas = "scipy.linalg.cython_blas"
+    if blas not in sys.modules:
+        sys.modules[blas] = None  # type: ignore[assignment]  # makes its import fail
+        try:
+            import numba.np.arraymath  # noqa: F401
+        finally:
+            del sys.modules[blas]
