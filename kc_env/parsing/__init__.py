@@ -24,7 +24,13 @@ def parse_position(text: str, *, game: str | None = None, name: str = "the posit
     if isinstance(text, str) and f'"{record.FORMAT}"' in text:
         raise FormatError(f"{name} is a saved game, for kc review or kc replay, and not a position")
     sheet = Sheet(text, name, {game: reader.LABELS for game, reader in _READERS.items()})
+    if sheet.game is None:
+        raise FormatError(
+            f"{name} holds no position: it needs lines such as hand: 10H 9C, "
+            "or shown: 7H for the solitaire"
+        )
     if game not in (None, sheet.game):
         raise FormatError(f"{name} is a position of the {sheet.game} game, not the {game} game")
-    view: View[Any] = _READERS[sheet.game].read(sheet)
+    with sheet.naming_the_line():
+        view: View[Any] = _READERS[sheet.game].read(sheet)
     return view

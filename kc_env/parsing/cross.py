@@ -48,9 +48,9 @@ def read(sheet: Sheet) -> CrossView:
     array = np.zeros(1, VIEW)
     view = array[0]
     view["drawn"] = NO_CARD
-    view["draw_at_end"] = DRAW.index(sheet.setting("draw", DRAW))
-    view["kings_forced"] = KINGS_RULE.index(sheet.setting("kings", KINGS_RULE))
-    view["plays_forced"] = PLAYS_RULE.index(sheet.setting("plays", PLAYS_RULE))
+    view["draw_at_end"] = sheet.setting("draw", DRAW)
+    view["kings_forced"] = sheet.setting("kings", KINGS_RULE)
+    view["plays_forced"] = sheet.setting("plays", PLAYS_RULE)
     _read_cards(sheet, view)
     _read_hand_sizes(sheet, view)
     sheet.check_count("players", int(view["players"]))
@@ -58,33 +58,32 @@ def read(sheet: Sheet) -> CrossView:
     _read_match(sheet, view)
     has_played = _read_turn(sheet, view)
     position = CrossView(array)
-    with sheet.reading():
-        reachable.check_cross(position)
+    sheet.read("")  # no one line is at fault
+    reachable.check_cross(position)
     if has_played is False:
-        with sheet.reading("played"):
-            reachable.check_start_of_turn(position)
+        sheet.read("played")
+        reachable.check_start_of_turn(position)
     return position
 
 
 def _read_hand_sizes(sheet: Sheet, view: np.void) -> None:
     """The seat is 0, unless the lines are those of a printed view."""
-    with sheet.reading("my seat") as value:
-        seat = count(value, 0)
+    seat = count(sheet.read("my seat"), 0)
     given = [label for label in ("opponents", "opponent", *_SEATS) if label in sheet.lines]
     held = [size for label in given for size in _read_sizes(sheet, label)]
     players = len(held) + 1
-    with sheet.reading(given[-1] if given else "opponents"):
-        if not 1 < players <= MAX_SEATS or 0 in held:
-            raise FormatError(
-                "opponents must give one to three hand sizes above 0, as in opponents: 9 7"
-            )
-        others = [label for label in _SEATS[:players] if label != f"seat {seat}"]
-        if seat >= players or given not in (["opponents"], ["opponent"], others):
-            raise FormatError(f"the lines do not say who sits where: {_SIZES}")
-        if (stock := CARDS - len(sheet.cards) - sum(held)) < 0:
-            raise FormatError(
-                f"the opponents cannot hold {sum(held)} cards: only {sum(held) + stock} are unseen"
-            )
+    sheet.read(given[-1] if given else "opponents")
+    if not 1 < players <= MAX_SEATS or 0 in held:
+        raise FormatError(
+            "opponents must give one to three hand sizes above 0, as in opponents: 9 7"
+        )
+    others = [label for label in _SEATS[:players] if label != f"seat {seat}"]
+    if seat >= players or given not in (["opponents"], ["opponent"], others):
+        raise FormatError(f"the lines do not say who sits where: {_SIZES}")
+    if (stock := CARDS - len(sheet.cards) - sum(held)) < 0:
+        raise FormatError(
+            f"the opponents cannot hold {sum(held)} cards: only {sum(held) + stock} are unseen"
+        )
     own = int(view["hand"]).bit_count()
     by_seat = [*held[:seat], own, *held[seat:]] if given == others else np.roll([own, *held], seat)
     view["hand_sizes"][:players] = by_seat
@@ -92,44 +91,41 @@ def _read_hand_sizes(sheet: Sheet, view: np.void) -> None:
 
 
 def _read_sizes(sheet: Sheet, label: str) -> list[int]:
-    with sheet.reading(label) as value:
-        try:
-            sizes = counts(value)
-        except FormatError as error:
-            raise FormatError(f"{error}: {_SIZES}") from None
-        # "opponent 1, 9" and "opponents: 1, 9 cards" are more likely one opponent than two.
-        # So is "opponents: 2; 8 9" two, and not three.
-        gaps = re.split(r"\w+", value)[1:-1]
-        stands_apart = _NUMBER_THEN_CARDS.match(value) or (len(gaps) == 2 and len(set(gaps)) == 2)
-        counts_itself = sizes[:1] == [len(sizes) - 1] and stands_apart
-        if counts_itself or (label != "opponents" and len(sizes) != 1):
-            raise FormatError(f"{brief(value)} is not clear: {_SIZES}")
-        return sizes
+    value = sheet.read(label)
+    try:
+        sizes = counts(value)
+    except FormatError as error:
+        raise FormatError(f"{error}: {_SIZES}") from None
+    # "opponent 1, 9" and "opponents: 1, 9 cards" are more likely one opponent than two.
+    # So is "opponents: 2; 8 9" two, and not three.
+    gaps = re.split(r"\w+", value)[1:-1]
+    stands_apart = _NUMBER_THEN_CARDS.match(value) or (len(gaps) == 2 and len(set(gaps)) == 2)
+    counts_itself = sizes[:1] == [len(sizes) - 1] and stands_apart
+    if counts_itself or (label != "opponents" and len(sizes) != 1):
+        raise FormatError(f"{brief(value)} is not clear: {_SIZES}")
+    return sizes
 
 
 def _read_match(sheet: Sheet, view: np.void) -> None:
     if not {"scores", "target"} & sheet.lines.keys():
         return
-    with sheet.reading("target") as value:
-        view["target"] = target = valid_target(count(value, TARGET, "target"))
-    with sheet.reading("scores") as value:
-        players = int(view["players"])
-        scores = counts(re.sub(r"(?<=\d)(?:-| - )(?=\d)", " ", value), "score")
-        view["scores"][:players] = valid_scores(scores or [0] * players, players, target)
+    view["target"] = target = valid_target(count(sheet.read("target"), TARGET, "target"))
+    players = int(view["players"])
+    scores = counts(re.sub(r"(?<=\d)(?:-| - )(?=\d)", " ", sheet.read("scores")), "score")
+    view["scores"][:players] = valid_scores(scores or [0] * players, players, target)
 
 
 def _read_turn(sheet: Sheet, view: np.void) -> bool | None:
     """Fill in how far the turn has come, and return what `played` says, if it is given."""
-    with sheet.reading("played") as value:
-        if (has_played := _ANSWERS.get(bare(value))) is None and bare(value):
-            raise FormatError(f"played must be yes or no, not {brief(value)}")
-    with sheet.reading("idle") as value:
-        players, stock = int(view["players"]), int(view["stock"])
-        idle = count(re.sub(rf"\bof {players}\W*$", "", value), 0)
-        if idle and stock:
-            raise FormatError(f"no turn is idle until the stock is gone, and it holds {stock}")
-        if idle >= players:
-            raise FormatError(f"{players} idle turns block the game, so it is over")
+    value = sheet.read("played")
+    if (has_played := _ANSWERS.get(bare(value))) is None and bare(value):
+        raise FormatError(f"played must be yes or no, not {brief(value)}")
+    players, stock = int(view["players"]), int(view["stock"])
+    idle = count(re.sub(rf"\bof {players}\W*$", "", sheet.read("idle")), 0)
+    if idle and stock:
+        raise FormatError(f"no turn is idle until the stock is gone, and it holds {stock}")
+    if idle >= players:
+        raise FormatError(f"{players} idle turns block the game, so it is over")
     view["has_played"], view["idle"] = bool(has_played), 0 if has_played else idle
     return has_played
 
@@ -138,28 +134,28 @@ def _read_cards(sheet: Sheet, view: np.void) -> None:
     """The cards that are named come first, so that those left out of a pile take what remains."""
     piles: dict[str, list[int]] = {}
     for label in sheet.lines:
-        with sheet.reading(label) as value:
-            if label == "hand":
-                view["hand"] = _card_set(sheet.claim(label, card) for card in cards(value))
-            elif label in PILE_NAMES:
-                piles[label] = _read_pile(sheet, label, value)
-    with sheet.reading("hand"):
-        if not view["hand"]:
-            raise FormatError("the hand must have a card, as in hand: 10H 9C")
+        value = sheet.read(label)
+        if label == "hand":
+            view["hand"] = _card_set(sheet.claim(card) for card in cards(value))
+        elif label in PILE_NAMES:
+            piles[label] = _read_pile(sheet, label, value)
+    sheet.read("hand")
+    if not view["hand"]:
+        raise FormatError("the hand must have a card, as in hand: 10H 9C")
     for label, named in sorted(piles.items()):  # so that the lines' order changes no guess
-        with sheet.reading(label):
-            run = named[:1]
-            for card in named[1:]:
-                while card not in _fitting(run[-1]):
-                    run.append(sheet.claim(label, _next_unnamed(sheet, run[-1], card)))
-                run.append(card)
-            view["piles"][PILE_NAMES.index(label)] = _card_set(run)
+        sheet.read(label)
+        run = named[:1]
+        for card in named[1:]:
+            while card not in _fitting(run[-1]):
+                run.append(sheet.claim(_next_unnamed(sheet, run[-1], card)))
+            run.append(card)
+        view["piles"][PILE_NAMES.index(label)] = _card_set(run)
 
 
 def _read_pile(sheet: Sheet, label: str, value: str) -> list[int]:
     """The cards that a pile names, checked to be a run once its gaps are filled."""
     parts = [cards(part) for part in _GAP.split(value)[::2]]
-    named = [sheet.claim(label, card) for part in parts for card in part]
+    named = [sheet.claim(card) for part in parts for card in part]
     if not (parts[0] and parts[-1]) and _OPEN_END.search(value):
         raise FormatError(f"give both ends of {label}, as in KH..6C")
     after_gaps = {part[0] for part in parts if part}

@@ -62,8 +62,7 @@ class Sheet:
             raise FormatError(f"{name} is too long: the limit is {MAX_LENGTH:,} characters")
         self.name = name
         self.lines: dict[str, Line] = {}
-        self.cards: dict[int, int] = {}
-        """The number of the line that gave each card."""
+        self.cards: dict[int, int] = {}  # the number of the line that gave each
         self._spellings = {
             spelling: label
             for known in (_SHARED, *labels.values())
@@ -71,48 +70,45 @@ class Sheet:
             for spelling in (label.lower(), *others)
         }
         self._indent = 0  # of the latest labelled line
-        for number, line in enumerate(text.splitlines(), start=1):
-            with self._naming(number):
-                self._read_line(number, line.partition("#")[0])
-        self.game = self._find_game(labels)
+        self._number = 0  # of the line that is being read, or 0 for none
+        with self.naming_the_line():
+            for number, line in enumerate(text.splitlines(), start=1):
+                self._number = number
+                self._add(line.partition("#")[0])
+            self.game = self._find_game(labels)
 
     @contextmanager
-    def reading(self, label: str = "") -> Iterator[str]:
-        """The value of a line, or "" if there is none. An error inside gets the line's number."""
-        line = self.lines.get(label, Line(0, ""))
-        with self._naming(line.number):
-            yield line.value
-
-    def claim(self, label: str, card: int) -> int:
-        """Note that the line with this label gives a card, which no line may do again."""
-        number = self.lines[label].number
-        if card in self.cards:
-            first = self.cards[card]
-            also = "" if first == number else f", here and on line {first}"
-            raise FormatError(f"{CARD_NAMES[card]} is given twice{also}")
-        self.cards[card] = number
-        return card
-
-    def setting(self, label: str, valid: tuple[str, ...]) -> str:
-        """The house rule with this label. The first valid value is its default."""
-        with self.reading(label) as value:
-            return one_of(label, bare(value) or valid[0], valid)
-
-    def check_count(self, label: str, found: int) -> None:
-        """Compare an optional line with the number that follows from the others."""
-        with self.reading(label) as value:
-            if (given := count(value, found)) != found:
-                raise FormatError(f"{label} is {given}, but the other lines make it {found}")
-
-    @contextmanager
-    def _naming(self, number: int) -> Iterator[None]:
+    def naming_the_line(self) -> Iterator[None]:
+        """Put the number of the line that was read last before any error."""
         try:
             yield
         except KingsCornerError as error:
-            place = f"{self.name}, line {number}" if number else self.name
+            place = f"{self.name}, line {self._number}" if self._number else self.name
             raise FormatError(f"{place}: {error}") from None
 
-    def _read_line(self, number: int, typed: str) -> None:
+    def read(self, label: str) -> str:
+        """Go to the line with this label, and return its value, or "" if there is none."""
+        self._number, value, _ = self.lines.get(label, Line(0, ""))
+        return value
+
+    def claim(self, card: int) -> int:
+        """Note that the line being read gives a card, which no line may do again."""
+        if first := self.cards.get(card):
+            also = "" if first == self._number else f", here and on line {first}"
+            raise FormatError(f"{CARD_NAMES[card]} is given twice{also}")
+        self.cards[card] = self._number
+        return card
+
+    def setting(self, label: str, valid: tuple[str, ...]) -> int:
+        """Which of its valid values a house rule has. The first is the default."""
+        return valid.index(one_of(label, bare(self.read(label)) or valid[0], valid))
+
+    def check_count(self, label: str, found: int) -> None:
+        """Compare an optional line with the number that follows from the others."""
+        if (given := count(self.read(label), found)) != found:
+            raise FormatError(f"{label} is {given}, but the other lines make it {found}")
+
+    def _add(self, typed: str) -> None:
         cells = ";".join(cell.strip() for cell in typed.lstrip().split("\t"))
         line = notation.tidy(cells, notation.MAX_CARDS_LENGTH)
         if _LAYOUT.fullmatch(line):
@@ -135,7 +131,7 @@ class Sheet:
             for key, given in _rules(value) if label == "rules" else [(label, value)]:
                 if key in self.lines:
                     raise FormatError(f"{key} was already given on line {self.lines[key].number}")
-                self.lines[key] = Line(number, given, delimiter.endswith((":", "=")))
+                self.lines[key] = Line(self._number, given, delimiter.endswith((":", "=")))
 
     def _continues_hand(self, line: str, indent: int) -> bool:
         """Whether a line is more of the hand above it, and not a pile without its label."""
@@ -168,26 +164,21 @@ class Sheet:
     def _unknown(self, line: str) -> FormatError:
         head = " ".join(words(re.split("[:=]", line)[0]))[:40]
         close = get_close_matches(head, self._spellings, n=1, cutoff=0.7)
-        advice = f"did you mean {close[0]}?" if close else "put # before a note"
+        advice = f"did you mean {close[0]}?" if close else "put # before a title or a note"
         return FormatError(
             f"{brief(line)} does not start with a label such as hand:, N: or row 1: ({advice})"
         )
 
-    def _find_game(self, labels: Mapping[str, Labels]) -> str:
-        with self.reading("game") as value:
-            game = next((name for name in labels if name in words(value)), None)
-            if bare(value) and not (game and is_title(value)):
-                one_of("game", value, labels)
+    def _find_game(self, labels: Mapping[str, Labels]) -> str | None:
+        value = self.read("game")
+        game = next((name for name in labels if name in words(value)), None)
+        if bare(value) and not (game and is_title(value)):
+            one_of("game", value, labels)
         for label in self.lines:
+            self.read(label)
             for other, own in labels.items():
                 if label in own and (game := game or other) != other:
-                    with self.reading(label):
-                        raise FormatError(f"{label} has no place in a position of the {game} game")
-        if game is None:
-            raise FormatError(
-                f"{self.name} holds no position: it needs lines such as hand: 10H 9C, "
-                "or shown: 7H for the solitaire"
-            )
+                    raise FormatError(f"{label} has no place in a position of the {game} game")
         return game
 
 

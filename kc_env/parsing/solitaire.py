@@ -35,36 +35,36 @@ def read(sheet: Sheet) -> SolitaireView:
     array = np.zeros(1, VIEW)
     view = array[0]
     view["board"], view["free"], view["shown"] = NO_CARD, BOARD, NO_CARD
-    view["win_on_faces"] = WIN.index(sheet.setting("win", WIN))
-    view["removal_optional"] = REMOVAL_RULE.index(sheet.setting("removal", REMOVAL_RULE))
+    view["win_on_faces"] = sheet.setting("win", WIN)
+    view["removal_optional"] = sheet.setting("removal", REMOVAL_RULE)
     removed = [0] * RANKS
     for label, line in sheet.lines.items():
-        with sheet.reading(label) as value:
-            if label in _ROWS:
-                for column, card in enumerate(_read_row(value, line.has_colon)):
-                    _place(sheet, label, view, 4 * int(label[-1]) - 4 + column, card)
-            elif label in SLOT_NAMES:
-                if row := sheet.lines.get(f"row {label[1]}"):
-                    raise FormatError(f"{label} is also given by its row, on line {row.number}")
-                _place(sheet, label, view, SLOT_NAMES.index(label), _one_card(value))
-            elif label == "shown" and (card := _one_card(value)) != NO_CARD:
-                view["shown"] = sheet.claim(label, card)
-            elif label == "removed":
-                removed = _read_removed(sheet, value)
+        value = sheet.read(label)
+        if label in _ROWS:
+            for column, card in enumerate(_read_row(value, line.has_colon)):
+                _place(sheet, view, 4 * int(label[-1]) - 4 + column, card)
+        elif label in SLOT_NAMES:
+            if row := sheet.lines.get(f"row {label[1]}"):
+                raise FormatError(f"{label} is also given by its row, on line {row.number}")
+            _place(sheet, view, SLOT_NAMES.index(label), _one_card(value))
+        elif label == "shown" and (card := _one_card(value)) != NO_CARD:
+            view["shown"] = sheet.claim(card)
+        elif label == "removed":
+            removed = _read_removed(sheet, value)
     to_come = 4 - np.bitwise_count(view["slots"]).astype(int) - removed
     view["stock"] = stock = max(0, to_come.sum())
     if view["shown"] != NO_CARD:
         to_come[rank_of(CARD_NAMES[view["shown"]])] -= 1
-    with sheet.reading("removed"):
-        if to_come.min() < 0:
-            raise FormatError(f"with these, rank {RANK_NAMES[to_come.argmin()]} has over 4 cards")
+    sheet.read("removed")
+    if to_come.min() < 0:
+        raise FormatError(f"with these, rank {RANK_NAMES[to_come.argmin()]} has over 4 cards")
     view["to_come"], view["removing"] = to_come, view["shown"] == NO_CARD
     sheet.check_count("stock", stock)
-    with sheet.reading("shown"):
-        _check_is_live(view, has_removed=any(removed))
+    sheet.read("shown")
+    _check_is_live(view, has_removed=any(removed))
     position = SolitaireView(array)
-    with sheet.reading("removed"):
-        reachable.check_solitaire(position)
+    sheet.read("removed")
+    reachable.check_solitaire(position)
     return position
 
 
@@ -106,10 +106,10 @@ def _read_slots(text: str) -> list[int]:
     return slots
 
 
-def _place(sheet: Sheet, label: str, view: np.void, slot: int, card: int) -> None:
+def _place(sheet: Sheet, view: np.void, slot: int, card: int) -> None:
     if card == NO_CARD:
         return
-    name = CARD_NAMES[sheet.claim(label, card)]
+    name = CARD_NAMES[sheet.claim(card)]
     rank = rank_of(name)
     if slot not in members(int(ALLOWED[rank])):
         raise FormatError(f"{name} is on {SLOT_NAMES[slot]}, not a {ZONE_NAMES[rank - JACK]} slot")
@@ -130,7 +130,7 @@ def _read_removed(sheet: Sheet, value: str) -> list[int]:
             if rank is None:
                 raise notation.not_a_card(word)
         else:
-            rank = rank_of(CARD_NAMES[sheet.claim("removed", card)])
+            rank = rank_of(CARD_NAMES[sheet.claim(card)])
         if rank >= JACK:
             raise FormatError(f"a {ZONE_NAMES[rank - JACK]} is never removed")
         counts[rank] += 1

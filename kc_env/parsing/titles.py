@@ -1,4 +1,4 @@
-"""The one rule for what may be passed over: a title names no card, no count and no rule."""
+"""The one rule for what may be passed over: a title has no card, no count and no rule in it."""
 
 import re
 
@@ -7,43 +7,29 @@ from kc_env.parsing.values import NUMBER_WORDS
 
 GAME_NAME = r"\b(?:king'?s'? ?(?:in the )?corners?|corner kings)\b"
 
-_MONTH = (
-    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    "|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH = "|".join(f"{name}|{name[:3]}" for name in _MONTHS.split()) + "|sept"
+_DATE = rf"\d{{4}}(\W\d\d?){{2}}t?|(\d\d?[-/.]){{2}}[2-9]\d+|\d\d?[ -]({_MONTH})|({_MONTH}) \d\d?"
+_TIME = r"\d\d?(:\d\d)? ?[ap]m|(\S+t)?\d\d(:\d\d)+z?"
+_NUMBERED = "game hand deal round turn move position puzzle table sheet page column card copy no"
+_NUMBERED += " solitaire example exercise problem question lesson case test day week number version"
+_NUMBERING = rf"({_NUMBERED.replace(' ', '|')})\W*\d+\b(?! ?(cards|points|of|[♠♣♥♦]|[schd]\b))"
+_HEADING = re.compile(
+    rf"{GAME_NAME}|\b({_TIME}|{_DATE}|{_NUMBERING}|\d+(st|nd|rd|th)|q[1-4] \d{{4}}|as of)\b"
+    r"|^\W*should i (play|place|move|keep|hold) (the |my )?\w+\W*$"
 )
-_NUMBERED = (
-    "game|hand|deal|round|turn|move|position|puzzle|table|sheet|page|column|card|copy|solitaire"
-    r"|example|exercise|problem|question|lesson|case|test|day|week|number|no\.?"
+_CARD = r"ace|jack(?=s| of)|queen|king|[jqk]|(?<!')[at]\W*$"
+_PILE = r"^\W*([ns]?[nesw](.?[atjqk][schd])?|((north|south|east|west)\W*)+ \w{1,3}\W*$)"
+_COUNT = "|".join(NUMBER_WORDS[2:]) + r"|\w+teen|(twen|thir|for|fif)ty|hundred|[a-z]*\d{1,3}[a-z]*"
+_RULE = (
+    r"draw\w*|pick up|plays|play what|must|forced|optional|remov\w+|discard\w*|faces|rule|variant"
+    r"|stock|idle|shown|score|points|row|game\W+(cross|solitaire)"
+    r"|(?<!the )(yes|no|y|n|true|false|start|end)\W*$"
 )
-_STATING_NOTHING = (
-    GAME_NAME,
-    r"\bas of\b|\bplayed (?:on|at|in|by|with|against)\b",
-    r"^\W*should i (?:play|place|move|keep|hold) (?:the |my )?\w+\W*\?\W*$",  # about one card
-    r"\b(?:\d{4}[-/.]\d\d?[-/.]\d\d?(?:t[\d:]+z?)?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|[2-9]\d))\b",
-    rf"\b(?:\d\d?[ -]{_MONTH}|{_MONTH} \d\d?|\d+(?:st|nd|rd|th))\b",  # 3 May, 2nd
-    r"\b(?:\d\d?(?::\d\d)? ?[ap]m|\d\d(?::\d\d)+)\b",  # 9 pm, 21:30
-    # "Game 3", but not "hand 3 of hearts"
-    rf"\b(?:{_NUMBERED}) ?\d+\b(?! ?(?:cards|points|of|[♠♣♥♦]|[schd]\b|spade|club|heart|diamond))",
-)
-_STATING_SOMETHING = (
-    # a count, or half a card
-    rf"(?<!\d)\d{{1,3}}(?!\d)|\b(?:{'|'.join(NUMBER_WORDS[2:])})\b",
-    rf"\b(?:(?:{'|'.join(NUMBER_WORDS[2:])})e?s|\w+teen|(?:twen|thir|for|fif)ty|hundred)\b",
-    r"\b(?:ace|queen|king)s?\b|\bjack(?:s| of)\b|\b[jqk]\b|\w[♠♣♥♦]",
-    # a rule's name or its value
-    r"\b(?:draw|plays|played|remov|discard|idle|stock|score|shown|row\b|rule|variant)|^\W*win\b",
-    r"\bpoints\b|pick up|taken out",
-    r"forced|optional|faces|\bmust\b|play what|game\W+(?:cross|solitaire)|\w ?= ?\w",
-    # a short answer, under a label that is not ours
-    r"(?<!the )\b(?:yes|no|true|false|start|end)\W*$",
-    r"[:,;]\W{0,3}(?:(?:one|[ynatjqk])\b\W{0,3}){1,4}\W*$",
-    # a pile with a slip in it: "NE KX", "NJS", "north JX"
-    r"^\W*[ns]?[nesw](?:\b|.?[atjqk][schd]\b)",
-    r"^\W*(?:(?:north|south|east|west)\W*)+ \w{1,3}\W*$",
-)
+_STATEMENT = re.compile(rf"(?<!\w)({_CARD}|{_PILE}|{_COUNT}|{_RULE})(e?s)?(?!\w)")
 
 
 def is_title(line: str) -> bool:
-    """Whether a tidied line is free of cards, counts and rules, even of misspelled ones."""
-    rest = re.sub("|".join(_STATING_NOTHING), " ", line.replace("_", " "))
-    return not notation.find_cards(rest) and not re.search("|".join(_STATING_SOMETHING), rest)
+    """Whether a tidied line states nothing. The game's name, a date and `Game 3` are nothing."""
+    rest = _HEADING.sub(" ", line.replace("_", " "))
+    return not (notation.find_cards(rest) or _STATEMENT.search(rest))

@@ -6,10 +6,8 @@ from kc_env.core import notation
 from kc_env.core.errors import FormatError, brief
 
 NOTHING = ("empty", "none", "nothing", "free")
-NUMBER_WORDS = (
-    *("zero", "one", "two", "three", "four", "five", "six"),
-    *("seven", "eight", "nine", "ten", "eleven", "twelve"),
-)
+_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
+NUMBER_WORDS = _NUMBERS.split()
 
 _AROUND = " ,;|.\"'*_()[]-"
 _NUMBER = re.compile(r"([0-9]{1,9})(?:\.0+)?")
