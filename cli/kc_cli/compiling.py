@@ -1,9 +1,11 @@
 """A command's start: quick where it can be, and announced where it has to compile."""
 
 import gc
+import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
@@ -44,6 +46,33 @@ def quick_start() -> Iterator[None]:
         gc.freeze()  # or the first collections would go over all that was imported
     finally:
         gc.enable()
+
+
+@contextmanager
+def compiling_beside(work: Callable[[], object]) -> Iterator[None]:
+    """If anything compiles in this context, a second core does `work`, for the cache's sake."""
+    from kc_env.kernels.compiling import on_first_compile
+
+    children: list[int] = []
+
+    def fork() -> None:
+        has_core = sys.platform == "linux" and len(os.sched_getaffinity(0)) > 1
+        if has_core and threading.active_count() == 1:  # another thread may hold a lock
+            with suppress(OSError):
+                children.append(os.fork())
+        if children == [0]:
+            try:
+                work()
+            finally:
+                os._exit(0)  # whatever it left undone is compiled when it is needed
+
+    try:
+        with on_first_compile(fork):
+            yield
+    finally:
+        for child in children:
+            with suppress(ChildProcessError):
+                os.waitpid(child, 0)
 
 
 def _spare_numba_blas() -> None:

@@ -25,7 +25,8 @@ def calls(rules: ModuleType) -> Calls:
 
     @kernel
     def legal_moves(views: Array, moves: Array) -> int:
-        return int(rules.legal_moves(views[0], moves))
+        count: int = rules.legal_moves(views[0], moves)
+        return count
 
     @kernel
     def is_legal(views: Array, move: int) -> bool:

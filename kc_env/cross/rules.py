@@ -199,7 +199,8 @@ def move_cards(hand: int, piles: Array, move: int) -> int:
 @kernel
 def _take(state: Struct) -> int:
     state["stock"] -= 1
-    return int(state["deck"][CARDS - 1 - state["stock"]])
+    card: int = state["deck"][CARDS - 1 - state["stock"]]
+    return card
 
 
 @kernel
@@ -216,9 +217,11 @@ def _draw(state: Struct) -> None:
 def deal(state: Struct) -> None:
     """Start a game from the state's deck and rules."""
     deck, hands, piles, players = state["deck"], state["hands"], state["piles"], state["players"]
-    hands[:] = 0
-    piles[:] = 0
-    state["drawn"][:] = NO_CARD
+    # Loops, since assigning to a slice is slow to compile, and the first table waits for this.
+    for seat in range(MAX_SEATS):
+        hands[seat], state["drawn"][seat] = 0, NO_CARD
+    for corner in range(CORNERS):
+        piles[corner] = 0
     state["stock"] = CARDS - HAND_SIZE * players
     state["turn"] = state["idle"] = state["has_played"] = state["ending"] = state["winners"] = 0
     for seat in range(players):
