@@ -112,7 +112,9 @@ def _read_match(sheet: Sheet, view: np.void) -> None:
     view["target"] = target = valid_target(count(sheet.read("target"), TARGET, "target"))
     players = int(view["players"])
     scores = counts(re.sub(r"(?<=\d)(?:-| - )(?=\d)", " ", sheet.read("scores")), "score")
-    view["scores"][:players] = valid_scores(scores or [0] * players, players, target)
+    totals = valid_scores(scores or [0] * players, players, target)
+    is_by_seat = not {"opponents", "opponent"} & sheet.lines.keys()  # as a view prints itself
+    view["scores"][:players] = totals if is_by_seat else np.roll(totals, view["seat"])
 
 
 def _read_turn(sheet: Sheet, view: np.void) -> bool | None:

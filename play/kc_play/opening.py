@@ -70,6 +70,8 @@ def open_session(
     wanted = {name: value for name, value in choices.items() if name != "speed"}
     if start is not None:
         session.start(start)
+        if start.target:
+            storage.notices.append("This game is from a match, whose scores are left behind.")
     elif deals or not session.resume(prefer, **wanted):
         session.deal(seed)
     session.remember(*(name for name in choices if name == "speed" or not deals))

@@ -123,6 +123,8 @@ def block_warning(view: View[Any]) -> str | None:
     """How near a blocked ending is, once the stock is gone."""
     if not isinstance(view, CrossView) or view.stock_size or view.is_over:
         return None
+    if view.rules.plays == "forced":  # the highest card in any hand always has a place
+        return None
     if not view.idle_turns:
         return "The stock is gone: a whole round with no move will block the game."
     left = counted(len(view.hand_sizes) - view.idle_turns, "more turn")

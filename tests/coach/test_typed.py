@@ -159,6 +159,11 @@ def test_a_typed_position_can_be_dealt_out_to_a_game(text):
     assert (str(sampled), sampled.rules) == (str(view), view.rules)
 
 
+def test_your_score_comes_first_in_whichever_seat_you_are():
+    view = parse_position(CROSS + "my seat: 1\nscores: 3 20")
+    assert (view.seat, view.hand_sizes, view.scores) == (1, (9, 4), (20, 3))
+
+
 def test_a_match_has_the_defaults_of_a_game():
     assert parse_position(CROSS).target is None
     assert parse_position(CROSS + "scores: 3 20").target == 25

@@ -3,9 +3,10 @@ from functools import partial
 import pytest
 
 import kc_agents
-from kc_env import CrossGame, Record, SolitaireGame
+from kc_env import CrossGame, Record, SolitaireGame, parse_position
 from kc_env.catalog import spec
 from kc_play.advising import percent
+from kc_play.words import block_warning
 from playing import (
     WORKED_EXAMPLE,
     about_to_lose_unmoved,
@@ -101,6 +102,12 @@ def test_a_game_left_at_the_end_of_input_comes_back(kc):
     _, after, _ = kc(["--game", "solitaire"])
     assert "Your saved game is back." in after
     assert after.split("\n\n")[-1] in before
+
+
+def test_no_block_is_announced_under_forced_plays():
+    position = "hand: 8H\nN: 9S\nE: AC\nS: AH\nW: AD\nNW: KH..2S\nNE: KD..2C\nopponents: 23\n"
+    assert "block" in block_warning(parse_position(position))
+    assert block_warning(parse_position(position + "plays: forced")) is None
 
 
 def test_a_blocked_ending_is_announced_and_explained(kc, tmp_path):

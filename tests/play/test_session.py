@@ -196,7 +196,9 @@ def test_a_hint_says_when_it_plays_for_the_match(monkeypatch, for_match):
 
 def test_a_record_from_a_match_is_played_alone_without_its_scores(tmp_path):
     CrossGame(seed=1, scores=(3, 20)).record().save(tmp_path / "game.json")
-    assert open_session(tmp_path, {}, record=str(tmp_path / "game.json")).live.game.target is None
+    session = open_session(tmp_path, {}, record=str(tmp_path / "game.json"))
+    assert session.live.game.target is None
+    assert session.take_notices() == ["This game is from a match, whose scores are left behind."]
 
 
 def test_a_review_numbers_own_moves_and_any_step_can_be_played_on_uncounted(data_folder):
