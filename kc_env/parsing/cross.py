@@ -107,7 +107,7 @@ def _read_sizes(sheet: Sheet, label: str) -> list[int]:
 
 
 def _read_match(sheet: Sheet, view: np.void) -> None:
-    if not {"scores", "target"} & sheet.lines.keys():
+    if not (bare(sheet.read("scores")) or bare(sheet.read("target"))):
         return
     view["target"] = target = valid_target(count(sheet.read("target"), TARGET, "target"))
     players = int(view["players"])

@@ -13,10 +13,11 @@ _DATE = rf"\d{{4}}(\W\d\d?){{2}}t?|(\d\d?[-/.]){{2}}[2-9]\d+|\d\d?[ -]({_MONTH})
 _TIME = r"\d\d?(:\d\d)? ?[ap]m|(\S+t)?\d\d(:\d\d)+z?"
 _NUMBERED = "game hand deal round turn move position puzzle table sheet page column card copy no"
 _NUMBERED += " solitaire example exercise problem question lesson case test day week number version"
-_NUMBERING = rf"({_NUMBERED.replace(' ', '|')})\W*\d+\b(?! ?(cards|points|of|[♠♣♥♦]|[schd]\b))"
+_SUIT = r"[♠♣♥♦]|[schd]\b|spade|club|heart|diamond"
+_NUMBERING = rf"({_NUMBERED.replace(' ', '|')})\W*\d+\b(?! ?(cards|points|(of )?({_SUIT})))"
 _HEADING = re.compile(
     rf"{GAME_NAME}|\b({_TIME}|{_DATE}|{_NUMBERING}|\d+(st|nd|rd|th)|q[1-4] \d{{4}}|as of)\b"
-    r"|^\W*should i (play|place|move|keep|hold) (the |my )?\w+\W*$"
+    r"|\bmatch \d\b|^\W*should i (play|place|move|keep|hold) (the |my )?\w+\W*$"
 )
 _CARD = r"ace|jack(?=s| of)|queen|king|[jqk]|(?<!')[at]\W*$"
 _PILE = r"^\W*([ns]?[nesw](.?[atjqk][schd])?|((north|south|east|west)\W*)+ \w{1,3}\W*$)"
@@ -24,6 +25,7 @@ _COUNT = "|".join(NUMBER_WORDS[2:]) + r"|\w+teen|(twen|thir|for|fif)ty|hundred|[
 _RULE = (
     r"draw\w*|pick up|plays|play what|must|forced|optional|remov\w+|discard\w*|faces|rule|variant"
     r"|stock|idle|shown|score|points|row|game\W+(cross|solitaire)"
+    r"|compulsory|mandatory|have to play|play everything|no (pass|hold)\w*|lead|standing"
     r"|(?<!the )(yes|no|y|n|true|false|start|end)\W*$"
 )
 _STATEMENT = re.compile(rf"(?<!\w)({_CARD}|{_PILE}|{_COUNT}|{_RULE})(e?s)?(?!\w)")

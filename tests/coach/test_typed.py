@@ -31,6 +31,8 @@ TITLES = [
     "Position 3 (Jo to move)",
     "Game #3, Jack and Jill",
     "Scrapbook, Q3 2024",
+    "Match 2",
+    "Game 2 of the evening",
     "Example 1",
     "Solitaire 2",
     "No. 4",
@@ -165,7 +167,7 @@ def test_your_score_comes_first_in_whichever_seat_you_are():
 
 
 def test_a_match_has_the_defaults_of_a_game():
-    assert parse_position(CROSS).target is None
+    assert parse_position(CROSS).target is parse_position(CROSS + "Scores").target is None
     assert parse_position(CROSS + "scores: 3 20").target == 25
     assert parse_position(CROSS + "target: 50").scores == (0, 0)
 
@@ -213,6 +215,9 @@ def test_a_first_line_with_cards_counts_or_rules_is_no_title(line):
         "Game 50 points",
         "Pick up a card last",
         "out already: tens",
+        "Compulsory play",
+        "No holding back",
+        "Grandma leads 10:20",
     ],
 )
 def test_cards_counts_and_rules_in_words_are_no_title_either(line):
