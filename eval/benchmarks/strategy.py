@@ -16,7 +16,7 @@ import numpy as np
 import kc_agents
 import kc_eval
 from kc_agents.policy.choices import candidates
-from kc_agents.search.cross.match import as_single_games
+from kc_agents.policy.inputs import as_single_games
 from kc_env import BatchAgent
 from kc_env.batch.players import Bot, ask
 from kc_env.batch.stepper import Lineup, Stepper

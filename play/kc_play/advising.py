@@ -50,14 +50,15 @@ def goal(for_match: bool) -> str:
     return "win the match" if for_match else "win"
 
 
-def advice_as_text(advice: Advice, agent: str) -> str:
+def advice_as_text(advice: Advice, view: View[Any], agent: str) -> str:
     width = max(len(str(ranked.move)) for ranked in advice.moves)
     has_chances = any(ranked.chance is not None for ranked in advice.moves)
     lines = [f"{printable(agent)} suggests: {', '.join(map(str, advice.turn))}"]
-    if advice.for_match:
-        lines.append(
-            "It plays for the match" + ", and each chance is to win that" * has_chances + "."
-        )
+    if isinstance(view, CrossView) and view.scores:
+        own, *others = map(str, view.scores[view.seat :] + view.scores[: view.seat])
+        lines.append(f"In this match to {view.target} you have {own}, against {listed(others)}.")
+        aim = "for the match" if advice.for_match else "for this game alone"
+        lines.append(f"It plays {aim}" + ", and each chance is to win that" * has_chances + ".")
     lines.append("")
     for ranked in advice.moves:
         chance = "" if ranked.chance is None else percent(ranked.chance)
@@ -128,6 +129,9 @@ def review_as_text(review: Review, plain: bool = False) -> str:
     if review.outcome and review.record.names[review.seat :][:1] == ("you",):  # from kc play
         who = "You"
     lines = wrapped(f"{who} {_result(review)}, and made {counted(len(review.moves), 'move')}.")
+    if (record := review.record).scores:
+        scores = listed(list(map(str, record.scores)))
+        lines += wrapped(f"The game began at {scores} by seat, in a match to {record.target}.")
     if not review.moves:
         return "\n".join(lines)
     if plain:
@@ -150,9 +154,9 @@ def review_as_text(review: Review, plain: bool = False) -> str:
 def _result(review: Review) -> str:
     if review.outcome is None:
         return "has not finished"
-    if review.seat not in review.outcome.winners:
-        return "lost"
-    return "won" if len(review.outcome.winners) == 1 else "drew"
+    winners = review.outcome.winners
+    result = "lost" if review.seat not in winners else "won" if len(winners) == 1 else "drew"
+    return f"{result} this game" if review.record.target else result
 
 
 def _mistake(review: Review, judged: ReviewedMove) -> str:

@@ -48,7 +48,7 @@ def hint(giver: BatchAgent, view: View[Any], estimate: bool = False, revision: i
     is_second_opinion = is_expert and isinstance(view, CrossView)
     heading = "Expert's hint" if is_second_opinion else "Hint"
     said = [f"{heading}: {words.suggestion(best.move, view)}."]
-    if len(advice.moves) > 1:
+    if len(advice.moves) > 1 or best.reason.startswith("goes out"):
         said.append(f"It {best.reason}.")
     if best.chance is not None:
         goal = advising.goal(advice.for_match)

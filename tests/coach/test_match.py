@@ -13,7 +13,7 @@ from kc_agents.search.cross.match import sure_winner
 from kc_env import CrossGame, Match, parse_position
 from kc_env.cross.match import penalty
 from kc_env.cross.totals import leader
-from kc_play import advising
+from kc_play import advising, coaching
 from tables import walk
 
 # Nothing more can be played than KS, and `end` blocks the game with the fewest cards.
@@ -63,6 +63,33 @@ def test_going_out_is_worth_what_it_does_to_the_match(sees_scores):
     assert best(90, 95, 0) == (0, "goes out, but loses the match")
     (behind, reason), (ahead, _) = best(40, 0), best(0, 0)
     assert 0 < behind < 0.5 < ahead < 1 and reason == "goes out"
+
+
+def test_a_hint_does_not_go_out_into_a_lost_match():
+    view = parse_position(WAY_OUT.format("3 3") + "scores: 9 23 0")
+    first, *others = advise("expert", view).moves
+    (out,) = (ranked for ranked in others if str(ranked.move) == "8H N")
+    assert first.chance > 0.01 > out.chance
+    assert str(advise("expert", parse_position(WAY_OUT.format("3 3"))).turn[0]) == "8H N"
+
+
+def test_a_hint_repeats_the_scores_and_says_whether_it_weighed_them():
+    view = parse_position(WAY_OUT.format(5) + "scores: 3 24")
+    for name, aim in ("ppo", "the match"), ("ppo-v1", "this game alone"):
+        advice = advise(name, view)
+        assert advice.moves[0].chance == 1
+        assert advising.advice_as_text(advice, view, name).splitlines()[1:3] == [
+            "In this match to 25 you have 3, against 24.",
+            f"It plays for {aim}, and each chance is to win that.",
+        ]
+
+
+def test_the_only_move_is_said_to_go_out():
+    view = parse_position(
+        WAY_OUT.format(5).replace("2S", "3H").replace("2C", "3D") + "plays: forced"
+    )
+    assert len(view.legal_moves()) == 1
+    assert "It goes out." in coaching.hint(kc_agents.load("heuristic"), view).text
 
 
 def test_a_winner_is_sure_exactly_when_every_deal_of_the_hidden_cards_gives_it():

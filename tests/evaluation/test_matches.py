@@ -140,6 +140,6 @@ def test_sharp_is_the_network_but_never_ends_a_turn_while_it_can_play():
     assert overruled
 
 
-def test_sharp_lies_between_the_heuristic_and_the_network():
+def test_sharp_lies_between_the_heuristic_and_medium():
     assert evaluate("sharp", "heuristic", deals=1000).low > 0.5
-    assert evaluate("sharp", "ppo", deals=100).high < 0.5
+    assert evaluate("sharp", "medium", deals=100).high < 0.5

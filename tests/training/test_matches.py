@@ -138,3 +138,17 @@ def test_exploit_plays_matches_under_forced_plays(tiny_flags, tmp_path, capsys):
     result = json.loads(capsys.readouterr().out)
     assert (result["match"], result["rules"]["plays"]) == (5, "forced")
     assert kc_agents.load(tmp_path / "x").plays_for_match
+
+
+def test_a_network_plays_for_the_match_only_once_it_has_been_trained_on_matches(train):
+    forced = train("forced", "quick", overrides={"rules.plays": "forced"}).path
+    agent = kc_agents.load(forced / "latest.safetensors")
+    assert agent.network.encoding == "features-v2" and not agent.plays_for_match
+    views = [CrossGame(seed=1).view(), CrossGame(seed=1, scores=(3, 20)).view()]
+    single, in_match = agent.predict(views).values
+    assert single == in_match
+    assert not kc_agents.advise(agent, views[1]).for_match
+
+    later = train("later", "quick", overrides=MIXED, init=forced).path / "latest.safetensors"
+    last = train("last", "quick", init=later).path / "latest.safetensors"
+    assert kc_agents.load(later).plays_for_match and kc_agents.load(last).plays_for_match

@@ -25,9 +25,13 @@ import kc_training
 from kc_agents.policy.weights import load_network
 from kc_cli.main import app
 from kc_env import AgentError, CrossGame, FormatError, OptionError
+from kc_training.learner.lineups import load_agents
+from kc_training.recipes.recipe import pinned
 from kc_training.runs import checkpoint, signals, training
 from kc_training.runs.console import progress_bar
 from kc_training.runs.folder import RunFolder
+from kc_training.runs.resuming import recipe_to_resume
+from kc_training.runs.starting import starting_agents
 
 
 class After(BaseCallback):
@@ -366,6 +370,45 @@ def test_a_version_1_run_folder_still_resumes(tmp_path):
     after = rows(run.path / "evaluations.csv")
     assert after[: len(before)] == before
     assert int(after[-1]["steps"]) == run.steps >= 900
+
+
+@pytest.mark.parametrize("name", ["ppo", "sharp", "medium", "expert", "expert:count=2"])
+def test_a_run_keeps_its_opponents_when_a_newer_network_ships(tmp_path, name):
+    shutil.copytree(Path(__file__).parents[1] / "fixtures" / "run-v1", tmp_path / "run")
+    saved = recipe_to_resume(RunFolder(tmp_path / "run"), None, {})
+    new = pinned(kc_training.Recipe.load("quick"))
+    for recipe, network in (saved, "ppo-v1"), (new, "ppo-v2"):
+        recipe = recipe.override({"opponents": {name: 1}, "init": "ppo"})
+        agent, start = load_agents(recipe)[name], starting_agents(recipe)["ppo"]
+        policy = getattr(agent, "policy", getattr(agent, "strong", agent))
+        assert policy.network.shape == start.network.shape == kc_agents.load(network).network.shape
+
+
+@pytest.mark.parametrize("name", ["sharp", "ppo-v2"])
+def test_an_old_run_keeps_a_folder_whose_name_has_become_built_in(tmp_path, monkeypatch, name):
+    shutil.copytree(Path(__file__).parents[1] / "fixtures" / "run-v1", tmp_path / name)
+    monkeypatch.chdir(tmp_path)
+    saved = recipe_to_resume(RunFolder(tmp_path / name), None, {})
+    agent = load_agents(saved.override({"opponents": {name: 1}}))[name]
+    assert agent.network.shape == saved.network.shape
+
+
+def test_refining_an_older_ppo_plays_the_games_that_it_knows():
+    assert "match" in training._default_recipe(None, {"init": "ppo"})[1]
+    assert "match" not in training._default_recipe(None, {"init": "ppo", "shipped": "ppo-v1"})[1]
+
+
+def test_an_opponent_that_ends_the_program_is_named(train, tmp_path):
+    (tmp_path / "quitter.py").write_text("import sys\ndef agent(view): sys.exit()\n")
+    with pytest.raises(AgentError, match=r"quitter\.py:agent.* tried to end the program"):
+        train(overrides={"opponents": {f"{tmp_path}/quitter.py:agent": 1}})
+
+
+def test_a_run_saves_the_network_that_ppo_stands_for(train):
+    run = train()
+    assert kc_training.Recipe.load(run.path / "recipe.toml").shipped == "ppo-v2"
+    with pytest.raises(OptionError, match="has shipped = 'ppo-v2', not 'ppo-v1'"):
+        train(resume=True, overrides={"shipped": "ppo-v1"})
 
 
 @pytest.mark.parametrize("steps, seconds", [(0, 0.0), (50_000, 20.0)], ids=["new", "resumed"])

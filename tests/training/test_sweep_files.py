@@ -41,6 +41,12 @@ def test_lists_and_ranges(load, line, values):
     assert list(load(line).axes.values()) == [values]
 
 
+def test_a_network_that_grows_from_its_init_may_be_varied():
+    assert len(list(Plan.load("matches", {"sweep.network.width": [320, 384]}).settings())) == 2
+    with pytest.raises(OptionError, match="name the networks themselves"):
+        Plan.load("matches", {"sweep.shipped": ["ppo-v1", "ppo-v2"]})
+
+
 def test_a_saved_plan_reads_back_in_the_same_order(load, tmp_path):
     plan = load('opponents = [{ self = 1 }, { "a.b/c" = 1 }]\nppo.clip = [0.1, 0.2]\nseeds = 2')
     (tmp_path / "saved.toml").write_text(plan.to_toml())

@@ -18,6 +18,7 @@ from kc_env.core.position import Move, View
 from kc_env.cross.moves import CrossMove
 
 _LOOKED_AHEAD = 4  # moves of a turn: one of thirty would otherwise take seconds
+_GAIN = 0.002  # the least chance for which a way out is passed up
 _SEED = 0  # of every move, so that advice asked for again in mid-turn goes on as it was shown
 
 
@@ -69,8 +70,12 @@ def advise(agent: AgentLike, view: View[Any], *, estimate: bool = False) -> Advi
     turn, last_view = _turn(giver, view, opinion.choice)
     chances, chosen = opinion.chances, like[opinion.choice]
     wins = {move: count for move in distinct if (count := coach.wins_in(judged, move))}
+    if for_match and chosen not in wins:  # they win the game, and lose the match
+        wins = {}
     if isinstance(giver, PolicyAgent) and not for_match:
         chances |= dict.fromkeys(wins, 1.0)
+    elif isinstance(giver, PolicyAgent) and chosen in wins:  # it leaves a match to be judged
+        judge = _judge_for(giver)
     if isinstance(judge, SearchAgent) and chosen not in chances:
         found = judge.appraise(last_view.array, as_choices([[turn[-1]]]))
         chances[chosen] = float(found.chances[0])
@@ -105,7 +110,11 @@ def _opinion(agent: BatchAgent, view: View[Any]) -> _Opinion:
         proved = {
             m: chances[m] for m, noise in zip(distinct, found.noise, strict=True) if not noise
         }
-        choice = distinct[found.scores.argmax()] if has_choice else agent.choose(view)
+        choice = distinct[found.scores.argmax()]
+        if not has_choice:  # its way out, unless in a match the search has found better
+            own = agent.choose(view)
+            if not (is_in_match(view) and chances[choice] > chances[stand_ins(view)[own]] + _GAIN):
+                choice = own
         return _Opinion(choice, scores, chances, proved)
 
     logits, chance = agent.judge(view.array, choices)

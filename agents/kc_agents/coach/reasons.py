@@ -6,7 +6,7 @@ from typing import Any
 from kc_agents.coach import cross, solitaire
 from kc_agents.coach.alike import stand_ins
 from kc_agents.coach.facts import tell_apart
-from kc_agents.search.cross.match import as_single_games
+from kc_agents.policy.inputs import as_single_games
 from kc_env.core.position import Move, View
 from kc_env.cross.view import CrossView
 

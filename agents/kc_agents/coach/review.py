@@ -110,6 +110,8 @@ def _judge(made: _Made, found: Appraisal, for_match: bool) -> ReviewedMove:
     like, moves = stand_ins(view), distinct_moves(view)
     own, best = moves.index(like[made.move]), int(found.scores.argmax())
     wins = {move: count for move in moves if (count := COACHES[view.game].wins_in(view, move))}
+    if for_match and moves[best] not in wins:  # they win the game, and lose the match
+        wins = {}
     better = min(wins, key=wins.__getitem__) if wins else moves[best]  # the quickest of the wins
     proved = {better: float(found.chances[best])} if found.noise[best] == 0 else {}
     if better == like[made.move]:

@@ -22,8 +22,9 @@ from kc_env.core.errors import AgentError, brief
 AgentLike: TypeAlias = str | os.PathLike[str] | Agent
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
-NETWORKS = {"cross": ("ppo-v1",), "solitaire": ("ppo-v1",)}
+NETWORKS = {"cross": ("ppo-v1", "ppo-v2"), "solitaire": ("ppo-v1",)}
 """Each game's shipped networks, oldest first. `ppo` names the last."""
+_NAMED_SINCE_V1 = ("sharp", *NETWORKS["cross"][1:])  # in an older run these are its own folders
 _BUDGETED = re.compile(r"\s*expert\s*:.*=", re.IGNORECASE)
 _CODE = re.compile(
     r"(?P<module>.+?\.py|\w+(\.\w+)*):(?P<attribute>\w+(\.\w+)*)(?P<arguments>([(:].*)?)"
@@ -44,7 +45,7 @@ def load(agent: AgentLike, game: str | None = "cross", *, trust: bool = False) -
     if not isinstance(agent, str | os.PathLike):
         return as_agent(agent, game or getattr(agent, "game", "cross"))
     if games := _games_of_name(agent):
-        return _built_in(str(agent).strip().lower(), game or games[0])
+        return _built_in(str(agent).strip().lower(), game or games[0], "ppo")
     text = os.fspath(agent)
     if _BUDGETED.match(text):
         return Expert(game or "cross", **read_budget(text))
@@ -92,6 +93,22 @@ def load_together(
     return [loaded[key] for key in keys]
 
 
+def load_as_of(network: str | None, agent: str, game: str) -> BatchAgent:
+    """`load` as it was while this shipped network was the newest, which the levels all play by."""
+    network = network or NETWORKS[game][-1]
+    if network == "ppo-v1" and agent in _NAMED_SINCE_V1 and paths.find_weights(agent):
+        return load(Path(agent), game)
+    if _games_of_name(agent):
+        return _built_in(agent.strip().lower(), game, network)
+    if _BUDGETED.match(agent):
+        return Expert(game, policy=network, **read_budget(agent))
+    return load(agent, game)
+
+
+def is_built_in(agent: str) -> bool:
+    return bool(_games_of_name(agent) or _BUDGETED.match(agent))
+
+
 def built_in_names(game: str) -> tuple[str, ...]:
     levels = ("sharp", "medium") if game == "cross" else ()
     return (*bot_names(game), *levels, "ppo", *NETWORKS[game], "expert")
@@ -129,22 +146,22 @@ def _vagueness(agent: AgentLike) -> int:
     return int(not isinstance(agent, BatchAgent))
 
 
-def _built_in(name: str, game: str) -> BatchAgent:
+def _built_in(name: str, game: str, network: str) -> BatchAgent:
     if name not in built_in_names(game):
         raise AgentError(
             f"agent {name} plays the {_games_of_name(name)[0]} game, not the {game} game"
         )
     if name == "expert":
-        return Expert(game=game)
+        return Expert(game, policy=network)
+    if name in bot_names(game):
+        return Bot(name, game)
+    file = _shipped_file(name if name in NETWORKS[game] else network, game)
+    policy = PolicyAgent.load(file, game, name)
     if name == "sharp":
-        return Sharp(_shipped("ppo", game))
+        return Sharp(policy)
     if name == "medium":
-        return Blend(_shipped("ppo", game), Bot("heuristic"), MEDIUM_LAPSES, name)
-    return Bot(name, game) if name in bot_names(game) else _shipped(name, game)
-
-
-def _shipped(name: str, game: str) -> PolicyAgent:
-    return PolicyAgent.load(_shipped_file(name, game), game, name)
+        return Blend(policy, Bot("heuristic"), MEDIUM_LAPSES, name)
+    return policy
 
 
 def _from_file(path: Path, text: str, game: str | None, trust: bool) -> BatchAgent:

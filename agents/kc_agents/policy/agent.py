@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from kc_agents.policy.choices import Choices, candidates, choose, describe
-from kc_agents.policy.inputs import Features, Views, as_batch
+from kc_agents.policy.inputs import Features, Views, as_batch, as_single_games
 from kc_agents.policy.network import Network
 from kc_agents.policy.weights import load_network
 from kc_env.catalog import spec
@@ -45,8 +45,8 @@ class PolicyAgent(BatchAgent):
 
     @property
     def plays_for_match(self) -> bool:
-        """Whether it sees a match's scores, so that its moves and chances are for the match."""
-        return self.network.features.sees_scores
+        """Whether it has learned matches, so that its moves and chances are for the match."""
+        return self.network.knows_matches
 
     def match_chances(self, states: Array) -> Array:
         """For finished games of a match, each seat's chance to win it. See `plays_for_match`."""
@@ -88,6 +88,8 @@ class PolicyAgent(BatchAgent):
         others play as they did in training.
         """
         network = self.network
+        if network.features.sees_scores and not network.knows_matches:
+            views = as_single_games(views)
         logits, chances = np.empty(len(choices.moves), np.float32), np.empty(len(views), np.float32)
         for first in range(0, len(views), _BLOCK):
             block, starts = slice(first, first + _BLOCK), choices.starts[first : first + _BLOCK + 1]

@@ -55,3 +55,10 @@ def as_batch(views: Views) -> object:
     if len(kinds) == 1 and issubclass(kinds.pop(), View):
         return np.concatenate([view.array for view in views], dtype=views[0].array.dtype)
     return views
+
+
+def as_single_games(views: Array) -> Array:
+    """The views without their match, for a policy that does not play for it."""
+    views = views.copy()
+    views["target"] = views["scores"] = 0
+    return views

@@ -62,6 +62,11 @@ class Network:
     def features(self) -> FeatureSet:
         return feature_set(self.game, self.encoding)
 
+    @cached_property
+    def knows_matches(self) -> bool:
+        """Whether it was trained on matches. A run without them leaves their judge at zero."""
+        return self.features.sees_scores and bool(self.tensors["standing.weight"].any())
+
     def summarise(self, positions: Array) -> Array:
         summary = self._sparse["position"](positions, rectify=True)
         for i in range(self.shape.depth):

@@ -10,15 +10,13 @@ from kc_env.kernels.jit import Array
 class Sharp(BatchAgent):
     """Makes the network's likeliest move among those that `plays="forced"` would allow.
 
-    With `shown_forced` the network is also told that plays are forced, if its features say so.
-    That is true of its own seat, but not of its opponents'.
+    The network is told that plays are forced. That is true of its own seat alone, but it wins more.
     """
 
     _is_quick = True
 
-    def __init__(self, policy: PolicyAgent, shown_forced: bool = False) -> None:
-        self.policy, self.shown_forced = policy, shown_forced
-        self.name, self.game = "sharp", "cross"
+    def __init__(self, policy: PolicyAgent) -> None:
+        self.policy, self.name, self.game = policy, "sharp", "cross"
 
     @property
     def plays_for_match(self) -> bool:
@@ -29,6 +27,6 @@ class Sharp(BatchAgent):
         forced = views.copy()
         forced["plays_forced"] = 1
         choices = candidates(self.game, forced)
-        logits, _ = self.policy.judge(forced if self.shown_forced else views, choices)
+        logits, _ = self.policy.judge(forced, choices)
         moves: Array = choices.moves[choices.likeliest(logits)]
         return moves

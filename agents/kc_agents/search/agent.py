@@ -51,7 +51,7 @@ class SearchAgent(BatchAgent):
 
     @property
     def plays_for_match(self) -> bool:
-        """Whether its network sees the scores. If not, it plays a match's game as a single one."""
+        """Whether its network has learned matches. If not, it plays each game as a single one."""
         return self.policy.plays_for_match
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:

@@ -68,4 +68,4 @@ def hint(
     if as_json:
         print(json.dumps(advising.advice_as_dict(advice, view, giver.name), indent=2))
     else:
-        advising.say(advising.advice_as_text(advice, giver.name))
+        advising.say(advising.advice_as_text(advice, view, giver.name))

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-import kc_agents
-from kc_agents.loading.names import built_in_names, weights_file
+from kc_agents.loading.names import built_in_names, load_as_of, weights_file
 from kc_env.batch.stepper import Lineup
 from kc_env.catalog import spec
 from kc_env.core.agent import BatchAgent
@@ -40,14 +39,14 @@ def contests(recipe: Recipe) -> Iterator[tuple[Contest, float]]:
 
 def load_agents(*recipes: Recipe) -> dict[str, BatchAgent]:
     """The opponents in training and in evaluation, each loaded once."""
-    games: dict[str, str] = {}
+    wanted: dict[str, Recipe] = {}
     for recipe in recipes:
         for name in recipe.opponents:
             _check_spelling(name, recipe.game)
         playing = {name for name, weight in recipe.opponents.items() if weight} - {SELF, SNAPSHOTS}
         judging = set(recipe.evaluation.opponents) - {BEST} if recipe.game == "cross" else set()
-        games |= dict.fromkeys(sorted(playing | judging), recipe.game)
-    return {name: kc_agents.load(name, game) for name, game in games.items()}
+        wanted |= dict.fromkeys(sorted(playing | judging), recipe)
+    return {name: load_as_of(recipe.shipped, name, recipe.game) for name, recipe in wanted.items()}
 
 
 def lineups(

@@ -40,6 +40,8 @@ class Actor(PolicyModule):
         Units that it lacks keep their random inputs, and nothing reads them until it is learned.
         """
         for name, own in self.layers.state_dict().items():
+            if name.startswith("standing") and not network.knows_matches:
+                continue
             if name in network.tensors:
                 given = torch.tensor(network.tensors[name])
                 own[: len(given)] = 0

@@ -36,7 +36,7 @@ from kc_training.learner.policy import MovePolicy, sample
 from kc_training.learner.rollout import RolloutStep, compute_returns
 from kc_training.learner.standings import MatchGames, match_chances
 from kc_training.learner.steering import Steerable
-from kc_training.recipes.recipe import SNAPSHOTS, Recipe, features_for
+from kc_training.recipes.recipe import SNAPSHOTS, Recipe, features_for, has_matches
 
 METRICS = ("entropy", "value_loss", "chance_loss", "approx_kl", "clip_fraction", "advantage_std")
 _MAX_GRADIENT_NORM = 1.0
@@ -74,6 +74,8 @@ class SelfPlayPPO(Steerable, MaskablePPO):
             critic = Critic(features, shape, precision)
         if start:
             actor.adopt(start)
+        if features.sees_scores and not (has_matches(recipe) or (start and start.knows_matches)):
+            torch.nn.init.zeros_(actor.layers.get_parameter("standing.weight"))  # see knows_matches
         kept = recipe.snapshots.keep if recipe.opponents.get(SNAPSHOTS) else 0
         self.launch = launch = Launcher(device, torch.get_num_threads())
         self.snapshots = [TorchAgent(actor.export(), launch) for _ in range(kept)]

@@ -9,11 +9,13 @@ from typing import Annotated, Any, Literal, Self
 import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from kc_agents.loading.names import NETWORKS
 from kc_agents.policy.features.versions import FIRST, FOR_MATCHES, FeatureSet, feature_set
 from kc_agents.policy.network import Shape
 from kc_env.catalog import GAMES, spec
 from kc_env.core import files
 from kc_env.core.errors import OptionError, brief
+from kc_env.core.options import one_of
 from kc_env.cross.totals import valid_target
 from kc_training.recipes.documents import check_limits, read_document
 
@@ -134,6 +136,8 @@ class Recipe(Section):
     steps: Steps | None = None
     minutes: float | None = Field(default=None, gt=0, le=1e7)
     init: str | None = None
+    shipped: str | None = None
+    """The shipped network that `ppo` and the levels stand for. By default it is the newest."""
     checkpoint_seconds: Weight = 60
     network: NetworkSection = NetworkSection()
     ppo: PpoSection = PpoSection()
@@ -172,6 +176,8 @@ class Recipe(Section):
             if self.game == "solitaire":
                 raise ValueError("the solitaire has no matches")
         feature_set(self.game, self.network.features)
+        if self.shipped is not None:
+            one_of("shipped", self.shipped, NETWORKS[self.game])
         if self.game == "solitaire" and set(self.opponents) != {SELF}:
             raise ValueError("the solitaire has no opponents")
         if self.game != "solitaire" and self.warm_start.share:
@@ -245,10 +251,22 @@ KEYS = {
 """Every name that a setting goes by."""
 
 
+def pinned(recipe: Recipe, *, resuming: bool = False) -> Recipe:
+    """The recipe with `shipped` filled in, so that a later release resumes it against the same.
+
+    A saved recipe that lacks it is from a release with only the first network.
+    """
+    default = NETWORKS[recipe.game][0 if resuming else -1]
+    return recipe.override({"shipped": recipe.shipped or default})
+
+
+def has_matches(recipe: Recipe) -> bool:
+    return any(weight for target, weight in recipe.match.items() if target != SINGLE_GAMES)
+
+
 def features_for(recipe: Recipe) -> FeatureSet:
     """Those of `network.features`, unless they could not see a rule that the recipe plays by."""
-    has_matches = any(weight for target, weight in recipe.match.items() if target != SINGLE_GAMES)
-    needs_more = has_matches or recipe.rules.get("plays", {}).get("forced")
+    needs_more = has_matches(recipe) or recipe.rules.get("plays", {}).get("forced")
     features = feature_set(recipe.game, recipe.network.features)
     is_blind = needs_more and not features.sees_scores
     return feature_set(recipe.game, FOR_MATCHES) if is_blind else features

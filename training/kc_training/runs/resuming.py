@@ -6,7 +6,7 @@ from typing import Any
 
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.files import PathLike
-from kc_training.recipes.recipe import Recipe
+from kc_training.recipes.recipe import Recipe, pinned
 from kc_training.runs.folder import RunFolder
 
 _BUDGET = {"steps", "minutes"}
@@ -17,13 +17,14 @@ def recipe_to_resume(
 ) -> Recipe:
     """The saved recipe with any new budget. The command that began a run may be given again."""
     folder.check_resumable()
-    saved = Recipe.load(folder.recipe)
+    saved = pinned(Recipe.load(folder.recipe), resuming=True)
     fixed = saved.model_dump(exclude=_BUDGET | ({"network"} if saved.init else set()))
 
     def differences(cuda: bool) -> list[str]:
         base = saved if recipe is None else recipe
         base = base if isinstance(base, Recipe) else Recipe.load(base, cuda=cuda)
-        return list(_differences(fixed, base.override(changes).model_dump(include=set(fixed))))
+        asked = base.override(changes).model_dump(include=set(fixed))
+        return list(_differences(fixed, asked | {"shipped": asked["shipped"] or saved.shipped}))
 
     found = differences(cuda=False)
     with suppress(OptionError):  # it may have begun on a GPU, unless the changes would not fit one

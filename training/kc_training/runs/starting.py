@@ -6,17 +6,22 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from kc_agents.loading.names import built_in_names, weights_file
-from kc_agents.policy.agent import PolicyAgent
+from kc_agents.loading.names import built_in_names, load_as_of, weights_file
 from kc_agents.policy.features.versions import versions
 from kc_agents.policy.network import Network
 from kc_agents.policy.weights import FORMAT, VERSION, read_tensors
+from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import OptionError, brief
 from kc_training.recipes.recipe import Recipe
 
 
-def starting_agent(init: str, game: str) -> PolicyAgent:
-    return PolicyAgent.load(_weights_of(init, game), game, init)
+def starting_agents(*recipes: Recipe) -> dict[str, BatchAgent]:
+    """The agent that each `init` names."""
+    agents = {}
+    for init, recipe in {recipe.init: recipe for recipe in recipes if recipe.init}.items():
+        _weights_of(init, recipe.game)  # refuses whatever is not a plain network
+        agents[init] = load_as_of(recipe.shipped, init, recipe.game)
+    return agents
 
 
 def refining(init: str) -> dict[str, Any]:

@@ -12,19 +12,20 @@ from typing import Any
 import torch
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 
+from kc_agents.loading.names import NETWORKS
 from kc_agents.policy.agent import PolicyAgent
 from kc_env.catalog import SOLITAIRE, spec
 from kc_env.core import files
 from kc_env.core.errors import OptionError, brief, printable
 from kc_training.learner.hardware import choose_device, tuned_for
 from kc_training.learner.lineups import Agents, load_agents
-from kc_training.recipes.recipe import Recipe
+from kc_training.recipes.recipe import Recipe, pinned
 from kc_training.runs.console import on_stderr, progress_bar
 from kc_training.runs.folder import RunFolder, writing
 from kc_training.runs.resuming import recipe_to_resume
 from kc_training.runs.run import Run
 from kc_training.runs.signals import signals_interrupt
-from kc_training.runs.starting import fitted_to, refining, starting_agent
+from kc_training.runs.starting import fitted_to, refining, starting_agents
 
 
 @dataclass(frozen=True)
@@ -76,17 +77,17 @@ def train(
         if folder:
             folder.check_unused()
         if recipe is None:
-            recipe, own_games = _default_recipe(game, changes.get("init"))
+            recipe, own_games = _default_recipe(game, changes)
             changes = own_games | changes
         cuda = where.type == "cuda"
         chosen = recipe if isinstance(recipe, Recipe) else Recipe.load(recipe, cuda=cuda)
-        chosen = chosen.override(changes)
+        chosen = pinned(chosen.override(changes))
     if game not in (None, chosen.game):
         raise OptionError(f"the recipe is for the {chosen.game} game, not the {game} game")
     folder_for = partial(_claim_new_folder, recipe)
     agents = load_agents(chosen)
-    if chosen.init and not (folder and folder.checkpoint.exists()):
-        agents |= {chosen.init: starting_agent(chosen.init, chosen.game)}
+    if not (folder and folder.checkpoint.exists()):
+        agents |= starting_agents(chosen)
     if why_no_gpu:
         on_stderr(quiet=not progress).print(
             printable(f"Using the CPU: {why_no_gpu}"), soft_wrap=True
@@ -131,8 +132,11 @@ def run_recipe(
     return Training(folder.path, run.model.num_timesteps, run.so_far.seconds / 60, run.interrupted)
 
 
-def _default_recipe(game: str | None, init: object) -> tuple[str, dict[str, Any]]:
+def _default_recipe(game: str | None, changes: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
     """A recipe's name, and what the starting weights change in it."""
+    init = changes.get("init")
+    if init == "ppo" and changes.get("shipped") in NETWORKS["cross"]:
+        init = changes["shipped"]
     if game is not None and spec(game) is SOLITAIRE:
         return "solitaire", {"warm_start.share": 0} if init else {}
     return ("refine", refining(init)) if isinstance(init, str) else ("quick", {})

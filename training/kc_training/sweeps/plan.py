@@ -23,7 +23,12 @@ _OWN_KEYS = ("seeds", "halve_at", "deals")
 _BUDGETS = ("steps", "minutes")
 _RANGE_KEYS = ("from", "to", "count", "log")
 _EXAMPLE = "a list such as [1, 2], or a range such as { from = 1, to = 8, count = 4, log = true }"
-_FIXED = {"seed": "give seeds", "game": "sweep each game apart", "version": "remove it"}
+_FIXED = {
+    "seed": "give seeds",
+    "game": "sweep each game apart",
+    "shipped": "name the networks themselves, as in ppo-v1",
+    "version": "remove it",
+}
 
 
 @dataclass(frozen=True)
@@ -83,7 +88,8 @@ class Plan:
                 setting = recipe.override(values)
             except OptionError as error:
                 raise OptionError(f"{describe(values)}: {error}") from None
-            if setting.init and any(key.split(".")[0] == "network" for key in values):
+            keeps_shape = setting.init and setting.network.init_shape == "keep"
+            if keeps_shape and any(key.split(".")[0] == "network" for key in values):
                 raise OptionError("cannot vary the network: it takes its shape from init")
             if seen.setdefault(setting.to_toml(), values) is not values:
                 raise OptionError(f"gives the setting {describe(values)} twice")

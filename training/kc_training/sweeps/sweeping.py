@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache, partial
 from itertools import count
 from pathlib import Path
@@ -14,9 +15,9 @@ from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import OptionError, brief, printable
 from kc_eval.results import RELEASE
 from kc_training.learner.lineups import load_agents
-from kc_training.recipes.recipe import Recipe
+from kc_training.recipes.recipe import Recipe, pinned
 from kc_training.runs.folder import RunFolder
-from kc_training.runs.starting import starting_agent
+from kc_training.runs.starting import starting_agents
 from kc_training.runs.training import new_folder, path_text
 from kc_training.sweeps.cluster import Demand, Runner, on_ray
 from kc_training.sweeps.halving import Contender, contenders, halve
@@ -67,6 +68,7 @@ def sweep(
     else:
         folder.check_unused()
         plan = Plan.load(recipe or "", changes)
+        plan = replace(plan, recipe=pinned(plan.recipe))
     field = contenders(plan, folder.path)
     yardsticks = {yardstick(contender.recipe) for contender in field}
     if plan.halve_at and len(yardsticks) > 1:
@@ -131,7 +133,9 @@ def _plan_to_resume(
     if not folder.recipe.is_file():
         raise OptionError(f"there is no sweep to resume in {folder.path}")
     saved, asked = Plan.load(folder.recipe, {}), Plan.load(recipe or folder.recipe, changes)
+    saved = replace(saved, recipe=pinned(saved.recipe, resuming=True))
     old, new = (plan.recipe.model_dump() | plan.table() for plan in (saved, asked))
+    new["shipped"] = new["shipped"] or old["shipped"]
     for key in (*new, *old):
         if old.get(key) != new.get(key):
             raise OptionError(
@@ -144,5 +148,4 @@ def _plan_to_resume(
 def _agents(field: list[Contender]) -> dict[str, BatchAgent]:
     """Every agent that the recipes name, loaded here, where their files are."""
     recipes = [contender.recipe for contender in field]
-    inits = {recipe.init for recipe in recipes if recipe.init}
-    return load_agents(*recipes) | {init: starting_agent(init, recipes[0].game) for init in inits}
+    return load_agents(*recipes) | starting_agents(*recipes)

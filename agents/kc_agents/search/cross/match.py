@@ -4,14 +4,7 @@ from kc_env.core.bits import size
 from kc_env.core.cards import KINGS
 from kc_env.cross.rules import unseen
 from kc_env.cross.scoring import KING_PENALTY, penalty
-from kc_env.kernels.jit import Array, Struct
-
-
-def as_single_games(views: Array) -> Array:
-    """The views without their match, for a policy that does not see the scores."""
-    views = views.copy()
-    views["target"] = views["scores"] = 0
-    return views
+from kc_env.kernels.jit import Struct
 
 
 def sure_winner(view: Struct, kept: int) -> int | None:

@@ -30,6 +30,7 @@ _STAGES = (8, 3, 1)  # lines are compared after `count` divided by each of these
 _STANDARD_ERRORS = 1.5  # by which a line may trail and stay in
 _RARE_EVENTS = 0.2  # few deals can all miss one, so a line may trail by this over their number too
 _LEAST_DEVIATION = 0.02
+_HOPELESS = 0.01  # the chance of a match below which going out has to compete
 
 
 class Race(NamedTuple):
@@ -85,8 +86,11 @@ def race(policy: PolicyAgent, views: Array, lines: Lines, count: int, only_best:
 
 
 def _leaders(lines: Lines, chances: Array, is_in: Array) -> Array:
-    """For each line, the best of its view that is still in. Going out or a sure win comes first."""
-    comes_first = lines.goes_out | (lines.results == 1)
+    """For each line, the best of its view that is still in.
+
+    A sure win comes first, and so does going out, unless that throws a match away.
+    """
+    comes_first = (lines.goes_out & (chances > _HOPELESS)) | (lines.results == 1)
     return lines.choices.best(np.where(is_in, chances + comes_first, -1))[lines.choices.owners]
 
 

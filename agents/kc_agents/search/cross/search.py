@@ -9,11 +9,11 @@ import numpy as np
 
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import Choices, candidates
+from kc_agents.policy.inputs import as_single_games
 from kc_agents.search.appraisal import Appraisal
 from kc_agents.search.cross.calibration import sharpen, sharpness
 from kc_agents.search.cross.ending import UNSOLVED, is_ending
 from kc_agents.search.cross.lines import find_lines
-from kc_agents.search.cross.match import as_single_games
 from kc_agents.search.cross.proofs import Proofs, prove
 from kc_agents.search.cross.race import GAMES_AT_ONCE, race
 from kc_agents.search.cross.way_out import first_steps
@@ -85,7 +85,7 @@ def _appraise_group(
     noise = np.where(is_proved, 0, factors * noise)
 
     # A move that dropped out early has a rough chance, which must not top the best one's. Going out
-    # is best by rule and not by its chance, which in a match can be the lower.
+    # can be best by rule and not by its chance, which in a match can be the lower.
     ceilings = np.where(lines.goes_out[line_of], 1, chances)[best]
     chances = np.minimum(chances, ceilings[owners])
     scores = chances + _TIE_BREAK * logits
