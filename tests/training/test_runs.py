@@ -22,7 +22,7 @@ from tensorboard.summary.writer.record_writer import RecordWriter
 
 import kc_agents
 import kc_training
-from kc_agents.policy.weights import load_network
+from kc_agents.policy.weights import load_network, read_tensors
 from kc_cli.main import app
 from kc_env import AgentError, CrossGame, FormatError, OptionError
 from kc_training.learner.lineups import load_agents
@@ -402,6 +402,21 @@ def test_an_opponent_that_ends_the_program_is_named(train, tmp_path):
     (tmp_path / "quitter.py").write_text("import sys\ndef agent(view): sys.exit()\n")
     with pytest.raises(AgentError, match=r"quitter\.py:agent.* tried to end the program"):
         train(overrides={"opponents": {f"{tmp_path}/quitter.py:agent": 1}})
+
+
+def test_a_run_that_starts_from_a_checkpoint_takes_its_critic_and_optimiser(train):
+    first = train("first").path / "checkpoint.safetensors"
+    saved, began = read_tensors(first, checkpoint.FORMAT, checkpoint.VERSION)[0], {}
+
+    def note(locals_, _):
+        tensors = checkpoint._tensors(locals_["self"]).items()
+        began.update({name: tensor.numpy().copy() for name, tensor in tensors if not began})
+
+    train("second", "quick", init=first, overrides={"rules.players": 3}, callback=note)
+    learned = [name for name in saved if name.startswith(("policy.", "optimizer."))]
+    assert any("critic" in name for name in learned)
+    assert all(np.array_equal(began[name].ravel(), saved[name].ravel()) for name in learned)
+    assert set(began["states.players"]) == {3}
 
 
 def test_a_run_saves_the_network_that_ppo_stands_for(train):

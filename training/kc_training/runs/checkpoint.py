@@ -74,6 +74,24 @@ def save(path: Path, model: SelfPlayPPO, progress: Progress) -> None:
     write_tensors(path, arrays, header)
 
 
+def take_learning(path: Path, model: SelfPlayPPO) -> None:
+    """Start a new run with another's actor, critic and optimiser, but with games of its own."""
+    arrays, header = read_tensors(path, FORMAT, VERSION)
+    try:
+        migrate(arrays, header)
+    except (KeyError, TypeError) as error:
+        raise FormatError(f"{path} is damaged: {brief(error)}") from None
+    for name, tensor in _tensors(model).items():
+        if name.startswith(("policy.", "optimizer.")):
+            _copy(path, arrays, name, tensor)
+
+
+def _copy(path: Path, arrays: dict[str, Array], name: str, tensor: torch.Tensor) -> None:
+    if name not in arrays or arrays[name].size != tensor.numel():
+        raise FormatError(f"{path} does not fit the run's recipe at {brief(name)}")
+    tensor.copy_(torch.from_numpy(np.array(arrays[name])).reshape(tensor.shape))
+
+
 def restore(path: Path, model: SelfPlayPPO) -> Progress:
     arrays, header = read_tensors(path, FORMAT, VERSION)
     stepper = model.arena.stepper
@@ -83,9 +101,7 @@ def restore(path: Path, model: SelfPlayPPO) -> Progress:
         lacks_moves = stepper.host.keeps_moves and "log" not in arrays
         arrays.setdefault("log", stepper.host.log)
         for name, tensor in _tensors(model).items():
-            if name not in arrays or arrays[name].size != tensor.numel():
-                raise FormatError(f"{path} does not fit the run's recipe at {brief(name)}")
-            tensor.copy_(torch.from_numpy(np.array(arrays[name])).reshape(tensor.shape))
+            _copy(path, arrays, name, tensor)
         # A game that waited for an opponent who has left the recipe would wait for ever.
         if not np.array_equal(lineups, stepper.host.tables["lineup"]):
             raise FormatError(f"{path} does not fit the run's recipe: its opponents differ")

@@ -12,16 +12,25 @@ from kc_agents.policy.network import Network
 from kc_agents.policy.weights import FORMAT, VERSION, read_tensors
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import OptionError, brief
+from kc_env.core.files import expand_home
 from kc_training.recipes.recipe import Recipe
+from kc_training.runs.folder import RunFolder
 
 
 def starting_agents(*recipes: Recipe) -> dict[str, BatchAgent]:
     """The agent that each `init` names."""
     agents = {}
     for init, recipe in {recipe.init: recipe for recipe in recipes if recipe.init}.items():
-        _weights_of(init, recipe.game)  # refuses whatever is not a plain network
-        agents[init] = load_as_of(recipe.shipped, init, recipe.game)
+        weights = _weights_of(init, recipe.game)  # refuses whatever is not a plain network
+        name = str(weights) if checkpoint_of(init) else init
+        agents[init] = load_as_of(recipe.shipped, name, recipe.game)
     return agents
+
+
+def checkpoint_of(init: str) -> Path | None:
+    """The run's checkpoint that `init` names, if it names one."""
+    path = expand_home(init)
+    return path if path == RunFolder(path.parent).checkpoint else None
 
 
 def refining(init: str) -> dict[str, Any]:
@@ -36,6 +45,8 @@ def refining(init: str) -> dict[str, Any]:
 
 def _weights_of(init: str, game: str) -> Path:
     file = weights_file(init, game)
+    if file is not None and checkpoint_of(init):
+        return RunFolder(file.parent).latest
     if file is not None and not zipfile.is_zipfile(file):
         return file
     if file is not None:

@@ -20,12 +20,13 @@ from kc_env.core.errors import OptionError, brief, printable
 from kc_training.learner.hardware import choose_device, tuned_for
 from kc_training.learner.lineups import Agents, load_agents
 from kc_training.recipes.recipe import Recipe, pinned
+from kc_training.runs.checkpoint import take_learning
 from kc_training.runs.console import on_stderr, progress_bar
 from kc_training.runs.folder import RunFolder, writing
 from kc_training.runs.resuming import recipe_to_resume
 from kc_training.runs.run import Run
 from kc_training.runs.signals import signals_interrupt
-from kc_training.runs.starting import fitted_to, refining, starting_agents
+from kc_training.runs.starting import checkpoint_of, fitted_to, refining, starting_agents
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,8 @@ def run_recipe(
     with tuned_for(device, threads):
         # The last that can refuse a new run, so it comes before any file.
         run = Run(recipe, agents, device, start)
+        if start and (earlier := checkpoint_of(recipe.init or "")):
+            take_learning(earlier, run.model)
         folder = place if isinstance(place, RunFolder) else place()
         with folder.held(), signals_interrupt(run):
             if not resume:
