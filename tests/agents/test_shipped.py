@@ -14,10 +14,11 @@ from kc_agents.loading.names import NETWORKS, SHIPPED
 from kc_agents.policy.choices import candidates, describe
 from kc_agents.policy.features.cross import standings
 from kc_agents.policy.features.versions import feature_set
-from kc_agents.policy.weights import FORMAT, read_tensors
+from kc_agents.policy.weights import FORMAT, load_network, read_tensors
 from kc_agents.search.cross.calibration import sharpness
 from kc_env import CrossGame, Record
 from kc_training import Recipe
+from kc_training.runs.starting import fitted_to
 from tables import CROSS_RULES, SOLITAIRE_RULES, live_views, walk
 
 CARDS = Path(__file__).parents[2] / "docs" / "models"
@@ -39,12 +40,16 @@ def test_the_weights_are_those_of_their_card(stem):
 
 @pytest.mark.parametrize(
     ("stem", "name"),
-    [("cross-ppo-v1", "selfplay"), ("cross-ppo-v2", "matches"), ("solitaire-ppo-v1", "solitaire")],
+    [("cross-ppo-v1", "selfplay"), ("cross-ppo-v2", "finish"), ("solitaire-ppo-v1", "solitaire")],
 )
 def test_the_weights_were_made_by_their_recipe(stem, name):
-    training = read_tensors(SHIPPED / f"{stem}.safetensors", FORMAT, 1)[1]["training"]
-    recipe = Recipe.validated(training["recipe"], "")
-    assert recipe in (Recipe.load(name), Recipe.load(name, cuda=True))
+    file = SHIPPED / f"{stem}.safetensors"
+    training = read_tensors(file, FORMAT, 1)[1]["training"]
+    recipe = Recipe.validated(training["recipe"] | {"shipped": None}, "")
+    packaged = Recipe.load(name), Recipe.load(name, cuda=True)
+    if recipe.init:  # which gave it its shape
+        packaged = [fitted_to(each, load_network(file)) for each in packaged]
+    assert recipe in packaged
     assert training["steps"] >= recipe.steps
 
 

@@ -25,7 +25,9 @@ draw = "end"
 """
 
 
-@pytest.mark.parametrize("name", ["quick", "selfplay", "matches", "refine", "solitaire", "exploit"])
+@pytest.mark.parametrize(
+    "name", ["quick", "selfplay", "matches", "finish", "refine", "solitaire", "exploit"]
+)
 def test_a_built_in_recipe_survives_saving(name, tmp_path):
     recipe = Recipe.load(name)
     (tmp_path / "saved.toml").write_text(recipe.to_toml())

@@ -42,7 +42,7 @@ def train(
         str | None,
         typer.Option(
             metavar="NAME|FILE",
-            help="quick, selfplay, matches, refine, solitaire or a TOML file. "
+            help="quick, selfplay, matches, finish, refine, solitaire or a TOML file. "
             "[default: quick; with --init, refine]",
         ),
     ] = None,
