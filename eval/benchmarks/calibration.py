@@ -6,7 +6,7 @@
 The games go on as the chances assume: the policy plays every seat, and the expert takes over both
 in a two-player ending. Elsewhere it is asked now and then, and makes the move that it gives the
 chance for. With `--throughout` it makes every move. A game, or a match, counts once in a tenth, so
-that a tenth's entries are independent.
+that a tenth's entries are independent. With `--no-search` the chances are the network's own.
 
 The last line gives the sharpness that would fit best, for kc_agents/search/cross/calibration.py.
 Fit it with `--seed 1`, and report the table from another seed.
@@ -20,7 +20,7 @@ import numpy as np
 from kc_agents import Expert
 from kc_agents.policy.choices import candidates
 from kc_agents.search.appraisal import LEAST_DOUBT
-from kc_agents.search.cross.calibration import sharpen, sharpness
+from kc_agents.search.cross.calibration import own_chances, sharpen, sharpness
 from kc_agents.search.cross.ending import is_ending
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.cross.view import PLAYS_RULE, CrossRules
@@ -44,6 +44,7 @@ def play(
     seeds: Array,
     throughout: bool = False,
     target: int | None = None,
+    searches: bool = True,
 ) -> Array:
     """For each episode and tenth, a chance that was given, or NaN, and the share that followed."""
     stepper = Stepper([(Lineup(rules, [None] * rules.seats, target=target), len(seeds))])
@@ -55,14 +56,18 @@ def play(
         choices = candidates("cross", views)
         is_new = np.isnan(said[games, tenth_of(expert.policy.chances(views))])
         asked = is_new & (choices.counts > 1) & (random.random(len(games)) < ASKED)
-        searched = is_ending(views) | throughout
+        searched = (is_ending(views) | throughout) & searches
         for agent, own in ((expert, ~asked & searched), (expert.policy, ~asked & ~searched)):
             moves[own] = agent.choose_batch(views[own], seeds[games[own]])
 
         choices = choices.select(asked)
-        found = expert.appraise(views[asked], choices)
-        best = choices.best(found.scores)
-        moves[asked], chances = choices.moves[best], found.chances[best]
+        if searches:
+            found = expert.appraise(views[asked], choices)
+            best = choices.best(found.scores)
+            moves[asked], chances = choices.moves[best], found.chances[best]
+        else:
+            moves[asked] = expert.policy.choose_batch(views[asked], seeds[games[asked]])
+            chances = own_chances(expert.policy, views[asked])
         first = np.isnan(said[games[asked], tenth_of(chances)])
         cells = games[asked][first], tenth_of(chances)[first]
         # A match's results go by the seats that its players began in.
@@ -91,6 +96,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, help="the expert's budget")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--throughout", action="store_true")
+    parser.add_argument("--no-search", dest="searches", action="store_false")
     options = parser.parse_args()
     expert = Expert(count=options.count, policy=options.policy)
     if options.match and not expert.plays_for_match:
@@ -98,9 +104,8 @@ def main() -> None:
     rules = CrossRules(options.players, plays=options.plays)
     seeds = streams.evaluation_seeds(options.seed, options.games)
     blocks = np.array_split(seeds, -(-len(seeds) // BLOCK))
-    said, got = np.hstack(
-        [play(expert, rules, block, options.throughout, options.match) for block in blocks]
-    )
+    manner = options.throughout, options.match, options.searches
+    said, got = np.hstack([play(expert, rules, block, *manner) for block in blocks])
 
     episodes = "Matches" if options.match else "Games"
     print(f"| Chance given, % | {episodes} | Mean given | Happened | Difference |")
@@ -115,7 +120,7 @@ def main() -> None:
                 f"| {won.mean():.1f} | {(won - given).mean():+.1f} ± {margin:.1f} |"
             )
     print(f"{time.process_time():.0f} CPU seconds")
-    now = sharpness(expert.policy, bool(options.match), np.array(options.players))
+    now = sharpness(expert.policy, bool(options.match), np.array(options.players), options.searches)
     fitted = now * best_factor(said, got, options.players)
     print(f"Sharpness for {expert.policy.network.encoding}: {now:.2f} now, {fitted:.2f} fitted")
 

@@ -11,6 +11,7 @@ from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates
 from kc_agents.search.agent import SearchAgent
 from kc_agents.search.appraisal import doubted
+from kc_agents.search.cross.calibration import own_chances
 from kc_agents.search.cross.search import quick_move
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, brief
@@ -121,7 +122,8 @@ def _opinion(agent: BatchAgent, view: View[Any]) -> _Opinion:
     choice, scores = agent.choose(view, _SEED), dict(zip(distinct, logits.tolist(), strict=True))
     if not has_choice:  # the network has not learned to judge such a position
         return _Opinion(choice, scores)
-    return _Opinion(choice, scores, {stand_ins(view)[choice]: float(doubted(chance)[0])})
+    chance = own_chances(agent, view.array) if view.game == "cross" else doubted(chance)
+    return _Opinion(choice, scores, {stand_ins(view)[choice]: float(chance[0])})
 
 
 def _turn(agent: BatchAgent, view: View[Any], first: Move) -> tuple[list[Move], View[Any]]:

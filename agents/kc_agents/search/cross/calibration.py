@@ -1,4 +1,4 @@
-"""Corrections that bring the search's chances into line with what then happens."""
+"""Corrections that bring estimated chances into line with what then happens."""
 
 import numpy as np
 
@@ -11,13 +11,27 @@ from kc_env.kernels.jit import Array
 # the shipped network with those features, on seed 1 of eval/benchmarks/calibration.py.
 _SHARPNESS = {
     ("features-v1", False): (1.27, 1.2, 1.11),
+    ("features-v2", False): (1.19, 1.04, 1.07),
+    ("features-v2", True): (0.9, 0.96, 0.98),
+}
+# The same for a network's own chances, which it learned from sampled moves and not from its best.
+_OWN_SHARPNESS = {
+    ("features-v2", False): (1.16, 1.1, 1.09),
+    ("features-v2", True): (0.98, 0.91, 0.92),
 }
 _UNFITTED = (1.0, 1.0, 1.0)
 
 
-def sharpness(policy: PolicyAgent, for_match: bool, players: Array) -> Array:
-    factors = _SHARPNESS.get((policy.network.encoding, for_match), _UNFITTED)
-    return np.take(factors, players - 2)
+def sharpness(policy: PolicyAgent, for_match: bool, players: Array, searched: bool = True) -> Array:
+    fitted = _SHARPNESS if searched else _OWN_SHARPNESS
+    return np.take(fitted.get((policy.network.encoding, for_match), _UNFITTED), players - 2)
+
+
+def own_chances(policy: PolicyAgent, views: Array) -> Array:
+    """The chances that a network gives without a search, for views of one kind."""
+    for_match, players = policy.plays_for_match and views["target"].any(), views["players"]
+    factors = sharpness(policy, bool(for_match), players, searched=False)
+    return sharpen(policy.chances(views), players, factors)
 
 
 def sharpen(chances: Array, players: Array, factors: Array) -> Array:
