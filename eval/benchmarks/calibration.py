@@ -9,7 +9,7 @@ chance for. With `--throughout` it makes every move. A game, or a match, counts 
 that a tenth's entries are independent. With `--no-search` the chances are the network's own.
 
 The last line gives the sharpness that would fit best, for kc_agents/search/cross/calibration.py.
-Fit it with `--seed 1`, and report the table from another seed.
+Report the table from a seed that it was not fitted on.
 """
 
 import argparse

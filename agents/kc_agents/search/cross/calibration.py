@@ -8,10 +8,10 @@ from kc_env.kernels.jit import Array
 
 # A lead is kept more often than the look-ahead says. These are factors on its log-odds for 2, 3 and
 # 4 players, by the network's features and by whether the chance is for a match. Each was fitted to
-# the shipped network with those features, on seed 1 of eval/benchmarks/calibration.py.
+# the shipped network with those features, by eval/benchmarks/calibration.py.
 _SHARPNESS = {
     ("features-v1", False): (1.27, 1.2, 1.11),
-    ("features-v2", False): (1.19, 1.04, 1.07),
+    ("features-v2", False): (1.26, 1.07, 1.08),
     ("features-v2", True): (0.9, 0.96, 0.98),
 }
 # The same for a network's own chances, which it learned from sampled moves and not from its best.
