@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import kc_agents
+from kc_agents.policy.sharp import Sharp
 from kc_env import CrossGame, Match, OptionError, Record
 from kc_env.kernels import streams
 from kc_eval import evaluate, tournament
@@ -124,8 +125,26 @@ def test_the_solitaire_has_no_matches(kc):
     assert "plays the solitaire" in kc("eval", "counter", "--match", 25).refusal
 
 
-def test_sharp_is_the_network_but_never_ends_a_turn_while_it_can_play():
+def test_sharp_makes_the_move_that_the_network_makes_under_forced_plays():
     sharp, network, overruled = kc_agents.load("sharp"), kc_agents.load("ppo"), 0
+    for seed in range(6):
+        game = CrossGame(2 + seed % 3, seed=seed)
+        forced = CrossGame(2 + seed % 3, seed=seed, plays="forced")
+        while not game.outcome:
+            view = game.view()
+            move = sharp.choose(view)
+            assert move == network.choose(forced.view())
+            if any(legal.card for legal in view.legal_moves()):
+                overruled += network.choose(view).is_end
+                assert not move.is_end
+            game.play(move)
+            forced.play(move)
+    assert overruled
+
+
+def test_sharp_over_a_network_blind_to_the_rule_differs_only_where_that_would_hold_back():
+    network = kc_agents.load("ppo-v1")
+    sharp, overruled = Sharp(network), 0
     for seed in range(6):
         game = CrossGame(2 + seed % 3, seed=seed)
         while not game.outcome:
