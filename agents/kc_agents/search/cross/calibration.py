@@ -12,7 +12,7 @@ from kc_env.kernels.jit import Array
 _SHARPNESS = {
     ("features-v1", False): (1.27, 1.2, 1.11),
     ("features-v2", False): (1.26, 1.07, 1.08),
-    ("features-v2", True): (0.9, 0.96, 0.98),
+    ("features-v2", True): (0.95, 0.96, 0.98),
 }
 # The same for a network's own chances, which it learned from sampled moves and not from its best.
 _OWN_SHARPNESS = {
