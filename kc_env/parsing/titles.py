@@ -15,7 +15,7 @@ _NUMBERED = "game hand deal round turn move position puzzle table sheet page col
 _NUMBERED += " solitaire example exercise problem question lesson case test day week number version"
 _SUIT = r"[♠♣♥♦]|[schd]\b|spade|club|heart|diamond"
 _NUMBERING = rf"({_NUMBERED.replace(' ', '|')})\W*\d+\b(?! ?(cards|points|(of )?({_SUIT})))"
-_AS = r"as (of|an|the|i|we|it)"  # the word, and not the ace of spades
+_AS = r"as (of|(i|we) left|it stands)"  # in any other phrase it may be the ace of spades
 _HEADING = re.compile(
     rf"{GAME_NAME}|\b({_TIME}|{_DATE}|{_NUMBERING}|\d+(st|nd|rd|th)|q[1-4] \d{{4}}|{_AS})\b"
     r"|\bmatch \d\b|^\W*should i (play|place|move|keep|hold) (the |my )?\w+\W*$"
