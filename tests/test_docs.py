@@ -53,7 +53,7 @@ def test_the_commands_have_real_flags_and_scripts(page):
     for name, *arguments in commands(page):
         if "--help" not in (name, *arguments):
             group.commands[name].make_context(name, arguments)
-    for script in re.findall(r"\b(?:eval|training|tests)/[\w/]+\.py", page.read_text("utf-8")):
+    for script in re.findall(r"\b(?:benchmarks|training|tests)/[\w/]+\.py", page.read_text("utf-8")):
         assert (ROOT / script).is_file(), script
 
 

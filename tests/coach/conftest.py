@@ -14,7 +14,7 @@ from kc_agents.policy.network import Network, Shape
 from kc_agents.policy.weights import save_network
 from kc_cli.main import main
 
-BENCHMARKS = Path(__file__).parents[2] / "eval" / "benchmarks"
+BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 
 
 @pytest.fixture(scope="session")

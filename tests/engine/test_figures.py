@@ -8,7 +8,7 @@ from kc_env import CrossGame
 from kc_env.batch.players import Bot
 from kc_env.kernels import streams
 
-BENCHMARK = Path(__file__).parents[2] / "eval" / "benchmarks" / "figures.py"
+BENCHMARK = Path(__file__).parents[2] / "benchmarks" / "figures.py"
 
 
 def test_the_figures_of_other_implementations_are_reproduced():

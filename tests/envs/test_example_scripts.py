@@ -40,10 +40,10 @@ def test_the_plain_torch_loop_learns(run):
 def test_the_speed_benchmark_runs_without_its_peers(run, monkeypatch):
     for peer in ("pgx", "pyspiel", "rlcard"):
         monkeypatch.setitem(sys.modules, peer, None)
-    output = run("eval/benchmarks/speed.py", "--only", "peers", "--seconds", 0.01)
+    output = run("benchmarks/speed.py", "--only", "peers", "--seconds", 0.01)
     assert "Not installed: Pgx, OpenSpiel, RLCard" in output and "| CartPole" in output
 
 
 def test_the_speed_benchmark_times_every_form(run):
-    output = run("eval/benchmarks/speed.py", "--only", "forms", "--seconds", 0.01)
+    output = run("benchmarks/speed.py", "--only", "forms", "--seconds", 0.01)
     assert len(re.findall(r"\| [1-9][\d,]+ \|", output)) == 5

@@ -11,7 +11,7 @@ import pytest
 from evaluating import needs_ray, python_with_own_ray
 from kc_eval import cluster
 
-TWO_NODES = Path(__file__).parents[2] / "eval" / "benchmarks" / "two_nodes.py"
+TWO_NODES = Path(__file__).parents[2] / "benchmarks" / "two_nodes.py"
 # The doomed node's worker stops inside a block and says so; the other waits until it is dead.
 KILLED_IN_A_BLOCK = """
 import runpy, sys, threading, time

@@ -13,7 +13,7 @@ from kc_env.solitaire.view import SolitaireRules
 from solitaire_positions import after, legal, played
 from tables import SOLITAIRE_RULES, label
 
-SCRIPT = Path(__file__).parents[2] / "eval" / "benchmarks" / "solitaire_players.py"
+SCRIPT = Path(__file__).parents[2] / "benchmarks" / "solitaire_players.py"
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,8 @@
 """How a policy plays the cross game, and what it loses when a habit is taken from it.
 
-    python eval/benchmarks/strategy.py [--agent ppo] [--games 12000]
-    python eval/benchmarks/strategy.py --match 25 --games 3000
-    python eval/benchmarks/strategy.py --plays forced
+    python benchmarks/strategy.py [--agent ppo] [--games 12000]
+    python benchmarks/strategy.py --match 25 --games 3000
+    python benchmarks/strategy.py --plays forced
 
 With `--match`, shares are of matches, and the other figures count every game of them.
 """

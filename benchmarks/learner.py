@@ -3,7 +3,7 @@
 A step of `quick` is a decision with two or more candidates. Forced moves are not counted, though
 they are for the stock learner, so the ratio errs on the low side.
 
-    python eval/benchmarks/learner.py
+    python benchmarks/learner.py
 """
 
 import argparse

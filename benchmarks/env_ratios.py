@@ -1,7 +1,7 @@
 """What self-play, matches and the other options cost, and this checkout's speed beside another's.
 
-    python eval/benchmarks/env_ratios.py
-    python eval/benchmarks/env_ratios.py --against PATH
+    python benchmarks/env_ratios.py
+    python benchmarks/env_ratios.py --against PATH
 
 The contenders are those of speed.py. They take turns on one core, each checkout in a process of
 its own, and are timed by the CPU time that they use.

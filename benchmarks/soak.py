@@ -1,6 +1,6 @@
 """A hundred million random steps with bounds checking compiled in, checked after every step.
 
-    python eval/benchmarks/soak.py [--steps N]
+    python benchmarks/soak.py [--steps N]
 
 It takes turns over every set of house rules, both encodings and all compiled opponents. It exits 1
 at the first broken invariant, or if the process has grown since its first tenth.

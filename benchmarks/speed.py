@@ -1,7 +1,7 @@
 """Steps a second beside other card-game environments, then across forms, batch sizes and threads.
 
     pip install '.[bench]'
-    python eval/benchmarks/speed.py
+    python benchmarks/speed.py
 
 Every contender plays uniformly random legal moves and produces an observation and a mask at each
 step. They are different games, so this compares what a learner waits for, not implementations of

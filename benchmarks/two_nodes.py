@@ -1,6 +1,6 @@
 """An evaluation on a Ray cluster of two nodes on loopback, against the same in one process.
 
-    python eval/benchmarks/two_nodes.py [--agent ppo] [--deals 50000]
+    python benchmarks/two_nodes.py [--agent ppo] [--deals 50000]
 
 It plays on both nodes, and again with one of them killed half-way. It prints the times as JSON,
 and fails unless every number agrees with those of the single process.

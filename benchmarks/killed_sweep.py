@@ -1,6 +1,6 @@
 """A sweep that is killed with SIGKILL and resumed, against the same sweep left alone.
 
-    python eval/benchmarks/killed_sweep.py [--steps 6000]
+    python benchmarks/killed_sweep.py [--steps 6000]
 
 The kill comes when one trial has finished, others were stopped early, and one is part-way. It
 prints its findings as JSON, and fails unless no file of a finished trial was written again, and

@@ -1,7 +1,7 @@
 """An agent's share of the cross game at each table size, against some opponents and house rules.
 
-python eval/benchmarks/cross_players.py ppo --games 100000
-python eval/benchmarks/cross_players.py ppo --opponents ppo-v1 heuristic --match 25 \\
+python benchmarks/cross_players.py ppo --games 100000
+python benchmarks/cross_players.py ppo --opponents ppo-v1 heuristic --match 25 \\
     --games 10000 --draw start --kings optional --plays optional forced
 """
 

@@ -1,7 +1,7 @@
 """The expert's chances in the cross game beside what then happens, by tenths of their range.
 
-    python eval/benchmarks/calibration.py [--policy ppo] [--players 2] [--games 3000] [--throughout]
-    python eval/benchmarks/calibration.py --match 25 --plays forced
+    python benchmarks/calibration.py [--policy ppo] [--players 2] [--games 3000] [--throughout]
+    python benchmarks/calibration.py --match 25 --plays forced
 
 The games go on as the chances assume: the policy plays every seat, and the expert takes over both
 in a two-player ending. Elsewhere it is asked now and then, and makes the move that it gives the

@@ -4,7 +4,7 @@ The luck of a draw is the network's chance to win after it, less the mean of tha
 that could have come. Its expectation is zero whatever the network says, so taking it from each
 result leaves the win rate unbiased and makes it far more precise.
 
-    python eval/benchmarks/solitaire_players.py ppo expert --deals 4000
+    python benchmarks/solitaire_players.py ppo expert --deals 4000
 """
 
 import argparse

@@ -2,7 +2,7 @@
 
 The two take turns, so that a change in the machine's load falls on both.
 
-    python eval/benchmarks/precision.py
+    python benchmarks/precision.py
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """The expert's share of the cross game in one seat, with its own policy in all the others.
 
-python eval/benchmarks/expert_strength.py [--policy ppo] [--count 16] [--players 2] [--games 2000]
-python eval/benchmarks/expert_strength.py --match 25 --plays forced
+python benchmarks/expert_strength.py [--policy ppo] [--count 16] [--players 2] [--games 2000]
+python benchmarks/expert_strength.py --match 25 --plays forced
 """
 
 import argparse

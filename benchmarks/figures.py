@@ -1,6 +1,6 @@
 """The figures that other implementations of these games give, measured on our engines.
 
-    python eval/benchmarks/figures.py [--deals N] [--seed S]
+    python benchmarks/figures.py [--deals N] [--seed S]
 
 `z` is the gap in standard errors, of both measurements together. The exit status is 1 if any gap
 is wider than chance allows, or if heuristic players ever block a game.

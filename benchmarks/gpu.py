@@ -1,7 +1,7 @@
 """Checks the CUDA path and measures it: the tests that need a GPU, the games, and training.
 
     pip install '.[cuda,dev]'
-    python eval/benchmarks/gpu.py
+    python benchmarks/gpu.py
 
 With Pgx and a JAX for CUDA installed, leduc_holdem runs on the same card. `--device cpu` runs all
 the rest on a machine that has none.
@@ -30,7 +30,7 @@ import kc_training
 from kc_env.device.choosing import valid_device
 
 IDS = ("KingsCorner-v0", "KingsCornerSolitaire-v0")
-TESTS = Path(__file__).parents[2] / "tests" / "device"
+TESTS = Path(__file__).parents[1] / "tests" / "device"
 SECONDS = 3
 
 

@@ -1,6 +1,6 @@
 """How long `kc play` takes to show its first frame in a terminal, and `kc --help` to finish.
 
-python eval/benchmarks/first_frame.py [--runs 5] [--cold-runs 1] [--against OTHER_CHECKOUT]
+python benchmarks/first_frame.py [--runs 5] [--cold-runs 1] [--against OTHER_CHECKOUT]
 
 A warm start finds numba's cache filled, and a cold one finds it empty. With `--against`, the two
 checkouts take turns, and each line ends with this one's time as a part of the other's.
@@ -133,7 +133,7 @@ def main() -> None:
     parser.add_argument("--cold-runs", type=int, default=1)
     parser.add_argument("--against", type=Path, help="the root of another checkout")
     flags = parser.parse_args()
-    roots = [Path(__file__).parents[2], *filter(None, [flags.against])]
+    roots = [Path(__file__).parents[1], *filter(None, [flags.against])]
     with tempfile.TemporaryDirectory() as scratch:
         checkouts = [Checkout(root, Path(scratch)) for root in roots]
         for start in STARTS:

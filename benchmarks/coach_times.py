@@ -1,6 +1,6 @@
 """How long hints and reviews take, by the clock and on the processor.
 
-    python eval/benchmarks/coach_times.py [--hints 100] [--reviews 4]
+    python benchmarks/coach_times.py [--hints 100] [--reviews 4]
 
 Hints are timed in a running process, as in `kc play`, with the rest of the suggested turn. The
 largest hands come from seats that never play. The last rows are whole commands, with their start.

@@ -1,9 +1,9 @@
 """The speed, memory and interval coverage of evaluation, and the rule-based players' figures.
 
-python eval/benchmarks/evaluation.py speed [--agent heuristic] [--games 100000]
-python eval/benchmarks/evaluation.py compare --checkout PATH [--agent ppo] [--games 100000]
-python eval/benchmarks/evaluation.py coverage [--seeds 1000]
-python eval/benchmarks/evaluation.py players [--deals 1000000]
+python benchmarks/evaluation.py speed [--agent heuristic] [--games 100000]
+python benchmarks/evaluation.py compare --checkout PATH [--agent ppo] [--games 100000]
+python benchmarks/evaluation.py coverage [--seeds 1000]
+python benchmarks/evaluation.py players [--deals 1000000]
 """
 
 import argparse
@@ -48,7 +48,7 @@ def speed(name: str, games: int) -> None:
 
 def compare(checkout: Path, name: str, games: int, rounds: int) -> None:
     """Time the whole `kc eval` command here and in another checkout, taking turns."""
-    roots = {"this checkout": Path(__file__).parents[2], str(checkout): checkout.resolve()}
+    roots = {"this checkout": Path(__file__).parents[1], str(checkout): checkout.resolve()}
     for root in roots.values():
         _timed_command(root, name, 2)  # compile first
     runs = [[_timed_command(root, name, games) for root in roots.values()] for _ in range(rounds)]

@@ -1,6 +1,6 @@
 """How soon `kc serve` shows its first table, and how fast it answers moves when it is busy.
 
-python eval/benchmarks/serving.py [--runs 5] [--tables 50] [--seconds 30] [--haste 1]
+python benchmarks/serving.py [--runs 5] [--tables 50] [--seconds 30] [--haste 1]
 
 It needs Chromium, on the PATH or at KC_CHROMIUM.
 """

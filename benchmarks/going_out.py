@@ -1,6 +1,6 @@
 """The expert against brute force at going out, and against a redeal of the cards it cannot see.
 
-    python eval/benchmarks/going_out.py [--policy ppo] [--positions 10000] [--redeals 500]
+    python benchmarks/going_out.py [--policy ppo] [--positions 10000] [--redeals 500]
 
 The positions come from games of the policy, `heuristic`, `patient` and `random` under every set of
 rules, and half of them have a match's scores. It exits 1 if the expert misses a way out, takes a
