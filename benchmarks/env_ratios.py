@@ -18,6 +18,8 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
+import kc_env
+from kc_env.envs import aec
 from speed import (  # type: ignore[import-not-found]
     CROSS,
     SOLITAIRE,
@@ -31,9 +33,6 @@ from speed import (  # type: ignore[import-not-found]
     table,
     vector,
 )
-
-import kc_env
-from kc_env.envs import aec
 
 MATCH = "KingsCornerMatch-v0"
 ROUNDS = 21

@@ -13,6 +13,7 @@ from kc_cli.main import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+SCRIPT = re.compile(r"\b(?:benchmarks|training|tests)/[\w/]+\.py")
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 
@@ -53,7 +54,7 @@ def test_the_commands_have_real_flags_and_scripts(page):
     for name, *arguments in commands(page):
         if "--help" not in (name, *arguments):
             group.commands[name].make_context(name, arguments)
-    for script in re.findall(r"\b(?:benchmarks|training|tests)/[\w/]+\.py", page.read_text("utf-8")):
+    for script in SCRIPT.findall(page.read_text("utf-8")):
         assert (ROOT / script).is_file(), script
 
 
