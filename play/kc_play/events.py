@@ -59,12 +59,13 @@ def _by_card(plays: Sequence[Play]) -> str:
 
 def _by_count(plays: Sequence[Play]) -> str:
     count = sum(play.kind == "card" for play in plays)
-    return f"played {words.counted(count, 'card')}" if count else _with_piles("", plays)
+    return _with_piles(words.counted(count, "card") if count else "", plays)
 
 
 def _with_piles(cards: str, plays: Sequence[Play]) -> str:
-    piles = sum(play.kind == "pile" for play in plays)
+    """Piles are always named: a pile that has gone is the hardest change to trace."""
+    piles = [f"{play.source} to {play.target}" for play in plays if play.kind == "pile"]
     clauses = [f"played {cards}"] if cards else []
     if piles:
-        clauses.append("moved a pile" if piles == 1 else f"moved {piles} piles")
+        clauses.append(f"moved {', '.join(piles)}")
     return words.listed(clauses)

@@ -8,6 +8,7 @@ from kc_play import words
 from kc_play.events import Event, fits_status_line, recaps, since_own_move
 from kc_play.levels import COLUMNS
 from kc_play.live import LiveGame
+from kc_play.picks import Pick, picks_of
 from kc_play.saves import WinCounts
 from kc_play.settings import Settings
 from kc_play.summary import rules_summary
@@ -29,7 +30,7 @@ class Ending:
     title: str
     text: str
     result: str
-    """Whether player 0 has won, drawn or lost."""
+    """Whether player 0 has won, drawn or lost: the match, if this game decided one."""
     winners: tuple[int, ...]
     seed: int | None
 
@@ -66,6 +67,7 @@ class Snapshot:
     is_watched: bool
     table: AnyTable
     legal: tuple[Play, ...]
+    picks: dict[str, Pick]
     events: tuple[Event, ...]
     task: str
     """What the person is to do, if it is their move."""
@@ -104,7 +106,8 @@ def take_snapshot(
     live: LiveGame, settings: Settings, counts: WinCounts, revision: int, asks_level: bool
 ) -> Snapshot:
     game, view, match = live.game, live.view, live.match
-    legal = view.legal_moves() if live.awaits == "person" else []
+    moves = view.legal_moves() if live.awaits == "person" else []
+    legal = tuple(play_of(move, view) for move in moves)
     task = words.task(view) if live.awaits == "person" else ""
     warning = words.block_warning(view) or ""
     return Snapshot(
@@ -119,7 +122,8 @@ def take_snapshot(
         awaits=live.awaits,
         is_watched=live.is_watched,
         table=table_of(view, words.move_count(game)),
-        legal=tuple(play_of(move, view) for move in legal),
+        legal=legal,
+        picks=picks_of(view, legal),
         events=tuple(live.events),
         task=task,
         warning=warning,
@@ -164,13 +168,14 @@ def _score_sheet(live: LiveGame, match: Match) -> ScoreSheet:
 def _ending(live: LiveGame, match: Match | None) -> Ending | None:
     if not (outcome := live.game.outcome):
         return None
-    title = "Game over"
+    title, result = "Game over", live.result
     if match and match.winner is not None:
         title = f"{words.does(live.names[match.winner], 'win')} the match"
+        result = "won" if match.winner == 0 else "lost"
     elif not live.is_watched:
-        title = {"won": "You win!", "drawn": "A draw", "lost": title}[live.result]
+        title = {"won": "You win!", "drawn": "A draw", "lost": title}[result]
     winners = tuple(sorted(map(live.player_at, outcome.winners)))
-    return Ending(title, live.ending(), live.result, winners, live.game.seed)
+    return Ending(title, live.ending(), result, winners, live.game.seed)
 
 
 def _leaving(live: LiveGame, match: Match | None) -> str | None:
