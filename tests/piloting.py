@@ -23,7 +23,7 @@ def in_event_loop(test):
 @asynccontextmanager
 async def at_table(session, size=(80, 24), **looks):
     async with PlayApp(session, Look(**looks)).run_test(size=size, notifications=True) as pilot:
-        await until(pilot, lambda: pilot.app.felt.canvas.spots and pilot.app.status.region)
+        await until(pilot, lambda: pilot.app.area.canvas.spots and pilot.app.status.region)
         yield pilot
 
 
@@ -37,9 +37,9 @@ def status(pilot):
     return " ".join(pilot.app.status.render().plain.split())
 
 
-def outlined(pilot, colour, felt=None):
+def outlined(pilot, colour, area=None):
     """The spots whose top left corner is of this colour."""
-    canvas = (felt or pilot.app.felt).canvas
+    canvas = (area or pilot.app.area).canvas
     corners = {
         spot: next(iter(canvas.strip(region.y).crop(region.x, region.x + 1)))
         for spot, region in canvas.spots.items()
@@ -68,19 +68,19 @@ async def until_page(pilot):
 
 
 def centre(pilot, spot):
-    return Offset(*map(int, pilot.app.felt.canvas.spots[spot].center))
+    return Offset(*map(int, pilot.app.area.canvas.spots[spot].center))
 
 
 async def click(pilot, *spots):
     for spot in spots:
-        await pilot.click(pilot.app.felt, centre(pilot, spot))
+        await pilot.click(pilot.app.area, centre(pilot, spot))
 
 
 async def drag(pilot, source, target):
-    felt = pilot.app.felt
-    await pilot.mouse_down(felt, centre(pilot, source))
-    await pilot.hover(felt, centre(pilot, target))
-    await pilot.mouse_up(felt, centre(pilot, target))
+    area = pilot.app.area
+    await pilot.mouse_down(area, centre(pilot, source))
+    await pilot.hover(area, centre(pilot, target))
+    await pilot.mouse_up(area, centre(pilot, target))
 
 
 async def key_to(pilot, spot, key):

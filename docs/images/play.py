@@ -16,8 +16,8 @@ from rich.style import Style
 from textual.strip import Strip
 
 from kc_play.opening import open_session
+from kc_play.positions import CrossTable
 from kc_play.session import Session
-from kc_play.tables import CrossTable
 from kc_play.terminal.app import PlayApp
 from kc_play.terminal.look import Look
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, takewhile
 
 from kc_play import words
-from kc_play.tables import Play
+from kc_play.positions import Play
 
 _COLUMNS, _LINES = 78, 2  # the status line, in a terminal of 80 columns
 

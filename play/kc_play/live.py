@@ -20,8 +20,8 @@ from kc_env.core.position import Move, View
 from kc_play import words
 from kc_play.events import Event
 from kc_play.levels import LEVELS
+from kc_play.positions import play_of
 from kc_play.saves import Save
-from kc_play.tables import play_of
 
 
 class LiveGame:

@@ -6,7 +6,7 @@ from typing import Any
 from kc_env import CrossView, SolitaireView
 from kc_env.core.cards import ACE, JACK, RANK_NAMES, TEN, is_red, rank_of
 from kc_env.core.position import View
-from kc_play.tables import Play
+from kc_play.positions import Play
 
 SHOWN = "shown"
 """The place of the solitaire's shown card."""

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kc_env import (
     BatchAgent,
@@ -21,16 +21,19 @@ from kc_env.catalog import spec
 from kc_env.core.errors import printable
 from kc_env.core.options import MAX_SEED, one_of
 from kc_env.core.position import Move
-from kc_play import coaching, words
+from kc_play import words
 from kc_play.events import Event
+from kc_play.hints import EXPERT, Hint, hint
 from kc_play.levels import CUSTOM, LEVELS, easiest
 from kc_play.live import LiveGame
 from kc_play.pool import AgentPool, games_played_by
 from kc_play.saves import Save
 from kc_play.settings import DEFAULT_OPPONENTS, Settings
 from kc_play.snapshot import Snapshot, take_snapshot
-from kc_play.steps import GameReview, record_before
 from kc_play.storage import Storage, new_name
+
+if TYPE_CHECKING:
+    from kc_play.review import GameReview
 
 _OWN_SETTINGS = {"cross": ("opponents", "match"), "solitaire": ("winnable",)}
 """What a saved game brings back besides its rules."""
@@ -128,6 +131,8 @@ class Session:
         """Take a finished game up again at a step of its review, for practice. A match waits."""
         self._check(revision)
         self._check_over()
+        from kc_play.review import record_before
+
         left = self.live
         record = record_before(left.record(), step)
         self._start(Save(self.settings, record, left.match if left.match_goes_on else None, None))
@@ -172,23 +177,23 @@ class Session:
             self._play(reply.move)
         return is_current
 
-    def hint_job(self, expert: bool = False) -> Callable[[], coaching.Hint]:
+    def hint_job(self, expert: bool = False) -> Callable[[], Hint]:
         """The job of finding the move that the level would make, or else the expert's."""
         self._check_turn()
         pool, view, revision = self.pool, self.live.view, self.revision
         level = LEVELS.get(self.settings.level) if view.game == "cross" else None
-        giver, estimate = coaching.EXPERT, False
+        giver, estimate = EXPERT, False
         if not expert and view.game in self._hints:
             giver = self._hints[view.game]
         elif not expert and level:
             giver, estimate = level.agent, True
-        return lambda: coaching.hint(pool.get(giver, view.game), view, estimate, revision)
+        return lambda: hint(pool.get(giver, view.game), view, estimate, revision)
 
-    def review_job(self) -> Callable[[], GameReview]:
+    def review_job(self) -> Callable[[], "GameReview"]:
         self._check_over()
-        from kc_play import reviewing
+        from kc_play.review import review
 
-        return partial(reviewing.review, self.live.record(), self.revision)
+        return partial(review, self.live.record(), self.revision)
 
     # Starting and keeping games
 

@@ -9,10 +9,10 @@ from kc_play.events import Event, fits_status_line, recaps, since_own_move
 from kc_play.levels import COLUMNS
 from kc_play.live import LiveGame
 from kc_play.picks import Pick, picks_of
+from kc_play.positions import AnyTable, Play, play_of, table_of
 from kc_play.saves import WinCounts
 from kc_play.settings import Settings
 from kc_play.summary import rules_summary
-from kc_play.tables import AnyTable, Play, play_of, table_of
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from evaluating import write_weights
-from kc_play import advising
+from kc_play import reports
 from playing import finish, sit
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -103,7 +103,7 @@ def test_the_last_game_is_reviewed_by_default_with_a_graph_unless_plain(kc):
 
 def test_the_graph_is_ascii_where_the_terminal_has_no_blocks(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
-    advising.say("  0% ┤▁▄█")
+    reports.say("  0% ┤▁▄█")
     assert sys.stdout.buffer.getvalue() == b"  0% +.:#\n"
 
 
@@ -111,4 +111,4 @@ def test_the_graph_is_ascii_where_the_terminal_has_no_blocks(monkeypatch):
     ("chance", "text"), [(0, "0%"), (1e-9, "0.1%"), (0.5, "50.0%"), (0.99999, "99.9%"), (1, "100%")]
 )
 def test_only_a_certainty_is_shown_as_one(chance, text):
-    assert advising.percent(chance) == text
+    assert reports.percent(chance) == text

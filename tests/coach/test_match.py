@@ -13,7 +13,7 @@ from kc_agents.search.cross.match import sure_winner
 from kc_env import CrossGame, Match, parse_position
 from kc_env.cross.match import penalty
 from kc_env.cross.totals import leader
-from kc_play import advising, coaching
+from kc_play import hints, reports
 from tables import walk
 
 # Nothing more can be played than KS, and `end` blocks the game with the fewest cards.
@@ -78,7 +78,7 @@ def test_a_hint_repeats_the_scores_and_says_whether_it_weighed_them():
     for name, aim in ("ppo", "the match"), ("ppo-v1", "this game alone"):
         advice = advise(name, view)
         assert advice.moves[0].chance == 1
-        assert advising.advice_as_text(advice, view, name).splitlines()[1:3] == [
+        assert reports.advice_as_text(advice, view, name).splitlines()[1:3] == [
             "In this match to 25 you have 3, against 24.",
             f"It plays for {aim}, and each chance is to win that.",
         ]
@@ -89,7 +89,7 @@ def test_the_only_move_is_said_to_go_out():
         WAY_OUT.format(5).replace("2S", "3H").replace("2C", "3D") + "plays: forced"
     )
     assert len(view.legal_moves()) == 1
-    assert "It goes out." in coaching.hint(kc_agents.load("heuristic"), view).text
+    assert "It goes out." in hints.hint(kc_agents.load("heuristic"), view).text
 
 
 def test_a_winner_is_sure_exactly_when_every_deal_of_the_hidden_cards_gives_it():
@@ -154,7 +154,7 @@ def test_a_review_says_whether_it_judges_the_match(sees_scores):
     record = replace(game.record(), seat=game.outcome.winners[0])
     for policy, sees in ((sees_scores, True), ("ppo-v1", False)):
         found = review(record, count=2, policy=policy)
-        assert found.for_match == advising.review_as_dict(found)["for_match"] == sees
+        assert found.for_match == reports.review_as_dict(found)["for_match"] == sees
         assert (found.moves[-1].chance < 1) == sees  # going out wins no more than this game
         for plain in (True, False):
-            assert ("to win the match" in advising.review_as_text(found, plain)) == sees
+            assert ("to win the match" in reports.review_as_text(found, plain)) == sees

@@ -8,7 +8,7 @@ import pytest
 from kc_agents import Expert, Review, ReviewedMove, review
 from kc_agents.policy.choices import candidates
 from kc_env import CrossGame, OptionError, Record
-from kc_play.advising import review_as_dict, review_as_text
+from kc_play.reports import review_as_dict, review_as_text
 from tables import CROSS_RULES, live_views
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

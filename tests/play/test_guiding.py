@@ -113,8 +113,8 @@ async def test_the_review_steps_through_the_table_and_plays_on():
         await shown(pilot, f"Move 2 of {len(steps)}", "0%┤")
         await pilot.press("down")
         step = steps[screen.place]
-        assert step.is_mistake and set(step.table.hand) <= set(screen.felt.canvas.spots)
-        assert outlined(pilot, look.GOLD, screen.felt) == set(spots_of(step.better))
+        assert step.is_mistake and set(step.table.hand) <= set(screen.area.canvas.spots)
+        assert outlined(pilot, look.GOLD, screen.area) == set(spots_of(step.better))
         await pilot.press("enter")
         await shown(pilot, "Practice")
         assert session.snapshot().table == step.table

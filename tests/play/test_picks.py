@@ -7,7 +7,7 @@ import pytest
 from kc_env import CrossGame, SolitaireGame
 from kc_play.events import Event, recaps
 from kc_play.picks import picks_of
-from kc_play.tables import Play, play_of
+from kc_play.positions import Play, play_of
 
 
 def picks(view):

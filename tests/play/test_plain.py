@@ -5,7 +5,7 @@ import pytest
 import kc_agents
 from kc_env import CrossGame, Record, SolitaireGame, parse_position
 from kc_env.catalog import spec
-from kc_play.advising import percent
+from kc_play.reports import percent
 from kc_play.words import block_warning
 from playing import (
     WORKED_EXAMPLE,

@@ -11,7 +11,7 @@ import pytest
 
 import kc_agents
 from kc_env import Record
-from kc_play import coaching, storage, words
+from kc_play import hints, storage, words
 from kc_play.opening import open_session
 from kc_play.settings import Settings
 from kc_play.storage import Storage
@@ -197,7 +197,7 @@ def test_a_level_gives_hints_in_both_games():
     session = sit(seed=1, hints="Easy")
     for game in ("cross", "solitaire"):
         session.change(game=game)
-        expected = coaching.hint(kc_agents.load("heuristic", game), session.live.view)
+        expected = hints.hint(kc_agents.load("heuristic", game), session.live.view)
         assert session.hint_job()().text == expected.text
 
 

@@ -190,14 +190,14 @@ async def test_the_toolbar_changes_and_remembers_the_settings(data_folder):
 @in_event_loop
 async def test_f_leaves_only_the_table_which_grows_with_the_window():
     async with at_table(sit(seed=12)) as pilot:
-        small = pilot.app.felt.canvas.spots["N"]
+        small = pilot.app.area.canvas.spots["N"]
         around = ("Level", "Seed 12", "Your turn")
         await shown(pilot, *around)
         await pilot.press("f")
         await until(pilot, lambda: not any(word in screen_text(pilot) for word in around))
         await pilot.press("F")
         await pilot.resize_terminal(160, 48)
-        await until(pilot, lambda: pilot.app.felt.canvas.spots["N"].area > 3 * small.area)
+        await until(pilot, lambda: pilot.app.area.canvas.spots["N"].area > 3 * small.area)
         await shown(pilot, *around)
 
 

@@ -54,7 +54,7 @@ def hint(
         import kc_agents
         from kc_env import parse_position
         from kc_env.core import files
-        from kc_play import advising
+        from kc_play import reports
 
     name = "standard input" if file == "-" else file
     if file != "-":
@@ -66,6 +66,6 @@ def hint(
         giver = kc_agents.load(agent, view.game, trust=trust)
         advice = kc_agents.advise(giver, view)
     if as_json:
-        print(json.dumps(advising.advice_as_dict(advice, view, giver.name), indent=2))
+        print(json.dumps(reports.advice_as_dict(advice, view, giver.name), indent=2))
     else:
-        advising.say(advising.advice_as_text(advice, view, giver.name))
+        reports.say(reports.advice_as_text(advice, view, giver.name))

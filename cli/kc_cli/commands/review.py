@@ -26,11 +26,11 @@ def review(
     """Show where a game was won or lost: the chance to win, and the costliest moves."""
     with quick_start():
         import kc_agents
-        from kc_play import advising
+        from kc_play import reports
         from kc_play.terminal.replaying import read_record
 
     found = kc_agents.review(read_record(file), seat, count=count)
     if as_json:
-        print(json.dumps(advising.review_as_dict(found), indent=2))
+        print(json.dumps(reports.review_as_dict(found), indent=2))
     else:
-        advising.say(advising.review_as_text(found, plain))
+        reports.say(reports.review_as_text(found, plain))

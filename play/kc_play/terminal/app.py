@@ -15,15 +15,15 @@ from textual.screen import Screen
 
 from kc_env import KingsCornerError
 from kc_play import words
-from kc_play.coaching import Hint
 from kc_play.events import fits_status_line
+from kc_play.hints import Hint
 from kc_play.session import Session
 from kc_play.settings import SPEEDS
 from kc_play.terminal import keys, menus, pages
 from kc_play.terminal.background import in_background
 from kc_play.terminal.look import CHALK, GOLD, AsciiFilter, Look
 from kc_play.terminal.review import SURFACES, ReviewScreen
-from kc_play.terminal.surface import Felt, Surface
+from kc_play.terminal.surface import PlayArea, Surface
 from kc_play.terminal.widgets import Log, Status, Toolbar, new_game_label
 
 PAUSES = {"normal": 0.9, "fast": 0.25}
@@ -52,7 +52,7 @@ class PlayApp(App[None]):
         self.failure: KingsCornerError | None = None
         """Why the computer whose turn it is cannot move."""
         self.toolbar, self.moves, self.status = Toolbar(), Log(), Status()
-        self.felt = Felt(self._new_surface(), look, self.moves)
+        self.area = PlayArea(self._new_surface(), look, self.moves)
         self._ascii_filters = [AsciiFilter()] * look.is_ascii
         self._announced: int | None = None
         self._last_hint: Hint | None = None
@@ -61,7 +61,7 @@ class PlayApp(App[None]):
 
     @property
     def surface(self) -> Surface:
-        return self.felt.surface
+        return self.area.surface
 
     def get_default_screen(self) -> Screen[None]:
         return keys.TableScreen(id="_default")
@@ -70,7 +70,7 @@ class PlayApp(App[None]):
         return [*super().get_line_filters(), *self._ascii_filters]
 
     def compose(self) -> ComposeResult:
-        yield from (self.toolbar, self.felt, self.moves, self.status)
+        yield from (self.toolbar, self.area, self.moves, self.status)
 
     def on_mount(self) -> None:
         self._go_on()
@@ -93,13 +93,13 @@ class PlayApp(App[None]):
         session = self.session
         self.snapshot = snapshot = session.snapshot()
         if not isinstance(self.surface, SURFACES[snapshot.game]):
-            self.felt.surface = self._new_surface()
+            self.area.surface = self._new_surface()
         self.surface.show(snapshot)
         self.toolbar.show(snapshot, self._is_paused)
         news = [words.going_back(session.abandoned_path)] if session.abandoned_path else []
         self.moves.show(snapshot, self.look, session.deal_name, news)
         self.say("")
-        self.felt.repaint()
+        self.area.repaint()
         if notices := session.take_notices():
             self._open(pages.notices(notices))
 
@@ -224,22 +224,22 @@ class PlayApp(App[None]):
 
     def action_step(self, across: int, down: int) -> None:
         self.surface.step(across, down)
-        self.felt.repaint()
+        self.area.repaint()
 
     def action_tab(self, direction: int) -> None:
         self.surface.tab(direction)
-        self.felt.repaint()
+        self.area.repaint()
 
     def action_press(self) -> None:
         if self.snapshot.is_watched:
             self.action_pause()
         elif self.surface.cursor:
             self.surface.press(self.surface.cursor)
-        self.felt.repaint()
+        self.area.repaint()
 
     def action_drop_choice(self) -> None:
         self.surface.drop_choice()
-        self.felt.repaint()
+        self.area.repaint()
 
     # The tools
 
@@ -275,13 +275,13 @@ class PlayApp(App[None]):
             self._last_hint = hint
             self.say(_with_offer(hint), GOLD)
             self.surface.show_hint(hint.play)
-            self.felt.repaint()
+            self.area.repaint()
             self.run_worker(self._fade_hint(), group="fade", exclusive=True)
 
     async def _fade_hint(self) -> None:
         await asyncio.sleep(HINT_SECONDS)
         self.surface.hinted = ()
-        self.felt.repaint()
+        self.area.repaint()
 
     def action_review(self) -> None:
         self._ask_once(self._review)
@@ -331,8 +331,8 @@ class PlayApp(App[None]):
         self._open(pages.keys(self.snapshot))
 
     def action_table_only(self) -> None:
-        is_shown = not self.felt.has_log
-        self.felt.has_log = self.toolbar.display = self.status.display = is_shown
+        is_shown = not self.area.has_log
+        self.area.has_log = self.toolbar.display = self.status.display = is_shown
         self.clear_notifications()
         if not is_shown:
             self.notify("F brings the rest back.", timeout=2)

@@ -7,7 +7,7 @@ from textual.geometry import Region, Size
 
 from kc_play import words
 from kc_play.levels import CUSTOM
-from kc_play.tables import CrossTable
+from kc_play.positions import CrossTable
 from kc_play.terminal import cards, look
 from kc_play.terminal.canvas import Canvas, pen
 from kc_play.terminal.cards import STRIP, Frame

@@ -9,12 +9,12 @@ from typing import TextIO
 from kc_env import KingsCornerError
 from kc_env.core import notation
 from kc_env.core.notation import MAX_MOVE_LENGTH
-from kc_play import advising, words
+from kc_play import words
 from kc_play.events import since_own_move
 from kc_play.levels import RESULTS
+from kc_play.positions import CrossTable, SolitaireTable
 from kc_play.session import Session
 from kc_play.snapshot import Snapshot
-from kc_play.tables import CrossTable, SolitaireTable
 
 _MOVES = {
     "cross": [
@@ -63,7 +63,7 @@ class PlainGame:
             "score": lambda: _score(session.snapshot()),
             "rules": lambda: print(*session.snapshot().rules, sep="\n"),
             "help": lambda: print(*_MOVES[session.settings.game], *_COMMANDS, sep="\n"),
-            "review": lambda: advising.say(session.review_job()().text),
+            "review": lambda: print(session.review_job()().text),
             "undo": self._undo,
             "new": self._new_game,
         }

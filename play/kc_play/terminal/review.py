@@ -1,7 +1,7 @@
 """The review: the game once more on the table, move by move, beside a graph of its chances."""
 
 from dataclasses import replace
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual import events
@@ -12,12 +12,14 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from kc_play.snapshot import Snapshot
-from kc_play.steps import GameReview
 from kc_play.terminal.cross_surface import CrossSurface
 from kc_play.terminal.look import CHALK, CYAN, FAINT, GOLD, RED_ON_DARK, Look
 from kc_play.terminal.solitaire_surface import SolitaireSurface
-from kc_play.terminal.surface import Felt, Surface, spots_of
+from kc_play.terminal.surface import PlayArea, Surface, spots_of
 from kc_play.terminal.widgets import Status, Tool, new_game_label
+
+if TYPE_CHECKING:
+    from kc_play.review import GameReview
 
 SURFACES: dict[str, type[Surface]] = {"cross": CrossSurface, "solitaire": SolitaireSurface}
 
@@ -44,15 +46,15 @@ class ReviewScreen(Screen[str | None], inherit_bindings=False):
         ("q,Q", "app.quit"),
     ]
 
-    def __init__(self, ended: Snapshot, review: GameReview, look: Look) -> None:
+    def __init__(self, ended: Snapshot, review: "GameReview", look: Look) -> None:
         super().__init__()
         self.review, self.look, self._ended = review, look, ended
         self.place = 0
         """The index of the step on show."""
         self.graph, self.status = Graph(self), Status()
         surface = SURFACES[ended.game](self._snapshot(), _ignore, _ignore)
-        self.felt = Felt(surface, look, self.graph)
-        self.felt.disabled = True
+        self.area = PlayArea(surface, look, self.graph)
+        self.area.disabled = True
 
     def compose(self) -> ComposeResult:
         yield Horizontal(
@@ -63,7 +65,7 @@ class ReviewScreen(Screen[str | None], inherit_bindings=False):
             Tool("screen.dismiss('new_game')", "new_game").label(new_game_label(self._ended), "n"),
             Tool("screen.dismiss", "close").label("Close (Esc)"),
         )
-        yield from (self.felt, self.graph, self.status)
+        yield from (self.area, self.graph, self.status)
 
     def on_mount(self) -> None:
         self.action_go_to(0)
@@ -77,7 +79,7 @@ class ReviewScreen(Screen[str | None], inherit_bindings=False):
 
     def action_go_to(self, place: int) -> None:
         self.place = place % len(self.review.steps)
-        step, surface = self.review.steps[self.place], self.felt.surface
+        step, surface = self.review.steps[self.place], self.area.surface
         surface.show(self._snapshot())
         surface.moved = spots_of(step.play)
         surface.hinted = spots_of(step.better) if step.better and step.is_mistake else ()
@@ -87,7 +89,7 @@ class ReviewScreen(Screen[str | None], inherit_bindings=False):
         )
         self.graph.border_subtitle = f"Move {step.number} of {len(self.review.steps)}"
         self.graph.refresh()
-        self.felt.repaint()
+        self.area.repaint()
 
     def action_step(self, direction: int) -> None:
         if 0 <= self.place + direction < len(self.review.steps):

@@ -6,7 +6,7 @@ from textual.geometry import Region
 
 from kc_env.solitaire.rules import SLOT_NAMES
 from kc_play import words
-from kc_play.tables import SolitaireTable
+from kc_play.positions import SolitaireTable
 from kc_play.terminal import cards, look
 from kc_play.terminal.canvas import Canvas, pen
 from kc_play.terminal.cards import Frame

@@ -8,8 +8,8 @@ from textual.geometry import Offset, Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
+from kc_play.positions import Play
 from kc_play.snapshot import Snapshot
-from kc_play.tables import Play
 from kc_play.terminal import cards
 from kc_play.terminal.canvas import Canvas
 from kc_play.terminal.cards import Frame
@@ -114,7 +114,7 @@ def spots_of(play: Play) -> Sequence[str]:
     return play.slots
 
 
-class Felt(Widget):
+class PlayArea(Widget):
     """Shows a surface, and passes it the mouse's clicks and drags."""
 
     ALLOW_SELECT = False

@@ -1,11 +1,54 @@
-"""A finished game's review, made by the expert and put into words."""
+"""A finished game's review, as steps to go through on the table and to play on from."""
+
+from dataclasses import dataclass, replace
 
 import kc_agents
 from kc_agents import Review, ReviewedMove
 from kc_env import Record
-from kc_play import advising, words
-from kc_play.steps import GameReview, Step
-from kc_play.tables import play_of, table_of
+from kc_env.core.options import whole_number
+from kc_play import reports, words
+from kc_play.positions import AnyTable, Play, play_of, table_of
+
+
+@dataclass(frozen=True)
+class Step:
+    """One of the player's moves, judged from what they could see before it."""
+
+    number: int
+    """Its place among the player's own moves, from 1."""
+    table: AnyTable
+    """Before the move."""
+    play: Play
+    chance: float
+    better: Play | None
+    """The expert's move, if it is another."""
+    better_chance: float
+    reason: str
+    """The reason for the expert's move."""
+    is_mistake: bool
+    text: str
+
+
+@dataclass(frozen=True)
+class GameReview:
+    revision: int
+    summary: str
+    for_match: bool
+    """Whether the chances are of winning the match."""
+    steps: tuple[Step, ...]
+    text: str
+    """The whole review in sentences."""
+
+
+def record_before(record: Record, step: int) -> Record:
+    """A game up to one of its own seat's moves, which are numbered as a review's steps are."""
+    game, places = record.replay(0), []
+    for place, move in enumerate(record.moves):
+        if game.seat == record.seat:
+            places.append(place)
+        game.play(move)
+    place = places[whole_number("the step", step, 1, len(places)) - 1]
+    return replace(record, moves=record.moves[:place])
 
 
 def review(record: Record, revision: int = 0) -> GameReview:
@@ -29,16 +72,16 @@ def review(record: Record, revision: int = 0) -> GameReview:
             )
         )
         counter += str(judged.move) != "end"
-    text = advising.review_as_text(found, plain=True)
+    text = reports.review_as_text(found, plain=True)
     return GameReview(revision, _summary(found, steps), for_match, tuple(steps), text)
 
 
 def _verdict(judged: ReviewedMove, has_better: bool, for_match: bool) -> str:
     deed = words.deed(words.YOU, judged.move, judged.view).removesuffix(".")
-    said = f"{deed}: {advising.percent(judged.chance)} to {advising.goal(for_match)}."
+    said = f"{deed}: {reports.percent(judged.chance)} to {reports.goal(for_match)}."
     if not has_better:
         return f"{said} No move was better."
-    best = f"{words.suggestion(judged.best, judged.view)} ({advising.percent(judged.best_chance)})"
+    best = f"{words.suggestion(judged.best, judged.view)} ({reports.percent(judged.best_chance)})"
     if judged.is_mistake:
         return f"{said} Better: {best}. It {judged.reason}."
     return f"{said} The expert prefers {best}, but the gap may be noise."
@@ -54,5 +97,5 @@ def _summary(found: Review, steps: list[Step]) -> str:
     return (
         f"{made}, with {words.counted(len(found.mistakes), 'clear mistake')}. "
         f"The costliest was move {found.own_number(worst)}, from "
-        f"{advising.percent(worst.best_chance)} to {advising.percent(worst.chance)}."
+        f"{reports.percent(worst.best_chance)} to {reports.percent(worst.chance)}."
     )

@@ -10,7 +10,7 @@ from kc_env.core.position import View
 from kc_play import words
 from kc_play.events import fits_status_line
 from kc_play.levels import LEVELS
-from kc_play.tables import Play, play_of
+from kc_play.positions import Play, play_of
 
 EXPERT = LEVELS["expert"].agent
 
@@ -40,7 +40,7 @@ def hint(giver: BatchAgent, view: View[Any], estimate: bool = False, revision: i
     With `estimate`, it has a chance to win even if the giver has no opinion of that.
     """
     import kc_agents
-    from kc_play import advising
+    from kc_play import reports
 
     advice = kc_agents.advise(giver, view, estimate=estimate)
     best, rest = advice.moves[0], tuple(map(str, advice.turn[1:]))
@@ -51,8 +51,8 @@ def hint(giver: BatchAgent, view: View[Any], estimate: bool = False, revision: i
     if len(advice.moves) > 1 or best.reason.startswith("goes out"):
         said.append(f"It {best.reason}.")
     if best.chance is not None:
-        goal = advising.goal(advice.for_match)
-        said.append(f"Chance to {goal}: {advising.percent(best.chance)}.")
+        goal = reports.goal(advice.for_match)
+        said.append(f"Chance to {goal}: {reports.percent(best.chance)}.")
     texts = (" ".join([*said, _sequel(rest, shown)]) for shown in range(len(rest), 0, -1))
     return Hint(
         revision=revision,

@@ -1,4 +1,4 @@
-"""Advice and reviews, as text and as JSON."""
+"""What `kc hint` and `kc review` print, as text and as JSON."""
 
 import io
 import sys
