@@ -101,6 +101,36 @@ def test_torch_agrees_with_numpy_and_can_learn(playing):
     assert not np.array_equal(learned, agent.network.tensors["position.weight"])
 
 
+def exported_by_torch(module, inputs, shapes, path):
+    return torch.export.export(module, inputs, dynamic_shapes=shapes).module()
+
+
+def exported_to_onnx(module, inputs, shapes, path):
+    pytest.importorskip("onnxscript")
+    torch.onnx.export(module.eval(), inputs, path, dynamic_shapes=shapes, verbose=False)
+    session = pytest.importorskip("onnxruntime").InferenceSession(path)
+    names = [each.name for each in session.get_inputs()]
+    return lambda *tensors: map(
+        torch.from_numpy, session.run(None, dict(zip(names, map(np.asarray, tensors), strict=True)))
+    )
+
+
+@pytest.mark.parametrize(
+    "export", [exported_by_torch, pytest.param(exported_to_onnx, marks=pytest.mark.slow)]
+)
+def test_an_exported_torch_module_takes_any_batch(export, tmp_path):
+    def inputs(views):
+        features = agent.features(views)
+        return tuple(map(torch.from_numpy, (features.positions, features.moves, features.owners)))
+
+    agent, views = kc_agents.load("ppo"), [CrossGame(seed=seed).view() for seed in range(9)]
+    count, rows = torch.export.Dim("views"), torch.export.Dim("rows")
+    shapes = {0: count}, {0: rows}, {0: rows}
+    exported = export(agent.to_torch(), inputs(views[:4]), shapes, tmp_path / "net.onnx")
+    for some in (views, views[:1]):
+        assert_agrees(agent, some, *(each.detach().numpy() for each in exported(*inputs(some))))
+
+
 def test_onnx_agrees_with_numpy(playing, tmp_path):
     onnx, runtime = pytest.importorskip("onnx"), pytest.importorskip("onnxruntime")
     from kc_agents.interop.onnx import save_onnx

@@ -39,8 +39,9 @@ class PolicyModule(nn.Module):
         """Each move's log probability among those of its position, and each position's value."""
         summaries = self.summarise(positions)
         logits = self.logits(summaries, moves, owners)
-        zeros = logits.new_zeros(len(positions))
-        highest = zeros.scatter_reduce(0, owners, logits.detach(), "amax", include_self=False)
+        # Not len(positions): torch.export would fix the batch size at the example's.
+        zeros = logits.new_zeros(positions.shape[0])
+        highest = (zeros - torch.inf).scatter_reduce(0, owners, logits.detach(), "amax")
         logits = logits - highest[owners]
         totals = zeros.index_add(0, owners, logits.exp())
         return logits - totals[owners].log(), self.chance_logits(summaries).sigmoid()
@@ -49,14 +50,14 @@ class PolicyModule(nn.Module):
         summary = relu(self.layers["position"](self.batched(positions)), inplace=True)
         for i in range(self.shape.depth):
             summary = summary + relu(self.layers[f"trunk{i}"](summary), inplace=True)
-        return summary[: len(positions)]
+        return summary[: positions.shape[0]]
 
     def logits(self, summaries: Tensor, rows: Tensor, owners: Tensor) -> Tensor:
         context = self.layers["context"](self.batched(summaries))
         moves = self.layers["move"](self.batched(rows))
-        moves += context.index_select(0, pad(owners, (0, len(moves) - len(owners))))
+        moves += context.index_select(0, pad(owners, (0, moves.shape[0] - owners.shape[0])))
         scored = relu(self.layers["scorer"](relu(moves, inplace=True)), inplace=True)
-        logits: Tensor = self.layers["logit"](scored).squeeze(1)[: len(rows)]
+        logits: Tensor = self.layers["logit"](scored).squeeze(1)[: rows.shape[0]]
         return logits
 
     def chance_logits(self, summaries: Tensor) -> Tensor:
