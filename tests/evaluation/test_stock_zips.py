@@ -95,7 +95,7 @@ class LeavesAMark:
         return Path.touch, (Path("mark"),)
 
 
-@pytest.mark.filterwarnings("ignore:.*other bounds")
+@pytest.mark.filterwarnings("ignore:.*cannot be read")
 def test_a_zips_pickles_are_not_run(kc, folder):
     def plant(data):
         data = json.loads(data)
@@ -225,7 +225,7 @@ def test_statistics_that_do_not_fit_are_refused_and_their_pickle_is_not_run(kc, 
     assert not (folder / "mark").exists()
 
 
-@pytest.mark.filterwarnings("error:.*other bounds")
+@pytest.mark.filterwarnings("error:.*bounds")
 def test_wrappers_that_leave_the_observations_alone_are_no_obstacle(folder):
     as_floats = partial(gym.wrappers.DtypeObservation, dtype=np.float32)
     model, _ = train_under(partial(VecNormalize, norm_obs=False), as_floats)
@@ -275,14 +275,33 @@ def test_a_model_trained_under_another_wrapper_is_refused(kc, folder, wrappers, 
     assert cause in kc("eval", "model.zip").refusal
 
 
-def test_other_bounds_alone_get_a_warning(folder):
-    def capped(env):
-        space = gym.spaces.Box(0, 1, env.observation_space.shape)
-        return gym.wrappers.TransformObservation(env, lambda x: x.clip(0, 1), space)
+@pytest.mark.parametrize(
+    ("frames", "settings"),
+    [
+        (3, {"encoding": "cards"}),  # as many inputs as a match with history=39
+        (3, {"encoding": "cards", "history": 1}),
+        (20, {"env_id": SOLITAIRE}),  # as many as history=85
+    ],
+)
+def test_stacked_frames_are_not_taken_for_a_history(kc, folder, frames, settings):
+    train_under(partial(VecFrameStack, n_stack=frames), **settings)
+    assert f"{frames} stacked frames" in kc("eval", "model.zip").refusal
 
-    train_under(lambda envs: envs, capped)
-    with pytest.warns(UserWarning, match="other bounds"):
-        kc_agents.load("model")
+
+def test_narrower_bounds_are_refused_and_wider_ones_are_harmless(kc, folder):
+    def within(low, high):
+        def wrap(env):
+            space = gym.spaces.Box(low, high, env.observation_space.shape)
+            return gym.wrappers.TransformObservation(env, lambda x: x.clip(0, min(high, 9)), space)
+
+        return wrap
+
+    train_under(lambda envs: envs, within(0, 1))
+    assert "changed the bounds" in kc("eval", "model.zip").refusal
+    model, envs = train_under(lambda envs: envs, within(-np.inf, np.inf))
+    assert_plays_as(kc_agents.load("model"), model, gym.make(CROSS))
+    MaskablePPO.load("model", envs).save("resaved")  # which drops the last observations
+    assert "changed the bounds" in kc("eval", "resaved.zip").refusal
 
 
 def test_loading_and_evaluating_leave_the_process_as_it_was(folder, request):

@@ -61,28 +61,40 @@ def normalization_for(
         )
     if seen is not None and not is_plain:
         raise AgentError(f"it was trained on observations that a wrapper had changed: {_OWN_AGENT}")
-    if not _has_bounds_of(high, data):
+    if (bounds := bounds_of(data)) is None:
         warnings.warn(
-            f"{printable(str(path))} was trained with other bounds on its observations than the "
-            f"environment's. If a wrapper changed their values too, {_OWN_AGENT}",
+            f"the bounds of the observations in {printable(str(path))} cannot be read. "
+            f"If it was trained under a wrapper, {_OWN_AGENT}",
             stacklevel=2,
         )
+    elif not _has_same_values(bounds, high, is_plain):
+        raise AgentError(f"a wrapper had changed the bounds of its observations: {_OWN_AGENT}")
     return None
+
+
+def bounds_of(data: Mapping[str, Any]) -> tuple[Array, Array] | None:
+    """The lowest and highest observations of the model's space, unless they cannot be read."""
+    with suppress(Exception):
+        space = _field(data, "observation_space").state
+        if "spaces" in space:
+            space = _observations(space["spaces"]).state
+        return numbers(space["low"]).ravel(), numbers(space["high"]).ravel()
+    return None
+
+
+def _has_same_values(bounds: tuple[Array, Array], high: Array, is_plain: bool) -> bool:
+    """Wider bounds are harmless if the observations are known to be the environment's own."""
+    if bounds[1].shape != high.shape:
+        return False
+    if is_plain:
+        return bool((bounds[0] <= 0).all() and (bounds[1] >= high).all())
+    return not bounds[0].any() and np.array_equal(bounds[1], high)
 
 
 def _last_observations(data: Mapping[str, Any]) -> Array | None:
     with suppress(Exception):  # a model that has not been trained has none
         return numbers(_observations(_field(data, "_last_obs")))
     return None
-
-
-def _has_bounds_of(high: Array, data: Mapping[str, Any]) -> bool:
-    with suppress(Exception):  # bounds that cannot be read are not the environment's
-        space = _field(data, "observation_space").state
-        if "spaces" in space:
-            space = _observations(space["spaces"]).state
-        return not numbers(space["low"]).any() and np.array_equal(numbers(space["high"]), high)
-    return False
 
 
 def _field(data: Mapping[str, Any], key: str) -> Any:

@@ -9,6 +9,7 @@ import io
 import json
 import re
 import zipfile
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ import numpy as np
 from kc_agents.loading.code import ImportedAgent
 from kc_agents.loading.models import ACTIVATIONS, ModelAgent, StockAgent, TrustedAgent
 from kc_agents.loading.modules import importing_from
-from kc_agents.loading.wrappers import normalization_for
+from kc_agents.loading.wrappers import bounds_of, normalization_for
 from kc_env.catalog import GAMES
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, KingsCornerError, brief, one_line
@@ -67,6 +68,7 @@ def load_zip(
                     "author, pass --trust (in Python, trust=True), except in training"
                 ) from None
             agent = _load_trusted(path, name, game)
+        _refuse_stacked_frames(agent, data)
         agent.normalization = normalization_for(data, _highest_observation(agent), statistics, path)
     except Exception as error:  # zipfile, zlib and torch each have their own for a damaged file
         cause = str(error) if isinstance(error, KingsCornerError) else one_line(error)
@@ -143,25 +145,48 @@ def _tensors(weights: bytes) -> dict[str, Array]:
         raise AgentError("its policy.pth is damaged, or holds more than tensors") from None
 
 
-def _encoding(inputs: int, actions: int, game: str | None) -> tuple[Encoding, int]:
-    """The encoding of these sizes, and the `history` of moves that makes up the other inputs."""
-    encodings = [
+def _encodings() -> list[Encoding]:
+    return [
         Encoding(each.name, code.NAME, code.VERSION, match)
         for each in GAMES.values()
         for code in each.encodings
         for match in ((False, True) if each.name == "cross" else (False,))
     ]
-    for encoding in encodings:
+
+
+def _fitting(inputs: int, actions: int) -> tuple[Encoding, int] | None:
+    """The encoding of these sizes, and the `history` of moves that makes up the other inputs."""
+    for encoding in _encodings():
         moves, left_over = divmod(inputs - encoding.size, history.rows(encoding.game).shape[1])
         if encoding.actions == actions and 0 <= moves <= history.MAX_HISTORY and not left_over:
-            if game not in (None, encoding.game):
-                raise AgentError(f"it plays the {encoding.game} game, not the {game} game")
             return encoding, moves
-    known = (f"{e.game} {e.name} has {e.size} and {e.actions}" for e in encodings if not e.match)
+    return None
+
+
+def _encoding(inputs: int, actions: int, game: str | None) -> tuple[Encoding, int]:
+    if found := _fitting(inputs, actions):
+        if game not in (None, found[0].game):
+            raise AgentError(f"it plays the {found[0].game} game, not the {game} game")
+        return found
+    known = (f"{e.game} {e.name} has {e.size} and {e.actions}" for e in _encodings() if not e.match)
     raise AgentError(
         f"it has {inputs} inputs and {actions} actions, so it was trained on stacked frames, or "
         f"on another environment or encoding version ({', '.join(known)})"
     )
+
+
+def _refuse_stacked_frames(agent: ModelAgent, data: Any) -> None:
+    """A stack can have as many inputs as another observation has, but never the same bounds."""
+    high, bounds = _highest_observation(agent), bounds_of(data)
+    if bounds is None or np.array_equal(bounds[1], high):
+        return
+    for frames in range(2, len(high) // min(each.size for each in _encodings()) + 1):
+        size, left_over = divmod(len(high), frames)
+        if not left_over and _fitting(size, agent.encoding.actions):
+            raise AgentError(
+                f"it was trained on {frames} stacked frames: write an agent that stacks them, "
+                "or train with history=N"
+            )
 
 
 def _highest_observation(agent: ModelAgent) -> Array:
@@ -182,6 +207,6 @@ def _load_trusted(path: Path, name: str, game: str | None) -> TrustedAgent:
         policy = data["policy_class"](observations, actions, lambda _: 0.0, **data["policy_kwargs"])
     policy.float().load_state_dict(parameters["policy"])  # whatever torch's default type is
     parts = getattr(observations, "spaces", {"": observations})
-    inputs = sum(space.shape[0] for key, space in parts.items() if key not in MASK_KEYS)
+    inputs = sum(prod(space.shape) for key, space in parts.items() if key not in MASK_KEYS)
     encoding, moves = _encoding(inputs, int(actions.n), game)
     return TrustedAgent(name, encoding, moves, policy)
