@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import io
-import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kc_cli.outputs import check_outputs
+
 if TYPE_CHECKING:
     from kc_eval import Evaluation, Tournament
     from kc_eval.reports.tables import TextTable
-
-_RUN_FILES = ("evaluations.csv", "progress.csv", "recipe.toml")
 
 Game = Annotated[
     str | None,
@@ -40,45 +39,6 @@ Ray = Annotated[
 ]
 Csv = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the figures as CSV.")]
 Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report with plots.")]
-
-
-def check_outputs(
-    *files: Path | None, folder: Path | None = None, agents: Iterable[str] = ()
-) -> None:
-    """Refuse now what could not be written later, when the games have been played.
-
-    That includes the files of the `agents`, and those of any run.
-    """
-    from kc_env import FormatError
-
-    seen = set()
-    for path in filter(None, (*files, folder)):
-        try:
-            target = Path(os.path.realpath(path.expanduser()))
-            there = next(place for place in (target, *target.parents) if place.exists())
-        except (OSError, RuntimeError) as error:
-            raise FormatError(f"cannot write {path}: {getattr(error, 'strerror', error)}") from None
-        if target in seen:
-            raise FormatError(f"cannot write two outputs to {path}")
-        seen.add(target)
-        if there == target and path is not folder:
-            if not target.is_file():
-                raise FormatError(f"cannot write {path}: it is not an ordinary file")
-            if _is_taken(target, agents):
-                raise FormatError(f"cannot write {path}: it belongs to an agent or a run")
-            there = target.parent
-        if not (there.is_dir() and os.access(there, os.W_OK)):
-            raise FormatError(f"cannot write {path}: {there} is not a folder open to writing")
-
-
-def _is_taken(file: Path, agents: Iterable[str]) -> bool:
-    from kc_agents.loading import paths
-
-    is_in_run = any((file.parent / name).exists() for name in paths.RUN_WEIGHTS)
-    if is_in_run and (file.name in _RUN_FILES or file.suffix == ".safetensors"):
-        return True
-    named = (named for agent in agents for named in paths.files_named(agent))
-    return any(each.exists() and file.samefile(each) for each in named)
 
 
 @contextmanager
@@ -121,6 +81,7 @@ def write_reports(result: Evaluation | Tournament, csv: Path | None, html: Path 
     from kc_env.core.files import write_whole
     from kc_eval import csv_report, html_report
 
+    check_outputs(csv=csv, html=html)  # again, since the games may have taken hours
     if csv:
         write_whole(csv, csv_report(result))
     if html:

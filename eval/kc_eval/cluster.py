@@ -15,7 +15,7 @@ from kc_env.core.options import whole_number
 
 MAX_CPUS = 4096
 ANSWER_SECONDS = 10.0
-NOT_INSTALLED = "Ray is not installed: pip install 'kings-corner-rl[ray]'"
+NOT_INSTALLED = 'Ray is not installed: pip install "kings-corner-rl[ray]"'
 
 _HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes([0, 0, 0, 4, 0, 0, 0, 0, 0])
 

@@ -13,7 +13,7 @@ def missing_for_cuda() -> str | None:
     if not torch.cuda.is_available():
         return "torch finds no CUDA device"
     if find_spec("numba_cuda") is None:
-        return "numba-cuda is not installed: pip install 'kings-corner-rl[cuda]'"
+        return 'numba-cuda is not installed: pip install "kings-corner-rl[cuda]"'
     return None
 
 

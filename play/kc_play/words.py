@@ -8,6 +8,7 @@ from kc_env import CrossGame, CrossMove, CrossView, SolitaireGame, SolitaireMove
 from kc_env.core.errors import printable
 from kc_env.core.game import Game
 from kc_env.core.position import Move, View
+from kc_env.core.shell import command_line
 from kc_env.cross.match import Match
 
 YOU = "You"
@@ -43,7 +44,7 @@ def holdings(names: Sequence[str], numbers: Sequence[int]) -> str:
 
 
 def going_back(path: Path) -> str:
-    return f"To go back to the game you left: kc play --from {printable(str(path))}"
+    return f"To go back to the game you left: kc play --from {printable(command_line(path))}"
 
 
 def move_count(game: Game[Any, Any]) -> int:

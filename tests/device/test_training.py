@@ -72,7 +72,7 @@ def test_auto_falls_back_from_a_gpu_that_plays_wrongly(kind, cause, monkeypatch,
 
 @pytest.mark.parametrize(
     ("has_gpu", "cause"),
-    [(False, "torch finds no CUDA device"), (True, r"pip install 'kings-corner-rl\[cuda\]'")],
+    [(False, "torch finds no CUDA device"), (True, r'pip install "kings-corner-rl\[cuda\]"')],
 )
 def test_cuda_says_what_is_missing(has_gpu, cause, monkeypatch, tmp_path):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: has_gpu)

@@ -115,7 +115,7 @@ def test_a_gif_has_a_frame_for_the_deal_each_move_and_the_result(replay, tmp_pat
         (["-"], "standard input is empty"),
         (["game.json", "--seat", 3], "seat must be 0, 1 or 2, not 3"),
         (["game.json", "--gif", "a.gif", "--delay", "nan"], "--delay must be from 0.02 to 60"),
-        (["game.json", "--gif", "./game.json"], "it is the record itself"),
+        (["game.json", "--gif", "./game.json"], "is not a GIF"),
         (["game.json", "--gif", "."], "cannot write .: it is not an ordinary file"),
     ],
 )

@@ -65,7 +65,7 @@ def test_the_benchmark_of_two_nodes_gets_the_numbers_of_one_process():
 @pytest.mark.parametrize("command", [["eval", "random"], ["tournament", "random", "patient"]])
 def test_without_the_extra_it_says_what_to_install(kc, monkeypatch, command):
     monkeypatch.setitem(sys.modules, "ray", None)
-    assert "pip install 'kings-corner-rl[ray]'" in kc(*command, "--ray", "local").refusal
+    assert 'pip install "kings-corner-rl[ray]"' in kc(*command, "--ray", "local").refusal
 
 
 @needs_ray

@@ -83,5 +83,5 @@ def test_a_wrong_flag_is_refused(kc, minari, flags, cause):
 def test_without_the_extra_it_says_what_to_install(kc, monkeypatch, extra):
     monkeypatch.setitem(sys.modules, extra, None)
     assert (
-        f"pip install 'kings-corner-rl[{extra}]'" in kc("export", "ppo", f"--{extra}=a-v0").refusal
+        f'pip install "kings-corner-rl[{extra}]"' in kc("export", "ppo", f"--{extra}=a-v0").refusal
     )

@@ -7,6 +7,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -15,6 +16,7 @@ from matplotlib.figure import Figure
 import kc_eval
 from evaluating import CURVES, write_run, write_weights
 from kc_env import FormatError, Record
+from kc_env.core.shell import command_line
 from kc_eval.reports.curves import read_curves
 from kc_eval.reports.plots import plot_curves
 from kc_eval.saving import save_records
@@ -215,20 +217,46 @@ def test_two_evaluations_can_save_to_one_folder_at_once(folder):
     assert sorted(int(path.name[:4]) for path in (folder / "games").iterdir()) == [*range(1, 81)]
 
 
+OUTPUTS = {
+    "csv": ["eval", "random", "--deals", 1, "--csv"],
+    "html": ["tournament", "random", "patient", "--deals", 1, "--html"],
+    "onnx": ["export", "ppo", "--onnx"],
+    "gif": ["replay", Path(__file__).parents[1] / "fixtures" / "cross-record-v1.json", "--gif"],
+}
+
+
+def test_an_output_replaces_only_an_earlier_one_of_its_kind(kc, folder):
+    pytest.importorskip("onnx")
+    write_run(folder / "run")
+    write_weights(folder / "mine.safetensors")
+    Path("bot.py").write_text("def bot(view): return view.legal_moves()[0]")
+    Path("data.csv").write_text("agent,score\nmine,3\n")
+    Path("page.html").write_text("<!doctype html><p>kings-corner-rl")
+    Path("link").symlink_to("mine.safetensors")
+    for kind, command in OUTPUTS.items():
+        Path(kind).touch()
+        assert kc(*command, kind).status == kc(*command, kind).status == 0
+    before = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+    for kind, command in OUTPUTS.items():
+        for path in before.keys() - {Path(kind)}:
+            assert "choose another name" in kc(*command, path).refusal
+    assert {path: path.read_bytes() for path in before} == before
+
+
+def test_an_output_cannot_take_a_name_that_a_run_will_use(kc, folder):
+    (folder / "recipe.toml").touch()
+    assert "a run keeps its own" in kc(*OUTPUTS["csv"], "best.safetensors").refusal
+
+
 @pytest.mark.parametrize(
-    "command",
+    ("platform", "word", "pasted"),
     [
-        ["eval", "run", "--csv", "run/evaluations.csv"],
-        ["eval", "random", "--html", "run/best.safetensors"],
-        ["eval", "random", "--opponent", "net.bin", "--csv", "net.bin"],
-        ["tournament", "random", "bot.py:bot", "--html", "bot.py"],
-        ["export", "net.bin", "--onnx", "./net.bin"],
+        ("linux", "runs/a-1", "runs/a-1"),
+        ("linux", "my run's (1)", '"my run\'s (1)"'),
+        ("linux", "$HOME", "'$HOME'"),
+        ("win32", r"C:\my runs\a&b", r'"C:\my runs\a&b"'),
     ],
 )
-def test_no_output_replaces_the_files_of_an_agent_or_a_run(kc, folder, command):
-    write_run(folder / "run")
-    write_weights(folder / "net.bin")
-    (folder / "bot.py").write_text("def bot(view): return view.legal_moves()[0]")
-    before = (folder / command[-1]).read_bytes()
-    assert "belongs to an agent or a run" in kc(*command).refusal
-    assert (folder / command[-1]).read_bytes() == before
+def test_a_printed_command_is_quoted_for_the_users_shell(monkeypatch, platform, word, pasted):
+    monkeypatch.setattr(sys, "platform", platform)
+    assert command_line("kc", "eval", word) == f"kc eval {pasted}"

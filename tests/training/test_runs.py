@@ -103,6 +103,7 @@ def test_a_stopped_run_prints_the_command_that_goes_on_as_it_began(
     out = ["--out", str(tmp_path / "my run")]
     assert app(["train", "--steps=2000", *out, *flags, *tiny_flags], standalone_mode=False) == 130
     command = capsys.readouterr().err.rpartition("Go on with ")[2]
+    assert "'" not in command  # cmd.exe would keep single quotes
     assert shlex.split(command) == ["kc", "train", "--resume", *out, *flags]
 
 

@@ -205,7 +205,7 @@ def test_a_folder_is_never_overwritten_nor_resumed_with_other_values(scripted):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ([], "pip install 'kings-corner-rl[ray]'"),
+        ([], 'pip install "kings-corner-rl[ray]"'),
         (["--set=sweep.ppo.clp=[0.1]"], "did you mean clip"),
         (["--set=sweep.rules.players=[2,3]"], "halve_at needs settings that can be compared"),
         (["--set=opponents.heuristc=1"], "did you mean heuristic"),

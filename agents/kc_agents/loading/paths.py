@@ -4,7 +4,6 @@
 # ruff: noqa: PTH100, PTH111, PTH112, PTH116
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from kc_env.core import files
@@ -33,16 +32,6 @@ def find_statistics(text: str) -> Path | None:
     """The second file of `model.zip:normalize=vecnormalize.pkl`."""
     _, is_given, statistics = text.partition(_NORMALIZED)
     return Path(os.path.expanduser(statistics)) if is_given else None
-
-
-def files_named(text: str) -> list[Path]:
-    """The weights, statistics or source file that an agent's name points to."""
-    source, is_code, _ = text.partition(".py:")
-    if is_code:
-        return [files.expand_home(f"{source}.py")]
-    with suppress(AgentError):  # loading it will say what is wrong
-        return list(filter(None, (find_weights(text), find_statistics(text))))
-    return []
 
 
 def is_zip(path: Path) -> bool:

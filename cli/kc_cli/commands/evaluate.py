@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from kc_cli import options, results
+from kc_cli.outputs import check_outputs
 
 
 def evaluate(
@@ -60,7 +61,7 @@ def evaluate(
         )
     if save_games:
         keeping.setdefault("keep", "all")
-    results.check_outputs(csv, html, folder=save_games, agents=[agent, *(opponent or ())])
+    check_outputs(csv=csv, html=html, folder=save_games)
     with results.progress_bar("matches" if match else "games") as progress:
         result = kc_eval.evaluate(
             agent,

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kc_cli import options, results
+from kc_cli.outputs import check_outputs
 
 if TYPE_CHECKING:
     from kc_env import BatchAgent
@@ -66,7 +67,7 @@ def export(
     if opponent == "self":
         raise OptionError("--opponent must be an agent, since a dataset has one seat's moves")
     _require("onnx" if onnx else "minari")
-    results.check_outputs(onnx, agents=[agent])
+    check_outputs(onnx=onnx)
     with results.progress_bar("episodes") as progress:
         entries = Entries.gather([agent], game, rules, match, trust)
         if onnx:
@@ -85,7 +86,7 @@ def _require(extra: str) -> None:
 
     for package in _EXTRAS[extra]:
         if find_spec(package) is None:
-            raise OptionError(f"{package} is not installed: pip install 'kings-corner-rl[{extra}]'")
+            raise OptionError(f'{package} is not installed: pip install "kings-corner-rl[{extra}]"')
 
 
 def _write_onnx(agent: BatchAgent, path: Path) -> None:

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from kc_cli.outputs import check_outputs
+
 RecordFile = Annotated[
     str | None,
     typer.Argument(
@@ -30,10 +32,11 @@ def replay(
     """Show a saved game move by move, or write it as a GIF."""
     from kc_play.terminal import replaying
 
+    check_outputs(gif=gif)
     record = replaying.read_record(file)
     scenes = replaying.scenes(record, seat)
     if gif is not None:
-        replaying.write_gif(scenes, gif, delay, source=file)
+        replaying.write_gif(scenes, gif, delay)
         print(f"Wrote {gif}.", file=sys.stderr)
     else:
         at_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))

@@ -32,7 +32,7 @@ def sweep(
     overrides: Annotated[
         list[str] | None,
         typer.Option(
-            "--set", metavar="KEY=VALUE", help="Change a value, as in 'sweep.ppo.clip=[0.1,0.2]'."
+            "--set", metavar="KEY=VALUE", help='Change a value, as in "sweep.ppo.clip=[0.1,0.2]".'
         ),
     ] = None,
     ray: Annotated[

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from kc_cli import options, results
+from kc_cli.outputs import check_outputs
 
 
 def tournament(
@@ -31,7 +32,7 @@ def tournament(
     """Play a round robin, and show its cross-table and ratings."""
     import kc_eval
 
-    results.check_outputs(csv, html, agents=agents)
+    check_outputs(csv=csv, html=html)
     with results.progress_bar("matches" if match else "games") as progress:
         result = kc_eval.tournament(
             agents,

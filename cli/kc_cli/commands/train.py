@@ -1,7 +1,6 @@
 """`kc train` and `kc exploit`."""
 
 import json
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
@@ -61,6 +60,7 @@ def train(
 ) -> None:
     """Train an agent with masked PPO, into a run folder that loads as an agent."""
     import kc_training
+    from kc_env.core.shell import command_line
 
     training = kc_training.train(
         recipe,
@@ -82,7 +82,7 @@ def train(
             command += ["--device", device]
         if threads is not None:
             command += ["--threads", str(threads)]
-        _stopped(training, shlex.join(command))
+        _stopped(training, command_line(*command))
     print(f"Trained for {_spent(training)}. The agent is in {_text(training.path)}")
 
 
@@ -112,6 +112,7 @@ def exploit(
     It trains for 30 minutes by default, from the agent's own weights if kc train made them.
     """
     import kc_training
+    from kc_env.core.shell import command_line
 
     result = kc_training.exploit(
         agent,
@@ -129,7 +130,7 @@ def exploit(
     )
     training, found = result.training, result.evaluation
     if found is None:
-        _stopped(training, f"the same command and --resume --out {shlex.quote(str(training.path))}")
+        _stopped(training, f"the same command and --resume --out {command_line(training.path)}")
     if as_json:
         budget = {"steps": training.steps, "minutes": training.minutes, "run": str(training.path)}
         print(json.dumps(json.loads(found.to_json()) | budget))

@@ -1,14 +1,13 @@
 """A record as a run of scenes, which are printed, stepped through or animated."""
 
 import io
-import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from kc_env import CrossGame, FormatError, OptionError, Record, SolitaireGame
+from kc_env import CrossGame, OptionError, Record, SolitaireGame
 from kc_env.core import files
 from kc_env.core.errors import printable
 from kc_env.core.game import Game
@@ -121,17 +120,14 @@ def _ask(place: int, last: int) -> int | None:
         print(f"Press {_KEYS}. The moves run from 0 to {last}.")
 
 
-def write_gif(scenes: Sequence[Scene], path: str, delay: float, source: str | None) -> None:
-    """Write the scenes, with the last held for longer. `source` is a file to leave unharmed."""
+def write_gif(scenes: Sequence[Scene], path: str, delay: float) -> None:
+    """Write the scenes, with the last held for longer."""
     from kc_env.render import animation
 
     if not _SHORTEST_DELAY <= delay <= _LONGEST_DELAY:
         raise OptionError(
             f"--delay must be from {_SHORTEST_DELAY} to {_LONGEST_DELAY} seconds, not {delay:g}"
         )
-    with suppress(OSError):
-        if source and os.path.samefile(source, path):  # noqa: PTH121
-            raise FormatError(f"cannot write {path}: it is the record itself")
     frames: list[tuple[View[Any], str | None]] = [(scene.view, scene.heading) for scene in scenes]
     if scenes[-1].view.is_over:
         frames.append((scenes[-1].view, None))  # its own heading gives the result
