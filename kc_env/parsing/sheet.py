@@ -1,5 +1,6 @@
 """The lines of a position file, by their labels."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -12,7 +13,7 @@ from kc_env.core.errors import FormatError, KingsCornerError, NotationError, bri
 from kc_env.core.options import one_of
 from kc_env.cross.moves import parse_pile
 from kc_env.cross.rules import PILE_NAMES
-from kc_env.parsing.titles import GAME_NAME, is_title
+from kc_env.parsing.phrases import with_labels
 from kc_env.parsing.values import NOTHING, bare, count, items, words
 from kc_env.solitaire.moves import parse_slot
 from kc_env.solitaire.rules import SLOT_NAMES
@@ -31,13 +32,27 @@ _RULES = {"players", "draw", "kings", "plays", "target", "win", "removal"}
 _LONGEST_LABEL = 5  # words
 # A blank or ruled line, a note, a code fence, a heading, or the letters over a board.
 _LAYOUT = re.compile(
-    r"//.*|```\w*|[\W_]*(?:(?:board|table|piles|sides|corners|a\W+b\W+c\W+d)[\W_]*)?"
+    r"//.*|```\w*|[\W_]*((board|table|piles|sides|corners|a\W+b\W+c\W+d|pile(\W+cards?( \d+)?)+)"
+    r"[\W_]*)?"
+)
+_GAME_NAME = r"\b(?:king'?s'? ?(?:in the )?corners?|corner kings)\b"
+_NUMBERING = r"\b(?:game|deal|round|position|table|example|puzzle) \d+\b(?! of [schd])"
+_ENDS_IN_A_VALUE = re.compile(r"(?!.*\b\d{4}\b).*\b(\d+|yes|no|end)\W*")  # but not a date
+GAME_WORDS = (
+    "king, corner, cards, player, stock, draw, pick, play, moved, hold, holding, pass, out, "
+    "remove, removed, discard, faces, rule, must, forced, optional, compulsory, mandatory, "
+    "score, point, lead, first to"
+)
+"""A title has none of these, with or without a final s."""
+_GAME_WORD = re.compile(
+    rf"\b({GAME_WORDS.replace(', ', '|')})s?\b"
+    r"|^[ns][ew](10|[2-9tjqka])[schd]$"  # a corner and its card, typed without a space
 )
 _AFTER_LABEL = re.compile(r"[ *_\"')\]]*(?:(?::|=|->)[*_\"']*[,;]?|[,;|])|\.(?= )")
 _NEXT_LABEL = re.compile(r"[,;] ?(?=[a-z][a-z0-9 ]*[:=])")
 _PHRASES = {
     r"^\|(.*)\|$": r"\1",  # a row of a Markdown table
-    rf"^{GAME_NAME}\W*": "",
+    rf"^{_GAME_NAME}\W*": "",
     r"^(\w+)[ -]players?( game)?\W*$": r"players: \1",
     # The rest are as a view prints itself.
     r"\bhand of seat (\d)\b": r"my seat: \1; hand",
@@ -84,7 +99,9 @@ class Sheet:
             yield
         except KingsCornerError as error:
             place = f"{self.name}, line {self._number}" if self._number else self.name
-            raise FormatError(f"{place}: {error}") from None
+            is_first = 0 < self._number <= min(self.lines.values(), default=(math.inf,))[0]
+            advice = "; if this line is a title, put # before it" if is_first else ""
+            raise FormatError(f"{place}: {error}{advice}") from None
 
     def read(self, label: str) -> str:
         """Go to the line with this label, and return its value, or "" if there is none."""
@@ -113,11 +130,11 @@ class Sheet:
         line = notation.tidy(cells, notation.MAX_CARDS_LENGTH)
         if _LAYOUT.fullmatch(line):
             return
-        label, _, delimiter = self._split(line)
-        if not self.lines and is_title(line) and (label == "game" or not delimiter):
+        line = with_labels(line)
+        if not self.lines and self._is_title(line):
             return
         indent = len(typed) - len(typed.lstrip())
-        if label is None and self._continues_hand(line, indent):
+        if self._split(line)[0] is None and self._continues_hand(line, indent):
             hand = self.lines["hand"]
             self.lines["hand"] = Line(hand.number, f"{hand.value} {line}")
             return
@@ -132,6 +149,20 @@ class Sheet:
                 if key in self.lines:
                     raise FormatError(f"{key} was already given on line {self.lines[key].number}")
                 self.lines[key] = Line(self._number, given, delimiter.endswith((":", "=")))
+
+    def _is_title(self, line: str) -> bool:
+        """Whether a line neither starts nor ends as an entry does, and is not about the game."""
+        if re.fullmatch(r"\W*match \d+\W*", line):
+            raise FormatError(
+                f"{brief(line)} could be a title or a target: write a target as in target: 25"
+            )
+        line = re.sub(rf"{_GAME_NAME}|{_NUMBERING}|\bas of\b", "title", line)
+        label, value, delimiter = self._split(line)
+        if label == "game":  # `Game: Friday night` is a title
+            has_label = value.startswith(("cross", "solitaire"))
+        else:  # a date may start with a number, as a row does
+            has_label = bool(label and (delimiter or not line[0].isdigit()))
+        return not (has_label or _ENDS_IN_A_VALUE.fullmatch(line) or _is_about_the_game(line))
 
     def _continues_hand(self, line: str, indent: int) -> bool:
         """Whether a line is more of the hand above it, and not a pile without its label."""
@@ -164,7 +195,11 @@ class Sheet:
     def _unknown(self, line: str) -> FormatError:
         head = " ".join(words(re.split("[:=]", line)[0]))[:40]
         close = get_close_matches(head, self._spellings, n=1, cutoff=0.7)
-        advice = f"did you mean {close[0]}?" if close else "put # before a title or a note"
+        advice = (
+            f"did you mean {close[0]}?"
+            if close
+            else "put # before a note, and write a rule as in plays: forced"
+        )
         return FormatError(
             f"{brief(line)} does not start with a label such as hand:, N: or row 1: ({advice})"
         )
@@ -172,7 +207,7 @@ class Sheet:
     def _find_game(self, labels: Mapping[str, Labels]) -> str | None:
         value = self.read("game")
         game = next((name for name in labels if name in words(value)), None)
-        if bare(value) and not (game and is_title(value)):
+        if bare(value) and (not game or _is_about_the_game(re.sub(_GAME_NAME, "", value))):
             one_of("game", value, labels)
         for label in self.lines:
             self.read(label)
@@ -180,6 +215,11 @@ class Sheet:
                 if label in own and (game := game or other) != other:
                     raise FormatError(f"{label} has no place in a position of the {game} game")
         return game
+
+
+def _is_about_the_game(text: str) -> bool:
+    text = text.replace("_", " ")
+    return bool(notation.find_cards(text) or _GAME_WORD.search(text))
 
 
 def _rules(value: str) -> list[tuple[str, str]]:

@@ -15,6 +15,7 @@ from kc_env import Record
 from kc_env.core.errors import printable
 from kc_env.core.position import View
 from kc_env.cross.view import CrossView
+from kc_env.parsing.phrases import in_words
 from kc_play.words import counted, listed
 
 VERSION = 1
@@ -54,6 +55,7 @@ def advice_as_text(advice: Advice, view: View[Any], agent: str) -> str:
     width = max(len(str(ranked.move)) for ranked in advice.moves)
     has_chances = any(ranked.chance is not None for ranked in advice.moves)
     lines = [f"{printable(agent)} suggests: {', '.join(map(str, advice.turn))}"]
+    lines.append(in_words(view.rules))
     if isinstance(view, CrossView) and view.scores:
         own, *others = map(str, view.scores[view.seat :] + view.scores[: view.seat])
         lines.append(f"In this match to {view.target} you have {own}, against {listed(others)}.")

@@ -19,7 +19,8 @@ def test_a_hint_as_text(kc):
     status, out, _ = kc("hint", POSITION)
     lines = out.splitlines()
     assert status == 0 and lines[0] == "expert suggests: KS NE, 10H N, 9C N, 3D W"
-    assert lines[2] == "  KS NE   100%  goes out in 4 moves"
+    assert lines[1].startswith("Rules: draw before your moves; cards may be held back;")
+    assert lines[3] == "  KS NE   100%  goes out in 4 moves"
     assert lines[-1].startswith("  end ") and lines[-1].endswith("%  gives up going out this turn")
 
 

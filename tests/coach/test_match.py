@@ -78,7 +78,7 @@ def test_a_hint_repeats_the_scores_and_says_whether_it_weighed_them():
     for name, aim in ("ppo", "the match"), ("ppo-v1", "this game alone"):
         advice = advise(name, view)
         assert advice.moves[0].chance == 1
-        assert reports.advice_as_text(advice, view, name).splitlines()[1:3] == [
+        assert reports.advice_as_text(advice, view, name).splitlines()[2:4] == [
             "In this match to 25 you have 3, against 24.",
             f"It plays for {aim}, and each chance is to win that.",
         ]

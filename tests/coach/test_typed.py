@@ -12,7 +12,10 @@ from hypothesis import strategies as st
 
 from kc_agents import advise
 from kc_env import FormatError, OptionError, parse_position
-from kc_env.parsing.sheet import MAX_LENGTH
+from kc_env.parsing.sheet import GAME_WORDS, MAX_LENGTH
+from kc_play.reports import advice_as_text
+from kc_play.settings import HOUSE_RULES, Settings
+from kc_play.summary import rules_summary
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 CROSS, ENDING, SOLITAIRE = (
@@ -26,28 +29,25 @@ TITLES = [
     "Kings in the corner (solitaire), 3 May",
     "Corner Kings",
     "Game 3: me vs Grandma",
-    "Hand 3, Friday night",
-    "North table",
     "Position 3 (Jo to move)",
     "Game #3, Jack and Jill",
     "Scrapbook, Q3 2024",
-    "Match 2",
     "Game 2 of the evening",
     "Example 1",
-    "Solitaire 2",
-    "No. 4",
-    "Should I play the KS?",
+    "Played at Jack's on May 3rd, 2024, 9:30 pm",
+    "Table 9",
+    "Table 10",
+    "3 May, at Jack's, 9:30 pm",
+    "Friday's match",
     "My game\n=======\nat Sue's",
     "# notes: none",
     "2024-05-03",
     "Title: Šárka's 🃏",
     "Game: Kings in the Corner",
-    "Played at Jack's on May 3rd, 2024, 9:30 pm",
     "Exported: 03/05/2024 21:30",
     "Pile,Card 1,Card 2",
     "Saved 2024-05-03T10:00:00Z",
     "Position as of Friday",
-    "The table as we left it",
     "Sheet1,,,\n,,,",
     "sep=,",
     "```text",
@@ -189,7 +189,18 @@ def test_a_match_has_the_defaults_of_a_game():
         "Hand 3 of hearts",
         "first to 50",
         "we draw last",
-        "kings must be played",
+        "never play every card you can",
+        "play every card you can, except aces",
+        "queens must be played",
+        "Match 9",
+        "Match 10",
+        "Hand 3, Friday night",
+        "North table",
+        "Should I play the KS?",
+        "socres: 3 20",
+        "Solitaire 2",
+        "No. 4",
+        "The table as we left it",
         "Play what you can",
         "house style: forced",
         "moved already: yes",
@@ -207,8 +218,9 @@ def test_a_match_has_the_defaults_of_a_game():
 )
 def test_a_first_line_with_cards_counts_or_rules_is_no_title(line):
     for text in (CROSS, SOLITAIRE):
-        with pytest.raises(FormatError, match=r"line [12]: "):
+        with pytest.raises(FormatError, match=r"line \d: "):
             parse_position(f"{line}\n{text}")
+        assert parse_position(f"# {line}\n{text}") == parse_position(text)
 
 
 @pytest.mark.parametrize(
@@ -240,6 +252,57 @@ def test_a_count_of_opponents_is_not_taken_for_a_hand():
 
 def test_a_rule_on_the_first_line_is_read():
     assert parse_position(f"variant: kings=forced\n{CROSS}").rules.kings == "forced"
+
+
+def printed_rules():
+    """Each wording that a menu or the rules summary has, with the settings that it stands for."""
+    for game, rules in HOUSE_RULES.items():
+        for rule, values in rules.items():
+            summaries = {v: rules_summary(Settings(game=game, **{rule: v})) for v in values}
+            said = {v: set(re.split(r"(?<=\.) ", " ".join(text))) for v, text in summaries.items()}
+            for value, words in values.items():
+                own = said[value] - set().union(*(said[v] for v in values if v != value))
+                for line in (words, f"{rule.title()}: {words}", f"{rule} {words}", *sorted(own)):
+                    yield game, rule, value, line
+
+
+@pytest.mark.parametrize(("game", "rule", "value", "line"), list(printed_rules()))
+def test_a_rule_reads_in_the_words_that_the_product_prints(game, rule, value, line):
+    text = CROSS if game == "cross" else SOLITAIRE
+    labelled = f"{rule}: {value}" if value else ""
+    for typed in (f"{line}\n{text}", f"{text}{line}", f"Friday\nrules: {line}\n{text}"):
+        assert parse_position(typed) == parse_position(text + labelled)
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [
+        (CROSS, ""),
+        (CROSS, "draw: end; kings: forced; scores: 3 20; target: 30"),
+        (CROSS, "plays: forced"),
+        (CROSS, "plays: forced; kings: forced"),
+        (SOLITAIRE, ""),
+        (SOLITAIRE, "win: faces; removal: optional"),
+    ],
+)
+def test_a_hint_states_its_rules_in_lines_that_read_back(text, rules):
+    view = parse_position(text + rules)
+    said = advice_as_text(advise("random", view), view, "random").splitlines()
+    assert said[1].startswith("Rules: ")
+    assert parse_position("\n".join([*said[1:3], text])) == view
+
+
+def test_a_hint_obeys_a_rule_on_the_first_line():
+    view = parse_position(f"play every card you can\n{CROSS}")
+    assert view.rules.plays == "forced"
+    assert "end" not in [str(ranked.move) for ranked in advise("heuristic", view).moves]
+
+
+@pytest.mark.parametrize("number", [1, 9, 10, 25, 100])
+def test_a_numbered_match_is_never_guessed_to_be_a_title_or_a_target(number):
+    with pytest.raises(FormatError, match=r"line 1: .* a title or a target: .* put # before it"):
+        parse_position(f"Match {number}\n{CROSS}")
+    assert parse_position(f"Match to {number}\n{CROSS}").target == number
 
 
 @pytest.mark.parametrize("title", TITLES)
@@ -385,7 +448,7 @@ def test_a_short_fuzzing_run(benchmark_script):
 def test_the_pages_examples_of_first_lines_are_true():
     page = (Path(__file__).parents[2] / "docs" / "positions.md").read_text("utf-8")
     examples = re.findall(r"^\| `(.*)` \| (a title|read|refused) \|$", page, re.M)
-    assert len(examples) == 5
+    assert len(examples) == 8 and GAME_WORDS in " ".join(page.split())
     for line, fate in examples:
         try:
             is_same = parse_position(f"{line}\n{CROSS}") == parse_position(CROSS)
