@@ -15,6 +15,7 @@ from kc_env.core.errors import FormatError, NewerFormatError, UnreadableFileErro
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 1_000_000
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _BOM, _DOS_END_OF_FILE = "\ufeff", "\x1a"
 
 
@@ -30,7 +31,7 @@ def _path(path: PathLike) -> Path:
 
 @contextmanager
 def reading(path: PathLike) -> Iterator[IO[bytes]]:
-    """A file to read. If the system refuses it, the error gives the system's cause."""
+    """A file to read. If it cannot be read, the error gives the operating system's reason."""
     try:
         with _path(path).open("rb") as file:
             yield file
@@ -44,21 +45,17 @@ def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
 
 
 def read_stream(file: IO[bytes], name: str, limit: int = MAX_TEXT_BYTES) -> str:
-    """Text in UTF-8, UTF-16, UTF-32, Windows-1252 or Latin-1, with every line ending made `\\n`."""
+    """Text in any of `_ENCODINGS`, with every line ending made `\\n`."""
     from charset_normalizer import from_bytes  # here, since most programs never read a file
 
     data = file.read(limit + 1)
     if len(data) > limit:
         raise FormatError(f"{name} is too large: the limit is {limit:,} bytes")
-    # With no sample to judge by, the first encoding that fits wins. Judged as prose, a short list
-    # of suit symbols is taken for mojibake.
-    unicode = json.detect_encoding(data)
-    encodings = [unicode.removesuffix("-sig"), "cp1252", "latin_1"]
+    # With no sample to judge, the first encoding that fits wins. If it were judged as prose, a
+    # short list of suit symbols would be taken for garbled text.
     decoded = from_bytes(
-        data, cp_isolation=encodings, steps=1, chunk_size=0, preemptive_behaviour=False
-    )[0]
-    if (unicode != "utf-8" or b"\0" in data) and not decoded.encoding.startswith("utf"):
-        raise FormatError(f"{name} is not a text file")
+        data, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+    ).best()
     return io.StringIO(str(decoded), newline=None).read().lstrip(_BOM).rstrip(_DOS_END_OF_FILE)
 
 
@@ -79,14 +76,14 @@ def parse_json(text: str, name: str) -> Any:
         raise
     except json.JSONDecodeError as error:
         raise FormatError(
-            f"{name} is not valid JSON: line {error.lineno}: {_slip(error)}"
+            f"{name} is not valid JSON: line {error.lineno}: {_cause(error)}"
         ) from None
     except (RecursionError, ValueError):
-        raise FormatError(f"{name} holds JSON that is nested or numbered past reason") from None
+        raise FormatError(f"{name} is nested too deeply, or has too long a number") from None
 
 
-def _slip(error: json.JSONDecodeError) -> str:
-    """The cause in plain words, if it is one of those that editing by hand brings."""
+def _cause(error: json.JSONDecodeError) -> str:
+    """The cause in plain words, if it is a common mistake in JSON that was edited by hand."""
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if before.endswith(",") and rest.startswith(("}", "]")):
         return f"remove the comma before the {rest[0]}"

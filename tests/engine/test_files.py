@@ -7,13 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from kc_env import FormatError
+from kc_env import FormatError, Record, parse_position
 from kc_env.core import files, notation
 from kc_env.core.errors import NewerFormatError, UnreadableFileError
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
-UNICODE += ["utf-32", "utf-32-le", "utf-32-be"]
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-32"]
 SHORT = ["shown: 7♥", "hand: A♠ 2♣\nN: 3♦", "N:K♠️", "A♤ A♧ A♡ A♢", "hand: 9C", "KH…6C", "N:\xa0JS"]
 NOTES = ["Zoë", "“Friday” – €5", "Šárka's 🃏", "Игра", "金曜日", "═════", "coding: latin-1", "é"]
 
@@ -48,12 +47,22 @@ def test_the_edges_of_a_file(data, text):
     assert read(data) == text
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_either_byte_order_reads_with_its_mark_and_is_never_misread_without(encoding):
+    for name in ("cross-position.txt", "solitaire-position.txt"):
+        text = (FIXTURES / name).read_text()
+        assert read(f"\ufeff{text}".encode(encoding)) == text
+        with pytest.raises(FormatError):
+            parse_position(read(text.encode(encoding)))
+
+
 @pytest.mark.parametrize(
     "data", [b"\x89PNG\r\n\x1a\n\0\0", "N: JS".encode("utf-16")[:-1], b"\xef\xbb\xbfN: \xff"]
 )
-def test_what_is_not_text_is_refused(data):
-    with pytest.raises(FormatError, match="it is not a text file"):
-        read(data)
+@pytest.mark.parametrize("parse", [parse_position, Record.from_json])
+def test_what_is_not_text_is_refused(data, parse):
+    with pytest.raises(FormatError):
+        parse(read(data))
 
 
 def test_a_dash_is_a_dash_beside_a_byte_that_windows_1252_lacks():

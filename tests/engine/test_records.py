@@ -48,7 +48,7 @@ def test_version_1_records_still_load(file, moves, outcome):
     assert record.seed is not None
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
 def test_a_record_as_editors_save_it(encoding, newline, tmp_path):
     text = f"\n{CROSS.read_text()}\n\n".replace("heuristic", "Zoë", 1).replace("\n", newline)
@@ -87,8 +87,8 @@ def test_a_seed_that_does_not_deal_the_deck_is_dropped():
     [
         (" \n", "is empty"),
         ('{\n"format": }', "is not valid JSON: line 2"),
-        ("[" * 100_000, "nested or numbered past reason"),
-        ("1" * 5000, "nested or numbered past reason"),
+        ("[" * 100_000, "nested too deeply"),
+        ("1" * 5000, "too long a number"),
         (" " * 1_000_001, "is too large: the limit is 1,000,000 bytes"),
         ('{"moves": [], "moves": ["end"]}', "gives 'moves' twice"),
         ('{"seat": 0,\n}', "(remove the comma before the }|trailing comma)"),
@@ -147,7 +147,7 @@ def test_a_record_that_would_not_load_cannot_be_made():
         ("missing.json", "cannot read missing.json: No such file"),
         ("~missing.json", "cannot read ~missing.json: No such file"),
         (".", "cannot read .: Is a directory"),
-        ("picture.gif", "picture.gif is not a text file"),
+        ("picture.gif", "picture.gif is not valid JSON"),
         ("", "'' is not the name of a file"),
         ("a\0b", "is not the name of a file"),
     ],
