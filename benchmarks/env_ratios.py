@@ -7,7 +7,6 @@ The contenders are those of speed.py. They take turns on one core, each checkout
 its own, and are timed by the CPU time that they use.
 """
 
-import argparse
 import os
 import statistics
 import subprocess
@@ -19,20 +18,9 @@ from itertools import count
 from pathlib import Path
 
 import kc_env
+from harness import Contender, one_core, race, run, table
 from kc_env.envs import aec
-from speed import (  # type: ignore[import-not-found]
-    CROSS,
-    SOLITAIRE,
-    Contender,
-    cartpole,
-    one_core,
-    pettingzoo,
-    race,
-    sb3,
-    single,
-    table,
-    vector,
-)
+from speed import CROSS, SOLITAIRE, cartpole, pettingzoo, sb3, single, vector
 
 MATCH = "KingsCornerMatch-v0"
 ROUNDS = 21
@@ -71,13 +59,13 @@ def options(seconds: float) -> None:
     plain = next(iter(rates.values()))
     table(
         ["1,024 cross games", "Steps a second", "× the first"],
-        *([name, f"{round(rate, -2):,.0f}", f"{rate / plain:.2f}"] for name, rate in rates.items()),
+        ([name, f"{round(rate, -2):,.0f}", f"{rate / plain:.2f}"] for name, rate in rates.items()),
     )
     games = kc_env.CrossGame(seed=0), kc_env.SolitaireGame(seed=0)
     rates = race({game.name: samples(game.view()) for game in games}, seconds)
     table(
         ["`view.sample`", "Samples a second"],
-        *([name, f"{round(rate, -2):,.0f}"] for name, rate in rates.items()),
+        ([name, f"{round(rate, -2):,.0f}"] for name, rate in rates.items()),
     )
 
 
@@ -106,7 +94,7 @@ class Checkout:
 
     def __init__(self, root: Path) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, __file__, "--serve"],
+            [sys.executable, __file__, "--worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -124,7 +112,7 @@ class Checkout:
         return str(self.process.stdout.readline().strip() or sys.exit("a checkout has failed"))
 
 
-def against(other: Path, seconds: float) -> None:
+def compare(other: Path, seconds: float) -> None:
     ours, theirs = Checkout(Path(kc_env.__file__).parents[1]), Checkout(other.resolve())
     rows = [["Environment", "This checkout", "The other", "Ratio"]]
     with ours.process, theirs.process:
@@ -134,25 +122,19 @@ def against(other: Path, seconds: float) -> None:
             rates = (statistics.median(each) for each in zip(*pairs, strict=True))
             ratio = statistics.median(one / another for one, another in pairs)
             rows.append([name, *(f"{round(rate, -2):,.0f}" for rate in rates), f"{ratio:.2f}"])
-    table(*rows)
+    table(rows[0], rows[1:])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--against", type=Path, help="the root of another checkout")
-    parser.add_argument("--seconds", type=float, default=3, help="for each row (default: 3)")
-    parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    if not 0 < arguments.seconds <= 3600:
-        parser.error("--seconds must be above 0 and at most 3600")
+def main(against: Path | None = None, seconds: float = 3, worker: bool = False) -> None:
+    """Each row is timed for `--seconds`. `--against` is the root of another checkout."""
     with one_core():
-        if arguments.serve:
+        if worker:
             serve()
-        elif arguments.against:
-            against(arguments.against, arguments.seconds)
+        elif against:
+            compare(against, seconds)
         else:
-            options(arguments.seconds)
+            options(seconds)
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -1,13 +1,10 @@
 """The expert against brute force at going out, and against a redeal of the cards it cannot see.
 
-    python benchmarks/going_out.py [--policy ppo] [--positions 10000] [--redeals 500]
-
 The positions come from games of the policy, `heuristic`, `patient` and `random` under every set of
 rules, and half of them have a match's scores. It exits 1 if the expert misses a way out, takes a
 longer one, or claims one that is not there, or if a redeal changes its move.
 """
 
-import argparse
 import sys
 from itertools import product
 
@@ -15,6 +12,7 @@ import numba
 import numpy as np
 
 import kc_agents
+from harness import run
 from kc_agents.search.cross.way_out import first_steps
 from kc_env import BatchAgent
 from kc_env.batch.stepper import Lineup, Stepper
@@ -32,7 +30,7 @@ RULES = [CrossRules(*options) for options in product((2, 3, 4), DRAW, KINGS_RULE
 BOTS = ("heuristic", "patient", "random")
 
 
-def positions(policy: BatchAgent, count: int, chance: np.random.Generator) -> Array:
+def sampled_states(policy: BatchAgent, count: int, chance: np.random.Generator) -> Array:
     """States from anywhere in a game. A third are from its last five moves, where ways out are."""
     stepper = Stepper([(Lineup(r, [None] * r.seats), 1 + count // 120) for r in RULES])
     stepper.deal(stepper.everywhere, streams.evaluation_seeds(0, len(stepper)))
@@ -116,19 +114,14 @@ def redealt(states: Array, chance: np.random.Generator) -> Array:
     return states
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--policy", default="ppo", help="a name, a run folder or a weights file")
-    parser.add_argument("--positions", type=int, default=10_000)
-    parser.add_argument("--redeals", type=int, default=500)
-    options, chance = parser.parse_args(), np.random.default_rng(0)
-    expert = kc_agents.Expert(policy=options.policy)
-    states = positions(expert.policy, options.positions, chance)
+def main(policy: str = "ppo", positions: int = 10_000, redeals: int = 500) -> None:
+    expert, chance = kc_agents.Expert(policy=policy), np.random.default_rng(0)
+    states = sampled_states(expert.policy, positions, chance)
     views = views_of(states)
     fewest = np.array([brute_force(views[i : i + 1]) for i in range(len(views))])
     can = fewest > 0
     taken = moves_taken(expert, states[can])
-    some = states[~can][: options.redeals]
+    some = states[~can][:redeals]
     seeds = streams.spawn(0, len(some))
     before = expert.choose_batch(views_of(some), seeds)
     after = expert.choose_batch(views_of(redealt(some, chance))[::-1].copy(), seeds)[::-1]
@@ -149,4 +142,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

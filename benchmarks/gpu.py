@@ -7,17 +7,14 @@ With Pgx and a JAX for CUDA installed, leduc_holdem runs on the same card. `--de
 the rest on a machine that has none.
 """
 
-import argparse
-import csv
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import gymnasium as gym
 import numpy as np
@@ -26,8 +23,9 @@ from torch import Tensor
 
 import kc_env
 import kc_eval
-import kc_training
+from harness import run
 from kc_env.device.choosing import valid_device
+from learner import trained
 
 IDS = ("KingsCorner-v0", "KingsCornerSolitaire-v0")
 TESTS = Path(__file__).parents[1] / "tests" / "device"
@@ -89,43 +87,35 @@ def pgx_rate(games: int) -> float:
     return steps / (time.perf_counter() - start)
 
 
-def train(device: str, minutes: float, out: str) -> None:
-    run = kc_training.train("selfplay", out=out, minutes=minutes, device=device)
-    with (run.path / "progress.csv").open() as log:
-        untimed = int(next(csv.DictReader(log))["time/total_timesteps"])  # the first rollout
-    rate = (run.steps - untimed) / (60 * run.minutes)
-    share = kc_eval.evaluate(run, deals=2000).share
-    print(f"selfplay: {rate:,.0f} steps/s, and then {share:.1%} against the heuristic")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
-    parser.add_argument("--games", type=int, nargs="+", default=[65_536, 1_048_576])
-    parser.add_argument("--steps", type=int, default=10**7, help="to compare with the CPU's")
-    parser.add_argument("--minutes", type=float, default=1, help="of training; 0 for none")
-    parser.add_argument("--no-tests", action="store_true")
-    args = parser.parse_args()
+def main(
+    device: Literal["cuda", "cpu"] = "cuda",
+    games: list[int] = [65_536, 1_048_576],  # noqa: B006
+    steps: int = 10**7,
+    minutes: float = 1,
+    tests: bool = True,
+) -> None:
+    """`--steps` are compared with the CPU's, and `--minutes` of training follow; 0 for none."""
     try:
-        valid_device(args.device)
+        valid_device(device)
     except kc_env.OptionError as error:
         sys.exit(str(error))
 
     for env_id in IDS:
-        if not agrees(env_id, args.device, args.games[0], args.steps):
-            sys.exit(f"{env_id} on {args.device} departs from the CPU's trajectories")
-        print(f"{env_id}: {args.steps:,} steps are the same as the CPU's", flush=True)
-    for games in args.games:
+        if not agrees(env_id, device, games[0], steps):
+            sys.exit(f"{env_id} on {device} departs from the CPU's trajectories")
+        print(f"{env_id}: {steps:,} steps are the same as the CPU's", flush=True)
+    for size in games:
         for env_id in IDS:
-            print(f"{env_id}, {games:,} games: {our_rate(env_id, args.device, games):,.0f} steps/s")
+            print(f"{env_id}, {size:,} games: {our_rate(env_id, device, size):,.0f} steps/s")
         if find_spec("pgx"):
-            print(f"Pgx leduc_holdem, {games:,} games: {pgx_rate(games):,.0f} steps/s", flush=True)
-    if args.minutes:
-        with tempfile.TemporaryDirectory() as folder:
-            train(args.device, args.minutes, folder)
-    if not args.no_tests:
+            print(f"Pgx leduc_holdem, {size:,} games: {pgx_rate(size):,.0f} steps/s", flush=True)
+    if minutes:
+        with trained("selfplay", minutes=minutes, device=device) as (training, rate):
+            share = kc_eval.evaluate(training, deals=2000).share
+        print(f"selfplay: {rate:,.0f} steps/s, and then {share:.1%} against the heuristic")
+    if tests:
         sys.exit(subprocess.call([sys.executable, "-m", "pytest", "-m", "gpu", str(TESTS)]))
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

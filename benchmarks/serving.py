@@ -1,18 +1,14 @@
 """How soon `kc serve` shows its first table, and how fast it answers moves when it is busy.
 
-python benchmarks/serving.py [--runs 5] [--tables 50] [--seconds 30] [--haste 1]
-
 It needs Chromium, on the PATH or at KC_CHROMIUM.
 """
 
-import argparse
 import json
 import os
 import random
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -22,7 +18,10 @@ from http.client import HTTPConnection
 from typing import Any
 from urllib.parse import urlsplit
 
+import numpy as np
 from playwright.sync_api import Browser, sync_playwright
+
+from harness import KC, run
 
 PAUSES = {"computer": 0.26, "person": 1.0, None: 1.0}
 """Mean seconds before a request: the page's own at Fast, and a quick player's."""
@@ -38,7 +37,7 @@ def serving() -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
         variables = os.environ | {"KC_DATA_DIR": folder}
         variables.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
-        command = [sys.executable, "-m", "kc_cli", "serve", "--port", "0", "--no-open"]
+        command = [*KC, "serve", "--port", "0", "--no-open"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=variables) as server:
             assert server.stdout
             try:
@@ -70,11 +69,11 @@ class Visitor:
         self._ask("POST", "/settings", level="hard")
         self._connection.close()  # or the server would, while the others sit down
 
-    def play(self, until: float, haste: float) -> list[float]:
+    def play(self, until: float) -> list[float]:
         """The seconds that each move took to be answered."""
         waits = []
         while time.perf_counter() < until:
-            time.sleep(PAUSES[self._snapshot["awaits"]] * self._random.uniform(0.5, 1.5) / haste)
+            time.sleep(PAUSES[self._snapshot["awaits"]] * self._random.uniform(0.5, 1.5))
             start = time.perf_counter()
             self._step()
             waits.append(time.perf_counter() - start)
@@ -110,7 +109,7 @@ class Visitor:
         self._snapshot = answer.get("snapshot", self._snapshot)
 
 
-def crowd(tables: int, seconds: float, haste: float) -> None:
+def crowd(tables: int, seconds: float) -> None:
     with serving() as address, ThreadPoolExecutor(tables + 1) as threads:
         reviewer = Visitor(address, tables)
         reviewer.finish()
@@ -118,42 +117,29 @@ def crowd(tables: int, seconds: float, haste: float) -> None:
         visitors = [Visitor(address, number) for number in range(tables)]
         until = time.perf_counter() + seconds
         reviews = threads.submit(reviewer.review, until)
-        busy = [threads.submit(visitor.play, until, haste) for visitor in visitors]
+        busy = [threads.submit(visitor.play, until) for visitor in visitors]
         waits = [wait for table in busy for wait in table.result()]
         report(f"{tables} tables and {reviews.result()} reviews", waits)
-        alone = visitors[0].play(time.perf_counter() + seconds / 6, haste=20)
-        report("one table alone", alone)
-        print(f"busy / alone, at the 95th percentile: {_p95(waits) / _p95(alone):.1f}")
 
 
 def report(name: str, waits: list[float]) -> None:
-    median, p95, worst = (1000 * s for s in (statistics.median(waits), _p95(waits), max(waits)))
+    median, p95, worst = 1000 * np.quantile(waits, [0.5, 0.95, 1])
     print(f"{name}: {len(waits)} moves, median {median:.1f} ms, 95% {p95:.1f}, most {worst:.1f}")
 
 
-def _p95(waits: list[float]) -> float:
-    return statistics.quantiles(waits, n=20, method="inclusive")[-1]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=5, help="starts to time; 0 skips them")
-    parser.add_argument("--tables", type=int, default=50)
-    parser.add_argument("--seconds", type=float, default=30)
-    parser.add_argument("--haste", type=float, default=1, help="divides the pauses between moves")
-    flags = parser.parse_args()
-    crowd(flags.tables, flags.seconds, flags.haste)  # first, since it compiles if need be
-    if not flags.runs:
+def main(runs: int = 5, tables: int = 50, seconds: float = 30) -> None:
+    crowd(tables, seconds)  # first, since it compiles if need be
+    if not runs:
         return
     chromium = shutil.which(os.environ.get("KC_CHROMIUM", "chromium"))
     if chromium is None:
         raise SystemExit("Timing the first table needs chromium on the PATH, or KC_CHROMIUM.")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        runs = [first_table(browser) for _ in range(flags.runs)]
-    answering, drawn, size = map(statistics.median, zip(*runs, strict=True))
+        starts = [first_table(browser) for _ in range(runs)]
+    answering, drawn, size = map(statistics.median, zip(*starts, strict=True))
     print(f"address after {answering:.2f} s, first table after {drawn:.2f} s, {size / 1000:.0f} kB")
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

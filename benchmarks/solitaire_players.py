@@ -3,66 +3,37 @@
 The luck of a draw is the network's chance to win after it, less the mean of that over all the cards
 that could have come. Its expectation is zero whatever the network says, so taking it from each
 result leaves the win rate unbiased and makes it far more precise.
-
-    python benchmarks/solitaire_players.py ppo expert --deals 4000
 """
 
-import argparse
+import sys
 import time
-from collections.abc import Callable
 
 import numpy as np
 
 import kc_agents
+from harness import BINS, bin_of, calibration_table, percent, run, table
 from kc_agents import Expert
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates
 from kc_agents.search.solitaire.search import best_of, guess
 from kc_agents.search.solitaire.tree import after_nodes, states_of
-from kc_env.batch.players import Bot, ask
+from kc_env.batch.players import ask
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.core.agent import BatchAgent
 from kc_env.core.cards import NO_CARD
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
-from kc_env.solitaire.rules import CENTRE, ZONE_SLOTS
 from kc_env.solitaire.view import SolitaireRules
 
 BLOCK = 1000
-TENTHS = 10
 PLAYED = np.dtype(
     [
         ("won", float),
         ("luck", float),
-        ("said", float, TENTHS),  # the agent's first chance in each tenth of the range, or NaN
-        ("luck_before", float, TENTHS),  # the luck up to that moment
+        ("said", float, BINS),  # the agent's first chance in each probability bin, or NaN
+        ("luck_before", float, BINS),  # the luck up to that moment
     ]
 )
-
-
-class Habit(BatchAgent):
-    """Plays as `agent` does, except where `applies`: there it makes the move of a bot."""
-
-    def __init__(
-        self, agent: BatchAgent, name: str, bot: str, applies: Callable[[Array], Array]
-    ) -> None:
-        self.agent, self.bot, self.applies = agent, Bot(bot, agent.game), applies
-        self.name, self.game = f"{agent.name}, {name}", agent.game
-
-    def choose_batch(self, views: Array, seeds: Array) -> Array:
-        moves = (player.choose_batch(views, seeds) for player in (self.bot, self.agent))
-        return np.where(self.applies(views), *moves)
-
-
-def habits(agent: BatchAgent) -> list[BatchAgent]:
-    def centre_is_open(views: Array) -> Array:
-        is_open: Array = (views["free"] & ZONE_SLOTS[CENTRE] != 0) & (views["removing"] == 0)
-        return is_open
-
-    return [
-        Habit(agent, "but always filling the centre first", "heuristic", centre_is_open),
-        Habit(agent, "but removing any copy", "random", lambda views: views["removing"] != 0),
-    ]
 
 
 def luck_of_draws(judge: PolicyAgent, views: Array) -> Array:
@@ -111,12 +82,12 @@ def play(agent: BatchAgent, judge: PolicyAgent, rules: SolitaireRules, seeds: Ar
 
 
 def note_chances(played: Array, games: Array, chances: Array) -> None:
-    """Keep a game's first chance in each tenth, so that a tenth's entries are independent."""
-    tenths = np.minimum(TENTHS * chances, TENTHS - 1).astype(int)
-    first = np.isnan(played["said"][games, tenths])
-    games, tenths = games[first], tenths[first]
-    played["said"][games, tenths] = chances[first]
-    played["luck_before"][games, tenths] = played["luck"][games]
+    """Keep a game's first chance in each bin, so that a bin's entries are independent."""
+    bins = bin_of(chances)
+    first = np.isnan(played["said"][games, bins])
+    games, bins = games[first], bins[first]
+    played["said"][games, bins] = chances[first]
+    played["luck_before"][games, bins] = played["luck"][games]
 
 
 def results_of(played: Array) -> Array:
@@ -124,69 +95,31 @@ def results_of(played: Array) -> Array:
     return np.stack([played["won"], played["won"] - played["luck"]])
 
 
-def print_calibration(name: str, played: Array) -> None:
-    print(
-        f"\n| Chance given by {name}, % | Games | Mean | Won less given | The same without luck |"
-    )
-    print("|---" * 5 + "|")
-    for tenth in range(TENTHS):
-        games = played[~np.isnan(played["said"][:, tenth])]
-        if len(games) > 1:
-            said, (won, steady) = games["said"][:, tenth], results_of(games)
-            errors = (
-                percent(won - said, "+"),
-                percent(steady + games["luck_before"][:, tenth] - said, "+"),
-            )
-            cells = (
-                f"{10 * tenth} to {10 * tenth + 10}",
-                f"{len(games):,}",
-                f"{100 * said.mean():.1f}",
-            )
-            print(f"| {' | '.join(cells + errors)} |")
-
-
-def percent(results: Array, sign: str = "") -> str:
-    """The mean, with its 95% interval."""
-    margin = 1.96 * results.std(ddof=1) / np.sqrt(len(results))
-    digits = 2 if margin > 0.0005 else 3
-    return f"{100 * results.mean():{sign}.{digits}f} ± {100 * margin:.{digits}f}"
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("agents", nargs="+", help="each is also compared with the first")
-    parser.add_argument("--deals", type=int, default=4000)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--win", default="clear")
-    parser.add_argument("--removal", default="all")
-    parser.add_argument("--judge", default="ppo", help="the network that measures luck")
-    parser.add_argument("--habits", action="store_true", help="add the first, with bad habits")
-    parser.add_argument("--calibration", action="store_true", help="check the agents' chances")
-    options = parser.parse_args()
-    rules = SolitaireRules(options.win, options.removal)
-    judge = kc_agents.load(options.judge, "solitaire")
-    if not isinstance(judge, PolicyAgent):
-        parser.error("the judge must be a trained network")
-    seeds = streams.evaluation_seeds(options.seed, options.deals)
-    blocks = np.array_split(seeds, -(-len(seeds) // BLOCK))
-
-    print("| Player | Wins, % | Without luck | Gain | Gain without luck | CPU seconds |")
-    print("|---" * 6 + "|")
-    first, forecasts = None, []
-    agents = [kc_agents.load(name, "solitaire") for name in options.agents]
-    for agent in agents + habits(agents[0]) * options.habits:
-        started = time.process_time()
-        played = np.concatenate([play(agent, judge, rules, block) for block in blocks])
-        results = results_of(played)
-        gains = ["", ""] if first is None else [percent(row, "+") for row in results - first]
-        cells = [agent.name, *map(percent, results), *gains, f"{time.process_time() - started:.0f}"]
-        print(f"| {' | '.join(cells)} |", flush=True)
-        first = results if first is None else first
-        if options.calibration and not np.isnan(played["said"]).all():
-            forecasts.append((agent.name, played))
-    for name, played in forecasts:
-        print_calibration(name, played)
+def main(
+    agents: list[str],
+    deals: int = 4000,
+    seed: int = 0,
+    judge: str = "ppo",
+    calibration: bool = False,
+) -> None:
+    """Each agent is also compared with the first. The judge is the network that measures luck."""
+    network = kc_agents.load(judge, "solitaire")
+    if not isinstance(network, PolicyAgent):
+        sys.exit("the judge must be a trained network")
+    blocks = np.array_split(streams.evaluation_seeds(seed, deals), -(-deals // BLOCK))
+    rows, games = [], []
+    for name in agents:
+        agent, started = kc_agents.load(name, "solitaire"), time.process_time()
+        games.append(np.concatenate([play(agent, network, SolitaireRules(), b) for b in blocks]))
+        results = results_of(games[-1])
+        gains = (percent(row, "+") for row in results - results_of(games[0]))
+        rows.append([name, *map(percent, results), *gains, f"{time.process_time() - started:.0f}"])
+    table(["Player", "Wins, %", "Without luck", "Gain", "Gain without luck", "CPU seconds"], rows)
+    for name, played in zip(agents, games, strict=True) if calibration else ():
+        won, steady = results_of(played)[:, :, None].repeat(BINS, axis=2)
+        without_luck = steady + played["luck_before"]
+        calibration_table(played["said"], {f"Error of {name}": won, "Without luck": without_luck})
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -8,34 +8,27 @@ step. They are different games, so this compares what a learner waits for, not i
 one set of rules. The contenders take turns on one core, and are timed by the CPU time they use.
 """
 
-import argparse
 import importlib
 import os
 import random
-import statistics
 import time
 import tracemalloc
-from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from importlib.util import find_spec
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
 import kc_env
+from harness import ROUNDS, Contender, one_core, race, run, table
 from kc_env.envs import aec
 
 BATCH = 1024
 SIZES = (BATCH, 10_000, 100_000)
-ROUNDS = 7
 CROSS, SOLITAIRE = "KingsCorner-v0", "KingsCornerSolitaire-v0"
-
-Contender = Iterator[int]
-"""Each `next` plays on a little, and gives the number of steps that it made."""
 
 
 def vector(env_id: str, games: int = BATCH, threads: int = 1, **options: Any) -> Contender:
@@ -148,43 +141,6 @@ PEERS = {
 }
 
 
-def race(
-    contenders: Mapping[Any, Contender],
-    seconds: float,
-    clock: Callable[[], float] = time.process_time,
-    rounds: int = ROUNDS,
-) -> dict[Any, float]:
-    """Each one's median steps a second. They take turns, so that a busy spell falls on all."""
-    for contender in contenders.values():
-        for _ in range(40):  # compiles, and lets a batch's games drift out of step
-            next(contender)
-    rates: dict[Any, list[float]] = {name: [] for name in contenders}
-    for _ in range(rounds):
-        for name, contender in contenders.items():
-            steps, start = 0, clock()
-            while (spent := clock() - start) < seconds / rounds:
-                steps += next(contender)
-            rates[name].append(steps / spent)
-    return {name: statistics.median(measured) for name, measured in rates.items()}
-
-
-@contextmanager
-def one_core() -> Iterator[None]:
-    """Threads started meanwhile, as JAX's are, stay on that core. Only Linux offers this."""
-    cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
-    if cores:
-        os.sched_setaffinity(0, {max(cores)})
-    yield
-    if cores:
-        os.sched_setaffinity(0, cores)
-
-
-def table(*rows: list[str]) -> None:
-    header, *body = rows
-    lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body)]
-    print(*lines, "", sep="\n", flush=True)
-
-
 def beside_peers(seconds: float) -> None:
     ours = {
         "Cross game, 1,024 games": vector(CROSS),
@@ -199,7 +155,7 @@ def beside_peers(seconds: float) -> None:
     rates = race(ours | {name: make() for name, (_, _, make) in peers.items()}, seconds)
     table(
         ["Environment", "Steps a second", *(f"× {peer}" for peer in peers)],
-        *(
+        (
             [
                 f"{name}, {peers[name][1]}" if name in peers else name,
                 f"{round(rate, -2):,.0f}",
@@ -220,7 +176,7 @@ def across_forms(seconds: float) -> None:
     }
     table(
         ["Form", "Steps a second"],
-        *([name, f"{round(rate, -2):,.0f}"] for name, rate in race(forms, seconds).items()),
+        ([name, f"{round(rate, -2):,.0f}"] for name, rate in race(forms, seconds).items()),
     )
 
 
@@ -240,7 +196,7 @@ def across_sizes(seconds: float) -> None:
     rates = race({case: vector(*case) for case in cases}, seconds)
     table(
         ["Environment", "Games", "ns a step", "Bytes a game"],
-        *(
+        (
             [env_id, f"{games:,}", f"{1e9 / rate:.0f}", f"{bytes_per_game(env_id, games):,.0f}"]
             for (env_id, games), rate in rates.items()
         ),
@@ -264,28 +220,22 @@ def across_threads(seconds: float) -> None:
         one, two, most = race(contenders, 3 * seconds, time.perf_counter, 5 * ROUNDS).values()
         rates = [f"{round(rate, -3):,.0f}" for rate in (one, two)]
         rows.append([env_id, f"{SIZES[-1]:,}", *rates, f"{two / one:.2f}", f"{most / one:.2f}"])
-    table(*rows)
+    table(rows[0], rows[1:])
 
 
-def main() -> None:
-    parts = ("peers", "forms", "sizes", "threads")
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--only", choices=parts, help="measure one table")
-    parser.add_argument("--seconds", type=float, default=3, help="for each row (default: 3)")
-    arguments = parser.parse_args()
-    if not 0 < arguments.seconds <= 3600:
-        parser.error("--seconds must be above 0 and at most 3600")
+def main(
+    only: Literal["peers", "forms", "sizes", "threads"] | None = None, seconds: float = 3
+) -> None:
+    """Each row is timed for `--seconds`."""
     os.environ["JAX_PLATFORMS"] = "cpu"
+    parts = {"peers": beside_peers, "forms": across_forms, "sizes": across_sizes}
     with one_core():
-        if arguments.only in (None, "peers"):
-            beside_peers(arguments.seconds)
-        if arguments.only in (None, "forms"):
-            across_forms(arguments.seconds)
-        if arguments.only in (None, "sizes"):
-            across_sizes(arguments.seconds)
-    if arguments.only in (None, "threads"):
-        across_threads(arguments.seconds)
+        for name, measure in parts.items():
+            if only in (None, name):
+                measure(seconds)
+    if only in (None, "threads"):
+        across_threads(seconds)
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -1,20 +1,17 @@
-"""How a policy plays the cross game, and what it loses when a habit is taken from it.
-
-    python benchmarks/strategy.py [--agent ppo] [--games 12000]
-    python benchmarks/strategy.py --match 25 --games 3000
-    python benchmarks/strategy.py --plays forced
+"""How a policy plays the cross game, and what it loses when one of its habits is changed.
 
 With `--match`, shares are of matches, and the other figures count every game of them.
 """
 
-import argparse
 from collections import Counter
 from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 
 import kc_agents
 import kc_eval
+from harness import run, table
 from kc_agents.policy.choices import candidates
 from kc_agents.policy.inputs import as_single_games
 from kc_env import BatchAgent
@@ -23,7 +20,7 @@ from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.core.cards import CARDS, KING, KINGS
 from kc_env.cross.rules import BLOCKED, END, PILES
 from kc_env.cross.scoring import KING_PENALTY
-from kc_env.cross.view import KINGS_RULE, PLAYS_RULE, CrossRules
+from kc_env.cross.view import KINGS_RULE, CrossRules
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
 
@@ -33,7 +30,7 @@ Habit = Callable[[BatchAgent, Array, Array], Array]
 
 
 class Altered(BatchAgent):
-    """The policy with a habit laid over it. It still goes out whenever it can."""
+    """The policy with one habit changed. It still goes out whenever it can."""
 
     def __init__(self, policy: BatchAgent, habit: Habit) -> None:
         self.policy, self.habit = policy, habit
@@ -126,43 +123,39 @@ def mean_penalty(agent: BatchAgent, rules: CrossRules, games: int, target: int |
     return float(penalties(stepper.views["hand"]).mean())
 
 
-def row(*cells: object) -> None:
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--agent", default="ppo", help="a name, a run folder or a weights file")
-    parser.add_argument("--games", type=int, default=12_000, help="or matches, for each figure")
-    parser.add_argument("--match", type=int, help="play matches to this many points")
-    parser.add_argument("--plays", choices=PLAYS_RULE, default="optional")
-    options = parser.parse_args()
-    policy, games = kc_agents.load(options.agent), options.games
-    plays, target = options.plays, options.match
-
+def main(
+    agent: str = "ppo", games: int = 12_000, match: int | None = None, plays: str = "optional"
+) -> None:
+    policy = kc_agents.load(agent)
+    kings = KINGS_RULE if plays == "optional" else KINGS_RULE[:1]  # a king always has a place
+    tables = [CrossRules(n, kings=rule, plays=plays) for n in SIZES for rule in kings]
     figures = "Blocked", "Seat 0's share", "Turns passed", "Kings played", "Points a game"
-    row("Players", "`kings`", *figures, "Games an episode")
-    for players in SIZES:
-        for kings in KINGS_RULE if plays == "optional" else KINGS_RULE[:1]:  # a king has a place
-            rules = CrossRules(players, kings=kings, plays=plays)
-            row(players, kings, *self_play(policy, rules, games, target))
+    table(
+        ["Players", "`kings`", *figures, "Games an episode"],
+        ([rules.players, rules.kings, *self_play(policy, rules, games, match)] for rules in tables),
+    )
+    opponents = policy, Bot("heuristic")
+    columns = list(product(opponents, SIZES))
 
-    opponents: dict[str, BatchAgent] = {"itself": policy, "heuristic": Bot("heuristic")}
-    row("The policy, but it", *(f"against {name}, {n}" for name in opponents for n in SIZES))
-    for name, habit in habits(plays, bool(target)).items():
-        altered = Altered(policy, habit)
-        results = (
-            kc_eval.evaluate(altered, other, match=target, players=n, plays=plays, deals=games // n)
-            for other in opponents.values()
-            for n in SIZES
-        )
-        row(name, *(f"{result.share:.1%}" for result in results))
+    def share(habit: Habit, other: BatchAgent, n: int) -> str:
+        altered, deals = Altered(policy, habit), games // n
+        result = kc_eval.evaluate(altered, other, match=match, players=n, plays=plays, deals=deals)
+        return f"{result.share:.1%}"
 
-    row("Penalty points a game", *SIZES)
-    for agent in opponents.values():
-        means = (mean_penalty(agent, CrossRules(n, plays=plays), games, target) for n in SIZES)
-        row(agent.name, *(f"{mean:.1f}" for mean in means))
+    table(
+        ["The policy, but it", *(f"against {other.name}, {n}" for other, n in columns)],
+        (
+            [name, *(share(habit, *column) for column in columns)]
+            for name, habit in habits(plays, bool(match)).items()
+        ),
+    )
+    sizes = [CrossRules(n, plays=plays) for n in SIZES]
+    rows = (
+        [player.name, *(f"{mean_penalty(player, rules, games, match):.1f}" for rules in sizes)]
+        for player in opponents
+    )
+    table(["Penalty points a game", *SIZES], rows)
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

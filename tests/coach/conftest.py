@@ -1,8 +1,5 @@
 import io
-import runpy
 import sys
-from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,8 +10,6 @@ from kc_agents.policy.features.versions import feature_set
 from kc_agents.policy.network import Network, Shape
 from kc_agents.policy.weights import save_network
 from kc_cli.main import main
-
-BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 
 
 @pytest.fixture(scope="session")
@@ -39,11 +34,6 @@ def match_weights(tmp_path_factory):
 @pytest.fixture(scope="session")
 def sees_scores(match_weights):
     return kc_agents.load(match_weights)
-
-
-@pytest.fixture(scope="session")
-def benchmark_script():
-    return lambda name: SimpleNamespace(**runpy.run_path(str(BENCHMARKS / f"{name}.py")))
 
 
 @pytest.fixture

@@ -1,10 +1,14 @@
 """Advice: its ranking, its turn and its chances. test_reasons.py checks its words."""
 
+from itertools import islice
+
 import pytest
 
 import kc_agents
+from coach_times import largest_hands
 from kc_agents import Expert, advise
 from kc_agents.coach import cross
+from kc_agents.policy.choices import candidates
 from kc_env import AgentError, CrossGame, IllegalMoveError, SolitaireGame, parse_position
 from kc_env.cross.view import CrossRules
 from tables import CROSS_RULES, SOLITAIRE_RULES, label, new_game, walk
@@ -45,11 +49,11 @@ def test_a_users_own_agent_gives_advice():
     assert str(advice.moves[0].move) == "end" and advice.turn == (advice.moves[0].move,)
 
 
-def test_the_largest_hand_gets_a_whole_turn(benchmark_script):
+def test_the_largest_hand_gets_a_whole_turn():
     expert, longest = kc_agents.load("expert:count=4"), 0
-    for view, _ in zip(
-        benchmark_script("coach_times").large_hands(2, stock=0), range(4), strict=False
-    ):
+    views = (game.view() for game in largest_hands())
+    searched = (view for view in views if candidates("cross", view.array).counts[0] > 1)
+    for view in islice(searched, 4):
         assert len(view.hand) >= 22
         *plays, last = advise(expert, view).turn
         for move in plays:

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import calibration
 import kc_agents
 import oracle
 from kc_agents import Expert
@@ -161,10 +162,9 @@ def test_a_lead_counts_for_more_and_an_even_share_stays(players, sharper):
     assert chances == pytest.approx([LEAST_DOUBT, 1 / players, sharper, 1 - LEAST_DOUBT], abs=5e-4)
 
 
-def test_the_calibration_benchmark_pairs_each_chance_with_its_own_seat(benchmark_script, untrained):
+def test_the_calibration_benchmark_pairs_each_chance_with_its_own_seat(untrained):
     seeds = streams.evaluation_seeds(0, 12)
-    play = benchmark_script("calibration").play
-    said, got = play(Expert(count=2, policy=untrained), CROSS_RULES[0], seeds)[:2]
+    said, got = calibration.play(Expert(count=2, policy=untrained), CROSS_RULES[0], seeds)[:2]
     games, tenths = np.nonzero(~np.isnan(said))
     assert len(games) > 12 and (abs(10 * said[games, tenths] - tenths - 0.5) <= 0.5).all()
     is_proved = (said == 0) | (said == 1)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from fuzzing import typed
 from kc_env import CrossGame, FormatError, parse_position
 from kc_env.core.cards import NO_CARD
 from tables import CROSS_RULES, SOLITAIRE_RULES, label, new_game, walk
@@ -48,8 +49,7 @@ def garbled(line, rng):
 
 
 @pytest.mark.parametrize(("seed", "rules"), list(enumerate(RULES)), ids=map(label, RULES))
-def test_any_position_of_a_game_reads_back_as_its_seat_saw_it(seed, rules, benchmark_script):
-    typed = benchmark_script("fuzz").typed
+def test_any_position_of_a_game_reads_back_as_its_seat_saw_it(seed, rules):
     for game in moments(rules, seed, every=2):
         assert parse_position(typed(game)) == as_typed(game.view()), typed(game)
 
@@ -64,8 +64,8 @@ def test_a_view_as_it_prints_itself_reads_back(players):
 
 
 @pytest.mark.parametrize(("seed", "rules"), list(enumerate(RULES)), ids=map(label, RULES))
-def test_a_garbled_line_never_gives_another_view(seed, rules, benchmark_script):
-    typed, rng = benchmark_script("fuzz").typed, random.Random(seed)
+def test_a_garbled_line_never_gives_another_view(seed, rules):
+    rng = random.Random(seed)
     for game in moments(rules, seed, every=30):
         lines, view = typed(game).splitlines(), as_typed(game.view())
         for number, line in enumerate(lines):

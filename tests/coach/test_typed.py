@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import fuzzing
 from kc_agents import advise
 from kc_env import FormatError, OptionError, parse_position
 from kc_env.parsing.sheet import GAME_WORDS, MAX_LENGTH
@@ -437,11 +438,10 @@ def test_any_text_anywhere_is_read_or_is_a_format_error(text, place, noise):
         assert str(error).isprintable()
 
 
-def test_a_short_fuzzing_run(benchmark_script):
-    script = benchmark_script("fuzz")
-    games = random.Random(0).sample(list(script.moments(range(1))), 100)
+def test_a_short_fuzzing_run():
+    games = random.Random(0).sample(list(fuzzing.moments(range(1))), 100)
     for attempt, cases in (("position", 600), ("move", 600), ("record", 150)):
-        accepted, _ = script.fuzz(getattr(script, f"try_{attempt}"), games, range(cases))
+        accepted, _ = fuzzing.fuzz(getattr(fuzzing, f"try_{attempt}"), games, range(cases))
         assert 0 < accepted < cases
 
 

@@ -1,18 +1,15 @@
-import runpy
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 
+from figures import measure
 from kc_env import CrossGame
 from kc_env.batch.players import Bot
 from kc_env.kernels import streams
 
-BENCHMARK = Path(__file__).parents[2] / "benchmarks" / "figures.py"
-
 
 def test_the_figures_of_other_implementations_are_reproduced():
-    figures, blocked = runpy.run_path(str(BENCHMARK))["measure"](deals=30_000, seed=0)
+    figures, blocked = measure(deals=30_000, seed=0)
     assert blocked == 0
     assert len(figures) == 7
     assert [str(figure) for figure in figures if abs(figure.z) > 3] == []

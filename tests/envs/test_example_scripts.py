@@ -15,7 +15,10 @@ def run(tmp_path, monkeypatch, capsys):
     def run(path, *arguments):
         monkeypatch.chdir(tmp_path)
         monkeypatch.setattr(sys, "argv", [path, *map(str, arguments)])
-        runpy.run_path(str(ROOT / path), run_name="__main__")
+        try:
+            runpy.run_path(str(ROOT / path), run_name="__main__")
+        except SystemExit as stop:
+            assert not stop.code
         return capsys.readouterr().out
 
     return run

@@ -1,6 +1,5 @@
 """Two nodes, and no Ray at all. tests/training/test_on_ray.py has what runs on a local one."""
 
-import json
 import socket
 import sys
 import threading
@@ -11,7 +10,7 @@ import pytest
 from evaluating import needs_ray, python_with_own_ray
 from kc_eval import cluster
 
-TWO_NODES = Path(__file__).parents[2] / "benchmarks" / "two_nodes.py"
+TWO_NODES = Path(__file__).with_name("two_nodes.py")
 # The doomed node's worker stops inside a block and says so; the other waits until it is dead.
 KILLED_IN_A_BLOCK = """
 import runpy, sys, threading, time
@@ -45,6 +44,9 @@ with runpy.run_path(sys.argv[1])["two_nodes"]() as (cluster, second):
         killed.touch()
 
     with kc_eval.connect(cluster.address):
+        many = {"deals": 4096, "keep": "losses", "keep_limit": 20}
+        shared = kc_eval.evaluate("patient", ray=cluster.address, **many)
+        assert shared == kc_eval.evaluate("patient", **many)
         threading.Thread(target=kill, daemon=True).start()
         result = kc_eval.evaluate(Stalling(second.node_id), ray=cluster.address, **options)
 assert result == expected
@@ -55,11 +57,6 @@ assert result == expected
 def test_a_block_whose_node_dies_is_played_again_with_the_same_result(folder):
     python_with_own_ray("-c", KILLED_IN_A_BLOCK, TWO_NODES, cwd=folder)
     assert (folder / "killed").exists()
-
-
-@needs_ray
-def test_the_benchmark_of_two_nodes_gets_the_numbers_of_one_process():
-    assert json.loads(python_with_own_ray(TWO_NODES, "--agent=patient", "--deals=4096"))["same"]
 
 
 @pytest.mark.parametrize("command", [["eval", "random"], ["tournament", "random", "patient"]])

@@ -1,6 +1,6 @@
 """Damaged positions, moves and records, which must be read or refused with the product's own error.
 
-    python benchmarks/fuzz.py [--cases 100000] [--seed 0]
+    python tests/fuzzing.py [--cases 100000] [--seed 0]
 
 Each case is a sound text from a real game with a few random edits, saved in some encoding. What is
 accepted must be playable, and some of the accepted positions go on to the expert. It stops at the
