@@ -14,10 +14,17 @@ AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 PATIENCE_MS = 180_000  # the first hint or review may have to compile
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _MAC = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+# Time runs so fast that the computers do not pause, and no two presses are a double one.
 _NO_PAUSES = """
     const wait = window.setTimeout;
     window.setTimeout = (then, ms) => wait(then, ms < 1000 ? 0 : ms);
+    Object.defineProperty(Event.prototype, "timeStamp", { get: () => performance.now() * 1e6 });
 """
+# Presses are as far apart as a test says, however slowly a loaded machine sends them.
+_SET_CLOCK = """() => {
+    window.now ??= 1e12;
+    Object.defineProperty(Event.prototype, "timeStamp", { get: () => window.now });
+}"""
 _UNTIL_BODY_MATCHES = """([selector, ms]) => new Promise((resolve, reject) => {
     const check = () => document.body.matches(selector) && resolve();
     new MutationObserver(check).observe(document.body, { attributes: true });
@@ -66,12 +73,33 @@ class Tab:
         self.page, self.problems = context.new_page(), []
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("console", self._hear)
+        self.moves = []
+        """The moves that the page has sent."""
+        self.page.on("request", self._note)
         self.page.goto(address)
         self.settle()
 
     def _hear(self, message):
         if message.type == "error" and "Failed to load resource" not in message.text:
             self.problems.append(message.text)
+
+    def _note(self, request):
+        if request.url.endswith("/move"):
+            self.moves.append(request.post_data_json["move"])
+
+    def hold(self, action):
+        """Keeps back the requests for an action. Returns the list in which they gather."""
+        held = []
+        self.page.route(f"**/{action}", lambda request: held.append(request))
+        return held
+
+    def until(self, condition):
+        """Lets the browser's events come in until a condition on them holds."""
+        for _ in range(PATIENCE_MS // 20):
+            if condition():
+                return
+            self.page.wait_for_timeout(20)
+        raise AssertionError("it never happened")
 
     def __getitem__(self, selector):
         return self.page.locator(selector)
@@ -87,7 +115,7 @@ class Tab:
     def snapshot(self):
         """What the server says of this tab's table."""
         return self.page.evaluate(
-            "fetch(`/api/tables/${localStorage.table}`).then(r => r.json()).then(a => a.snapshot)"
+            "fetch(`api/tables/${localStorage.table}`).then(r => r.json()).then(a => a.snapshot)"
         )
 
     @property
@@ -96,7 +124,7 @@ class Tab:
 
     def settle(self, since=None):
         """Wait until the table is drawn, is newer than `since`, and awaits no computer."""
-        drawn = f'body[data-revision]:not([data-revision="{since}"], [data-awaits="computer"])'
+        drawn = f'[data-revision]:not([data-revision="{since}"], .busy, [data-awaits=computer])'
         self.page.evaluate(_UNTIL_BODY_MATCHES, [drawn, PATIENCE_MS])
 
     @contextmanager
@@ -104,6 +132,22 @@ class Tab:
         since = self.revision
         yield
         self.settle(since)
+
+    def after(self, ms):
+        """The next press comes this long after the last one, as far as the page can tell."""
+        self.page.evaluate(_SET_CLOCK)
+        self.page.evaluate("ms => window.now += ms", ms)
+
+    @property
+    def status(self):
+        return self["#status"].get_attribute("data-text")
+
+    @property
+    def focus(self):
+        """The place or the id of what has the focus."""
+        return self.page.evaluate(
+            "document.activeElement.dataset.place ?? document.activeElement.id"
+        )
 
     def choose(self, menu, option):
         with self.changing():
@@ -170,7 +214,7 @@ class Tab:
 
     def _reach(self, place, key):
         for _ in range(40):
-            if self.page.evaluate("document.activeElement.dataset.place") == place:
+            if self.focus == place:
                 return
             self.page.keyboard.press(key)
         raise AssertionError(f"{key} never reaches {place}")

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 
 import httpx
 
-from kc_env import CrossGame, Record
+from kc_env import CrossGame, Match, Record
 from kc_play.opening import open_session
 from kc_play.pool import AgentPool
 from kc_play.storage import data_folder
@@ -46,13 +46,14 @@ def kc_serve(*flags):
             process.kill()
 
 
-def lay(seed, moves=(), seat=0, **choices):
+def lay(seed, moves=(), seat=0, sheet=(), **choices):
     """Leave a saved game for the next browser to take up."""
     if choices.get("game") != "solitaire":
         choices.setdefault("opponents", ["easy"])
     with closing(open_session(data_folder(), choices, pool=POOL, seed=seed)) as session:
         record = session.live.record().to_dict() | {"moves": list(moves), "seat": seat}
-        session.start(Record.from_dict(record))
+        match = Match(choices["players"], choices["match"], sheet) if sheet else None
+        session.start(Record.from_dict(record), match)
         session.remember(*choices)
         session.save()
 

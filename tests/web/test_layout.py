@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from web.hosting import hoarding, lay
 
 SIZES = [(320, 568), (568, 320), (390, 700), (844, 390), (768, 1024), (1024, 768), (1280, 720)]
+LESS_THE_BARS = [(320, 454), (568, 270), (802, 293)]
+"""What a browser's bars leave of the smallest screens."""
 THUMB = 40
 
 _FAULTS = """async (thumb) => {
@@ -33,9 +35,9 @@ _FAULTS = """async (thumb) => {
 }"""
 
 
-def faults(tab, thumb=THUMB):
+def faults(tab, thumb=THUMB, sizes=SIZES):
     found = {}
-    for width, height in SIZES:
+    for width, height in sizes:
         tab.page.set_viewport_size({"width": width, "height": height})
         found[width, height] = sorted(set(tab.page.evaluate(_FAULTS, thumb)))
     return {size: names for size, names in found.items() if names}
@@ -68,6 +70,32 @@ def test_four_players_in_a_match_fit_to_the_end_and_in_the_review(address, visit
     expect(tab["#graph"]).to_be_focused()
     tab["#graph"].press("End")
     assert faults(tab, thumb=36) == {}  # the cards are only to be looked at
+
+
+@pytest.mark.parametrize(
+    "choices", [{}, {"players": 4, "match": 25}, {"game": "solitaire", "removal": "optional"}]
+)
+def test_the_table_fits_between_the_browsers_bars(address, visit, choices):
+    lay(12, **choices)
+    assert faults(visit(address), sizes=LESS_THE_BARS) == {}
+
+
+@pytest.mark.parametrize("size", LESS_THE_BARS[:2])
+def test_the_page_scrolls_when_a_hand_is_too_large_for_it(address, visit, size):
+    lay(*hoarding())
+    tab = visit(address, *size)
+    assert "scrolls" in faults(tab, sizes=[size])[size]
+    tab.page.mouse.move(size[0] - 20, 60)
+    tab.page.mouse.wheel(0, 1000)
+    expect(tab["#end"]).to_be_in_viewport(ratio=1)
+    tab.play({"kind": "end"})
+
+
+def test_turning_a_phone_and_back_leaves_the_page_at_full_size(address, visit):
+    lay(12)
+    tab = visit(address, 390, 720, is_mobile=True, has_touch=True)
+    assert faults(tab, sizes=[(844, 340), (390, 720)]) == {}
+    assert tab.page.evaluate("[visualViewport.scale, innerWidth]") == [1, 390]
 
 
 def test_the_solitaire_fits(address, visit):

@@ -313,7 +313,6 @@ def test_a_game_goes_on_through_a_reload_and_a_killed_server(visit):
         tab.settle()
         assert tab.snapshot == before and cards_on_show(tab) == cards_of(before)
     expect(tab["#outage"]).to_contain_text("not answering")
-    tab["#end"].click()
     with kc_serve("--port", str(urlsplit(address).port)):
         expect(tab["#outage"]).to_be_empty()
         assert tab.snapshot["table"] == before["table"]

@@ -1,15 +1,20 @@
 /** The table as the player handles it: what is picked, where it can go, and what a tap does. */
 
 import { byId } from "./dom.js";
-import { route } from "./scenes.js";
+import { expectAnotherPress, positionChanged } from "./presses.js";
 import { arrange, Stage, showArrows } from "./stage.js";
 
 /** @import {Place, Scene} from "./scenes.js" */
 /** @import {Motion} from "./sprites.js" */
 /** @import {Arrow, Dress} from "./stage.js" */
-/** @import {Play, Table} from "./types.js" */
+/** @import {Pick, Table} from "./types.js" */
 
-/** @typedef {{play: (move: string) => void, refuse: (place: Place) => void}} Listener */
+/**
+ * @typedef {object} Listener
+ * @property {(move: string) => void} play
+ * @property {(why: string) => void} refuse
+ * @property {(isAdvised: boolean) => void} picked Told of each pick, and of each that is dropped.
+ */
 
 /** @type {Motion} */
 const QUICK = { from: null, ms: 180, stagger: 0 };
@@ -22,10 +27,13 @@ export class Board {
   picked = null;
   /** The place that the arrow keys move from. */
   cursor = "";
-  /** Whether cards are in the player's fingers, where a redraw must leave them. */
-  isDragging = false;
-  /** The legal moves, and a pair once from each of its cards. @type {{text: string, route: string[]}[]} */
-  #moves = [];
+  /** The places of the latest hint, which the keyboard follows. @type {string[]} */
+  advised = [];
+  /** Whether the keyboard waits for a hint, which will move its focus. */
+  awaitsHint = false;
+  /** @type {Record<string, Pick>} */
+  #picks = {};
+  #isDragging = false;
   /** @type {Arrow[]} */
   #arrows = [];
   #table;
@@ -42,19 +50,18 @@ export class Board {
 
   /**
    * Shows a position. New cards come from the stock, unless `motion` says otherwise.
-   * @type {(table: Table, legal: Play[], motion: Partial<Motion>) => void}
+   * @type {(table: Table, picks: Record<string, Pick>, motion: Partial<Motion>) => void}
    */
-  show(table, legal, motion) {
+  show(table, picks, motion) {
     const hadFocus = byId("stage").contains(document.activeElement);
     const wasAt = this.reach.findIndex(({ id }) => id === this.cursor);
     this.#table = table;
-    this.#moves = legal.flatMap((play) => {
-      const ways = play.kind === "remove" ? [play.slots, play.slots.toReversed()] : [route(play)];
-      return ways.map((way) => ({ text: play.text, route: way }));
-    });
+    this.#picks = picks;
     this.#arrows = [];
+    this.advised = [];
     this.picked = null;
-    this.isDragging = false;
+    this.awaitsHint = this.isDragging = false;
+    positionChanged();
     this.scene = arrange(table);
     const { reach } = this;
     if (!reach.some(({ id }) => id === this.cursor)) {
@@ -89,7 +96,17 @@ export class Board {
   }
 
   get isPlayable() {
-    return this.#moves.length > 0;
+    return Object.keys(this.#picks).length > 0;
+  }
+
+  /** Whether cards are in the player's fingers, where a redraw must leave them. */
+  get isDragging() {
+    return this.#isDragging;
+  }
+
+  set isDragging(isDragging) {
+    this.#isDragging = isDragging;
+    byId("stage").classList.toggle("dragging", isDragging);
   }
 
   /** @param {string | undefined} id */
@@ -101,43 +118,96 @@ export class Board {
   pick(id) {
     this.picked = id;
     if (id) this.#arrows = this.#arrows.filter((arrow) => arrow.route.includes(id));
+    this.#listener.picked(id !== null && this.advised.includes(id));
     this.draw();
   }
 
-  /** @param {Place} place */
+  /** With something picked, a tap on the board is where it is to go. @param {Place} place */
   tap(place) {
     const { id } = place;
     const from = this.picked ?? this.scene.held;
-    const move = (from && this.#move(from, id)) || this.#move(id);
-    if (move) this.#listener.play(move.text);
-    else if (id === from) this.pick(null);
-    else if (this.canMove(id)) this.pick(id);
-    else if (from && place.group === "board") this.attempt(from, id);
+    if (this.reach.includes(place)) this.cursor = id;
+    if (!this.isPlayable) return;
+    if (id === from) this.pick(null);
+    else if (from && place.group === "board") this.#attempt(from, id);
+    else if (this.#picks[id].move) this.#listener.play(this.#picks[id].move);
     else {
-      this.pick(null);
-      this.#listener.refuse(place);
+      this.pick(this.canMove(id) ? id : null);
+      this.#explain(id);
     }
   }
 
-  /** Sends a move even if it is not legal, for the server to say why. @type {(from: string, to: string) => void} */
-  attempt(from, to) {
-    this.#listener.play(this.#move(from, to)?.text ?? this.scene.notation(from, to));
+  /** A tap by the keyboard, whose focus goes on to where a picked card fits. @param {Place} place */
+  press(place) {
+    if (this.awaitsHint) return;
+    this.tap(place);
+    if (this.picked !== place.id) return;
+    const { targets } = this;
+    const advised = this.advised.includes(place.id) ? this.advised : [];
+    this.stage.focus((targets.find(({ id }) => advised.includes(id)) ?? targets[0]).id);
+    expectAnotherPress();
+  }
+
+  /** Starts a drag. What cannot move may be dragged too, and says why not. @param {string} id */
+  lift(id) {
+    this.pick(id);
+    this.#explain(id);
+    this.isDragging = true;
+  }
+
+  /** Ends a drag on the place under the finger, if there is one. @type {(from: Place, under?: Place) => void} */
+  drop(from, under) {
+    this.isDragging = false;
+    const { move } = this.#picks[from.id];
+    if (!this.canMove(from.id)) this.picked = null;
+    if (under === from) {
+      if (move) this.picked = null;
+      this.draw();
+    } else if (under?.group === "board") this.#attempt(from.id, under.id);
+    else if (move) this.#listener.play(move);
+    else {
+      this.pick(null);
+      this.#explain(from.id);
+    }
+  }
+
+  /** Sends dragged cards home. */
+  putBack() {
+    if (!this.isDragging) return;
+    this.isDragging = false;
+    this.pick(null);
   }
 
   /** @param {string} id */
   canMove(id) {
-    return this.#moves.some((move) => move.route[0] === id);
+    return id in this.#picks && !this.#picks[id].refusal;
   }
 
-  /** @type {(from: string, to?: string) => {text: string} | undefined} */
+  /** Sends a move even if it is not legal, for the server to say why. @type {(from: string, to: string) => void} */
+  #attempt(from, to) {
+    const move = this.#move(from, to);
+    // The player may have meant to pick `to` instead, which the next tap then does.
+    if (!move && (this.canMove(to) || this.#picks[from].move)) this.picked = null;
+    this.#listener.play(move ?? this.scene.notation(from, to));
+  }
+
+  /** @param {string} id */
+  #explain(id) {
+    const { refusal } = this.#picks[id];
+    if (refusal) this.#listener.refuse(refusal);
+  }
+
+  /** @type {(from: string, to: string) => string | undefined} */
   #move(from, to) {
-    return this.#moves.find(({ route }) => route[0] === from && route[1] === to);
+    return this.#picks[from]?.targets[to];
   }
 
   #fit() {
-    const before = JSON.stringify(this.scene);
-    this.scene = arrange(this.#table);
-    if (JSON.stringify(this.scene) !== before) this.draw();
+    const scene = arrange(this.#table);
+    if (JSON.stringify(scene) === JSON.stringify(this.scene)) return;
+    this.scene = scene;
+    this.putBack();
+    this.draw();
   }
 
   /** @type {(place: Place) => Dress} */

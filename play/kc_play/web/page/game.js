@@ -5,12 +5,12 @@ import { isDialogOpen } from "./dialogs.js";
 import { byId } from "./dom.js";
 import { centred } from "./geometry.js";
 import * as panels from "./panels.js";
+import { setBusy } from "./presses.js";
 import { Reviewer } from "./review.js";
 import { route } from "./scenes.js";
 import { Outage } from "./server.js";
 import { boxOf } from "./stage.js";
 
-/** @import {Place} from "./scenes.js" */
 /** @import {Answer, Server} from "./server.js" */
 /** @import {Motion} from "./sprites.js" */
 /** @import {Arrow} from "./stage.js" */
@@ -23,7 +23,10 @@ const DEAL = { ms: 380, stagger: 40 };
 const HINT_MS = 5000;
 const AT_ONCE_MS = 250;
 const POLL_MS = 2000;
+const SLOW_MS = 2000;
 const MOST_TRIES = 3;
+const BUSY = "Wait for your last move to reach the table. That press did nothing.";
+const SLOW = "The server is slow to answer. Your move has not been made yet.";
 const BEHIND = "This tab was behind, and is now up to date.";
 
 /** Shows why there is no server, or with no `outage`, that it is back. @param {Outage} [outage] */
@@ -41,7 +44,9 @@ export class Game {
   #computerTimer = 0;
   #hintTimer = 0;
   #isExpertNext = false;
-  /** @type {GameReview | undefined} */
+  #isSearching = false;
+  #isSlow = false;
+  /** @type {GameReview & {position: string} | undefined} */
   #review;
 
   /** @param {Server} server @param {Snapshot} snapshot */
@@ -50,7 +55,8 @@ export class Game {
     this.snapshot = snapshot;
     this.board = new Board(snapshot.table, {
       play: (move) => this.play(move),
-      refuse: (place) => this.#explain(place),
+      refuse: (why) => panels.say(why, "refusal"),
+      picked: (isAdvised) => isAdvised || this.#sayStatus(),
     });
     this.#show(snapshot, null);
     snapshot.notices.forEach(panels.notify);
@@ -64,9 +70,41 @@ export class Game {
     this.act("move", { move, revision: this.snapshot.revision });
   }
 
-  /** @type {(action: string, body?: object) => Promise<unknown>} */
-  act(action, body = {}) {
-    return this.#enqueue(() => this.#ask(action, body));
+  /**
+   * Acts on the position that is on the screen. The table is busy until the server has answered,
+   * and an unanswered request is sent again: its revision keeps it from being carried out twice.
+   * @type {(action: string, body?: object) => Promise<void>}
+   */
+  async act(action, body = {}) {
+    if (document.body.classList.contains("busy")) return;
+    const request = { revision: this.snapshot.revision, ...body };
+    const timer = setTimeout(() => {
+      this.#isSlow = true;
+      showOutage(new Outage(SLOW));
+    }, SLOW_MS);
+    setBusy(true);
+    await this.#enqueue(async () => {
+      while (!Object.keys(await this.#ask(action, request, true)).length) {
+        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      }
+    });
+    clearTimeout(timer);
+    this.#isSlow = false;
+    showOutage();
+    setBusy(false);
+    this.board.draw(); // a dragged card that was refused goes home
+  }
+
+  sayBusy() {
+    panels.say(BUSY, "refusal");
+  }
+
+  /** Gives the focus to the hand or to New game, if nothing has it. */
+  keepFocus() {
+    const focused = document.activeElement;
+    if (isDialogOpen() || (focused !== document.body && !focused?.closest("[hidden]"))) return;
+    if (this.snapshot.ending) byId(this.reviewer.isOpen ? "graph" : "new").focus();
+    else this.board.stage.focus(this.board.cursor);
   }
 
   /**
@@ -87,26 +125,33 @@ export class Game {
   }
 
   async hint() {
-    if (this.snapshot.awaits !== "person") return;
+    const { board } = this;
+    if (this.snapshot.awaits !== "person" || this.#isSearching) return;
+    board.awaitsHint = true;
     const { hint } = await this.#search("hint", "Thinking…", { expert: this.#isExpertNext });
+    board.awaitsHint = false;
     if (hint?.revision !== this.snapshot.revision) return;
     this.#offerExpert(!hint.is_expert);
-    panels.say(hint.brief, "hint");
     const places = route(hint.play);
-    const { board } = this;
+    board.advised = places;
+    if (!board.isDragging) board.pick(null);
     board.cursor = board.reach.find(({ id }) => places.includes(id))?.id ?? board.cursor;
-    board.pick(null);
-    if (document.activeElement !== byId("hint")) board.stage.focus(board.cursor);
+    const start = places.find((id) => id !== board.scene.held);
+    if (start) board.stage.focus(start);
+    else byId("end").focus();
+    panels.say(hint.brief, "hint");
     this.#outlineHint(places, hint.play.kind === "end");
     this.#hintTimer = setTimeout(() => this.#outlineHint([], false), HINT_MS);
   }
 
   async review() {
-    if (this.#review?.revision !== this.snapshot.revision) {
-      this.#review = (await this.#search("review", "The expert is going over your moves…")).review;
+    if (this.#isSearching) return;
+    const seen = positionOf(this.snapshot);
+    if (this.#review?.position !== seen) {
+      const { review } = await this.#search("review", "The expert is going over your moves…");
+      this.#review = review && { ...review, position: seen };
     }
-    const review = this.#review;
-    if (review?.revision === this.snapshot.revision) this.reviewer.open(review);
+    if (this.#review?.position === positionOf(this.snapshot)) this.reviewer.open(this.#review);
   }
 
   closeReview() {
@@ -121,7 +166,8 @@ export class Game {
       this.#computerTimer = 0;
       const isWatched = !document.hidden && !isDialogOpen();
       if (isWatched && this.snapshot.awaits === "computer") {
-        this.act("advance", { revision: this.snapshot.revision });
+        const { revision } = this.snapshot;
+        this.#enqueue(() => this.#ask("advance", { revision }));
       }
     }, this.#pace.pause);
   }
@@ -139,22 +185,26 @@ export class Game {
   }
 
   /** Asks for something slow, and says so if the answer is not there at once. */
-  #search(/** @type {string} */ action, /** @type {string} */ meanwhile, body = {}) {
+  async #search(/** @type {string} */ action, /** @type {string} */ meanwhile, body = {}) {
     const { revision } = this.snapshot;
     const tell = () => revision === this.snapshot.revision && panels.say(meanwhile);
     const timer = setTimeout(tell, AT_ONCE_MS);
-    return this.#ask(action, body).finally(() => clearTimeout(timer));
+    this.#isSearching = true;
+    const answer = await this.#ask(action, body);
+    this.#isSearching = false;
+    clearTimeout(timer);
+    if (byId("status").dataset.text === meanwhile) this.#sayStatus();
+    return answer;
   }
 
-  /** @type {(action: string, body: object) => Promise<Answer>} */
-  async #ask(action, body) {
+  /** @type {(action: string, body: object, hasDeadline?: boolean) => Promise<Answer>} */
+  async #ask(action, body, hasDeadline = false) {
     const { revision } = this.snapshot;
-    const answer = await this.#take(this.#server.send(action, { revision, ...body }));
+    const answer = await this.#take(this.#server.send(action, { revision, ...body }, hasDeadline));
     if (!answer.is_stale && answer.error) panels.say(answer.error, "refusal");
     if (answer.is_stale && action !== "advance" && this.snapshot.revision !== revision) {
       panels.say(`${BEHIND} ${this.snapshot.status}`);
     }
-    if (action === "move") this.board.draw(); // a dragged card that was refused goes home
     return answer;
   }
 
@@ -179,12 +229,19 @@ export class Game {
       showOutage(error);
       return {};
     }
-    showOutage();
+    if (!this.#isSlow) showOutage();
     const [before, after] = [this.snapshot, answer.snapshot];
     if (!after) return answer;
     after.notices.forEach(panels.notify);
     const isReopened = Boolean(answer.choices);
-    if (after.revision > before.revision || isReopened) this.#show(after, before);
+    if (after.revision <= before.revision && !isReopened) return answer;
+    if (positionOf(after) !== positionOf(before)) this.#show(after, before);
+    else {
+      this.snapshot = after;
+      panels.showToolbar(after);
+      document.body.dataset.revision = String(after.revision);
+      this.prompt();
+    }
     return answer;
   }
 
@@ -200,17 +257,22 @@ export class Game {
     panels.showActions(snapshot);
     panels.showSeats(snapshot, snapshot.table);
     panels.showLog(snapshot);
-    const { status, ending, match } = snapshot;
-    panels.say(ending && match ? `${status} ${match.standing}` : status);
+    this.#sayStatus();
     panels.proclaim(before && !before.ending ? snapshot.ending : null);
     if (isNewDeal) this.board.stage.sprites.clear();
-    this.board.show(snapshot.table, snapshot.legal, isNewDeal ? DEAL : flight);
+    this.board.show(snapshot.table, snapshot.picks, isNewDeal ? DEAL : flight);
     if (before && !isNewDeal) this.#showComputersDraw(before);
     Object.assign(document.body.dataset, {
       revision: snapshot.revision,
       awaits: snapshot.awaits ?? "nobody",
     });
+    this.keepFocus();
     this.prompt();
+  }
+
+  #sayStatus() {
+    const { status, ending, match } = this.snapshot;
+    if (!this.reviewer.isOpen) panels.say(ending && match ? `${status} ${match.standing}` : status);
   }
 
   /** A computer's card comes from its seat. @type {(before: Snapshot | null) => Partial<Motion>} */
@@ -236,7 +298,7 @@ export class Game {
     panels.showSeats(this.snapshot, table);
     panels.say(text, is_mistake ? "refusal" : "");
     panels.proclaim(null);
-    this.board.show(table, [], { from: null });
+    this.board.show(table, {}, { from: null });
     /** @type {(move: Play, kind: string) => Arrow} */
     const arrow = (move, kind) => ({
       route: route(move),
@@ -263,18 +325,11 @@ export class Game {
     this.#isExpertNext = isOffered;
     byId("hint").textContent = isOffered ? "Expert hint" : "Hint";
   }
-
-  /** Says why a tap did nothing. @param {Place} place */
-  #explain({ group, cards }) {
-    if (!this.board.isPlayable) return;
-    let why = "Pick a card first, and then where it goes.";
-    if (group === "hand") why = `${cards[0].card} has no place to go.`;
-    else if (this.snapshot.game === "solitaire") {
-      why = `${cards.length ? `${cards[0].card} cannot be removed. ` : ""}${this.snapshot.status}`;
-    }
-    panels.say(why, "refusal");
-  }
 }
+
+/** The same for two snapshots that differ only in their settings. @param {Snapshot} snapshot */
+const positionOf = ({ deal, table, turn, players, ending }) =>
+  JSON.stringify([deal, table, turn, players, ending]);
 
 /** A small card at a player's seat. @param {number} player */
 function seatBox(player) {

@@ -138,7 +138,14 @@ export const span = (first, last) => ({
   height: last.y + last.height - first.y,
 });
 
-/** The area that two boxes share. @type {(a: Box, b: Box) => number} */
-export const overlap = (a, b) =>
-  Math.max(0, Math.min(a.x + a.width, b.x + b.width) - Math.max(a.x, b.x)) *
-  Math.max(0, Math.min(a.y + a.height, b.y + b.height) - Math.max(a.y, b.y));
+/** @type {(box: Box, point: {x: number, y: number}) => boolean} */
+export const contains = (box, { x, y }) =>
+  x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height;
+
+/** @type {(box: Box, margin: number) => Box} */
+export const padded = ({ x, y, width, height }, margin) => ({
+  x: x - margin,
+  y: y - margin,
+  width: width + 2 * margin,
+  height: height + 2 * margin,
+});

@@ -10,12 +10,15 @@ import { centre } from "./geometry.js";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const OTHER_ALPHABET = /^[^\p{ASCII}\p{Script=Latin}]$/u;
 
-/** A key presses the visible button that names it in `aria-keyshortcuts`. @param {Board} board */
+/** @param {Board} board */
 export function followKeys(board) {
   addEventListener("keydown", (event) => {
+    document.body.classList.add("typing");
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (isDialogOpen()) return;
-    if (pressShortcut(event) || steer(board, event)) event.preventDefault();
+    const shortcut = shortcutOf(event);
+    if (!board.isDragging) shortcut?.click();
+    if (shortcut || steer(board, event)) event.preventDefault();
   });
 }
 
@@ -23,21 +26,21 @@ export function followKeys(board) {
 const latinKey = (/** @type {KeyboardEvent} */ { key, code }) =>
   OTHER_ALPHABET.test(key) ? code.replace(/^Key/, "") : key;
 
-/** @param {KeyboardEvent} event */
-function pressShortcut(event) {
-  const key = latinKey(event);
-  for (const element of document.querySelectorAll("button[aria-keyshortcuts]")) {
-    const isNamed = element.getAttribute("aria-keyshortcuts")?.toLowerCase() === key.toLowerCase();
-    if (!isNamed || element.closest("[hidden]")) continue;
-    if (!event.repeat || key in ARROWS) /** @type {HTMLElement} */ (element).click();
-    return true;
-  }
-  return false;
+/** The visible button that names a key in `aria-keyshortcuts`. @param {KeyboardEvent} event */
+export function shortcutOf(event) {
+  if (isDialogOpen()) return undefined;
+  const key = latinKey(event).toLowerCase();
+  return [...document.querySelectorAll("button")].find(
+    (button) =>
+      button.getAttribute("aria-keyshortcuts")?.toLowerCase() === key &&
+      !button.closest("[hidden]"),
+  );
 }
 
 /** @type {(board: Board, event: KeyboardEvent) => boolean} */
 function steer(board, { key, shiftKey, target }) {
   if (board.isDragging) return false;
+  if (key in ARROWS || ["Tab", "Escape"].includes(key)) board.awaitsHint = false;
   const focused = board.place(target instanceof HTMLElement ? target.dataset.place : undefined);
   if (key === "Tab" && board.picked && board.targets.length) {
     board.stage.focus(next(board.targets, focused, shiftKey ? -1 : 1).id);
@@ -48,7 +51,7 @@ function steer(board, { key, shiftKey, target }) {
     if (focused && board.reach.includes(focused)) {
       board.cursor = neighbour(board.reach, focused, ARROWS[key]).id;
     }
-    board.pick(board.reach[0]?.group === "hand" ? null : board.picked);
+    if (board.picked && board.reach[0]?.group === "hand") board.pick(null);
     board.stage.focus(board.cursor);
   } else return false;
   return true;

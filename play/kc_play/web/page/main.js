@@ -3,8 +3,9 @@
 import { choose, confirmLeaving, showRules, showScores } from "./dialogs.js";
 import { byId } from "./dom.js";
 import { Game, showOutage } from "./game.js";
-import { followKeys } from "./keys.js";
+import { followKeys, shortcutOf } from "./keys.js";
 import { followPointer } from "./pointer.js";
+import { filterPresses } from "./presses.js";
 import { Outage, Server } from "./server.js";
 import { counted } from "./words.js";
 
@@ -106,9 +107,8 @@ const mayLeave = async ({ leaving }) => !leaving || (await confirmLeaving(leavin
 /** @type {(game: Game, choices: Choices) => Promise<void>} */
 async function askForLevel(game, { levels }) {
   if (!game.snapshot.asks_level) return;
-  const preselected = game.snapshot.level;
-  const level = (await choose("Choose your opponent", levels, preselected)) ?? preselected;
-  await game.decide(game.snapshot, "settings", { level });
+  const level = await choose("Choose your opponent", levels, game.snapshot.level);
+  if (level) await game.decide(game.snapshot, "settings", { level });
 }
 
 const toggleFullscreen = () =>
@@ -116,10 +116,11 @@ const toggleFullscreen = () =>
     ? document.exitFullscreen()
     : document.documentElement.requestFullscreen();
 
-history.replaceState(null, "", "/"); // a token is in a cookie by now, and need not be on show
+history.replaceState(null, "", location.pathname); // a token is in a cookie by now, and need not be on show
 const server = new Server();
 const { snapshot, choices } = await openTable(server);
 const game = new Game(server, snapshot);
+filterPresses(shortcutOf, () => game.sayBusy());
 followPointer(game.board);
 followKeys(game.board);
 byId("fullscreen").hidden = !document.fullscreenEnabled;
@@ -127,8 +128,10 @@ for (const [id, command] of Object.entries(commands(game, choices))) {
   byId(id).addEventListener("click", async () => {
     await command();
     if (id === "game") await askForLevel(game, choices);
+    game.keepFocus();
     game.prompt();
   });
 }
 await askForLevel(game, choices);
+game.keepFocus();
 game.prompt();

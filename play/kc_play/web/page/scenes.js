@@ -111,7 +111,7 @@ export function solitaireScene(table, rooms) {
     places.unshift({
       id: SHOWN,
       group: "hand",
-      hit: laid.shown,
+      hit: geometry.padded(laid.shown, 2),
       shape: laid.shown,
       cards: [{ card: table.shown, box: laid.shown }],
       label: `To place: ${spoken(table.shown)}`,

@@ -1,5 +1,7 @@
 /** The line to the server. A browser has one table there, which all its tabs share. */
 
+import { recall, remember } from "./memory.js";
+
 /** @import {Choices, GameReview, Hint, Snapshot} from "./types.js" */
 
 /**
@@ -16,7 +18,7 @@
 /** The server cannot be reached, or will not seat this browser. The message says which. */
 export class Outage extends Error {}
 
-const GONE = "The server is not answering. Your game is saved, and goes on when kc serve is back.";
+const GONE = "The server is not answering. The game goes on when kc serve is back.";
 const PATIENCE_MS = 10_000;
 const NOT_OPEN = 404;
 const SHUT_OUT = [401, 403, 429];
@@ -25,9 +27,9 @@ export class Server {
   #address;
 
   constructor() {
-    const table = localStorage.getItem("table") ?? randomName();
-    localStorage.setItem("table", table);
-    this.#address = `/api/tables/${table}`;
+    const table = recall("table") ?? randomName();
+    remember("table", table);
+    this.#address = `api/tables/${table}`;
     addEventListener("pagehide", () => {
       fetch(`${this.#address}/leave`, { method: "POST", keepalive: true }).catch(() => {});
     });
@@ -35,7 +37,7 @@ export class Server {
 
   /** Asks for the game last seen, in case the server has restarted. @returns {Promise<Answer>} */
   open() {
-    return this.#fetch("", { method: "PUT", body: localStorage.getItem("last-seen") ?? "{}" });
+    return this.#fetch("", { method: "PUT", body: recall("last-seen") ?? "{}" });
   }
 
   /** The table, if it has changed since `revision`. @param {number} revision */
@@ -43,9 +45,10 @@ export class Server {
     return this.#fetch(`?revision=${revision}`, { signal: AbortSignal.timeout(PATIENCE_MS) });
   }
 
-  /** @type {(action: string, body: object) => Promise<Answer>} */
-  send(action, body) {
-    return this.#fetch(`/${action}`, { method: "POST", body: JSON.stringify(body) });
+  /** @type {(action: string, body: object, hasDeadline?: boolean) => Promise<Answer>} */
+  send(action, body, hasDeadline = false) {
+    const signal = hasDeadline ? AbortSignal.timeout(PATIENCE_MS) : null;
+    return this.#fetch(`/${action}`, { method: "POST", body: JSON.stringify(body), signal });
   }
 
   /** @type {(path: string, request: RequestInit) => Promise<Answer>} */
@@ -64,9 +67,9 @@ export class Server {
     if (response.status === NOT_OPEN && path) return this.open();
     if (answer.snapshot) {
       const { game, deal } = answer.snapshot;
-      const before = JSON.parse(localStorage.getItem("last-seen") ?? "{}");
+      const before = JSON.parse(recall("last-seen") ?? "{}");
       const opponents_key = answer.opponents_key ?? before.opponents_key;
-      localStorage.setItem("last-seen", JSON.stringify({ game, deal, opponents_key }));
+      remember("last-seen", JSON.stringify({ game, deal, opponents_key }));
     }
     return answer;
   }

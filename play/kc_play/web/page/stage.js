@@ -38,8 +38,12 @@ function rooms() {
 
 /** Gives the hand the height that it needs, and the board the rest. @type {(table: Table) => Scene} */
 export function arrange(table) {
-  const height = "hand" in table ? handShape(table, rooms()).height : 0;
+  const before = rooms();
+  // Beside the board, the hand takes whatever height there is, and only its least is set.
+  const given = before.isBeside ? { ...before, hand: { ...before.hand, height: 0 } } : before;
+  const height = "hand" in table ? handShape(table, given).height : 0;
   document.body.style.setProperty("--hand-height", `${Math.ceil(height)}px`);
+  document.body.classList.toggle("solitaire", !("hand" in table));
   return "hand" in table ? crossScene(table, rooms()) : solitaireScene(table, rooms());
 }
 

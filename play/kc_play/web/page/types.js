@@ -32,6 +32,7 @@
 
 /**
  * @typedef {CrossTable | SolitaireTable} Table
+ * @typedef {{move: string | null, targets: Record<string, string>, refusal: string}} Pick
  * @typedef {string | number | boolean} Value
  * @typedef {{name: string, agent: string, hand: string[] | null, points: number | null}} Player
  * @typedef {{text: string, player: number | null, play: Play | null, note: string}} GameEvent
@@ -52,6 +53,7 @@
  * @property {"person" | "computer" | null} awaits
  * @property {Table} table
  * @property {Play[]} legal
+ * @property {Record<string, Pick>} picks By place.
  * @property {GameEvent[]} events The latest ones.
  * @property {string} status
  * @property {Ending | null} ending
