@@ -11,7 +11,7 @@ _KINDS = {
     "onnx": ("an exported network", rb"\x08.\x12\x0fkings-corner-rl"),
     "gif": ("a GIF", rb"GIF8[79]a"),
 }
-_RUN_FILES = ("*.safetensors", "progress.csv", "evaluations.csv", "opponents.json", "trial.json")
+_RUN_FILES = ("*.safetensors", "progress.csv", "evaluations.csv", "agents.json", "trial.json")
 
 
 def check_outputs(folder: Path | None = None, **files: str | Path | None) -> None:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from kc_agents.loading.names import AgentLike, load_together, weights_file
+from kc_agents.loading.names import AgentLike, load_together
 from kc_env.catalog import GAMES, spec
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import OptionError
@@ -68,7 +67,7 @@ def _entrants(agents: Sequence[BatchAgent], sources: Sequence[AgentLike]) -> tup
         text = os.fspath(source) if isinstance(source, str | os.PathLike) else None
         if text and names.count(name) > 1:
             name = text
-        entrants.append(Entrant(_unused(name, entrants), text, _digest(source, agent.game)))
+        entrants.append(Entrant(_unused(name, entrants), text, agent.sha256))
     return tuple(entrants)
 
 
@@ -76,10 +75,3 @@ def _unused(name: str, entrants: Sequence[Entrant]) -> str:
     taken = {entrant.name for entrant in entrants}
     candidates = [name, *(f"{name} ({number})" for number in range(2, len(taken) + 2))]
     return next(candidate for candidate in candidates if candidate not in taken)
-
-
-def _digest(source: AgentLike, game: str) -> str | None:
-    if (path := weights_file(source, game)) is None:
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

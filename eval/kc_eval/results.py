@@ -15,7 +15,7 @@ _OF_MATCHES = ("match", "games_per_match")  # the JSON of single games lacks the
 
 @dataclass(frozen=True)
 class Entrant:
-    """Which agent played: its name in the results, what it was loaded from, and its weights."""
+    """Which agent played: its name in the results, what it was loaded from, and its digest."""
 
     name: str
     source: str | None = None

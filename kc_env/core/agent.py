@@ -28,6 +28,8 @@ class BatchAgent:
 
     name: str = "agent"
     game: str = "cross"
+    sha256: str | None = None
+    """The digest of the weights or code that `kc_agents.load` made it from."""
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         """The code of a legal move for each view.

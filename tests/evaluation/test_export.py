@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import kc_agents
-from kc_env import CrossGame
+from evaluating import write_run
+from kc_agents.loading.names import NETWORKS
+from kc_env import AgentError, CrossGame
 
 
 @pytest.fixture
@@ -85,3 +87,60 @@ def test_without_the_extra_it_says_what_to_install(kc, monkeypatch, extra):
     assert (
         f'pip install "kings-corner-rl[{extra}]"' in kc("export", "ppo", f"--{extra}=a-v0").refusal
     )
+
+
+def replays(dataset, **options):
+    env, seeds = (
+        dataset.recover_environment(**options),
+        dataset.storage.get_episode_metadata([0, 1]),
+    )
+    for episode, metadata in zip(dataset, seeds, strict=True):
+        env.reset(seed=int(metadata["seed"]))
+        for action, observation in zip(episode.actions, episode.observations[1:], strict=True):
+            if not np.array_equal(env.step(action)[0], observation):
+                return False
+    return True
+
+
+def test_a_dataset_keeps_its_opponents_weights_wherever_it_goes(kc, folder, minari, monkeypatch):
+    write_run(folder / "opp", seed=1)
+    digest = kc_agents.load("opp").sha256
+    assert kc("export", "patient", "--minari=a-v0", "--deals=2", "--opponent=opp").status == 0
+    write_run(folder / "opp", seed=2)
+    (folder / "datasets").rename(folder / "moved")
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(folder / "moved"))
+    dataset = minari.load_dataset("a-v0")
+    assert dataset.storage.metadata["opponent_sha256"] == digest
+    assert replays(dataset)
+    assert not replays(dataset, opponent="./opp")
+
+
+def test_a_dataset_keeps_the_network_that_ppo_stood_for(kc, minari, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setitem(NETWORKS, "cross", ("ppo-v1",))
+        assert kc("export", "patient", "--minari=a-v0", "--deals=2", "--opponent=ppo").status == 0
+    assert replays(minari.load_dataset("a-v0"))
+    assert not replays(minari.load_dataset("a-v0"), opponent="ppo-v2")
+
+
+def test_a_dataset_refuses_an_opponent_whose_code_has_changed(kc, folder, minari):
+    (folder / "bot.py").write_text("def bot(view): return view.legal_moves()[0]")
+    assert kc("export", "patient", "--minari=a-v0", "--deals=2", "--opponent=bot:bot").status == 0
+    assert replays(minari.load_dataset("a-v0"))
+    (folder / "bot.py").write_text("def bot(view): return view.legal_moves()[-1]")
+    with pytest.raises(AgentError, match="bot:bot has changed since the dataset was made"):
+        replays(minari.load_dataset("a-v0"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("flags", [["--opponent=ppo"], ["--match=5"], ["--game=solitaire"]])
+def test_torchrl_samples_a_dataset(kc, folder, minari, flags, monkeypatch):
+    datasets = pytest.importorskip("torchrl.data.datasets")
+    # TorchRL 0.15.0 stores every dataset with memmap_like, which drops the values.
+    monkeypatch.setattr("tensordict.TensorDict.memmap_like", lambda data, path: data.memmap(path))
+    assert kc("export", "heuristic", "--minari=kc/a-v0", "--deals=2", *flags).status == 0
+    replay = datasets.MinariExperienceReplay(
+        "kc/a-v0", batch_size=8, root=folder / "torchrl", load_from_local_minari=True
+    )
+    batch = replay.sample()
+    assert batch["info", "action_mask"][range(8), batch["action"]].all()

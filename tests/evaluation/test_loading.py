@@ -1,3 +1,4 @@
+import hashlib
 import json
 import pickle
 import shutil
@@ -156,6 +157,69 @@ def test_each_agent_gets_the_modules_of_its_own_folder(folder):
     expected = [view.legal_moves()[0], view.legal_moves()[-1]]
     assert [agent.choose(view) for agent in agents] == expected
     assert [agent.choose(view) for agent in pickle.loads(pickle.dumps(agents))] == expected
+
+
+def test_an_agent_gets_its_own_modules_even_if_it_imports_them_as_it_plays(folder):
+    for name, index in (("a", 0), ("b", -1)):
+        (folder / name).mkdir()
+        (folder / name / "model.py").write_text(f"N = {index}")
+        bot = "def bot(view):\n import model\n return view.legal_moves()[model.N]"
+        (folder / name / "bot.py").write_text(bot)
+    agents, view = [kc_agents.load(f"{n}/bot.py:bot") for n in "ab"], CrossGame(seed=1).view()
+    expected = [view.legal_moves()[0], view.legal_moves()[-1]]
+    assert [agent.choose(view) for agent in agents * 2] == expected * 2
+
+
+@pytest.mark.parametrize("name", ["ppo", "sharp", "medium", "expert", "expert:count=2"])
+def test_a_built_in_agent_has_the_digest_of_its_network(name):
+    wanted = hashlib.sha256(names.weights_file("ppo-v2").read_bytes()).hexdigest()
+    assert kc_agents.load(name).sha256 == wanted
+
+
+def test_a_result_has_the_digests_of_what_played_and_not_of_what_is_there_now(kc, folder):
+    agent = kc_agents.load(write_run(folder / "run", seed=1))
+    played = hashlib.sha256((folder / "run/best.safetensors").read_bytes()).hexdigest()
+    out = kc("eval", "random", "--opponent=run", "--deals=1", "--csv=r.csv").out
+    assert played[:12] in out
+    assert played in (folder / "r.csv").read_text()
+    write_run(folder / "run", seed=2)
+    assert evaluate(agent, deals=1).agent.sha256 == played != evaluate("run", deals=1).agent.sha256
+
+
+MADE_OF_FILES = """
+from pathlib import Path
+from parts import first
+SECOND = int(Path(__file__).with_name("second.txt").read_text())
+
+class Mine:
+    def __init__(self, path):
+        self.third = int(Path(path).read_text())
+        with open("log.txt", "a") as log:
+            log.write("loaded")
+
+    def choose(self, view):
+        import late
+        return view.legal_moves()[first.N + SECOND + self.third]
+"""
+
+
+@pytest.mark.parametrize("module", ["mine", "mine.py"])
+@pytest.mark.parametrize("changed", ["parts/first.py", "second.txt", "third.pt", "late.py"])
+def test_the_digest_of_a_users_agent_covers_its_code_and_data(folder, module, changed):
+    texts = {"mine.py": MADE_OF_FILES, "parts/first.py": "N = 0", "late.py": "N = 0"}
+    texts["parts/__init__.py"] = ""
+    (folder / "parts").mkdir()
+    for file, text in (texts | {"second.txt": "0", "third.pt": "0", "other.py": ""}).items():
+        (folder / file).write_text(text)
+    name, view = f"{module}:Mine:path=third.pt", CrossGame(seed=1).view()
+    before = kc_agents.load(name)
+    (folder / "other.py").write_text("unused = 1")
+    assert pickle.loads(pickle.dumps(before)).sha256 == kc_agents.load(name).sha256
+    (folder / changed).write_text((folder / changed).read_text().replace("0", "+1"))
+    after = kc_agents.load(name)
+    assert after.sha256 != before.sha256
+    assert after.choose(view) == view.legal_moves()[changed != "late.py"]
+    assert before.choose(view) == view.legal_moves()[0]
 
 
 def test_a_network_of_one_game_only_says_so_in_the_other(monkeypatch):

@@ -4,6 +4,7 @@ Minari's `DataCollector` would need JAX, and its other writers keep every episod
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,6 +19,9 @@ from minari.dataset.minari_storage import MinariStorage
 from minari.namespace import create_namespace, list_local_namespaces
 from minari.storage.datasets_root_dir import get_dataset_path
 
+from kc_agents.loading import pins
+from kc_agents.loading.names import NETWORKS, load, load_as_of
+from kc_env.core import files
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import FormatError, OptionError, brief
 from kc_env.core.options import valid_seed, whole_number
@@ -28,22 +32,38 @@ MAX_DEALS = 10_000_000
 
 def save_dataset(
     agent: BatchAgent,
-    env: gymnasium.Env[Any, Any],
+    env_id: str,
+    options: dict[str, Any],
     dataset_id: str,
     deals: int,
     seed: int,
     progress: Callable[[int, int], None],
 ) -> Path:
-    """Play `deals` episodes in `env`, and give the folder of their dataset, whole or not at all.
+    """Play `deals` episodes, write their dataset whole or not at all, and return its folder.
 
     The deals are training's, so that what learns from them never meets them in an evaluation.
     """
     seeds = streams.training_seeds(valid_seed(seed), whole_number("deals", deals, 1, MAX_DEALS))
     namespace = _namespace(dataset_id)
+    name = options.get("opponent")
+    opponent = None if name is None else load(name, agent.game)
+    env = gymnasium.make(env_id, **options | ({"opponent": opponent} if opponent else {}))
+    env_spec, copies = replace(gymnasium.spec(env_id), kwargs=options), {}
+    if opponent and opponent.sha256:
+        copies = pins.copies_of(str(name), opponent)
+        pinned = {"digests": {name: opponent.sha256}, "shipped": NETWORKS[agent.game][-1]}
+        env_spec = replace(
+            env_spec,
+            entry_point=f"{__name__}:recovered_env",
+            vector_entry_point=None,
+            kwargs={"env_id": env_id, **pinned, **options},
+        )
     metadata = {
         "dataset_id": dataset_id,
         "minari_version": minari.__version__,
         "algorithm_name": agent.name,
+        "agent_sha256": agent.sha256,
+        "opponent_sha256": opponent and opponent.sha256,
         "description": f"{deals:,} episodes of Kings in the Corner, played by {agent.name}",
     }
 
@@ -57,8 +77,12 @@ def save_dataset(
         with TemporaryDirectory(prefix=".", dir=get_dataset_path().absolute()) as hidden:
             draft = Path(hidden, "dataset")
             draft.mkdir()
-            spaces = env.observation_space, env.action_space
-            storage = MinariStorage.new(draft / "data", *spaces, env.spec)
+            box: Any = env.observation_space
+            # TorchRL knows uint8 and not int8, and no observation is negative.
+            observations = gymnasium.spaces.Box(box.low, box.high, dtype=np.uint8)
+            storage = MinariStorage.new(draft / "data", observations, env.action_space, env_spec)
+            for file, content in copies.items():
+                files.write_whole(draft / "data" / file, content)
             storage.update_metadata(metadata)
             storage.update_episodes(episodes())
             if namespace and namespace not in list_local_namespaces():
@@ -68,6 +92,22 @@ def save_dataset(
         cause = error.strerror or error
         raise FormatError(f"cannot write the dataset {dataset_id}: {cause}") from None
     return folder
+
+
+def recovered_env(
+    env_id: str, digests: dict[str, str], shipped: str, opponent: Any, **options: Any
+) -> gymnasium.Env[Any, Any]:
+    """A dataset's environment, with the opponent that it was played against.
+
+    Stored datasets name this function. The copy of the opponent is looked for by its digest, so a
+    dataset can be moved, renamed or combined with others.
+    """
+    if isinstance(opponent, str) and opponent in digests:
+        name, sha256 = opponent, digests[opponent]
+        folders = (copies.parent for copies in get_dataset_path().rglob(pins.FOLDER))
+        opponent = load_as_of(shipped, pins.find_copy(sha256, folders) or name, "cross")
+        pins.check_unchanged(name, opponent, sha256, "the dataset was made")
+    return gymnasium.make(env_id, opponent=opponent, **options).unwrapped
 
 
 def _namespace(dataset_id: str) -> str | None:
@@ -100,7 +140,7 @@ def _episode(agent: BatchAgent, env: gymnasium.Env[Any, Any], deal: int) -> Epis
             break
     return EpisodeBuffer(
         seed=deal,
-        observations=observations,
+        observations=np.array(observations, np.uint8),
         actions=actions,
         rewards=rewards,
         terminations=[False] * step + [True],

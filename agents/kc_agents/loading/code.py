@@ -1,7 +1,7 @@
 """Agents that are a user's own code."""
 
-import importlib
 import inspect
+import os
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from kc_agents.loading.arguments import read_arguments
-from kc_agents.loading.modules import import_file, importing_from, on_path, pack
+from kc_agents.loading.digests import WEIGHTS, data_files_read, digest
+from kc_agents.loading.modules import import_source, importing_from, on_path, pack
 from kc_env.batch.players import OneByOne, as_agent
 from kc_env.core.agent import Agent, BatchAgent
 from kc_env.core.arrays import valid_batch
@@ -38,7 +39,8 @@ class ImportedAgent(BatchAgent):
         return None if inner is None else _AtHome(inner, self._folder)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _arrive, (pack(self.agent, self._folder), self._folder)
+        with on_path(self._folder):
+            return _arrive, (pack(self.agent, self._folder), self._folder), {"sha256": self.sha256}
 
 
 @dataclass(frozen=True)
@@ -68,17 +70,27 @@ def import_agent(module: str, attribute: str, arguments: str, game: str | None) 
         if file and not file.is_file():
             raise AgentError(f"there is no file {module}")
         with importing_from(folder):
-            source = import_file(file) if file else importlib.import_module(module)
-            agent = _make(attrgetter(attribute)(source), positional, keywords)
+            source, code = import_source(file or module, folder)
+            with data_files_read(folder) as read:
+                agent = _make(attrgetter(attribute)(source), positional, keywords)
+        sha256 = digest(code | read | _weights_named([*positional, *keywords.values()]))
         batch = as_agent(agent, _game_of(agent, game))
     except (Exception, SystemExit) as error:
         cause = str(error) if isinstance(error, AgentError) else one_line(error)
         raise AgentError(f"cannot load agent {name}: {cause}") from error
-    if not isinstance(batch, OneByOne) and type(batch).__module__.startswith("kc_"):
-        return batch  # one of ours, which the user's code only loaded
-    if getattr(agent, "name", BatchAgent.name) == BatchAgent.name:
-        batch.name = name
-    return ImportedAgent(batch, folder)
+    # The user's code may only have loaded one of our own agents, which needs no wrapping.
+    if isinstance(batch, OneByOne) or not type(batch).__module__.startswith("kc_"):
+        if getattr(agent, "name", BatchAgent.name) == BatchAgent.name:
+            batch.name = name
+        batch = ImportedAgent(batch, folder)
+    batch.sha256 = sha256
+    return batch
+
+
+def _weights_named(arguments: list[Any]) -> set[Path]:
+    """A library such as ONNX Runtime opens its files where Python cannot see it."""
+    paths = (expand_home(each) for each in arguments if isinstance(each, str))
+    return {path for path in paths if path.suffix in WEIGHTS and os.path.isfile(path)}  # noqa: PTH113
 
 
 def _game_of(agent: Agent, wanted: str | None) -> str:

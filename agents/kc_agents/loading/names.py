@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from kc_agents.loading import paths
 from kc_agents.loading.code import import_agent
+from kc_agents.loading.digests import digest, stamps
 from kc_agents.loading.zips import load_zip
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.blend import MEDIUM_LAPSES, Blend
@@ -75,6 +76,7 @@ class Expert(SearchAgent):
         if not isinstance(guide, PolicyAgent):
             raise AgentError(f"the expert needs weights from kc train, and {guide.name} has none")
         super().__init__(guide, seconds=seconds, count=count)
+        self.sha256 = guide.sha256
 
 
 def load_together(
@@ -157,11 +159,13 @@ def _built_in(name: str, game: str, network: str) -> BatchAgent:
         return Bot(name, game)
     file = _shipped_file(name if name in NETWORKS[game] else network, game)
     policy = PolicyAgent.load(file, game, name)
+    agent: BatchAgent = policy
     if name == "sharp":
-        return Sharp(policy)
-    if name == "medium":
-        return Blend(policy, Bot("heuristic"), MEDIUM_LAPSES, name)
-    return policy
+        agent = Sharp(policy)
+    elif name == "medium":
+        agent = Blend(policy, Bot("heuristic"), MEDIUM_LAPSES, name)
+    agent.sha256 = digest([file])
+    return agent
 
 
 def _from_file(path: Path, text: str, game: str | None, trust: bool) -> BatchAgent:
@@ -170,11 +174,16 @@ def _from_file(path: Path, text: str, game: str | None, trust: bool) -> BatchAge
         raise AgentError(f"say which agent in {path} is meant, as in {path}:MyAgent")
     if not path.is_file():
         raise AgentError(f"cannot load agent {name}: {path} is not an ordinary file")
+    before = stamps(filter(None, (path, statistics)))
     if paths.is_zip(path):
-        return load_zip(path, name, game, trust, statistics)
-    if statistics is not None:
+        agent = load_zip(path, name, game, trust, statistics)
+    elif statistics is not None:
         raise AgentError(f"only a MaskablePPO zip takes normalize=, and {path} is not one")
-    return PolicyAgent.load(path, game, name)
+    else:
+        agent = PolicyAgent.load(path, game, name)
+    agent.sha256 = digest(before)
+    # A run that is still training may have replaced its weights meanwhile.
+    return agent if stamps(before) == before else _from_file(path, text, game, trust)
 
 
 def _unknown(text: str, game: str) -> AgentError:

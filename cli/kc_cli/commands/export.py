@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -75,9 +75,15 @@ def export(
         else:
             from kc_agents.interop.minari import save_dataset
 
-            env = _environment(entries.rules.game, match, rules | settings)
+            env_id = (
+                "KingsCorner-v0" if entries.rules.game == "cross" else "KingsCornerSolitaire-v0"
+            )
+            if match:
+                env_id, settings = "KingsCornerMatch-v0", settings | {"target": match}
             count = _DEALS if deals is None else deals
-            folder = save_dataset(entries.agents[0], env, str(minari), count, seed or 0, progress)
+            folder = save_dataset(
+                entries.agents[0], env_id, rules | settings, str(minari), count, seed or 0, progress
+            )
     print(f"kc: wrote {printable(str(onnx or folder))}", file=sys.stderr)
 
 
@@ -99,13 +105,3 @@ def _write_onnx(agent: BatchAgent, path: Path) -> None:
             f"--onnx needs a network from kc train, such as ppo, and {agent.name} is not just that"
         )
     save_onnx(agent.network, path)
-
-
-def _environment(game: str, match: int | None, settings: dict[str, Any]) -> Any:
-    """Its spec goes into the dataset, so every option is a name or a number."""
-    import gymnasium
-
-    if match:
-        return gymnasium.make("KingsCornerMatch-v0", target=match, **settings)
-    env_id = "KingsCorner-v0" if game == "cross" else "KingsCornerSolitaire-v0"
-    return gymnasium.make(env_id, **settings)

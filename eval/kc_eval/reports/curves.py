@@ -1,8 +1,9 @@
 """Learning curves, from the evaluations that a run made while it trained."""
 
 import csv
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from math import isfinite
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -16,6 +17,7 @@ from kc_eval.results import Entrant
 MAX_BYTES = 20_000_000
 _NUMBERS = ("steps", "share", "low", "high")
 _COLUMNS = ("opponent", "players", *_NUMBERS)
+_DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d+(?:[eE][-+]?\d+)?)$")
 
 Point: TypeAlias = tuple[float, ...]
 """Steps, share, low and high."""
@@ -33,30 +35,40 @@ def curves_file(entrant: Entrant) -> Path | None:
 
 
 def read_curves(path: Path) -> Curves:
-    """Read the file as it was written, or as a spreadsheet has saved it since."""
-    lines = files.read_text(path, MAX_BYTES).split("\n")
-    start = next((n for n, line in enumerate(lines) if _is_header(line)), None)
-    if start is None:
-        raise FormatError(f"{path} lacks the columns {', '.join(_COLUMNS)}")
+    rows = read_rows(path, _COLUMNS, _NUMBERS, MAX_BYTES)
+    return curves_of({name.lower(): cell for name, cell in row.items()} for row in rows)
+
+
+def read_rows(
+    path: Path, columns: Sequence[str], numbers: Sequence[str], limit: int
+) -> list[dict[str, str]]:
+    """The rows of a CSV file, as it was written or as a spreadsheet has saved it since.
+
+    It must have these `columns`, and a finite number in each cell under `numbers`.
+    """
+    lines = files.read_text(path, limit).split("\n")
+    headers = (n for n, line in enumerate(lines) if all(name in line.lower() for name in columns))
+    if (start := next(headers, None)) is None:
+        raise FormatError(f"{path} lacks the columns {', '.join(columns)}")
+    separator = max(",;\t", key=lines[start].count)
+    reader, rows = csv.reader(lines[start:], delimiter=separator), []
     try:
-        separator = csv.Sniffer().sniff(lines[start], delimiters=",;\t").delimiter
-    except csv.Error:
-        raise FormatError(
-            f"{path} parts its columns by neither commas, semicolons nor tabs"
-        ) from None
-    reader = csv.reader(lines[start:], delimiter=separator)
-    try:
-        header = [name.strip().lower() for name in next(reader)]
-        rows = ([cell.strip() for cell in cells] for cells in reader)
-        return curves_of(dict(zip(header, row, strict=False)) for row in rows if any(row))
-    except (KeyError, ValueError, csv.Error):
+        header = [name.strip() for name in next(reader)]
+        lower = [name.lower() for name in header]
+        for cells in (each for each in reader if "".join(each).strip()):
+            cells = [_DECIMAL_COMMA.sub(r"\1.\2", cell.strip()) for cell in cells]
+            if not all(isfinite(float(cells[lower.index(name)])) for name in numbers):
+                raise ValueError
+            rows.append(dict(zip(header, [*cells, *[""] * len(header)], strict=False)))
+    except (IndexError, ValueError, csv.Error):
         raise FormatError(f"{path}, line {start + reader.line_num}: not a row of figures") from None
+    return rows
 
 
 def curves_of(evaluations: Iterable[Mapping[str, Any]]) -> Curves:
     curves: Curves = defaultdict(list)
     for row in evaluations:
-        point = tuple(_number(str(row[column])) for column in _NUMBERS)
+        point = tuple(float(row[column]) for column in _NUMBERS)
         curves[row["opponent"], str(row["players"])].append(point)
     return {key: sorted(points) for key, points in curves.items()}
 
@@ -65,14 +77,3 @@ def title_of(opponent: str, alone: bool) -> str:
     if alone:
         return "Wins"
     return "Against its best weights so far" if opponent == "best" else f"Against {opponent}"
-
-
-def _is_header(line: str) -> bool:
-    return all(column in line.lower() for column in _COLUMNS)
-
-
-def _number(text: str) -> float:
-    number = float(text.replace(",", "."))  # where semicolons part cells, commas part decimals
-    if not isfinite(number):
-        raise ValueError(text)
-    return number

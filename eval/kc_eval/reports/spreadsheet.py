@@ -14,6 +14,7 @@ from kc_eval.statistics import Estimate
 COLUMNS = (
     *("agent", "opponent", "measure", "value", "low", "high"),
     *("deals", "game", "rules", "seed", "sha256", "release", "format", "version"),
+    "opponent_sha256",
 )
 _OTHER_MEASURES = (
     *("games", "wins", "draws", "losses", "cards_left", "blocked"),
@@ -37,7 +38,9 @@ def csv_report(result: Evaluation | Tournament) -> str:
             names = as_text(label(agent)), as_text(" & ".join(map(label, opponents)))
             numbers = astuple(figure) if isinstance(figure, Estimate) else (figure, None, None)
             setting = result.deals, result.game, rules, result.seed, agent.sha256, result.release
-            writer.writerow([*names, measure, *numbers, *setting, result.FORMAT, result.VERSION])
+            form = result.FORMAT, result.VERSION
+            digests = " & ".join(opponent.sha256 or "none" for opponent in opponents)
+            writer.writerow([*names, measure, *numbers, *setting, *form, digests])
     return text.getvalue()
 
 

@@ -52,6 +52,11 @@ def conditions(result: Evaluation | Tournament) -> list[str]:
     return [
         f"{played}{each}, seed {result.seed}",
         f"{result.game} game, {rules}; kings-corner-rl {result.release}",
+        *(
+            f"{label(each)} has sha256 {each.sha256[:12]}"
+            for each in entrants(result)
+            if each.sha256
+        ),
     ]
 
 
