@@ -15,7 +15,7 @@ PATIENCE_MS = 180_000  # the first hint or review may have to compile
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _MAC = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
 # Time runs so fast that the computers do not pause, and no two presses are a double one.
-_NO_PAUSES = """
+NO_PAUSES = """
     const wait = window.setTimeout;
     window.setTimeout = (then, ms) => wait(then, ms < 1000 ? 0 : ms);
     Object.defineProperty(Event.prototype, "timeStamp", { get: () => performance.now() * 1e6 });
@@ -54,7 +54,7 @@ def new_context(browser, width=1000, height=600, pauses=False, **options):
     context = browser.new_context(viewport={"width": width, "height": height}, **options)
     context.set_default_timeout(PATIENCE_MS)
     if not pauses:
-        context.add_init_script(_NO_PAUSES)
+        context.add_init_script(NO_PAUSES)
     return context
 
 
@@ -140,7 +140,7 @@ class Tab:
 
     @property
     def status(self):
-        return self["#status"].get_attribute("data-text")
+        return self.page.evaluate("document.querySelector('#status').dataset.text")
 
     @property
     def focus(self):
