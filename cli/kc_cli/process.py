@@ -1,4 +1,4 @@
-"""What the outside can do to a running command: take its output away, or send it a signal."""
+"""Handling a command's standard streams when they fail, and the signals that end it."""
 
 import io
 import os
@@ -21,7 +21,7 @@ class OutputError(OSError):
 
 
 class _Messages(io.TextIOWrapper):
-    """A stream that leads nowhere once it has failed: a lost message must not cost the result."""
+    """A stream that discards its text after a failure, so that the command can still finish."""
 
     def write(self, text: str) -> int:
         try:
@@ -42,7 +42,7 @@ class _Messages(io.TextIOWrapper):
 
 
 class _Results(_Messages):
-    """One that also tells its writer."""
+    """A stream that also raises an `OutputError` when it fails."""
 
     failure: OutputError | None = None
 
@@ -65,7 +65,7 @@ def guard_streams() -> None:
 
 
 def finish_output() -> None:
-    """Raise an `OutputError` unless all output was written, even if its writer did not mind."""
+    """Raise an `OutputError` unless all output was written, even if a failure was ignored."""
     sys.stdout.flush()
     if isinstance(sys.stdout, _Results) and sys.stdout.failure:
         raise sys.stdout.failure
@@ -81,7 +81,7 @@ def _reopened(stream: Any, kind: type[_Messages]) -> TextIO:
 def signals_interrupt() -> Iterator[list[signal.Signals]]:
     """Have a signal that would kill the process unwind it as Ctrl-C does, and list those that came.
 
-    So workers are ended and drafts removed. The same signal a second time kills at once.
+    This lets workers stop, and temporary files be removed. A second such signal kills at once.
     """
     received: list[signal.Signals] = []
 
@@ -91,13 +91,13 @@ def signals_interrupt() -> Iterator[list[signal.Signals]]:
         raise KeyboardInterrupt
 
     known = [getattr(signal, name) for name in _ENDING_SIGNALS if hasattr(signal, name)]
-    deadly = [number for number in known if signal.getsignal(number) == signal.SIG_DFL]
+    fatal = [number for number in known if signal.getsignal(number) == signal.SIG_DFL]
     with suppress(ValueError):  # only the main thread may set a handler
-        for number in deadly:
+        for number in fatal:
             signal.signal(number, interrupt)
     try:
         yield received
     finally:
-        for number in deadly:
+        for number in fatal:
             if signal.getsignal(number) is interrupt:
                 signal.signal(number, signal.SIG_DFL)

@@ -19,24 +19,3 @@ numba.njit(lambda: 3)()
 def test_the_notice_is_given_once_and_only_when_something_compiles():
     run = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True)
     assert run.stderr == f"nothing compiled\nkc: {NOTICE}\n"
-
-
-BESIDE = """
-import os, sys
-import numba
-from kc_cli import compiling
-os.sched_getaffinity = lambda _: {0, 1}
-def work():
-    print("beside", flush=True)
-    raise RuntimeError("which is of no consequence")
-with compiling.compiling_beside(work):
-    print("nothing compiled", flush=True)
-with compiling.compiling_beside(work):
-    numba.njit(lambda: 1)()
-print("both done")
-"""
-
-
-def test_a_second_process_works_only_when_something_compiles_and_is_waited_for():
-    run = subprocess.run([sys.executable, "-c", BESIDE], capture_output=True, text=True)
-    assert (run.stdout, run.stderr) == ("nothing compiled\nbeside\nboth done\n", "")

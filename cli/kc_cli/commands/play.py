@@ -70,9 +70,8 @@ def play(
     choices |= options.given(players=players, draw=draw, kings=kings, plays=plays, match=match)
     choices |= options.given(win=win, removal=removal, winnable=winnable)
     with ExitStack() as notice:
-        with compiling.quick_start(), ExitStack() as second_core:
+        with compiling.quick_start():
             notice.enter_context(compiling.announcing())
-            second_core.enter_context(compiling.compiling_beside(_compile_legal_moves))
             from kc_play.opening import open_session
             from kc_play.pool import AgentPool
             from kc_play.storage import data_folder
@@ -98,13 +97,3 @@ def play(
 
         with closing(session):
             PlainGame(session).run()
-
-
-def _compile_legal_moves() -> None:
-    """The first table needs them, and they take as long to compile as the deal."""
-    import numpy as np
-
-    from kc_env import CrossView
-    from kc_env.cross.rules import VIEW
-
-    CrossView._trusted(np.zeros(1, VIEW)).legal_moves()
