@@ -136,7 +136,10 @@ def test_an_escape_code_in_a_flag_stays_text(failing):
     assert status == 2 and message[:-1].isprintable() and r"\x1b" in message
 
 
-@pytest.mark.parametrize("bug", [ValueError("bug"), RuntimeError("bug"), KeyError("bug")])
+@pytest.mark.parametrize(
+    "bug",
+    [ValueError("bug"), RuntimeError("bug"), KeyError("bug"), ModuleNotFoundError(name="bug")],
+)
 def test_a_bug_keeps_its_traceback(failing, bug):
     with pytest.raises(type(bug)):
         failing(bug)

@@ -3,6 +3,7 @@
 import re
 import sys
 from contextlib import suppress
+from importlib import metadata
 
 import typer
 
@@ -20,6 +21,7 @@ from kc_cli.commands.train import exploit, train
 from kc_cli.compiling import announced
 
 REFUSED, INTERRUPTED = 2, 130
+_PROJECT = "kings-corner-rl"
 _KILLED = 128  # plus the signal's number, as shells report it
 # torch and Python's threads report these as a RuntimeError.
 _OUT_OF_MEMORY = re.compile("can't allocate memory|out of memory|can't start new thread")
@@ -71,7 +73,7 @@ def _run() -> int:
         return INTERRUPTED
     except (Exception, SystemExit) as error:
         if isinstance(error, process.OutputError) and isinstance(error.__cause__, BrokenPipeError):
-            return 0  # the reader, such as `head`, has had enough
+            return 0  # the reader, such as `head`, has closed the pipe
         if (cause := _cause(error)) is None:
             raise
         _say(cause)
@@ -80,7 +82,9 @@ def _run() -> int:
 
 
 def _cause(error: BaseException) -> str | None:
-    """Words for an error that is the user's or the system's. A bug keeps its traceback."""
+    """The message for a user's or the system's error. A bug has none, and keeps its traceback."""
+    if package := _missing_package(error):
+        return f'{package} is not installed: run "make install" or "pip install ." in the project'
     if isinstance(error, SystemExit | typer.Abort):  # typer's for a broken pipe or an EOFError
         return None if error.__context__ is None else _cause(error.__context__)
     if isinstance(error, typer.TyperException):
@@ -101,11 +105,23 @@ def _cause(error: BaseException) -> str | None:
     return None
 
 
+def _missing_package(error: BaseException | None) -> str | None:
+    """The dependency whose absence caused the error. `make play` leaves the large ones out."""
+    while error and not isinstance(error, ModuleNotFoundError):
+        error = error.__cause__
+    if error is None:
+        return None
+    package = (error.name or "").partition(".")[0].replace("_", "-")
+    needs = metadata.requires(_PROJECT) or []
+    required = {re.split(r"[^\w-]", need)[0] for need in needs if "extra ==" not in need}
+    return package if package in required else None
+
+
 def _say(cause: str) -> None:
     lines = (
         cause.split("\n") if cause.startswith("Usage: kc") else [f"kc: {' '.join(cause.split())}"]
     )
     with suppress(OSError):
         for line in lines:
-            # As kc_env's `printable`, which takes a second to import, and memory that may be gone.
+            # Not kc_env's `printable`: importing that is slow, and can fail if memory has run out.
             print("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line), file=sys.stderr)

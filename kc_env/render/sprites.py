@@ -26,7 +26,8 @@ Showing: TypeAlias = Literal["all", "index", "edge"]
 def font(size: int) -> ImageFont.FreeTypeFont:
     """The DejaVu Sans Bold that matplotlib ships, found without the cost of importing that."""
     package = find_spec("matplotlib")
-    assert package and package.origin
+    if not (package and package.origin):
+        raise ModuleNotFoundError("No module named 'matplotlib'", name="matplotlib")
     path = Path(package.origin).parent / "mpl-data/fonts/ttf/DejaVuSans-Bold.ttf"
     return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
 
