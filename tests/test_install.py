@@ -69,3 +69,9 @@ def test_a_command_that_needs_more_says_how_to_get_it(arguments, tmp_path):
     ran = kc_after_make_play(*arguments, cwd=tmp_path)
     assert ran.returncode == 2 and "Traceback" not in ran.stderr
     assert re.match(r'kc: \S+ is not installed: run "make install"', ran.stderr.splitlines()[-1])
+
+
+def test_the_command_and_the_citation_give_the_projects_version():
+    printed = subprocess.check_output([sys.executable, "-m", "kc_cli", "--version"], text=True)
+    assert printed == f"{PROJECT['name']} {PROJECT['version']}\n"
+    assert f"\nversion: {PROJECT['version']}\n" in (ROOT / "CITATION.cff").read_text("utf-8")

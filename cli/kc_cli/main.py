@@ -4,6 +4,7 @@ import re
 import sys
 from contextlib import suppress
 from importlib import metadata
+from typing import Annotated
 
 import typer
 
@@ -34,6 +35,22 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(_PROJECT, metadata.version(_PROJECT))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
 
 app.command()(play)
 app.command()(serve)
