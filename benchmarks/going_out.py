@@ -19,9 +19,9 @@ from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.core.bits import highest, lowest, members
 from kc_env.core.cards import CARDS
 from kc_env.cross import rules
+from kc_env.cross.options import DRAW, KINGS_RULE, PLAYS_RULE, CrossRules
 from kc_env.cross.rules import CORNERS, END, MOVES, PILES, WENT_OUT, legal_moves, move_cards
 from kc_env.cross.totals import TARGET
-from kc_env.cross.view import DRAW, KINGS_RULE, PLAYS_RULE, CrossRules
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
 from kc_env.kernels.streams import mix

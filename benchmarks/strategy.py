@@ -18,9 +18,9 @@ from kc_env import BatchAgent
 from kc_env.batch.players import Bot, ask
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.core.cards import CARDS, KING, KINGS
+from kc_env.cross.options import KINGS_RULE, CrossRules
 from kc_env.cross.rules import BLOCKED, END, PILES
 from kc_env.cross.scoring import KING_PENALTY
-from kc_env.cross.view import KINGS_RULE, CrossRules
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
 

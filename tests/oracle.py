@@ -35,18 +35,35 @@ def fits(card, pile):
     return bool(pile) and rank(card) == rank(pile[-1]) - 1 and is_black(card) != is_black(pile[-1])
 
 
+def small_deck(ranks, suits):
+    kept = SUITS if suits == 4 else ["S", "H"]
+    return [card for card in DECK if rank(card) > 13 - ranks and card[-1] in kept]
+
+
 class Cross:
     """The cross game. Piles are lists with the first (highest) card first."""
 
-    def __init__(self, deck, players=2, draw="start", kings="optional", plays="optional"):
+    def __init__(
+        self,
+        deck,
+        players=2,
+        draw="start",
+        kings="optional",
+        plays="optional",
+        ranks=13,
+        suits=4,
+        hand_size=7,
+        sides=4,
+    ):
+        assert sorted(deck) == sorted(small_deck(ranks, suits))
         self.players, self.draw, self.kings, self.plays = players, draw, kings, plays
         self.stock = list(deck)
         self.hands = [[] for _ in range(players)]
-        for _ in range(7):
+        for _ in range(hand_size):
             for hand in self.hands:
                 hand.append(self.stock.pop(0))
-        self.piles = {place: [] for place in SIDES + CORNERS}
-        for side in SIDES:
+        self.piles = {place: [] for place in SIDES[:sides] + CORNERS[:suits]}
+        for side in SIDES[:sides]:
             while not self.piles[side]:
                 card = self.stock.pop(0)
                 place = next(c for c in CORNERS if not self.piles[c]) if is_king(card) else side
@@ -80,7 +97,7 @@ class Cross:
                 if fits(card, pile) or (not pile and (place in SIDES or is_king(card))):
                     moves.append(f"{card} {place}")
             for side in SIDES:
-                if side != place and self.piles[side]:
+                if side != place and self.piles.get(side):
                     first = self.piles[side][0]
                     if fits(first, pile) or (not pile and place in CORNERS and is_king(first)):
                         moves.append(f"{side} {place}")
@@ -122,7 +139,7 @@ class Cross:
             self.take_card()
 
     def heuristic(self):
-        empty_sides = sum(not self.piles[side] for side in SIDES)
+        empty_sides = sum(self.piles.get(side) == [] for side in SIDES)
         offers = []
         for move in self.legal_moves():
             if move == "end":

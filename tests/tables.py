@@ -9,7 +9,7 @@ import numpy as np
 import oracle
 from kc_env import SolitaireGame
 from kc_env.catalog import spec
-from kc_env.cross.view import DRAW, CrossRules
+from kc_env.cross.options import DRAW, CrossRules
 from kc_env.solitaire.view import SolitaireRules
 
 CROSS_RULES = [
@@ -17,6 +17,15 @@ CROSS_RULES = [
 ]
 # Apart from the others, over which the golden files run.
 FORCED_PLAYS = [CrossRules(players, draw, plays="forced") for players in (2, 3, 4) for draw in DRAW]
+SMALL_RULES = [
+    *(CrossRules.from_options({"size": size}) for size in CrossRules.sizes),
+    CrossRules(draw="end", ranks=4, suits=4, hand_size=3, sides=2),
+    CrossRules(3, kings="forced", ranks=9, suits=2, hand_size=3, sides=3),
+    CrossRules(4, "end", plays="forced", ranks=6, hand_size=2, sides=1),
+    CrossRules(plays="forced", ranks=5, suits=2, hand_size=2, sides=4),
+    CrossRules(hand_size=1, sides=1),
+    CrossRules(4, hand_size=11),
+]
 SOLITAIRE_RULES = [
     SolitaireRules(*options) for options in product(("clear", "faces"), ("all", "optional"))
 ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 from kc_agents.loading.names import AgentLike, load_together
@@ -54,7 +54,7 @@ class Entries:
 def _game_with(rules: Mapping[str, Any]) -> str | None:
     """The game that these house rules belong to."""
     for game in GAMES.values():
-        if any(field.name in rules for field in fields(game.rules)):
+        if any(name in rules for name in game.rules.option_names()):
             return game.name
     return None
 

@@ -54,7 +54,9 @@ def evaluate(
     opponents = _listed(opponent)
     entries = Entries.gather([agent, *opponents], game, rules, match, trust)
     if len(opponents) > 1 and entries.rules.game == "cross" and "players" not in rules:
-        entries = replace(entries, rules=CrossRules(len(opponents) + 1, **rules))
+        entries = replace(
+            entries, rules=CrossRules.from_options({"players": len(opponents) + 1, **rules})
+        )
     lineup = _lineup(entries)
     entrants = [entries.entrants[place] for place in lineup]
     names = tuple(entrant.name for entrant in entrants)

@@ -85,7 +85,9 @@ class Roster:
             key = player if isinstance(player, str) else id(player)
             if key not in self._numbers:
                 self._numbers[key] = self._admit(player)
-            table["lineup"][0, place] = self._numbers[key]
+            table["lineup"][0, place] = number = self._numbers[key]
+            if number <= FIRST_AGENT:
+                self.agents[FIRST_AGENT - number].check_rules(lineup.rules)
         return table
 
     def _admit(self, player: Player | None) -> int:

@@ -31,7 +31,7 @@ from kc_env.core.arrays import (
     valid_seeds,
     whole_numbers,
 )
-from kc_env.core.cards import CARD_NAMES, CARDS
+from kc_env.core.cards import CARDS
 from kc_env.core.errors import IllegalMoveError, OptionError
 from kc_env.core.game import Game
 from kc_env.core.options import whole_number
@@ -122,7 +122,7 @@ class Stepper:
         """
         games = valid_indices("games", games, len(self))
         seeds = None if seeds is None else valid_seeds(seeds, len(games))
-        decks = _NO_DECKS if decks is None else valid_decks(decks, len(games))
+        decks = _NO_DECKS if decks is None else self._valid_decks(decks, games)
         with self.lock:
             if seeds is None:
                 self._seed_new_tables(games)
@@ -191,7 +191,7 @@ class Stepper:
             if view._moves is None:
                 raise OptionError("a record needs the moves: make the stepper with keep_moves=True")
             state, table = self.states[game], self.tables[game]
-            deck, seat = tuple(CARD_NAMES[card] for card in state["deck"]), seat_of(state, table, 0)
+            deck, seat = view.rules.deck_in(state), seat_of(state, table, 0)
             moves = tuple(map(str, view._moves))
             return Record(view.rules, deck, moves, int(table["seed"]), (), seat, **view._standing())
 
@@ -225,6 +225,12 @@ class Stepper:
         """Give a stream of its own to each of these tables that has none yet."""
         if len(new := games[self.tables["move_stream"][games] == 0]):
             self.tables["seed_stream"][new] = streams.spawn(streams.fresh_seed(), len(new))
+
+    def _valid_decks(self, decks: Array, games: Array) -> Array:
+        cards = {self.spec.rules.of(self.states[i : i + 1]).cards for i in games.tolist()}
+        if len(cards) > 1:
+            raise OptionError("decks can be given only to games that use the same cards")
+        return valid_decks(decks, len(games), *cards)
 
     def _shuffle(self, games: Array, seeds: Array | None, decks: Array = _NO_DECKS) -> None:
         """Deal the cards. `_play` must follow."""
@@ -301,7 +307,12 @@ class Stepper:
         array = copied(self.views[game : game + 1])
         if seat is not None:
             self.spec.kernels.redact(self.states[game], seat, array[0])
-        return kind._trusted(array, moves)
+        draws = (
+            kind._draws_in(self.states[game : game + 1], array["seat"].item())
+            if moves is not None
+            else b""
+        )
+        return kind._trusted(array, moves, draws)
 
     def _dismiss(self, games: Array) -> None:
         """Ask no agent about these games any more: they are to be dealt again."""

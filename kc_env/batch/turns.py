@@ -18,30 +18,30 @@ from kc_env.batch.table import (
     seat_of,
     starting_seat,
 )
-from kc_env.kernels.jit import Array, Struct, kernel, per_game
+from kc_env.kernels.jit import Array, Struct, per_game
 from kc_env.kernels.simd import like, scratch
-from kc_env.kernels.streams import EVALUATION, STRIDE, below, mix, shuffle
+from kc_env.kernels.streams import EVALUATION, STRIDE, below, mix
 
 
-@kernel
-def _prepare(state: Struct, table: Struct, next_seed: bool) -> None:
+@per_game
+def _prepare(rules: ModuleType, state: Struct, table: Struct, next_seed: bool) -> None:
     """Shuffle the deck for a new episode, and draw player 0's seat."""
     if next_seed:
         table["seed_stream"] += STRIDE
         table["seed"] = episode_seed(table["seed_stream"])
-    table["move_stream"] = shuffle(state["deck"], table["seed"]) + STRIDE
+    table["move_stream"] = rules.shuffle(state, table["seed"]) + STRIDE
     table["seat"] = table["wanted_seat"]
     if table["seat"] == ANY_SEAT:
         table["seat"] = below(mix(table["move_stream"]), state["players"])
     table["moves"] = table["last_player"] = table["games"] = table["rotation"] = 0
 
 
-@kernel
-def _prepare_next_game(state: Struct, table: Struct) -> None:
+@per_game
+def _prepare_next_game(rules: ModuleType, state: Struct, table: Struct) -> None:
     """Shuffle for a match's next game. Its seed follows from the last game's alone."""
     seed = table["seed"]
     table["seed"] = mix(seed + STRIDE) & ~EVALUATION | seed & EVALUATION
-    table["move_stream"] = shuffle(state["deck"], table["seed"]) + STRIDE
+    table["move_stream"] = rules.shuffle(state, table["seed"]) + STRIDE
     table["moves"] = 0
     table["games"] += 1
     table["rotation"] = (table["rotation"] + 1) % state["players"]
@@ -58,11 +58,12 @@ def deal_game(
     row: int,
 ) -> None:
     """Start an episode, from a row of `decks` if there are any. `play_game` must follow."""
-    _prepare(state, table, next_seed)
+    _prepare(rules, state, table, next_seed)
     scoring.clear_scores(state)
     if len(decks):
+        top = len(state["deck"]) - decks.shape[1]  # a smaller deck fills the last places
         for place in range(decks.shape[1]):
-            state["deck"][place] = decks[row, place]
+            state["deck"][top + place] = decks[row, place]
     rules.deal(state)
 
 
@@ -113,10 +114,10 @@ def play_game(
             if move != REDEAL and may_go_on and scoring.goes_on(state):
                 may_go_on = whole_matches
                 scoring.carry_scores(state)
-                _prepare_next_game(state, table)
+                _prepare_next_game(rules, state, table)
             elif must_live:
                 scoring.clear_scores(state)
-                _prepare(state, table, True)
+                _prepare(rules, state, table, True)
             else:
                 break
             rules.deal(state)

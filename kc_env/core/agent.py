@@ -11,6 +11,7 @@ from kc_env.core.arrays import copied
 from kc_env.core.errors import AgentError, IllegalMoveError, KingsCornerError, brief, one_line
 from kc_env.core.options import valid_seed
 from kc_env.core.position import Move, MoveT, View
+from kc_env.core.rules import Rules
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
 
@@ -30,12 +31,14 @@ class BatchAgent:
     game: str = "cross"
     sha256: str | None = None
     """The digest of the weights or code that `kc_agents.load` made it from."""
+    plays_small_games: bool = True
+    """Whether it can play with fewer ranks, suits or sides than the full game has."""
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         """The code of a legal move for each view.
 
-        Each view comes with a random `uint64`. An agent that takes its chances from that alone
-        plays the same way however the games are batched.
+        Each view comes with a random `uint64`. An agent that uses no other randomness plays the
+        same way however the games are batched.
         """
         raise NotImplementedError
 
@@ -45,17 +48,26 @@ class BatchAgent:
         seeds = streams.spawn(streams.fresh_seed() if seed is None else valid_seed(seed), 1)
         return legal_answer(self, view, answer(self, view.array, seeds, [view])[0])
 
+    def check_rules(self, rules: Rules) -> None:
+        """Raise `AgentError` if this agent cannot play under these rules of its game."""
+        if not (rules.is_full_size or self.plays_small_games):
+            raise AgentError(
+                f"agent {self.name} plays only the full-size game, not one with fewer ranks, "
+                "suits or sides"
+            )
+
     def check_view(self, view: View[Any]) -> None:
         """Raise unless `view` is one in which this agent has a move to make."""
         if not isinstance(view, View):
             raise AgentError(f"{self.name} needs a view, such as game.view(), not {brief(view)}")
         if view.game != self.game:
             raise AgentError(f"{self.name} plays the {self.game} game, not the {view.game} game")
+        self.check_rules(view.rules)
         if not view.legal_moves():
             raise IllegalMoveError("the game is over" if view.is_over else "it is another's turn")
 
     def _one_by_one(self) -> Agent | None:
-        """The user's agent that this only asks about each view in turn, if that is what it does."""
+        """The user's agent, if this one only wraps it and asks it about one view at a time."""
         return None
 
     def __repr__(self) -> str:
@@ -66,7 +78,8 @@ def choose_each(agent: Agent, name: str, views: Iterable[View[Any]]) -> Array:
     """The code of the legal move that an agent chooses for each view."""
     codes = []
     for view in views:
-        move = agent.choose(view._trusted(copied(view.array), view._moves))  # it may scribble on it
+        # The agent gets a copy, in case it changes the array.
+        move = agent.choose(view._trusted(copied(view.array), view._moves, view._draws))
         try:
             codes.append(view.check(move).code)
         except KingsCornerError as error:
@@ -97,7 +110,7 @@ def answer(
 
 
 def legal_answer(agent: BatchAgent, view: View[MoveT], code: int) -> MoveT:
-    """The move that an agent gave the code of, unless the rules refuse it."""
+    """The move with this code, or an error that names the agent if the move is illegal."""
     try:
         return view.check(view._move(code))
     except KingsCornerError as error:

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from kc_env.core.cards import CARDS
+from kc_env.core.bits import members
+from kc_env.core.cards import FULL_DECK
 from kc_env.core.errors import IllegalMoveError, OptionError, brief
 from kc_env.core.options import MAX_SEED
-from kc_env.core.pickles import first_released, upgraded
+from kc_env.core.pickles import is_older_view, upgraded
 from kc_env.core.registry import game_class
 from kc_env.kernels.jit import Array
 
@@ -27,8 +28,9 @@ def valid_views(game: str, views: object, to_move: bool = False) -> Array:
     With `to_move`, each must also be that of the seat to move in a game that is not over.
     """
     kind = game_class(game)._view
-    if isinstance(views, np.ndarray) and views.dtype == first_released(kind._kernels.VIEW):
-        views = upgraded(views, kind._kernels.VIEW)
+    if isinstance(views, np.ndarray) and views.dtype != kind._kernels.VIEW:
+        is_older = is_older_view(views.dtype, kind._kernels)
+        views = upgraded(views, kind._kernels.VIEW) if is_older else views
     if not (
         isinstance(views, np.ndarray) and views.ndim == 1 and views.dtype == kind._kernels.VIEW
     ):
@@ -80,12 +82,13 @@ def valid_indices(name: str, indices: object, size: int, distinct: bool = True) 
     return array
 
 
-def valid_decks(decks: object, count: int) -> Array:
-    """`count` rows, each with every card's number once."""
-    array = as_array(decks)
-    is_shaped = array.shape == (count, CARDS) and array.dtype.kind in "iu"
-    if not (is_shaped and (np.sort(array) == np.arange(CARDS)).all()):
-        raise OptionError(f"decks must be {count} rows, each with the numbers 0 to 51 once")
+def valid_decks(decks: object, count: int, cards: int = FULL_DECK) -> Array:
+    """`count` rows, each with the number of every one of these `cards` once."""
+    array, numbers = as_array(decks), list(members(cards))
+    is_shaped = array.shape == (count, len(numbers)) and array.dtype.kind in "iu"
+    if not (is_shaped and (np.sort(array) == numbers).all()):
+        wanted = "0 to 51" if cards == FULL_DECK else " ".join(map(str, numbers))
+        raise OptionError(f"decks must be {count} rows, each with the numbers {wanted} once")
     return _plain(array, np.int8)
 
 
@@ -95,12 +98,12 @@ def copied(records: Array) -> Array:
 
 
 def blank(dtype: np.dtype[Any]) -> Array:
-    """An array of one record of zeros, sooner than `np.zeros` makes it."""
+    """An array of one record of zeros. This is faster than `np.zeros`."""
     return np.ndarray(1, dtype, bytearray(dtype.itemsize))
 
 
 def require_memory(size: int, what: str) -> None:
-    """Refuse at once what would otherwise fail, or get the process killed, part of the way in."""
+    """Refuse an allocation now, so that it does not fail or get the process killed later."""
     try:
         np.empty(size, np.uint8)  # asks the system, but touches no page
     except MemoryError:
@@ -110,7 +113,7 @@ def require_memory(size: int, what: str) -> None:
 
 
 def as_array(values: object) -> Array:
-    """Whatever NumPy makes of this, or an array of None where it can make nothing."""
+    """The values as an array, or an array of None if NumPy cannot convert them."""
     try:
         return np.asarray(values)
     except (ValueError, TypeError, RuntimeError):  # ragged rows, or a tensor that NumPy cannot read

@@ -42,11 +42,11 @@ def brief(value: object, limit: int = 60) -> str:
 
 
 def one_line(error: BaseException) -> str:
-    """Somebody else's exception, as the tail of one of our messages."""
+    """An exception from other code, as one line to put at the end of a message."""
     text = " ".join(str(error).split())[:300]
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
 
 
 def printable(text: str) -> str:
-    """Text with its control characters spelt out, so that a name cannot steer a terminal."""
+    """Text with its control characters escaped, so that a name cannot control a terminal."""
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

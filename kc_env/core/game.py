@@ -7,8 +7,7 @@ import numpy as np
 
 from kc_env.core.arrays import blank, copied
 from kc_env.core.bits import members
-from kc_env.core.calls import calls
-from kc_env.core.cards import CARD_NAMES
+from kc_env.core.calls import MOVER, calls
 from kc_env.core.errors import OptionError
 from kc_env.core.notation import parse_deck
 from kc_env.core.options import valid_seed, whole_number
@@ -23,13 +22,15 @@ _SHAREABLE_SEEDS = 10**9
 
 
 class Game(Generic[MoveT, ViewT]):
-    """The whole truth of a game, hidden cards included. Give agents its `view()`."""
+    """A whole game, hidden cards included. Give agents its `view()`."""
 
     name: ClassVar[str]
     _rules: ClassVar[type[Rules]]
     _view: type[ViewT]
     _source: tuple[ViewT, int] | None = None
     """The view and the seed that made this game, if it was sampled and not dealt."""
+    _draw_order: bytes = b""
+    """That of `View._draw_order`, once a view has needed it."""
 
     def __init__(self, rules: Rules, seed: int | None, deck: str | Iterable[str] | None) -> None:
         if seed is not None and deck is not None:
@@ -41,9 +42,10 @@ class Game(Generic[MoveT, ViewT]):
         if deck is None:
             fresh = streams.fresh_seed() % _SHAREABLE_SEEDS
             self.seed = fresh if seed is None else valid_seed(seed)
-            streams.shuffle(self._state["deck"][0], np.uint64(self.seed))
+            calls(self._view._kernels).shuffle(self._state, np.uint64(self.seed))
         else:
-            self._state["deck"][0] = parse_deck(deck)
+            cards = parse_deck(deck, rules.cards)
+            self._state["deck"][0, -len(cards) :] = cards
         self._start()
 
     @classmethod
@@ -66,7 +68,7 @@ class Game(Generic[MoveT, ViewT]):
     def deck(self) -> tuple[str, ...]:
         """The deck as it lay before the deal, top card first."""
         self._require_deal("deck")
-        return tuple(CARD_NAMES[card] for card in self._state["deck"][0])
+        return self.rules.deck_in(self._state[0])
 
     @property
     def moves(self) -> tuple[MoveT, ...]:
@@ -82,11 +84,13 @@ class Game(Generic[MoveT, ViewT]):
 
     def view(self, seat: int | None = None) -> ViewT:
         """What a seat may know; by default, the seat to move."""
-        seat = self.seat if seat is None else whole_number("seat", seat, 0, self.players - 1)
+        seat = MOVER if seat is None else whole_number("seat", seat, 0, self.players - 1)
         array = blank(self._view._kernels.VIEW)
-        calls(self._view._kernels).redact(self._state, seat, array)
+        seat, stock = calls(self._view._kernels).redact(self._state, seat, array)
+        order = self._draw_order = self._draw_order or self._find_draw_order()
+        draws = order[seat : len(order) - stock : self.rules.seats]
         has_a_gap = self._source is not None and self._source[0]._moves is None
-        return self._view._trusted(array, None if has_a_gap else self._moves)
+        return self._view._trusted(array, None if has_a_gap else self._moves, draws)
 
     def legal_moves(self) -> list[MoveT]:
         moves: list[MoveT] = self.view().legal_moves()
@@ -107,11 +111,16 @@ class Game(Generic[MoveT, ViewT]):
         moves = tuple(map(str, self._moves))
         return Record(self.rules, self.deck, moves, self.seed, **self.view()._standing())
 
+    def _find_draw_order(self) -> bytes:
+        if self._source is None:
+            return self._view._draw_order(self._state, self.rules)
+        return self._source[0]._draw_order_of_sample(self._state, self.rules)
+
     def _start(self) -> None:
         """Go to the first position: the deal, or that of the view which was sampled."""
         self._moves: tuple[MoveT, ...] = ()
         if self._source is None:
-            self._view._kernels.deal(self._state[0])
+            calls(self._view._kernels).deal(self._state)
             return
         view, seed = self._source
         self._moves, self._state = view._moves or (), blank(view._kernels.STATE)

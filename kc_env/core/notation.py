@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Set
 
-from kc_env.core.cards import CARD_NAMES, CARDS, RANK_NAMES, SUIT_NAMES
+from kc_env.core.bits import members
+from kc_env.core.cards import CARD_NAMES, CARDS, FULL_DECK, RANK_NAMES, SUIT_NAMES
 from kc_env.core.errors import NotationError, OptionError, brief
 
 MAX_MOVE_LENGTH = 200
@@ -97,20 +98,28 @@ def parse_card(text: str) -> int:
     return cards[0]
 
 
-def parse_deck(deck: str | Iterable[str]) -> list[int]:
-    """A whole deck, top card first, as a list of cards or as one string."""
+def parse_deck(deck: str | Iterable[str], wanted: int = FULL_DECK) -> list[int]:
+    """A whole deck of the `wanted` cards, top card first, as a list of cards or as one string."""
+    whole = list(members(wanted))
     if isinstance(deck, str):
         cards = parse_cards(deck)
     elif isinstance(deck, Iterable) and not isinstance(deck, Set | Mapping | bytes):
         cards = [parse_card(card) for card, _ in zip(deck, range(2 * CARDS + 1), strict=False)]
     else:
-        raise OptionError(f"a deck is a list of {CARDS} cards such as 'QS', not {brief(deck)}")
-    if sorted(cards) == list(range(CARDS)):
+        raise OptionError(f"a deck is a list of {len(whole)} cards such as 'QS', not {brief(deck)}")
+    if sorted(cards) == whole:
         return cards
-    faults = [] if len(cards) == CARDS else [f"has {len(cards)}"]
+    faults = [] if len(cards) == len(whole) else [f"has {len(cards)}"]
     if len(cards) > 2 * CARDS:
         faults = [f"has over {2 * CARDS}"]
-    for fault, counts in (("lacks", range(1)), ("repeats", range(2, len(cards) + 1))):
-        if names := [name for card, name in enumerate(CARD_NAMES) if cards.count(card) in counts]:
+    wrong = {
+        "lacks": [card for card in whole if card not in cards],
+        "repeats": [card for card in whole if cards.count(card) > 1],
+        "should not have": sorted(set(cards) - set(whole)),
+    }
+    for fault, found in wrong.items():
+        if names := [CARD_NAMES[card] for card in found]:
             faults.append(f"{fault} {' '.join(names[:6])}{' ...' * (len(names) > 6)}")
-    raise OptionError(f"a deck has {CARDS} different cards, but this one {' and '.join(faults)}")
+    raise OptionError(
+        f"a deck has {len(whole)} different cards, but this one {' and '.join(faults)}"
+    )

@@ -15,6 +15,8 @@ def one_of(name: str, value: object, valid: Collection[str]) -> str:
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
+    if type(value) is int and low <= value <= high:  # the usual case, and far quicker to check
+        return value
     if isinstance(value, Integral) and not isinstance(value, bool) and low <= int(value) <= high:
         return int(value)
     if high - low > 3:

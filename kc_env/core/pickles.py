@@ -1,7 +1,6 @@
-"""What lets a pickle from an earlier release load: its modules' names, and its arrays' fields."""
+"""Loading pickles from earlier releases, whose modules had other names and records fewer fields."""
 
 import sys
-from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -27,11 +26,14 @@ def forward(old: str, *homes: str) -> None:
     vars(sys.modules[old])["__getattr__"] = find
 
 
-@cache
-def first_released(dtype: np.dtype[Any]) -> np.dtype[Any]:
-    """A state's or a view's record as the first release had it."""
-    names = [name for name in dtype.names or () if name not in ("scores", "target", "plays_forced")]
-    return np.dtype([(name, dtype[name]) for name in names], align=True)
+def is_older_view(dtype: np.dtype[Any], kernels: ModuleType) -> bool:
+    """Whether this is a game's view record that lacks only some fields of rules and matches."""
+    current, names = kernels.VIEW, dtype.names or ()
+    optional = ("scores", "target", *kernels.RULE_FIELDS)
+    kept = [
+        (name, current[name]) for name in current.names if name in names or name not in optional
+    ]
+    return dtype == np.dtype(kept, align=True)
 
 
 def upgraded(records: Array, dtype: np.dtype[Any]) -> Array:

@@ -1,8 +1,8 @@
-"""What both games are described with: house rules, moves, views and outcomes."""
+"""What both games have in common: moves, views and outcomes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -11,42 +11,14 @@ import numpy as np
 
 from kc_env.core.arrays import copied, valid_views
 from kc_env.core.calls import calls
+from kc_env.core.cards import CARDS
 from kc_env.core.errors import IllegalMoveError, NotationError, OptionError, brief
 from kc_env.core.options import valid_seed, whole_number
 from kc_env.core.pickles import upgraded
 from kc_env.core.registry import game_class
+from kc_env.core.rules import Rules as Rules
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
-
-
-@dataclass(frozen=True)
-class Rules(ABC):
-    """A game's table size and house rules. The fields are the options that users pass."""
-
-    game: ClassVar[str]
-
-    @classmethod
-    def from_options(cls, options: Mapping[str, Any] | None = None) -> Self:
-        """Rules from a user's options, with a clear error for one that this game lacks."""
-        valid = [field.name for field in fields(cls)]
-        for option in options or ():
-            if option not in valid:
-                raise OptionError(
-                    f"the {cls.game} game has no rule {brief(option)}: it has {', '.join(valid)}"
-                )
-        return cls(**options or {})
-
-    def to_dict(self) -> dict[str, Any]:
-        """The rules as files and results give them."""
-        return asdict(self)
-
-    @property
-    @abstractmethod
-    def seats(self) -> int: ...
-
-    @abstractmethod
-    def blank(self) -> Array:
-        """An array of one state that holds these rules and waits for its deck."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +49,9 @@ class Move(ABC):
         return f"<{type(self).__name__} {self}>"
 
 
+UNKNOWN = 255
+"""`NO_CARD` as a byte: a draw that was made before a game was sampled, and was not seen."""
+
 MoveT = TypeVar("MoveT", bound=Move)
 
 
@@ -94,7 +69,9 @@ class View(ABC, Generic[MoveT]):
     _first_fault: Callable[[Array, bool], int]
     _complete: Callable[[Array, Array, np.uint64], None]
     _moves: tuple[MoveT, ...] | None = ()
-    """Those that led here, or None if they were made but not kept."""
+    """The moves that led here, or None if they were not kept."""
+    _draws: bytes = b""
+    """The cards that this seat has taken from the stock, oldest first, with some `UNKNOWN`."""
 
     def __init__(self, array: Array) -> None:
         checked = valid_views(self.game, array)
@@ -104,11 +81,37 @@ class View(ABC, Generic[MoveT]):
         """The view as a batch of one, as `BatchAgent.choose_batch` takes it."""
 
     @classmethod
-    def _trusted(cls, array: Array, moves: tuple[MoveT, ...] | None = ()) -> Self:
+    def _trusted(
+        cls, array: Array, moves: tuple[MoveT, ...] | None = (), draws: bytes = b""
+    ) -> Self:
         """A view of an array that the rules wrote, and that nothing else holds."""
         view = cls.__new__(cls)
-        view.array, view._moves = array, moves
+        view.array, view._moves, view._draws = array, moves, draws
         return view
+
+    @classmethod
+    def _draws_in(cls, state: Array, seat: int) -> bytes:
+        """A seat's `_draws` in an array of one state. A game that was never dealt has none."""
+        rules = game_class(cls.game)._rules.of(state)
+        order = cls._draw_order(state, rules)
+        return order[seat : max(0, len(order) - state["stock"].item()) : rules.seats]
+
+    @classmethod
+    @abstractmethod
+    def _draw_order(cls, state: Array, rules: Any) -> bytes:
+        """The stock as the deal left it. The seats draw from it in turn, starting with seat 0."""
+
+    def _draw_order_of_sample(self, state: Array, rules: Rules) -> bytes:
+        """The same for a sample of this view, in which only this seat's earlier draws are known."""
+        earlier = bytearray(
+            [UNKNOWN] * (rules.seats * len(self._draws) + self._next_to_draw(rules))
+        )
+        if self._draws:
+            earlier[self.seat : rules.seats * len(self._draws) : rules.seats] = self._draws
+        return bytes(earlier) + state["deck"].tobytes()[CARDS - self.stock_size :]
+
+    def _next_to_draw(self, rules: Any) -> int:
+        return 0
 
     @classmethod
     def _moves_of(cls, codes: Iterable[int]) -> tuple[MoveT, ...]:
@@ -138,12 +141,18 @@ class View(ABC, Generic[MoveT]):
     @property
     def history(self) -> tuple[tuple[int, MoveT], ...]:
         """Every move of the game so far with its seat, oldest first. A typed position has none."""
-        if self._moves is None:
-            raise OptionError(
-                "this view's batch keeps no moves: make the env with history=1 or more, "
-                "or the stepper with keep_moves=True"
-            )
-        return tuple(zip(self._seats_of(self._moves), self._moves, strict=True))
+        moves = self._kept_moves()
+        return tuple(zip(self._seats_of(moves), moves, strict=True))
+
+    @property
+    def information_state(self) -> Hashable:
+        """All that this seat has seen since the deal, as a key for a table of information sets.
+
+        Two views have equal keys only if their rules, seats, positions, histories and the order
+        of the seat's own draws are all the same.
+        """
+        moves = tuple(move.code for move in self._kept_moves())
+        return self._contents(), moves, self._draws.replace(bytes([UNKNOWN]), b"")
 
     def sample(self, seed: int | None = None) -> Any:
         """A whole game that agrees with this view, with the unseen cards placed uniformly."""
@@ -169,6 +178,18 @@ class View(ABC, Generic[MoveT]):
             raise IllegalMoveError(self._refusal(read))
         return read
 
+    def _kept_moves(self) -> tuple[MoveT, ...]:
+        if self._moves is None:
+            raise OptionError(
+                "this view's batch keeps no moves: make the env with history=1 or more, "
+                "or the stepper with keep_moves=True"
+            )
+        return self._moves
+
+    def _contents(self) -> bytes:
+        """The array's fields, without the padding between them, which can hold anything."""
+        return b"".join(self.array[field].tobytes() for field in self.array.dtype.names or ())
+
     def _seats_of(self, moves: tuple[MoveT, ...]) -> list[int]:
         """Who made each of the moves that led here."""
         return [0] * len(moves)
@@ -182,10 +203,11 @@ class View(ABC, Generic[MoveT]):
 
     @abstractmethod
     def _refusal(self, move: MoveT) -> str:
-        """Words for why the kernels refused a move."""
+        """Why the rules refuse a move, in words."""
 
     def _number(self, field: str) -> int:
-        return int(self.array[field].item())
+        number: int = self.array[field].item()
+        return number
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
         vars(self).update(pickled, array=upgraded(pickled["array"], self._kernels.VIEW))
@@ -197,4 +219,4 @@ class View(ABC, Generic[MoveT]):
         return type(other) is type(self) and bool(self.array[0] == other.array[0])
 
     def __hash__(self) -> int:
-        return hash(tuple(self.array[field].tobytes() for field in self.array.dtype.names or ()))
+        return hash(self._contents())

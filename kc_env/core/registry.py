@@ -1,4 +1,4 @@
-"""The games by name. A game makes views and records, and those make games, by way of this list."""
+"""The games by name. Views and records make games through this table, to avoid circular imports."""
 
 from typing import Any, TypeVar
 

@@ -4,8 +4,16 @@ from kc_env.core.bits import highest, lowest, size
 from kc_env.core.cards import KINGS
 from kc_env.cross.going_out import can_go_out, top_cards
 from kc_env.cross.piles import first_empty, first_topped_by, fitting, parents
-from kc_env.cross.rules import CORNERS, END, PILES, SIDE_SOURCE, first_cards, side_holding
-from kc_env.kernels.jit import Array, Struct, inline_kernel, kernel
+from kc_env.cross.rules import (
+    CORNERS,
+    END,
+    PILES,
+    SIDE_SOURCE,
+    first_cards,
+    side_count,
+    side_holding,
+)
+from kc_env.kernels.jit import Struct, inline_kernel, kernel
 
 NAMES = ("heuristic", "patient")
 
@@ -17,14 +25,15 @@ def _best(cards: int) -> int:
 
 
 @inline_kernel
-def _greedy(hand: int, held_back: int, piles: Array) -> int:
+def _greedy(view: Struct, held_back: int) -> int:
+    hand, piles = view["hand"], view["piles"]
     offered, firsts = hand & ~held_back, first_cards(piles)
     # Only kings start corners, so a king outside them always finds one empty.
     if offered & KINGS:
         return _best(offered) * PILES + first_empty(piles, 0)
     if firsts & KINGS:
         return (SIDE_SOURCE + side_holding(piles, _best(firsts))) * PILES + first_empty(piles, 0)
-    tops, spaces = top_cards(piles), PILES - CORNERS - size(firsts)
+    tops, spaces = top_cards(piles), side_count(view) - size(firsts)
     fits = fitting(tops)
     if firsts & fits and size(hand) > spaces:
         first = _best(firsts & fits)
@@ -40,8 +49,8 @@ def _greedy(hand: int, held_back: int, piles: Array) -> int:
 
 @inline_kernel
 def heuristic(view: Struct) -> int:
-    """Play all that can be played: kings, then pile moves, then cards that fit, then spaces."""
-    return _greedy(view["hand"], 0, view["piles"])
+    """Play everything possible: kings, then pile moves, then cards that fit, then empty sides."""
+    return _greedy(view, 0)
 
 
 @inline_kernel
@@ -49,7 +58,7 @@ def patient(view: Struct) -> int:
     """The heuristic, but it holds its kings until it can go out or the stock is gone."""
     hand, piles = view["hand"], view["piles"]
     waits = hand & KINGS and view["stock"] and not (view["kings_forced"] or view["plays_forced"])
-    return _greedy(hand, KINGS if waits and not can_go_out(hand, piles) else 0, piles)
+    return _greedy(view, KINGS if waits and not can_go_out(hand, piles, side_count(view)) else 0)
 
 
 @inline_kernel

@@ -4,31 +4,15 @@ import numpy as np
 
 from kc_env.core.bits import size
 from kc_env.core.cards import CARDS, NO_CARD
+from kc_env.core.structs import copy_shared
 from kc_env.core.unseen import lay_deck
-from kc_env.cross.rules import FORFEIT, MAX_SEATS, forfeit, unseen
+from kc_env.cross.rules import FORFEIT, MAX_SEATS, deck_cards, forfeit, unseen
 from kc_env.kernels.jit import Array, Struct, kernel
-from kc_env.kernels.simd import copy
-
-
-@kernel
-def _copy_public(view: Struct, state: Struct) -> None:
-    copy(state["piles"], view["piles"])
-    copy(state["scores"], view["scores"])
-    state["target"] = view["target"]
-    state["players"] = view["players"]
-    state["draw_at_end"] = view["draw_at_end"]
-    state["kings_forced"] = view["kings_forced"]
-    state["plays_forced"] = view["plays_forced"]
-    state["turn"] = view["turn"]
-    state["stock"] = view["stock"]
-    state["idle"] = view["idle"]
-    state["has_played"] = view["has_played"]
-    state["ending"] = view["ending"]
 
 
 @kernel
 def _name_winners(view: Struct, state: Struct) -> None:
-    """Those with the fewest cards have won a game that was played out."""
+    """In a game that was played to its end, the seats with the fewest cards have won."""
     fewest = CARDS
     for seat in range(view["players"]):
         fewest = min(fewest, view["hand_sizes"][seat])
@@ -40,7 +24,7 @@ def _name_winners(view: Struct, state: Struct) -> None:
 def complete(views: Array, states: Array, seed: np.uint64) -> None:
     """Fill the first of the zeroed `states` from the first of `views`."""
     view, state = views[0], states[0]
-    _copy_public(view, state)
+    copy_shared(state, view)
     lay_deck(state["deck"], unseen(view), seed)
     place = CARDS - size(unseen(view))
     for seat in range(MAX_SEATS):
@@ -51,6 +35,7 @@ def complete(views: Array, states: Array, seed: np.uint64) -> None:
         for _ in range(view["hand_sizes"][seat]):
             state["hands"][seat] |= 1 << state["deck"][place]
             place += 1
+    state["deck"][CARDS - size(deck_cards(view))] = NO_CARD  # marks a game that was never dealt
     if view["ending"] == FORFEIT:
         forfeit(state)
     elif view["ending"]:

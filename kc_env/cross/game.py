@@ -1,21 +1,24 @@
 """The cross game, played move by move."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from kc_env.core.game import Game
 from kc_env.core.registry import register
 from kc_env.cross.moves import CrossMove
+from kc_env.cross.options import CrossRules
 from kc_env.cross.totals import TARGET, valid_scores, valid_target
-from kc_env.cross.view import CrossRules, CrossView
+from kc_env.cross.view import CrossView
 
 
 @register
 class CrossGame(Game[CrossMove, CrossView]):
     """Kings in the Corner for 2 to 4 players, dealt from a seed or from a deck, top card first.
 
-    `draw="end"` draws after a turn's moves, and `kings="forced"` forbids holding a king back.
-    `plays="forced"` forbids holding back any card that has a place. In a match, `scores` are the
-    totals so far, by seat, and `target` is the total that ends it.
+    The other keywords are the options of `CrossRules`. The house rules are `draw="end"`,
+    `kings="forced"`, `plays="forced"` and `hand_size`. A smaller game takes `ranks`, `suits`,
+    `hand_size` and `sides`, or a `size` such as "small" for all four.
+    In a match, `scores` are the totals so far, by seat, and `target` is the total that ends it.
     The outcome's reason is "went out" or "blocked".
     """
 
@@ -30,13 +33,11 @@ class CrossGame(Game[CrossMove, CrossView]):
         *,
         seed: int | None = None,
         deck: str | Iterable[str] | None = None,
-        draw: str = "start",
-        kings: str = "optional",
-        plays: str = "optional",
         scores: Sequence[int] | None = None,
         target: int | None = None,
+        **rules: Any,
     ) -> None:
-        super().__init__(CrossRules(players, draw, kings, plays), seed, deck)
+        super().__init__(CrossRules.from_options({"players": players, **rules}), seed, deck)
         if scores is not None or target is not None:
             self._state["target"] = target = TARGET if target is None else valid_target(target)
             if scores is not None:

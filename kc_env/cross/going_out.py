@@ -1,11 +1,11 @@
 """Whether a hand can be played out in one turn, exactly and without search.
 
-Call a card in the hand, or the first card of a side pile, a *head*: it wants a parent, one rank up
+Call a card in the hand, or the first card of a side pile, a *head*: it needs a parent, one rank up
 and of the other colour. Cards in the hand and the tops of piles can each be parent to one head,
 and kings have their corners. A head with no parent left for it is a *root*, and must end the turn
-as the first card of a side. So going out needs at most four roots. That is also enough, provided
-that one side is empty or can be emptied, since each run that starts from the hand needs a space to
-start in. Failing that, every card has to go down on the piles as they stand.
+as the first card of a side. So a hand can go out only if there are no more roots than sides.
+That is also enough if one side is empty or can be emptied, since each run that starts from the hand
+needs an empty side to start in. Otherwise every card has to be played on the piles as they stand.
 
 Suits do not matter here, so the sets are *tallies*: one card of a kind always takes the lower of
 that kind's two bits. Then `a & b` holds the smaller count of every kind at once.
@@ -13,7 +13,7 @@ that kind's two bits. Then `a & b` holds the smaller count of every kind at once
 
 from kc_env.core.bits import size
 from kc_env.core.cards import BLACK, KINGS, LOWER
-from kc_env.cross.rules import CORNERS, PILES, empty_sides, first_cards
+from kc_env.cross.rules import PILES, SIDES, empty_sides, first_cards
 from kc_env.kernels.jit import Array, inline_kernel, kernel
 
 
@@ -74,7 +74,7 @@ def movable(firsts: int, tops: int, played: int) -> int:
 
 @kernel
 def cards_left(hand: int, firsts: int, tops: int, spaces: int) -> int:
-    """A floor on the cards that this turn must leave in the hand. It is 0 only if none need be."""
+    """A lower bound on the cards left in the hand after this turn: 0 exactly if it can go out."""
     return cards_left_given(hand, firsts, tops, spaces, playable(hand, tops))
 
 
@@ -84,9 +84,10 @@ def cards_left_given(hand: int, firsts: int, tops: int, spaces: int, played: int
     stuck = size(hand) - size(played)
     if not (spaces or movable(firsts, tops, played)):
         return stuck
-    return min(stuck, max(0, size(roots(hand, firsts, tops)) - (PILES - CORNERS)))
+    sides = size(firsts) + spaces
+    return min(stuck, max(0, size(roots(hand, firsts, tops)) - sides))
 
 
 @inline_kernel
-def can_go_out(hand: int, piles: Array) -> bool:
-    return cards_left(hand, first_cards(piles), top_cards(piles), empty_sides(piles)) == 0
+def can_go_out(hand: int, piles: Array, sides: int = SIDES) -> bool:
+    return cards_left(hand, first_cards(piles), top_cards(piles), empty_sides(piles, sides)) == 0

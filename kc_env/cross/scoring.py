@@ -61,14 +61,14 @@ def reward(state: Struct, seat: int) -> float:
 
 @kernel
 def points_against(state: Struct, seat: int) -> int:
-    """A seat's total, in which a forfeit costs more than playing on could."""
+    """A seat's total, where a forfeit costs more than any hand could."""
     has_forfeited = state["ending"] == rules.FORFEIT and state["turn"] == seat
     return int(total(state, seat) + has_forfeited * (WORST_HAND + state["target"]))
 
 
 @kernel
 def potential(state: Struct, seat: int) -> float:
-    """A seat's lead over the others' mean in cards held plus totals. It rests on no hidden card."""
+    """A seat's lead over the others' mean in cards held plus totals. It uses no hidden card."""
     everyone = 0
     for other in range(state["players"]):
         everyone += size(state["hands"][other]) + state["scores"][other]

@@ -1,9 +1,22 @@
-"""Whether an array from outside holds views of the cross game, as every kernel takes on trust."""
+"""Checks that a user's array holds valid views of the cross game, which every kernel assumes."""
 
 from kc_env.core.bits import highest, lowest, size
-from kc_env.core.cards import CARDS, FULL_DECK, KINGS, NO_CARD
+from kc_env.core.cards import CARDS, KINGS, NO_CARD, RANKS
 from kc_env.cross.piles import fitting
-from kc_env.cross.rules import BLOCKED, CORNERS, ENDINGS, MAX_SEATS, PILES, is_to_move
+from kc_env.cross.rules import (
+    BLOCKED,
+    CORNERS,
+    ENDINGS,
+    HAND_SIZE,
+    MAX_SEATS,
+    PILES,
+    SIDES,
+    deck_cards,
+    hand_size,
+    is_to_move,
+    pile_set,
+    side_count,
+)
 from kc_env.cross.totals import MAX_TARGET
 from kc_env.kernels.jit import Array, Struct, kernel
 
@@ -33,11 +46,25 @@ def _has_sound_numbers(view: Struct) -> bool:
 
 
 @kernel
+def _has_sound_size(view: Struct) -> bool:
+    suits = 4 - view["suits_removed"]
+    return bool(
+        0 <= view["ranks_removed"] < RANKS
+        and (suits == 4 or suits == 2)
+        and 0 <= view["sides_removed"] < SIDES
+        and 0 <= view["other_hand_size"] != HAND_SIZE
+        and view["players"] * hand_size(view) + side_count(view) + suits <= size(deck_cards(view))
+    )
+
+
+@kernel
 def _has_sound_cards(view: Struct) -> bool:
     seen, counted = view["hand"], view["stock"] + 0
     for pile in range(PILES):
         cards = view["piles"][pile]
         if cards and (cards & seen or not _is_run(cards) or (pile < CORNERS and not cards & KINGS)):
+            return False
+        if cards and not pile_set(view) >> pile & 1:
             return False
         seen |= cards
         counted += size(cards)
@@ -50,15 +77,16 @@ def _has_sound_cards(view: Struct) -> bool:
             return False
         counted += held
     is_own_size = view["hand_sizes"][view["seat"]] == size(view["hand"])
-    return bool(is_own_size and counted == CARDS and not seen & ~FULL_DECK)
+    deck = deck_cards(view)
+    return bool(is_own_size and counted == size(deck) and not seen & ~deck)
 
 
 @kernel
 def first_fault(views: Array, to_move: bool) -> int:
-    """The first view that is unsound, or that has no move although it must; -1 if there is none."""
+    """The index of the first invalid view, or -1. With `to_move`, each must also have a move."""
     for i in range(len(views)):
         view = views[i]
-        if not (_has_sound_numbers(view) and _has_sound_cards(view)):
+        if not (_has_sound_numbers(view) and _has_sound_size(view) and _has_sound_cards(view)):
             return i
         if to_move and not is_to_move(view):
             return i

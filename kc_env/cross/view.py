@@ -1,61 +1,29 @@
-"""One seat's view of the cross game, and the house rules that it is played under."""
+"""One seat's view of the cross game."""
 
-from dataclasses import asdict, dataclass
-from functools import cache
 from itertools import accumulate
 from typing import Any
 
-import numpy as np
-
 from kc_env.core.bits import members
-from kc_env.core.cards import ACE, CARD_NAMES, KING, NO_CARD, RANK_NAMES, is_red, rank_of
-from kc_env.core.options import one_of, whole_number
-from kc_env.core.position import Rules, View
+from kc_env.core.cards import (
+    ACE,
+    CARD_NAMES,
+    CARDS,
+    KING,
+    NO_CARD,
+    RANK_NAMES,
+    RANKS,
+    is_red,
+    rank_of,
+)
+from kc_env.core.position import UNKNOWN, View
 from kc_env.cross import rules as kernels
 from kc_env.cross.completion import complete
 from kc_env.cross.moves import CrossMove
+from kc_env.cross.options import CrossRules as CrossRules
 from kc_env.cross.reading import read_move
-from kc_env.cross.rules import BLOCKED, CORNERS, MAX_SEATS, PILE_NAMES, STATE
+from kc_env.cross.rules import BLOCKED, CORNERS, PILE_NAMES
 from kc_env.cross.soundness import first_fault
 from kc_env.kernels.jit import Array
-
-DRAW = ("start", "end")
-KINGS_RULE = PLAYS_RULE = ("optional", "forced")
-
-
-@dataclass(frozen=True)
-class CrossRules(Rules):
-    game = "cross"
-
-    players: int = 2
-    draw: str = "start"
-    kings: str = "optional"
-    plays: str = "optional"
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "players", whole_number("players", self.players, 2, MAX_SEATS))
-        one_of("draw", self.draw, DRAW)
-        one_of("kings", self.kings, KINGS_RULE)
-        one_of("plays", self.plays, PLAYS_RULE)
-
-    def to_dict(self) -> dict[str, Any]:
-        """`plays` is left out at its default, so that earlier releases can read the rest."""
-        return {key: v for key, v in asdict(self).items() if (key, v) != ("plays", "optional")}
-
-    @property
-    def seats(self) -> int:
-        return self.players
-
-    def blank(self) -> Array:
-        state = np.zeros(1, STATE)
-        state["players"] = self.players
-        state["draw_at_end"] = DRAW.index(self.draw)
-        state["kings_forced"] = KINGS_RULE.index(self.kings)
-        state["plays_forced"] = PLAYS_RULE.index(self.plays)
-        return state
-
-
-_shared_rules = cache(CrossRules)  # checking them anew would take half of a sample's time
 
 
 def card_names(cards: int) -> tuple[str, ...]:
@@ -74,9 +42,7 @@ class CrossView(View[CrossMove]):
 
     @property
     def rules(self) -> CrossRules:
-        draw, kings = DRAW[self._number("draw_at_end")], KINGS_RULE[self._number("kings_forced")]
-        plays = PLAYS_RULE[self._number("plays_forced")]
-        return _shared_rules(self._number("players"), draw, kings, plays)
+        return CrossRules.of(self.array)
 
     @property
     def target(self) -> int | None:
@@ -106,8 +72,10 @@ class CrossView(View[CrossMove]):
 
     @property
     def piles(self) -> dict[str, tuple[str, ...]]:
-        """Every pile, from its first card to its top."""
-        return dict(zip(PILE_NAMES, map(card_names, self.array["piles"][0]), strict=True))
+        """Every pile that the game has, from its first card to its top."""
+        piles = zip(PILE_NAMES, self.array["piles"][0], strict=True)
+        names = self.rules.pile_names
+        return {name: card_names(cards) for name, cards in piles if name in names}
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
@@ -136,6 +104,22 @@ class CrossView(View[CrossMove]):
         players = self._number("players")
         return [(first + turn) % players for turn in turns_before]
 
+    @classmethod
+    def _draw_order(cls, state: Array, rules: CrossRules) -> bytes:
+        deck = state["deck"].tobytes()
+        place = CARDS - rules.ranks * rules.suits
+        if deck[place] == UNKNOWN:
+            return b""
+        place += rules.players * rules.hand_size
+        for _ in range(rules.sides):
+            while deck[place] >> 2 == KING:
+                place += 1
+            place += 1
+        return deck[place:]
+
+    def _next_to_draw(self, rules: CrossRules) -> int:
+        return (self.turn + (rules.draw == "start")) % rules.players
+
     def _standing(self) -> dict[str, Any]:
         return {"scores": self.scores, "target": self.target} if self.target else {}
 
@@ -151,6 +135,9 @@ class CrossView(View[CrossMove]):
         if move.target is None:
             return f"kings must be played before the turn ends, and you hold {self.hand[0]}"
         piles = self.piles
+        for name in (move.source, move.target):
+            if name is not None and name not in piles:
+                return f"this game has no pile {name}: its piles are {' '.join(piles)}"
         if move.source is None:
             card = str(move.card)
             if card not in self.hand:
@@ -162,7 +149,7 @@ class CrossView(View[CrossMove]):
         else:
             card = piles[move.source][0]
         if piles[move.target]:
-            return misfit(card, piles[move.target][-1])
+            return misfit(card, piles[move.target][-1], RANKS - self.rules.ranks)
         if move.target in PILE_NAMES[:CORNERS] and rank_of(card) != KING:
             return f"only a king can start a corner, and {card} is not one"
         return f"{move.target} is an empty side, which takes a card from the hand but not a pile"
@@ -171,7 +158,7 @@ class CrossView(View[CrossMove]):
         piles = self.piles
         order = PILE_NAMES[CORNERS:] + PILE_NAMES[:CORNERS]
         others = (f"seat {s} holds {n}" for s, n in enumerate(self.hand_sizes) if s != self.seat)
-        lines = [f"{name}: {' '.join(piles[name]) or 'empty'}" for name in order]
+        lines = [f"{name}: {' '.join(piles[name]) or 'empty'}" for name in order if name in piles]
         lines.append(f"stock: {self.stock_size}; {'; '.join(others)}")
         if self.idle_turns:
             lines.append(f"idle turns: {self.idle_turns} of {len(self.hand_sizes)}")
@@ -181,10 +168,12 @@ class CrossView(View[CrossMove]):
         return "\n".join(lines)
 
 
-def misfit(card: str, top: str) -> str:
+def misfit(card: str, top: str, lowest_rank: int = ACE) -> str:
     """Why a card does not go on a pile's top card."""
     if rank_of(top) == ACE:
         return f"nothing goes on {top}, since aces are low"
+    if rank_of(top) == lowest_rank:
+        return f"nothing goes on {top}, since the deck has no lower rank"
     if rank_of(card) == rank_of(top) - 1:
         return f"{card} is {'red' if is_red(card) else 'black'} and so is {top}"
     wanted = f"{'black' if is_red(top) else 'red'} {RANK_NAMES[rank_of(top) - 1]}"

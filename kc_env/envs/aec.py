@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -95,7 +94,7 @@ class CrossAECEnv(AECEnv[str, Any, Any]):
     }
 
     def __init__(self, **options: Any) -> None:
-        house = [field.name for field in fields(CROSS.rules)]
+        house = CROSS.rules.option_names()
         refuse_unknown(options, [*house, "target", *SETTINGS])
         rules = CROSS.make_rules({name: options.pop(name) for name in house if name in options})
         target = options.pop("target", None)

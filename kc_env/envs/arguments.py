@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -66,7 +66,7 @@ def read_options(
 ) -> tuple[Lineup, Settings]:
     """One learner's table and settings. `taken` names the options that the caller has read."""
     game, is_match = spec(GAME_OF_ID[env_id]), env_id == MATCH_ID
-    house = [field.name for field in fields(game.rules)]
+    house = game.rules.option_names()
     table = ["opponent", "seat"] if "players" in house else []
     refuse_unknown(options, [*house, *table, *["target"] * is_match, *SETTINGS, *taken])
     rules = game.make_rules({name: options[name] for name in house if name in options})

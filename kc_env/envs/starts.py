@@ -1,6 +1,7 @@
 """What an episode can start from in place of a shuffle: a deck, or a game in progress."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -64,7 +65,7 @@ def require_same_rules(game: Game[Any, Any], table: View[Any], where: str) -> No
         raise OptionError(
             f"{where} is of the {game.name} game, and the env plays the {table.game} game"
         )
-    for rule, value in vars(game.rules).items():
+    for rule, value in asdict(game.rules).items():
         if value != (own := getattr(table.rules, rule)):
             raise OptionError(
                 f"{where} has other rules: {rule}={value!r}, and the env {rule}={own!r}"

@@ -1,7 +1,6 @@
 """Many games as one native Gymnasium vector environment."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 from numbers import Integral
 from typing import Any, ClassVar
 
@@ -27,7 +26,7 @@ __all__ = ["CrossVectorEnv", "MatchVectorEnv", "SolitaireVectorEnv"]
 
 _STARTS = FOR_ONE + FOR_EACH
 _FIXED = {
-    *(field.name for game in GAMES.values() for field in fields(game.rules)),
+    *(name for game in GAMES.values() for name in game.rules.option_names()),
     *("opponent", "seat", "target", *SETTINGS, *BATCH_OPTIONS),
 } - {"render_mode"}
 

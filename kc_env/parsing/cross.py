@@ -9,9 +9,10 @@ import numpy as np
 from kc_env.core.bits import members
 from kc_env.core.cards import CARD_NAMES, CARDS, KING, NO_CARD, RANK_NAMES, is_red, rank_of
 from kc_env.core.errors import FormatError, brief
+from kc_env.cross.options import DRAW, KINGS_RULE, PLAYS_RULE
 from kc_env.cross.rules import CORNERS, FITS, MAX_SEATS, PILE_NAMES, VIEW
 from kc_env.cross.totals import TARGET, valid_scores, valid_target
-from kc_env.cross.view import DRAW, KINGS_RULE, PLAYS_RULE, CrossView, misfit
+from kc_env.cross.view import CrossView, misfit
 from kc_env.parsing import reachable
 from kc_env.parsing.sheet import Labels, Sheet
 from kc_env.parsing.values import bare, cards, count, counts

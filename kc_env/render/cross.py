@@ -24,6 +24,8 @@ def draw(view: CrossView, caption: str | None) -> Table:
     piles = view.piles
     for row, names in enumerate(_GRID):
         for column, name in enumerate(names):
+            if name != "stock" and name not in piles:
+                continue
             x, top = SIZE[0] / 2 + (column - 1) * _COLUMN, _GRID_TOP + row * _ROW
             table.write(name, x, top - (18 if name == "stock" else 13), 20)
             if name == "stock":

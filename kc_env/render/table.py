@@ -1,4 +1,4 @@
-"""The felt that both games are drawn on."""
+"""The table that both games are drawn on."""
 
 from functools import lru_cache
 

@@ -8,7 +8,7 @@ from kc_env.solitaire.rules import CENTRE, REMOVAL, ZONE_SLOTS, open_slots, part
 
 NAMES = ("heuristic", "counter")
 
-# The shares of the chance to win that `counter` charges for a card that stays on a marked slot,
+# The fractions of the chance to win that `counter` charges for a card that stays on a marked slot,
 # and for spending a centre slot on a card that would have left a marked one. Both were tuned.
 _BLOCKING, _WASTING = 0.3, 0.1
 
@@ -21,7 +21,7 @@ def _safety(view: Struct, zone: int) -> int:
 
 @kernel
 def _most_needed(view: Struct, slots: int) -> int:
-    """Of these slots, one in the least safe zone, and one in the centre only for want of that."""
+    """Of these slots, one in the least safe zone, or in the centre if there is no other."""
     best = CENTRE
     for zone in range(CENTRE):
         if slots & ZONE_SLOTS[zone] and (
@@ -33,7 +33,7 @@ def _most_needed(view: Struct, slots: int) -> int:
 
 @kernel
 def _remove(view: Struct) -> int:
-    """Take the sure removals first: the room that they make decides which other copies go."""
+    """Make the removals with no choice first, since the slots that they free affect the rest."""
     slots = view["slots"]
     if slots[TEN]:
         return int(REMOVAL[lowest(slots[TEN]), lowest(slots[TEN])])
@@ -65,7 +65,7 @@ def heuristic(view: Struct) -> int:
 
 @kernel
 def counter(view: Struct) -> int:
-    """Place where a zone is least likely to overflow, now or later for a card that stays on it."""
+    """Place the card in the zone that is least likely to run out of slots for its face cards."""
     if view["removing"] or view["shown"] >> 2 >= JACK:
         return heuristic(view)
     free, draws, stock = view["free"], draws_after_placing(view), view["stock"] - 1

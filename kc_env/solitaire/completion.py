@@ -3,10 +3,10 @@
 import numpy as np
 
 from kc_env.core.bits import size
-from kc_env.core.cards import FULL_DECK, NO_CARD, RANKS
+from kc_env.core.cards import CARDS, FULL_DECK, NO_CARD, RANKS
+from kc_env.core.structs import copy_shared
 from kc_env.core.unseen import lay_deck
 from kc_env.kernels.jit import Array, Struct, kernel
-from kc_env.kernels.simd import copy
 from kc_env.kernels.streams import STRIDE, below, mix
 from kc_env.solitaire.rules import FACES_PLACED, SLOTS
 
@@ -29,17 +29,10 @@ def _cards_to_come(view: Struct, stream: np.uint64) -> int:
 def complete(views: Array, states: Array, seed: np.uint64) -> None:
     """Fill the first of the zeroed `states` from the first of `views`."""
     view, state = views[0], states[0]
-    copy(state["slots"], view["slots"])
-    copy(state["board"], view["board"])
-    copy(state["to_come"], view["to_come"])
+    copy_shared(state, view)
     state["players"] = 1
-    state["free"] = view["free"]
-    state["shown"] = view["shown"]
-    state["stock"] = view["stock"]
-    state["removing"] = view["removing"]
-    state["win_on_faces"] = view["win_on_faces"]
-    state["removal_optional"] = view["removal_optional"]
-    state["ending"] = view["ending"]
     state["winners"] = 0 < view["ending"] <= FACES_PLACED
-    # The shown card is in the state already, so its place in the deck is never read.
     lay_deck(state["deck"], _cards_to_come(view, mix(~seed)), seed)
+    state["deck"][0] = NO_CARD  # marks a game that was never dealt
+    if view["shown"] != NO_CARD:
+        state["deck"][CARDS - view["stock"]] = view["shown"]

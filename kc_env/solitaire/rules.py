@@ -11,13 +11,15 @@ the ten from a slot, 32 to 151 remove a pair, in the order of `REMOVED`, and 152
 """
 
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from kc_env.core.bits import lowest, size
 from kc_env.core.cards import CARDS, FIVE, JACK, NO_CARD, RANKS, TEN
+from kc_env.core.structs import copy_shared
+from kc_env.kernels import streams
 from kc_env.kernels.jit import Array, Struct, kernel
-from kc_env.kernels.simd import copy
 
 SLOTS = 16
 SLOT_NAMES = tuple(column + row for row in "1234" for column in "abcd")
@@ -43,21 +45,21 @@ LONGEST_GAME = 74 + 22  # a win, with an `end` after every removal
 ENDINGS = ("", "cleared", "faces placed", "no slot", "nothing to remove", "forfeit")
 CLEARED, FACES_PLACED, NO_SLOT, NOTHING_TO_REMOVE, FORFEIT = 1, 2, 3, 4, 5
 
-_OPEN_TO_ALL = [
-    ("slots", np.uint16, RANKS),  # where each rank lies: the board again, in the form rules ask for
+RULE_FIELDS = ("win_on_faces", "removal_optional")  # one for each option of `SolitaireRules`
+_PUBLIC: list[Any] = [
+    ("slots", np.uint16, RANKS),  # the board again, as the set of slots that hold each rank
     ("free", np.uint16),
     ("board", np.int8, SLOTS),
     ("to_come", np.int8, RANKS),  # in the stock, below the shown card
     ("shown", np.int8),  # NO_CARD while removing
     ("stock", np.int8),  # cards not yet placed, the shown one among them
     ("removing", np.int8),
-    ("win_on_faces", np.int8),
-    ("removal_optional", np.int8),
+    *((name, np.int8) for name in RULE_FIELDS),
     ("ending", np.int8),  # an index into ENDINGS
 ]
 STATE = np.dtype(
     [
-        *_OPEN_TO_ALL,
+        *_PUBLIC,
         ("players", np.int8),
         ("turn", np.int8),
         ("winners", np.int8),
@@ -65,7 +67,7 @@ STATE = np.dtype(
     ],
     align=True,
 )
-VIEW = np.dtype([*_OPEN_TO_ALL, ("seat", np.int8)], align=True)
+VIEW = np.dtype([*_PUBLIC, ("seat", np.int8)], align=True)
 
 
 @kernel
@@ -156,6 +158,12 @@ def _show_next(state: Struct) -> None:
 
 
 @kernel
+def shuffle(state: Struct, seed: np.uint64) -> np.uint64:
+    """Fill the state's deck with the seed's deal, and return the random stream that follows it."""
+    return streams.shuffle(state["deck"], seed)
+
+
+@kernel
 def deal(state: Struct) -> None:
     """Start a game from the state's deck and rules."""
     state["slots"][:] = 0
@@ -221,17 +229,8 @@ def reward(state: Struct, seat: int) -> float:
 @kernel
 def redact(state: Struct, seat: int, view: Struct) -> None:
     """Fill `view` with what the player may know: all but the order of the stock."""
-    copy(view["slots"], state["slots"])
-    copy(view["board"], state["board"])
-    copy(view["to_come"], state["to_come"])
+    copy_shared(view, state)
     view["seat"] = seat
-    view["free"] = state["free"]
-    view["shown"] = state["shown"]
-    view["stock"] = state["stock"]
-    view["removing"] = state["removing"]
-    view["win_on_faces"] = state["win_on_faces"]
-    view["removal_optional"] = state["removal_optional"]
-    view["ending"] = state["ending"]
 
 
 @kernel

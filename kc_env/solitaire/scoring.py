@@ -47,7 +47,7 @@ def potential(state: Struct, seat: int) -> float:
 
 @kernel
 def clear_scores(state: Struct) -> None:
-    """It keeps none."""
+    """The solitaire has no scores."""
 
 
 carry_scores = clear_scores

@@ -1,4 +1,4 @@
-"""Whether an array from outside holds views of the solitaire, as every kernel takes on trust."""
+"""Checks that a user's array holds valid views of the solitaire, which every kernel assumes."""
 
 from kc_env.core.bits import size
 from kc_env.core.cards import CARDS, FIVE, JACK, NO_CARD, RANKS, TEN
@@ -67,7 +67,7 @@ def _has_a_move(view: Struct) -> bool:
 
 @kernel
 def first_fault(views: Array, to_move: bool) -> int:
-    """The first view that is unsound, or that has no move although it must; -1 if there is none."""
+    """The index of the first invalid view, or -1. With `to_move`, each must also have a move."""
     for i in range(len(views)):
         view = views[i]
         if not (_has_sound_numbers(view) and _has_sound_board(view) and _has_sound_stock(view)):

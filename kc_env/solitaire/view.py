@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from kc_env.core import notation
 from kc_env.core.cards import CARD_NAMES, JACK, NO_CARD, RANK_NAMES, rank_of
 from kc_env.core.errors import IllegalMoveError, NotationError
-from kc_env.core.options import one_of
-from kc_env.core.position import Rules, View
+from kc_env.core.position import UNKNOWN, View
+from kc_env.core.rules import Rules, choice
 from kc_env.kernels.jit import Array
 from kc_env.solitaire import rules as kernels
 from kc_env.solitaire.completion import complete
@@ -26,24 +24,14 @@ MARKS = {name: ("J", "Q", "K", "")[zone] for name, zone in zip(SLOT_NAMES, ZONE_
 @dataclass(frozen=True)
 class SolitaireRules(Rules):
     game = "solitaire"
+    _state = STATE
 
-    win: str = "clear"
-    removal: str = "all"
-
-    def __post_init__(self) -> None:
-        one_of("win", self.win, WIN)
-        one_of("removal", self.removal, REMOVAL_RULE)
+    win: str = choice("win_on_faces", WIN, "What it takes to win.")
+    removal: str = choice("removal_optional", REMOVAL_RULE, "Whether removing may stop early.")
 
     @property
     def seats(self) -> int:
         return 1
-
-    def blank(self) -> Array:
-        state = np.zeros(1, STATE)
-        state["players"] = 1
-        state["win_on_faces"] = WIN.index(self.win)
-        state["removal_optional"] = REMOVAL_RULE.index(self.removal)
-        return state
 
 
 def _name(card: int) -> str | None:
@@ -61,8 +49,7 @@ class SolitaireView(View[SolitaireMove]):
 
     @property
     def rules(self) -> SolitaireRules:
-        win, removal = self._number("win_on_faces"), self._number("removal_optional")
-        return SolitaireRules(WIN[win], REMOVAL_RULE[removal])
+        return SolitaireRules.of(self.array)
 
     @property
     def board(self) -> dict[str, str | None]:
@@ -82,6 +69,11 @@ class SolitaireView(View[SolitaireMove]):
     def to_come(self) -> dict[str, int]:
         """How many cards of each rank are in the stock, below the shown card."""
         return dict(zip(RANK_NAMES, self.array["to_come"][0].tolist(), strict=True))
+
+    @classmethod
+    def _draw_order(cls, state: Array, rules: SolitaireRules) -> bytes:
+        deck = state["deck"].tobytes()
+        return b"" if deck[0] == UNKNOWN else deck
 
     def _read(self, text: str) -> SolitaireMove:
         """With the board in sight, a move may name its cards: `remove 3H 7S`, `5D on b2`."""

@@ -80,7 +80,10 @@ def open_session(
 
 def _start_of(record: Record, choices: dict[str, Any]) -> Record:
     """Take a record's rules into `choices`. A finished game is dealt again."""
-    for key, value in {"game": record.game, **asdict(record.rules)}.items():
+    if not record.rules.is_full_size:
+        raise OptionError("the record is of a smaller game, which cannot be played at a table")
+    rules = {name: v for name, v in asdict(record.rules).items() if name in vars(Settings)}
+    for key, value in {"game": record.game, **rules, **record.rules.to_dict()}.items():
         if choices.setdefault(key, value) != value:
             raise OptionError(f"the record has --{key} {value}, not {choices[key]}")
     if choices.get("match") and record.seat:

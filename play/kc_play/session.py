@@ -226,7 +226,10 @@ class Session:
         if not (self._is_kept and (found := self.storage.resume(suits, prefer))):
             return False
         name, save = found
-        own = (*asdict(save.settings.rules), *_OWN_SETTINGS[save.settings.game])
+        own = (
+            *save.settings.rules.options().keys() & vars(Settings),
+            *_OWN_SETTINGS[save.settings.game],
+        )
         self.settings = replace(self.settings, **{key: getattr(save.settings, key) for key in own})
         if save.settings.game == "cross":  # a deal may have been saved behind the question
             is_untouched = not (save.record.moves or (save.match and save.match.sheet))

@@ -76,4 +76,6 @@ class Settings:
 
     def _rules_of(self, game: str) -> Rules:
         kind = spec(game).rules
-        return kind(**{field.name: getattr(self, field.name) for field in fields(kind)})
+        return kind(
+            **{name: getattr(self, name) for name in kind.options() if name in vars(type(self))}
+        )

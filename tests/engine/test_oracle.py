@@ -8,7 +8,16 @@ import oracle
 from kc_env import IllegalMoveError, Outcome
 from kc_env.batch.players import Bot
 from kc_env.catalog import spec
-from tables import ALL_RULES, CROSS_RULES, FORCED_PLAYS, label, new_game, new_oracle, walk
+from tables import (
+    ALL_RULES,
+    CROSS_RULES,
+    FORCED_PLAYS,
+    SMALL_RULES,
+    label,
+    new_game,
+    new_oracle,
+    walk,
+)
 
 HEURISTIC = Bot("heuristic", "cross")
 
@@ -22,8 +31,9 @@ def check_cross(game, model):
     assert view.has_played == model.acted
     assert view.idle_turns == (0 if model.acted else model.idle_turns)
     on_table = [card for pile in view.piles.values() for card in pile]
-    assert sorted([*view.hand, *view.unseen, *on_table]) == sorted(oracle.DECK)
-    assert len(on_table) + sum(view.hand_sizes) + view.stock_size == 52
+    assert sorted([*view.hand, *view.unseen, *on_table]) == sorted(game.deck)
+    assert len(on_table) + sum(view.hand_sizes) + view.stock_size == len(game.deck)
+    assert type(view)(view.array) == view  # it passes the checks on users' arrays
     if model.over:
         reason = "blocked" if model.blocked else "went out"
         assert game.outcome == Outcome(tuple(model.winners), reason)
@@ -62,6 +72,14 @@ def test_any_deck_plays_as_the_oracle_does(rules, deck, seed):
         check(game, model)
 
 
+@pytest.mark.parametrize("rules", SMALL_RULES, ids=label)
+def test_a_smaller_game_plays_as_the_oracle_does(rules):
+    for seed in range(12):
+        game = new_game(rules, seed=seed)
+        for model in walk(game, seed):
+            check(game, model)
+
+
 @pytest.mark.parametrize("rules", ALL_RULES, ids=label)
 def test_every_ending_comes_as_in_the_oracle(rules):
     wanted = {"went out", "blocked"}
@@ -78,7 +96,7 @@ def test_every_ending_comes_as_in_the_oracle(rules):
     pytest.fail(f"no game ended with {wanted}")
 
 
-@pytest.mark.parametrize("rules", CROSS_RULES + FORCED_PLAYS, ids=label)
+@pytest.mark.parametrize("rules", CROSS_RULES + FORCED_PLAYS + SMALL_RULES, ids=label)
 def test_the_heuristic_plays_itself_as_in_the_oracle(rules):
     for seed in range(3):
         game = new_game(rules, seed=seed)
@@ -88,7 +106,7 @@ def test_the_heuristic_plays_itself_as_in_the_oracle(rules):
             check(game, model)
 
 
-@pytest.mark.parametrize("rules", ALL_RULES[::3] + FORCED_PLAYS[:2], ids=label)
+@pytest.mark.parametrize("rules", ALL_RULES[::3] + FORCED_PLAYS[:2] + SMALL_RULES, ids=label)
 def test_the_check_on_one_move_agrees_with_the_list_of_moves(rules):
     kernels = spec(rules.game).kernels
     game = new_game(rules, seed=1)

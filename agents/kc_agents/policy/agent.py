@@ -13,6 +13,7 @@ from kc_env.catalog import spec
 from kc_env.core.agent import BatchAgent
 from kc_env.core.arrays import valid_batch, valid_views
 from kc_env.core.files import PathLike
+from kc_env.cross.options import CrossRules
 from kc_env.kernels.jit import Array
 
 if TYPE_CHECKING:
@@ -32,8 +33,17 @@ class Prediction:
     """The chance that each view's seat wins, with a k-way draw as 1/k."""
 
 
+def check_sizes(agent: BatchAgent, views: Array) -> None:
+    """Raise if any of these views is of a smaller game that the agent cannot play."""
+    if agent.game == "cross" and not agent.plays_small_games:
+        removed = views["ranks_removed"] | views["suits_removed"] | views["sides_removed"]
+        if removed.any():
+            agent.check_rules(CrossRules.of(views[removed != 0][:1]))
+
+
 class PolicyAgent(BatchAgent):
     _is_quick = True
+    plays_small_games = False
 
     def __init__(self, network: Network, name: str = "policy") -> None:
         self.network, self.name, self.game = network, name, network.game
@@ -54,6 +64,7 @@ class PolicyAgent(BatchAgent):
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         views, _ = valid_batch(self.game, views, seeds)
+        check_sizes(self, views)
         return choose(self.game, views, self._likeliest)
 
     def _likeliest(self, views: Array, choices: Choices) -> Array:
@@ -87,6 +98,7 @@ class PolicyAgent(BatchAgent):
         The chance counts a k-way draw as 1/k, and assumes that it is the seat's turn and that the
         others play as they did in training.
         """
+        check_sizes(self, views)
         network = self.network
         if network.features.sees_scores and not network.knows_matches:
             views = as_single_games(views)

@@ -18,6 +18,7 @@ class Blend(BatchAgent):
     def __init__(self, strong: BatchAgent, weak: BatchAgent, lapses: float, name: str) -> None:
         self.strong, self.weak, self.lapses = strong, weak, lapses
         self.name, self.game = name, strong.game
+        self.plays_small_games = strong.plays_small_games
 
     @property
     def plays_for_match(self) -> bool:

@@ -14,6 +14,7 @@ class Sharp(BatchAgent):
     """
 
     _is_quick = True
+    plays_small_games = False
 
     def __init__(self, policy: PolicyAgent) -> None:
         self.policy, self.name, self.game = policy, "sharp", "cross"

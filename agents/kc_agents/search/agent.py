@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.agent import PolicyAgent, check_sizes
 from kc_agents.policy.choices import Choices, choose
 from kc_agents.search.appraisal import Appraisal
 from kc_agents.search.cross import search as cross_search
@@ -35,6 +35,8 @@ class SearchAgent(BatchAgent):
     imagined deals in the cross game, and of positions in the solitaire.
     """
 
+    plays_small_games = False
+
     def __init__(
         self, policy: PolicyAgent, *, seconds: float | None = None, count: int | None = None
     ) -> None:
@@ -56,6 +58,7 @@ class SearchAgent(BatchAgent):
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         views, seeds = valid_batch(self.game, views, seeds)
+        check_sizes(self, views)
         moves = choose(self.game, views, self._pick)
         if self.game != "cross":
             return moves
@@ -71,6 +74,7 @@ class SearchAgent(BatchAgent):
 
     def appraise(self, views: Array, choices: Choices) -> Appraisal:
         """What the search makes of `choices`, which may be any legal moves."""
+        check_sizes(self, views)
         if self.seconds is None:
             return self._run(views, choices, self.count)
         each = [

@@ -29,6 +29,7 @@ from kc_env.cross.rules import (
     first_cards,
     is_to_move,
     may_end,
+    side_count,
     side_holding,
     source_of,
     target_of,
@@ -150,7 +151,7 @@ def decode(view: Struct, action: int) -> int:
         source = SIDE_SOURCE + side_holding(piles, lowest(cards) & 63)
         way -= _LONGER_PILE if way >= _LONGER_PILE else _PILE
     pile = _first_target(piles, kind, way)
-    return source * PILES + pile if cards and pile < PILES else NO_MOVE
+    return source * PILES + pile if cards and pile < CORNERS + side_count(view) else NO_MOVE
 
 
 @inline_kernel
@@ -174,7 +175,7 @@ def mask(view: Struct, out: Array) -> None:
         out[action + _ONTO_CORNER] = corner >> card & 1
         out[action + _ONTO_SIDE] = side >> card & 1
         out[action + _ONTO_LONGER] = longer_side >> card & 1
-    cards = hand if size(tops) < PILES - CORNERS else 0
+    cards = hand if size(tops) < side_count(view) else 0
     while cards:
         out[(lowest(cards) >> 1) * _WAYS + _INTO_SPACE] = 1
         cards = without_lowest(cards)
@@ -211,5 +212,5 @@ def observe(view: Struct, out: Array) -> None:
     _write_kinds(out, CORNER_TOPS, corner_tops(piles))
     _write_kinds(out, NESTED, _nested_tops(piles, side_cards & ~(firsts | tops), firsts, tops))
     for i in range(4):
-        out[EMPTY_SIDES + i] = 4 - size(tops) > i
+        out[EMPTY_SIDES + i] = side_count(view) - size(tops) > i
     sizes.observe(view, out, SIZES)

@@ -13,7 +13,7 @@ from kc_agents.policy.features.versions import FeatureSet
 from kc_env.core.bits import size
 from kc_env.core.cards import CARDS, KINDS, KINGS
 from kc_env.cross.going_out import cards_left, playable, roots, top_cards
-from kc_env.cross.rules import MAX_SEATS, empty_sides, first_cards
+from kc_env.cross.rules import MAX_SEATS, empty_sides, first_cards, side_count
 from kc_env.cross.scoring import penalty
 from kc_env.kernels.jit import Array, Struct, kernel
 from kc_env.kernels.launchers import Launcher
@@ -66,7 +66,11 @@ def _next_draw(state: Struct, ahead: int) -> int:
 def _describe_seat(state: Struct, ahead: int, row: Array, mirrored: bool) -> None:
     players, piles = state["players"], state["piles"]
     hand = state["hands"][(state["turn"] + ahead) % players]
-    firsts, tops, spaces = first_cards(piles), top_cards(piles), empty_sides(piles)
+    firsts, tops, spaces = (
+        first_cards(piles),
+        top_cards(piles),
+        empty_sides(piles, side_count(state)),
+    )
     place = _next_draw(state, ahead)
     if ahead and not state["draw_at_end"] and place < CARDS:  # it draws before it next moves
         hand |= 1 << state["deck"][place]

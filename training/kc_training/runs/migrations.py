@@ -1,7 +1,7 @@
 """Bringing a checkpoint from the version that it names up to the present one.
 
-A checkpoint stores states, views and tables field by field. Whoever adds or renames a field raises
-the format's version, and adds the step from the last one here.
+A checkpoint stores states, views and tables field by field. Whoever adds or renames a field, other
+than that of a rule option, raises the format's version and adds the step from the last one here.
 """
 
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from kc_env.cross.rules import RULE_FIELDS
 from kc_env.kernels.jit import Array
 
 Arrays = dict[str, Array]
@@ -33,3 +34,7 @@ def migrate(arrays: Arrays, header: dict[str, Any]) -> None:
     while header["version"] in _STEPS:
         _STEPS[header["version"]](arrays, header)
         header["version"] += 1
+    # A rule option that is newer than the checkpoint was at its default, which is stored as 0.
+    for name in RULE_FIELDS if "states.hands" in arrays else ():
+        for kind in ("states", "views"):
+            arrays.setdefault(f"{kind}.{name}", np.zeros(len(arrays["states.hands"]), np.int8))

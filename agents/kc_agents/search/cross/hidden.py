@@ -6,7 +6,7 @@ from kc_env.core.bits import lowest, only_lowest, without_lowest
 from kc_env.core.cards import CARDS, KINGS, NO_CARD
 from kc_env.cross.going_out import cards_left, tally, top_cards
 from kc_env.cross.piles import fitting
-from kc_env.cross.rules import CORNERS, HAND_SIZE, PILES, STATE, empty_sides, first_cards, unseen
+from kc_env.cross.rules import CORNERS, PILES, STATE, empty_sides, first_cards, hand_size, unseen
 from kc_env.kernels.jit import Array, Struct, kernel
 from kc_env.kernels.streams import STRIDE, below, mix
 
@@ -109,8 +109,8 @@ def _forced_cards(view: Struct, tops: int) -> int:
 def _is_yet_to_move(view: Struct, ahead: int) -> bool:
     """Whether so few cards have been drawn that the seat may not have had a turn."""
     players = view["players"]
-    dealt = players * HAND_SIZE + PILES - CORNERS
-    if view["hand_sizes"][(view["seat"] + ahead) % players] != HAND_SIZE:
+    dealt = players * hand_size(view) + PILES - CORNERS
+    if view["hand_sizes"][(view["seat"] + ahead) % players] != hand_size(view):
         return False
     turns = CARDS - dealt - view["stock"] - (not view["draw_at_end"])
     for corner in range(CORNERS):

@@ -3,7 +3,7 @@
 from kc_agents.policy.features.cross.outlook import after
 from kc_agents.policy.features.distinct import keep_if_new
 from kc_env.cross.going_out import cards_left, top_cards
-from kc_env.cross.rules import empty_sides, first_cards, legal_moves
+from kc_env.cross.rules import empty_sides, first_cards, legal_moves, side_count
 from kc_env.encodings.cross.compact import encode
 from kc_env.kernels.jit import Array, Struct, kernel
 
@@ -17,7 +17,11 @@ def candidates(view: Struct, moves: Array) -> int:
     """
     count = legal_moves(view, moves)
     hand, piles = view["hand"], view["piles"]
-    firsts, tops, spaces = first_cards(piles), top_cards(piles), empty_sides(piles)
+    firsts, tops, spaces = (
+        first_cards(piles),
+        top_cards(piles),
+        empty_sides(piles, side_count(view)),
+    )
     if count > 1 and not cards_left(hand, firsts, tops, spaces):
         for i in range(count):
             if not cards_left(*after(hand, firsts, tops, spaces, piles, moves[i])):

@@ -134,7 +134,7 @@ def draws(hand: int, firsts: int, tops: int, spaces: int, unseen: int) -> tuple[
     housed = _both_suits(minus(room(tally(hand | tops)), tally(hand | firsts)))
     needed = _both_suits(_parents(now))
     better, worse = unseen & housed & needed, unseen & ~housed & ~needed
-    spare, outs = CORNERS - size(now), 0
+    spare, outs = size(firsts) + spaces - size(now), 0
     hopefuls = unseen if spare > 0 else unseen ^ worse if spare == 0 else better * (spare == -1)
     while hopefuls:
         copies = hopefuls & _both_suits(tally(only_lowest(hopefuls)))

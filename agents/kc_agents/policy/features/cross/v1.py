@@ -46,6 +46,7 @@ from kc_env.cross.rules import (
     SIDE_SOURCE,
     empty_sides,
     first_cards,
+    side_count,
     source_of,
     target_of,
     unseen,
@@ -230,7 +231,11 @@ def _describe_opponent(view: Struct, ahead: int, row: Array) -> None:
 def _describe_position(view: Struct, row: Array, mirrored: bool) -> None:
     """The row starts with the prospects, which stay in whole cards until `describe` is done."""
     hand, piles, hidden, stock = view["hand"], view["piles"], unseen(view), view["stock"]
-    firsts, tops, spaces = first_cards(piles), top_cards(piles), empty_sides(piles)
+    firsts, tops, spaces = (
+        first_cards(piles),
+        top_cards(piles),
+        empty_sides(piles, side_count(view)),
+    )
     _put_prospects(row, view, hand, firsts, tops, spaces)
     own_roots = roots(hand, firsts, tops)
     put_kinds(row, _AT.hand, hand, mirrored)
@@ -333,7 +338,11 @@ def _describe_outcome(view: Struct, prospects: Array, row: Array) -> None:
 def describe(view: Struct, moves: Array, position: Array, rows: Array) -> None:
     """Fill the zeroed `position`, and one of the zeroed `rows` for each of `moves`."""
     hand, piles = view["hand"], view["piles"]
-    firsts, tops, spaces = first_cards(piles), top_cards(piles), empty_sides(piles)
+    firsts, tops, spaces = (
+        first_cards(piles),
+        top_cards(piles),
+        empty_sides(piles, side_count(view)),
+    )
     mirrored = is_mirrored(hand, piles)
     _describe_position(view, position, mirrored)
     for i, move in enumerate(moves):

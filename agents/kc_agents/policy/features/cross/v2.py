@@ -11,7 +11,7 @@ from kc_env.core.bits import size
 from kc_env.core.cards import KINGS
 from kc_env.cross.going_out import top_cards
 from kc_env.cross.piles import fitting
-from kc_env.cross.rules import END, MAX_SEATS, empty_sides, first_cards, unseen
+from kc_env.cross.rules import END, MAX_SEATS, empty_sides, first_cards, side_count, unseen
 from kc_env.cross.scoring import penalty
 from kc_env.kernels.jit import Array, Struct, kernel
 
@@ -136,7 +136,12 @@ def _describe_match(view: Struct, row: Array) -> None:
 def _describe_move(view: Struct, move: int, row: Array) -> None:
     piles = view["piles"]
     hand, _, tops, spaces = after(
-        view["hand"], first_cards(piles), top_cards(piles), empty_sides(piles), piles, move
+        view["hand"],
+        first_cards(piles),
+        top_cards(piles),
+        empty_sides(piles, side_count(view)),
+        piles,
+        move,
     )
     if view["plays_forced"]:
         with_a_place = hand if spaces else hand & (fitting(tops) | KINGS)
