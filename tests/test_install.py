@@ -75,3 +75,9 @@ def test_the_command_and_the_citation_give_the_projects_version():
     printed = subprocess.check_output([sys.executable, "-m", "kc_cli", "--version"], text=True)
     assert printed == f"{PROJECT['name']} {PROJECT['version']}\n"
     assert f"\nversion: {PROJECT['version']}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
+
+
+def test_the_readme_states_the_python_versions_that_ci_resolves():
+    first, *_, last = re.findall(r"Python :: (3\.\d+)", " ".join(PROJECT["classifiers"]))
+    assert PROJECT["requires-python"] == f">={first}"
+    assert f"Python {first} to {last}" in (ROOT / "README.md").read_text("utf-8")
