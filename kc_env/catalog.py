@@ -16,8 +16,10 @@ from kc_env.cross.moves import CrossMove
 from kc_env.cross.view import CrossRules, CrossView
 from kc_env.encodings.cross import cards as cross_cards
 from kc_env.encodings.cross import compact as cross_compact
+from kc_env.encodings.cross import history as cross_history
 from kc_env.encodings.solitaire import cards as solitaire_cards
 from kc_env.encodings.solitaire import compact as solitaire_compact
+from kc_env.encodings.solitaire import history as solitaire_history
 from kc_env.solitaire import bots as solitaire_bots
 from kc_env.solitaire import rules as solitaire_rules
 from kc_env.solitaire import scoring as solitaire_scoring
@@ -39,6 +41,7 @@ class GameSpec:
     scoring: ModuleType
     bots: ModuleType
     encodings: tuple[ModuleType, ...]
+    history: ModuleType
 
     def encoding(self, name: str, version: int = 0) -> ModuleType:
         one_of("encoding", name, dict.fromkeys(each.NAME for each in self.encodings))
@@ -62,6 +65,7 @@ CROSS = GameSpec(
     cross_scoring,
     cross_bots,
     (cross_compact, cross_cards),
+    cross_history,
 )
 SOLITAIRE = GameSpec(
     "solitaire",
@@ -73,6 +77,7 @@ SOLITAIRE = GameSpec(
     solitaire_scoring,
     solitaire_bots,
     (solitaire_compact, solitaire_cards),
+    solitaire_history,
 )
 GAMES = {game.name: game for game in (CROSS, SOLITAIRE)}
 

@@ -1,23 +1,24 @@
-"""The stepper's loops over many games on the CPU, compiled once for each game.
+"""The stepper's loops over many games, compiled once for each game.
 
-`deal` and `play` work on items `first` to `stop` of `games`, which is one thread's part.
+`deal`, `check` and `play` are for a launcher, and work on the games whose numbers are in `chosen`.
 """
 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kc_env.batch.table import FIRST_AGENT, RANDOM
-from kc_env.batch.turns import deal_game, may_play, pay, play_game, random_move
+from kc_env.batch.launcher import Loop
+from kc_env.batch.table import RANDOM, Games
+from kc_env.batch.turns import deal_game, may_play, play_game, random_move
 from kc_env.catalog import GameSpec
 from kc_env.kernels.jit import Array, kernel, kernel_maker
 
 
 class Loops(NamedTuple):
-    deal: Callable[..., None]
-    play: Callable[..., int]
+    deal: Loop
+    check: Loop
+    play: Loop
     choose: Callable[..., None]
     first_illegal: Callable[..., int]
-    first_unplayable: Callable[..., int]
 
 
 @kernel
@@ -32,41 +33,32 @@ def loops(game: GameSpec) -> Loops:
 
     @kernel
     def deal(
-        first: int,
-        stop: int,
-        states: Array,
-        tables: Array,
-        games: Array,
-        next_seed: bool,
-        decks: Array,
+        first: int, stop: int, games: Games, chosen: Array, next_seed: bool, decks: Array
     ) -> None:
         for j in range(first, stop):
-            i = games[j]
-            deal_game(rules, scoring, states[i], tables[i], next_seed, decks, j)
+            i = chosen[j]
+            deal_game(rules, scoring, games.states[i], games.tables[i], next_seed, decks, j)
+
+    @kernel
+    def check(
+        first: int, stop: int, games: Games, chosen: Array, moves: Array, refused: Array
+    ) -> bool:
+        """Mark, and report, the moves that `play` must not be given."""
+        any_refused = False
+        for j in range(first, stop):
+            refused[j] = not may_play(rules, games, chosen[j], moves[j])
+            any_refused |= refused[j]
+        return any_refused
 
     @kernel
     def play(
-        first: int,
-        stop: int,
-        states: Array,
-        tables: Array,
-        views: Array,
-        log: Array,
-        rewards: Array,
-        seat_rewards: Array,
-        games: Array,
-        moves: Array,
-        whole_matches: bool,
-    ) -> int:
-        """Count the games that are left waiting for an agent."""
-        waiting = 0
+        first: int, stop: int, games: Games, chosen: Array, moves: Array, whole_matches: bool
+    ) -> bool:
+        """Report the games that are left waiting for an agent."""
+        any_waits = False
         for j in range(first, stop):
-            i = games[j]
-            state, table = states[i], tables[i]
-            play_game(rules, scoring, bots, state, table, views[i], log[i], moves[j], whole_matches)
-            rewards[i] = pay(rules, scoring, state, table, seat_rewards[i])
-            waiting += table["mover"] <= FIRST_AGENT
-        return waiting
+            any_waits |= play_game(rules, scoring, bots, games, chosen[j], moves[j], whole_matches)
+        return any_waits
 
     @kernel
     def choose(bot: int, views: Array, seeds: Array, moves: Array) -> None:
@@ -83,13 +75,4 @@ def loops(game: GameSpec) -> Loops:
                 return i
         return -1
 
-    @kernel
-    def first_unplayable(
-        states: Array, tables: Array, views: Array, games: Array, moves: Array
-    ) -> int:
-        for j, i in enumerate(games):
-            if not may_play(rules, states[i], tables[i], views[i], moves[j]):
-                return j
-        return -1
-
-    return Loops(deal, play, choose, first_illegal, first_unplayable)
+    return Loops(deal, check, play, choose, first_illegal)

@@ -54,7 +54,7 @@ class OneByOne(BatchAgent):
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         views, kind = valid_batch(self.game, views, seeds)[0], spec(self.game).view
-        each = (kind._trusted(views[i : i + 1]) for i in range(len(views)))
+        each = (kind(views[i : i + 1]) for i in range(len(views)))
         return choose_each(self.agent, self.name, each)
 
     def _one_by_one(self) -> Agent:

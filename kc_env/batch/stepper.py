@@ -1,14 +1,14 @@
 """The batch stepper: many games side by side, with their opponents' turns, rewards and resets.
 
-Everything that plays in bulk stands on it: the environments, evaluation and training.
+Everything that plays many games uses it: the environments, evaluation and training.
 """
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 
+from kc_env.batch.launcher import Launcher
 from kc_env.batch.lineup import MAX_GAMES, Lineup, Roster, valid_counts
 from kc_env.batch.loops import find_ended, loops
 from kc_env.batch.players import ask
@@ -20,6 +20,7 @@ from kc_env.batch.table import (
     REDEAL,
     TABLE,
     WAIT,
+    Games,
     seat_of,
 )
 from kc_env.catalog import CROSS, spec
@@ -39,7 +40,7 @@ from kc_env.core.position import View
 from kc_env.core.record import Record
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
-from kc_env.kernels.threads import Lock, in_parts
+from kc_env.kernels.threads import Lock
 
 __all__ = ["MAX_GAMES", "Lineup", "Stepper"]
 
@@ -80,6 +81,7 @@ class Stepper:
         self.rewards = np.zeros(size, np.float32)
         self.seat_rewards = np.zeros((size, kernels.MAX_SEATS), np.float32)
         self.log = np.zeros((size, logged), np.int16)
+        self._games = Games(*(getattr(self, name) for name in Games._fields))
         self.everywhere = np.arange(size)
         self.threads = 1
         self.whole_matches = True
@@ -198,10 +200,10 @@ class Stepper:
     def snapshot(self) -> list[Array]:
         """All that dealing and playing change, for `restore`."""
         with self.lock:
-            return [array.copy() for array in self._changing()]
+            return [array.copy() for array in self._games]
 
     def restore(self, snapshot: Sequence[Array]) -> None:
-        own = self._changing()
+        own = self._games
         saved = snapshot if isinstance(snapshot, list | tuple) else ()
         forms = [(np.shape(each), each.dtype) for each in saved if isinstance(each, np.ndarray)]
         if len(saved) != len(own) or forms != [(each.shape, each.dtype) for each in own]:
@@ -211,10 +213,10 @@ class Stepper:
                 array[:] = values
 
     def _require_playable(self, games: Array, moves: Array) -> None:
-        j = loops(self.spec).first_unplayable(self.states, self.tables, self.views, games, moves)
-        if j < 0:
+        refused = np.empty(len(games), bool)
+        if not loops(self.spec).check(0, len(games), self._games, games, moves, refused):
             return
-        game, code = int(games[j]), int(moves[j])
+        game, code = int(games[refused][0]), int(moves[refused][0])
         view = self.view(game, int(self.states["turn"][game]))
         move = self.spec.move(code)
         if self.tables["mover"][game] != CALLER:
@@ -237,7 +239,7 @@ class Stepper:
         if seeds is not None:
             self.tables["seed"][games] = seeds
             self.tables["seed_stream"][games] = seeds
-        loops(self.spec).deal(0, len(games), self.states, self.tables, games, seeds is None, decks)
+        loops(self.spec).deal(0, len(games), self._games, games, seeds is None, decks)
 
     def _take_over(self, index: int, game: Game[Any, Any]) -> None:
         """Put a copy of a live game of its rules at a table, between `_shuffle` and `_play`.
@@ -265,8 +267,8 @@ class Stepper:
 
     def _play(self, games: Array, moves: Array, wait: bool = True) -> None:
         """Besides legal moves, this takes `WAIT`, `FORFEIT` and `REDEAL`."""
-        advance = partial(self._advance, games, moves)
-        if sum(in_parts(advance, len(games), self.threads)) and wait:
+        arguments = self._games, games, moves, bool(self.whole_matches)
+        if Launcher(self.threads)(loops(self.spec).play, len(games), *arguments) and wait:
             self._finish_turns()
 
     def _finish_turns(self) -> None:
@@ -283,22 +285,6 @@ class Stepper:
                 self._play(games, ask(agent, views, seeds, map(self._view, games)), wait=False)
                 asked += len(games)
         return asked
-
-    def _advance(self, games: Array, moves: Array, part: slice) -> int:
-        """The compiled work of `_play` on a part of `games`. It counts the games left to agents."""
-        return loops(self.spec).play(
-            part.start,
-            part.stop,
-            self.states,
-            self.tables,
-            self.views,
-            self.log,
-            self.rewards,
-            self.seat_rewards,
-            games,
-            moves,
-            bool(self.whole_matches),
-        )
 
     def _view(self, game: int, seat: int | None = None) -> View[Any]:
         kind, moves = self.spec.view, None
@@ -317,6 +303,3 @@ class Stepper:
     def _dismiss(self, games: Array) -> None:
         """Ask no agent about these games any more: they are to be dealt again."""
         self.tables["mover"][games] = CALLER
-
-    def _changing(self) -> tuple[Array, ...]:
-        return self.states, self.tables, self.views, self.log, self.rewards, self.seat_rewards

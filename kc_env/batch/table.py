@@ -1,5 +1,7 @@
 """What the stepper keeps of each game beside its state: who sits where, and the random streams."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from kc_env.cross.rules import MAX_SEATS
@@ -34,6 +36,17 @@ TABLE = np.dtype(
     ],
     align=True,
 )
+
+
+class Games(NamedTuple):
+    """All that dealing and playing change, with a row for each game, on the host or on a device."""
+
+    states: Any
+    tables: Any
+    views: Any
+    log: Any  # the codes of the moves made, or no columns if they are not kept
+    rewards: Any
+    seat_rewards: Any
 
 
 @kernel

@@ -12,6 +12,7 @@ from kc_env.batch.table import (
     RANDOM,
     REDEAL,
     WAIT,
+    Games,
     episode_seed,
     has_caller,
     player_to_move,
@@ -74,15 +75,16 @@ def random_move(rules: ModuleType, view: Struct, seed: np.uint64) -> int:
 
 
 @per_game
-def may_play(rules: ModuleType, state: Struct, table: Struct, view: Struct, move: int) -> bool:
+def may_play(rules: ModuleType, games: Games, i: int, move: int) -> bool:
     """Whether `play_game` can be given this move. A finished game ignores a move."""
+    state, table = games.states[i], games.tables[i]
     if not table["move_stream"] or not REDEAL <= move < rules.MOVES:
         return False
     if move == REDEAL:  # with no caller, it would pass over every game
         return has_caller(state, table)
     if move == WAIT or state["ending"]:
         return True
-    movers_view = like(view)
+    movers_view = like(games.views[i])
     rules.redact(state, state["turn"], movers_view)
     return bool(table["mover"] == CALLER and (move == FORFEIT or rules.is_legal(movers_view, move)))
 
@@ -92,17 +94,17 @@ def play_game(
     rules: ModuleType,
     scoring: ModuleType,
     bots: ModuleType,
-    state: Struct,
-    table: Struct,
-    view: Struct,
-    log: Array,
+    games: Games,
+    i: int,
     move: int,
     whole_matches: bool,
-) -> None:
-    """Make a move and then the bots' replies, until the caller or an agent is to move.
+) -> bool:
+    """Make a move in game `i`, then the bots' replies, and write its view and its rewards.
 
-    Without `whole_matches` it stops at the end of each game too.
+    Return whether the game now waits for an agent that is not compiled. Without `whole_matches`,
+    a match stops at the end of each of its games.
     """
+    state, table, view, log = games.states[i], games.tables[i], games.views[i], games.log[i]
     if table["mover"] == CALLER and (move >= 0 or move == FORFEIT) and not state["ending"]:
         table["last_player"] = player_to_move(state, table)
     if move == FORFEIT and not state["ending"]:
@@ -143,10 +145,12 @@ def play_game(
         mover = CALLER
         rules.redact(state, seat_of(state, table, table["last_player"]), view)
     table["mover"] = mover
+    games.rewards[i] = _pay(rules, scoring, state, table, games.seat_rewards[i])
+    return mover != CALLER
 
 
 @per_game
-def pay(
+def _pay(
     rules: ModuleType, scoring: ModuleType, state: Struct, table: Struct, seat_rewards: Array
 ) -> float:
     """Write every seat's reward, and return that of the player for whom the caller moved last."""

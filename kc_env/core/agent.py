@@ -78,8 +78,9 @@ def choose_each(agent: Agent, name: str, views: Iterable[View[Any]]) -> Array:
     """The code of the legal move that an agent chooses for each view."""
     codes = []
     for view in views:
-        # The agent gets a copy, in case it changes the array.
-        move = agent.choose(view._trusted(copied(view.array), view._moves, view._draws))
+        shown = view._trusted(copied(view.array), view._moves, view._draws)  # it may be changed
+        shown._has_history = view._has_history
+        move = agent.choose(shown)
         try:
             codes.append(view.check(move).code)
         except KingsCornerError as error:

@@ -72,6 +72,8 @@ class View(ABC, Generic[MoveT]):
     """The moves that led here, or None if they were not kept."""
     _draws: bytes = b""
     """The cards that this seat has taken from the stock, oldest first, with some `UNKNOWN`."""
+    _has_history = True
+    """False for a view that was made from an array or typed, to which unknown moves led."""
 
     def __init__(self, array: Array) -> None:
         checked = valid_views(self.game, array)
@@ -79,6 +81,7 @@ class View(ABC, Generic[MoveT]):
             raise OptionError(f"a view is made from an array of one, not of {len(checked)}")
         self.array: Array = copied(checked)
         """The view as a batch of one, as `BatchAgent.choose_batch` takes it."""
+        self._has_history = False
 
     @classmethod
     def _trusted(

@@ -2,20 +2,18 @@
 
 from typing import Protocol, runtime_checkable
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from kc_env.batch.loops import loops
 from kc_env.batch.stepper import Stepper
-from kc_env.batch.table import FIRST_AGENT, NEXT_GAME, WAIT
+from kc_env.batch.table import FIRST_AGENT, NEXT_GAME, WAIT, Games
 from kc_env.core.cards import CARDS
 from kc_env.core.errors import IllegalMoveError, OptionError, brief
 from kc_env.device.choosing import valid_device
-from kc_env.device.loops import checker
-from kc_env.kernels.launchers import Launcher
-from kc_env.kernels.records import Records
-
-_RECORDS, _TENSORS = ("states", "tables", "views"), ("log", "rewards", "seat_rewards")
+from kc_env.device.launcher import DeviceLauncher
+from kc_env.device.records import Records
 
 
 @runtime_checkable
@@ -31,37 +29,24 @@ class DeviceStepper:
     with the other. The public methods check their arguments, and so wait for the device.
     """
 
-    states: Records
-    tables: Records
-    views: Records
-    log: Tensor
-    rewards: Tensor
-    seat_rewards: Tensor
-
     def __init__(self, host: Stepper, device: str | torch.device) -> None:
         if not isinstance(host, Stepper):
             raise OptionError(f"host must be a Stepper, not {brief(host)}")
-        launch = Launcher(valid_device(device), host.threads)
+        launch = DeviceLauncher(valid_device(device), host.threads)
         self.host, self.launch, self.spec = host, launch, host.spec
+        self._games = Games(*map(launch.to_device, host._games))
+        self.states, self.tables, self.views, _, self.rewards, self.seat_rewards = self._games
         self.everywhere = torch.arange(len(host), device=launch.device)
-        self._no_decks = launch.empty(0, CARDS, dtype=torch.int8)
-        self.upload()
+        self._no_decks = launch.empty((0, CARDS), np.int8)
 
     def __len__(self) -> int:
         return len(self.host)
 
     def upload(self) -> None:
-        for name in _RECORDS:
-            setattr(self, name, Records.of(getattr(self.host, name), self.launch.device))
-        for name in _TENSORS:
-            setattr(self, name, torch.from_numpy(getattr(self.host, name)).to(self.launch.device))
+        self.launch.upload(self.host._games, self._games)
 
     def download(self) -> None:
-        if self.launch.device.type != "cpu":
-            for name in _RECORDS:
-                getattr(self.host, name)[:] = getattr(self, name).numpy()
-            for name in _TENSORS:
-                getattr(self.host, name)[:] = getattr(self, name).cpu().numpy()
+        self.launch.download(self._games, self.host._games)
 
     def deal(self, games: Tensor, seeds: Tensor | None = None) -> None:
         """Start these episodes. Seeds are the same 64 bits as the host's, as signed numbers."""
@@ -71,7 +56,7 @@ class DeviceStepper:
             self.tables["seed"][games] = self.tables["seed_stream"][games] = seeds
         elif not self.tables["move_stream"][games].all():
             raise OptionError("a game's first deal on a device needs a seed")
-        arguments = self.states, self.tables, games, seeds is None, self._no_decks
+        arguments = self._games, games, seeds is None, self._no_decks
         self.launch(loops(self.spec).deal, len(games), *arguments)
         self._advance(games, torch.full_like(games, WAIT))
 
@@ -95,7 +80,9 @@ class DeviceStepper:
             if len(games) and isinstance(agent, DeviceAgent):
                 self._advance(games, agent._choose_on_device(self.views, games))
             elif len(games):
-                self._ask_on_host(games)
+                self.download()
+                self.host.ask_agents(games.cpu().numpy())
+                self.upload()
             asked += len(games)
         return asked
 
@@ -126,20 +113,11 @@ class DeviceStepper:
         return games
 
     def _require_playable(self, games: Tensor, moves: Tensor) -> None:
-        playable = torch.empty_like(games, dtype=torch.bool)
-        arguments = self.states, self.tables, self.views, games, moves, playable
-        self.launch(checker(self.spec.kernels), len(games), *arguments)
-        if not playable.all():
-            game, move = (int(each[~playable][0]) for each in (games, moves))
+        refused = torch.empty_like(games, dtype=torch.bool)
+        if self.launch(loops(self.spec).check, len(games), self._games, games, moves, refused):
+            game, move = (int(each[refused][0]) for each in (games, moves))
             raise IllegalMoveError(f"game {game} cannot take the move with code {move} now")
 
-    def _ask_on_host(self, games: Tensor) -> None:
-        self.download()
-        self.host.ask_agents(games.cpu().numpy())
-        if self.launch.device.type != "cpu":
-            self.upload()
-
     def _advance(self, games: Tensor, moves: Tensor) -> None:
-        arrays = (getattr(self, name) for name in (*_RECORDS, *_TENSORS))
         whole_matches = bool(self.host.whole_matches)
-        self.launch(loops(self.spec).play, len(games), *arrays, games, moves, whole_matches)
+        self.launch(loops(self.spec).play, len(games), self._games, games, moves, whole_matches)

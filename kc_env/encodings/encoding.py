@@ -12,17 +12,20 @@ from kc_env.core.arrays import valid_views, whole_numbers
 from kc_env.core.errors import IllegalMoveError, OptionError, brief
 from kc_env.core.options import whole_number
 from kc_env.core.position import Move, View
-from kc_env.encodings import history
 from kc_env.encodings.cross import match as match_entries
 from kc_env.encodings.fields import NO_MOVE, Field, slices
+from kc_env.encodings.history import MAX_HISTORY
 from kc_env.kernels.jit import Array, Struct, kernel, kernel_maker, per_game
 
 __all__ = ["NO_MOVE", "Encoding"]
 
 
 @per_game
-def observe_game(code: ModuleType, view: Struct, observation: Array, mask: Array) -> None:
-    code.observe(view, observation)
+def observe_game(code: ModuleType, match_start: int, view: Struct, out: Array, mask: Array) -> None:
+    """Write a view's observation and mask. A match's entries go at `match_start`, if not 0."""
+    code.observe(view, out)
+    if match_start:
+        match_entries.observe(view, out, match_start)
     for action in range(code.ACTIONS):  # a constant length makes this a few wide stores
         mask[action] = 0
     code.mask(view, mask)
@@ -30,21 +33,17 @@ def observe_game(code: ModuleType, view: Struct, observation: Array, mask: Array
 
 @kernel_maker
 def _loops(
-    rules: ModuleType, code: ModuleType
-) -> tuple[Callable[..., None], Callable[..., int], Callable[..., int]]:
+    rules: ModuleType, code: ModuleType, match_start: int
+) -> tuple[Callable[..., None], Callable[..., None], Callable[..., int]]:
     @kernel
     def observe(views: Array, observations: Array, masks: Array) -> None:
         for i in range(len(views)):
-            observe_game(code, views[i], observations[i], masks[i])
+            observe_game(code, match_start, views[i], observations[i], masks[i])
 
     @kernel
-    def decode(views: Array, actions: Array, moves: Array) -> int:
-        """Write each action's move, or `NO_MOVE`, and count the live games that got none."""
-        refused = 0
+    def decode(views: Array, actions: Array, moves: Array) -> None:
         for i in range(len(views)):
             moves[i] = code.decode(views[i], actions[i])
-            refused += moves[i] == NO_MOVE and not views[i]["ending"]
-        return refused
 
     @kernel
     def encode(views: Array, moves: Array, actions: Array) -> int:
@@ -78,9 +77,9 @@ class Encoding:
         self.slices = slices(self.fields)
         """Where each field lies in an observation, by its name."""
         self.size = sum(field.size for field in self.fields)
-        # The bare kernels, for the environments. Unlike the methods, they check nothing.
-        self._observe, self.decode_into, self._encode = _loops(self._spec.kernels, self._code)
-        self.observe_into = self._observe_match if match else self._observe
+        self._match_start = self.slices["totals"].start if match else 0
+        loops = _loops(self._spec.kernels, self._code, self._match_start)
+        self._observe, self._decode, self._encode = loops
 
     @property
     def high(self) -> Array:
@@ -92,22 +91,30 @@ class Encoding:
         views = valid_views(self.game, views)
         observations = np.empty((len(views), self.size), np.int8)
         masks = np.empty((len(views), self.actions), np.int8)
-        self.observe_into(views, observations, masks)
+        self._observe(views, observations, masks)
         return observations, masks
 
     def observe_history(self, view: View[Any], moves: int) -> Array:
         """The entries that an environment with `history=moves` adds to this view's observation."""
         self._check_view(view)
-        seats, moves = view.rules.seats, whole_number("moves", moves, 0, history.MAX_HISTORY)
-        past = [((seat - view.seat) % seats, move.code) for seat, move in view.history]
-        return history.observe_moves(self.game, past, moves)
+        if not view._has_history:
+            raise OptionError(
+                "this view was made from an array or a typed position, so its moves are unknown: "
+                "take the view from a game, or from an env's view()"
+            )
+        history, seats = self._spec.history, view.rules.seats
+        rows = np.zeros((whole_number("moves", moves, 0, MAX_HISTORY), history.WIDTH), np.int8)
+        for row, (seat, move) in zip(rows, reversed(view.history), strict=False):
+            row[:] = history.ROWS[move.code] >> np.arange(history.WIDTH) & 1
+            row[(seat - view.seat) % seats] = 1
+        return rows.ravel()
 
     def decode(self, views: Array, actions: Array) -> Array:
         """The code of the move that each view's action makes, or -1 if it is not legal there."""
         views = valid_views(self.game, views)
         numbers = whole_numbers("actions", actions, len(views))
         moves = np.empty(len(views), np.int64)
-        self.decode_into(views, numbers, moves)
+        self._decode(views, numbers, moves)
         return moves
 
     def encode(self, views: Array, moves: Array) -> Array:
@@ -145,10 +152,6 @@ class Encoding:
             raise OptionError(
                 f"view must be a {self.game} game's, such as game.view(), not {brief(view)}"
             )
-
-    def _observe_match(self, views: Array, observations: Array, masks: Array) -> None:
-        self._observe(views, observations, masks)
-        match_entries.observe_all(views, observations, self.slices["totals"].start)
 
     def __repr__(self) -> str:
         return f"Encoding({self.game!r}, {self.name!r}{', match=True' * self.match})"

@@ -9,14 +9,15 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
+from kc_env.batch.episodes import Step
 from kc_env.batch.stepper import Lineup
 from kc_env.batch.table import player_to_move, seat_of
 from kc_env.catalog import CROSS
 from kc_env.core.options import one_of, valid_seed
 from kc_env.core.position import Move, View
 from kc_env.envs.arguments import RENDER_MODES, SETTINGS, Settings, refuse_unknown, reset_options
-from kc_env.envs.batch import FRAMES_PER_SECOND
-from kc_env.envs.solo import Solo
+from kc_env.envs.episodes import FRAMES_PER_SECOND
+from kc_env.envs.one_episode import OneEpisode
 from kc_env.envs.starts import FOR_ONE, read_starts
 from kc_env.kernels.jit import Array
 
@@ -100,11 +101,11 @@ class CrossAECEnv(AECEnv[str, Any, Any]):
         target = options.pop("target", None)
         is_match = target is not None
         options = {"observation_key": "observation"} | options
-        settings = Settings(**options, is_match=is_match, by_seat=is_match)
-        self._batch = Solo(Lineup(rules, [None] * rules.seats, 0, target), settings)
+        settings = Settings(**options, is_match=is_match, by_seat=True)
+        self._episode = OneEpisode(Lineup(rules, [None] * rules.seats, 0, target), settings)
         if is_match:
             self.metadata = self.metadata | {"name": "kings_corner_match_v0"}
-        observer = self._batch.observer
+        observer = self._episode.observer
         self.encoding, self.render_mode = observer.encoding, settings.render_mode
         self.possible_agents = names = [f"player_{seat}" for seat in range(rules.seats)]
         self.observation_spaces = {name: observer.observation_space() for name in names}
@@ -112,6 +113,7 @@ class CrossAECEnv(AECEnv[str, Any, Any]):
         high = np.append(np.tile(observer.high, rules.seats), np.ones(rules.seats, np.int8))
         self.state_space = spaces.Box(0, high, dtype=np.int8)
         self._to_move: str | None = None
+        self._no_actions = np.zeros(observer.actions, np.int8)
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[one_of("agent", agent, self.possible_agents)]
@@ -122,80 +124,79 @@ class CrossAECEnv(AECEnv[str, Any, Any]):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal from this seed or the stream's next, or start from `options`' `deck` or `game`."""
         starts = read_starts(reset_options(options, FOR_ONE), 1, FOR_ONE)
-        with self._batch.lock:
-            observation, mask = self._batch.start(
-                None if seed is None else valid_seed(seed), starts
-            )
+        with self._episode.lock:
+            step = self._episode.start(None if seed is None else valid_seed(seed), starts)
             self.agents = list(self.possible_agents)
             self.rewards = dict.fromkeys(self.agents, 0.0)
             self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
             self.terminations = dict.fromkeys(self.agents, False)
             self.truncations = dict.fromkeys(self.agents, False)
-            self._show(observation, mask, offender=None)
+            self._show(step, offender=None)
 
     def step(self, action: Any) -> None:
-        batch = self._batch
-        with batch.lock:
-            batch.require_ready()
+        episode = self._episode
+        with episode.lock:
+            episode.require_ready()
             mover = self.agent_selection
             if self.terminations[mover] or self.truncations[mover]:
                 self._was_dead_step(action)
                 return
-            observation, mask, forfeited = batch.step(action)
-            if batch.last_statement is not None:
-                self._pay(mover, batch.last_statement.rewards)
-            elif batch.is_over:
-                self._pay(mover, batch.stepper.seat_rewards)
-            if batch.is_over:
+            step = episode.play(action)
+            if episode.is_over or episode.settings.reward != "win":  # or else all are still 0
+                self._cumulative_rewards[mover] = 0.0
+                self.rewards = dict(zip(self.agents, step.seat_rewards[0].tolist(), strict=False))
+                self._accumulate_rewards()
+            if episode.is_over:
                 self.terminations = dict.fromkeys(self.agents, True)
-            self._show(observation, mask, offender=mover if forfeited else None)
+            self._show(step, offender=mover if step.illegal.item() else None)
 
-    def _pay(self, mover: str, rewards: Array) -> None:
-        self._cumulative_rewards[mover] = 0.0
-        self.rewards = dict(zip(self.agents, rewards[0].tolist(), strict=False))
-        self._accumulate_rewards()
-
-    def _show(self, observation: Array, mask: Array, offender: str | None) -> None:
-        batch, self._seen = self._batch, (observation, mask)
-        if batch.is_over:
-            last = player_to_move(batch.stepper.states[0], batch.stepper.tables[0])
+    def _show(self, step: Step, offender: str | None) -> None:
+        episode = self._episode
+        if episode.is_over:
+            last = player_to_move(episode.stepper.states[0], episode.stepper.tables[0])
             self._to_move, self.agent_selection = None, self.possible_agents[last]
         else:
-            self._to_move = self.agent_selection = self.possible_agents[batch.player]
+            self._to_move = self.agent_selection = self.possible_agents[step.seats.item()]
         self.infos = infos = _Infos()
         for name in self.agents:
-            own = mask.copy() if name == self._to_move else np.zeros(len(mask), np.int8)
-            infos[name] = {"action_mask": own, "illegal": name == offender}
-        if batch.settings.is_match and (statement := batch.last_statement) is not None:
+            mask = step.masks.flatten() if name == self._to_move else self._no_actions.copy()
+            infos[name] = {"action_mask": mask, "illegal": name == offender}
+        if episode.settings.is_match:
             for info in infos.values():
-                info |= {"scores": statement.scores[0].copy(), "points": statement.points[0].copy()}
+                info |= {"scores": step.scores.flatten(), "points": step.points.flatten()}
         if self.render_mode == "human":
             self.render()
 
     def observe(self, agent: str) -> Any:
         """What one seat may know. Its mask is empty unless it is to move."""
-        batch = self._batch
-        with batch.lock:
-            batch.require_ready()
-            if agent == self._to_move:  # the usual case, which the step has worked out already
-                return batch.observer.wrap(self._seen[0].copy(), self._seen[1])
-            observations, masks = batch.observe(views=self.view(agent).array)
-        return batch.observer.wrap(observations[0], masks[0])
+        episode = self._episode
+        with episode.lock:
+            episode.require_ready()
+            if agent != self._to_move:
+                return episode.observer.wrap(*self._observe(self.view(agent)))
+            step = episode.latest  # the usual case, which the step has worked out already
+            return episode.observer.wrap(step.observations.flatten(), step.masks[0])
+
+    def _observe(self, view: View[Any]) -> tuple[Array, Array]:
+        (observation,), (mask,) = self.encoding.observe(view.array)
+        if moves := self._episode.settings.history:
+            observation = np.append(observation, self.encoding.observe_history(view, moves))
+        return observation, mask
 
     def state(self) -> Array:
         """Every agent's observation, then the one to move, one-hot. It shows all the hands."""
-        with self._batch.lock:
-            views = np.concatenate([self.view(name).array for name in self.possible_agents])
-            observations, _ = self._batch.observe(np.zeros(len(views), np.int64), views)
-        return np.append(observations, (views["seat"] == views["turn"]).astype(np.int8))
+        with self._episode.lock:
+            views = [self.view(name) for name in self.possible_agents]
+        to_move = np.array([view.seat == view.array["turn"][0] for view in views], np.int8)
+        return np.concatenate([*(self._observe(view)[0] for view in views), to_move])
 
     def view(self, agent: str | None = None) -> View[Any]:
         """What a seat may know, in the form that agents take; by default, the selected one."""
-        with self._batch.lock:
-            self._batch.require_ready()
+        with self._episode.lock:
+            self._episode.require_ready()
             name = one_of("agent", agent or self.agent_selection, self.possible_agents)
-            stepper, player = self._batch.stepper, self.possible_agents.index(name)
-            return self._batch.view(0, seat_of(stepper.states[0], stepper.tables[0], player))
+            stepper, player = self._episode.stepper, self.possible_agents.index(name)
+            return self._episode.view(0, seat_of(stepper.states[0], stepper.tables[0], player))
 
     def action_to_move(self, action: int) -> Move:
         """The move that a legal action makes now. Its `str()` is its notation."""
@@ -206,7 +207,7 @@ class CrossAECEnv(AECEnv[str, Any, Any]):
         return self.encoding.move_to_action(self.view(), move)
 
     def render(self) -> Any:
-        return self._batch.render(0, self.render_mode, 0 if self._batch.is_over else None)
+        return self._episode.render(0, self.render_mode, 0 if self._episode.is_over else None)
 
     def close(self) -> None:
         """There is nothing to release."""

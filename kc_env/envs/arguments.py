@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from kc_env.batch.ledger import REWARDS
+from kc_env.batch.episodes import REWARDS
+from kc_env.batch.launcher import Launcher
 from kc_env.batch.stepper import Lineup
 from kc_env.catalog import spec
 from kc_env.core.errors import OptionError, brief
@@ -15,7 +16,9 @@ from kc_env.core.options import MAX_SEED, one_of, valid_seed, whole_number
 from kc_env.cross.totals import TARGET, valid_target
 from kc_env.encodings.history import MAX_HISTORY
 from kc_env.envs import GAME_OF_ID, MATCH_ID
+from kc_env.kernels.threads import MAX_THREADS
 
+BATCH_OPTIONS = ("num_envs", "max_episode_steps", "threads")
 RENDER_MODES = ("ansi", "human", "rgb_array")
 SELF = "self"
 
@@ -94,6 +97,16 @@ def _read_opponents(opponents: Any, seats: int) -> list[Any]:
             f"opponent must be a name such as 'heuristic' or {SELF!r}, or an agent, not None"
         )
     return [None if isinstance(each, str) and each == SELF else each for each in opponents]
+
+
+def read_launcher(threads: object, device: Any = None) -> Launcher:
+    threads = whole_number("threads", threads, 1, MAX_THREADS)
+    if device is None:
+        return Launcher(threads)
+    from kc_env.device.choosing import valid_device  # these import torch
+    from kc_env.device.launcher import DeviceLauncher
+
+    return DeviceLauncher(valid_device(device), threads)
 
 
 def reset_options(options: object, valid: Collection[str]) -> Mapping[str, Any]:

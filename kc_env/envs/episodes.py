@@ -1,60 +1,74 @@
-"""Episodes in a batch: steps, time limits and restarts, for the Gymnasium and SB3 vector envs."""
+"""The episodes behind every environment: resets, steps, refusals and pictures.
 
+Steps run wherever the launcher runs them. Everything else reads and changes the games on the host.
+"""
+
+import warnings
 from collections.abc import Sequence
-from functools import partial
-from typing import Any, NamedTuple, Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 
-from kc_env.batch.ledger import Statement
+from kc_env.batch.episodes import LOOK, REWARDS, TOTALS, Options, Progress, Step, episode_loops
+from kc_env.batch.launcher import Launcher, Loop
 from kc_env.batch.stepper import MAX_GAMES, Lineup, Stepper
-from kc_env.batch.table import FORFEIT, REDEAL
-from kc_env.core.arrays import require_memory, whole_numbers
-from kc_env.core.options import whole_number
-from kc_env.encodings.encoding import NO_MOVE
-from kc_env.envs.arguments import Settings
-from kc_env.envs.batch import Batch
-from kc_env.envs.fused import many_games, many_with_accounts
+from kc_env.batch.table import FORFEIT, REDEAL, Games, episode_seed
+from kc_env.core.arrays import copied, require_memory
+from kc_env.core.errors import IllegalMoveError, OptionError
+from kc_env.core.game import Game
+from kc_env.core.options import one_of, whole_number
+from kc_env.core.position import View
+from kc_env.envs.arguments import RENDER_MODES, Settings
 from kc_env.envs.observer import Observer
-from kc_env.envs.starts import Start
+from kc_env.envs.starts import Start, deal_starts, require_same_rules
+from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
-from kc_env.kernels.threads import MAX_THREADS, in_parts
 
-BATCH_OPTIONS = ("num_envs", "max_episode_steps", "threads")
+FRAMES_PER_SECOND = 2
 MOST_WITH_MOVES = 256  # a larger batch keeps its moves only if asked: they would double its memory
-_LONGEST_LIMIT = 2**31 - 1
+_MAX_STEPS = 2**31 - 1
 
 
-class Step(NamedTuple):
-    rewards: Array
-    terminated: Array
-    truncated: Array
-    illegal: Array
-    statement: Statement | None
-
-
-class Episodes(Batch):
-    """A batch that knows which of its games are `done`, by their ending or by a time limit."""
+class Episodes:
+    """A stepper's games as a learner meets them. Whoever changes them holds `lock`."""
 
     def __init__(
-        self, stepper: Stepper, settings: Settings, max_episode_steps: int | None, threads: int
+        self, stepper: Stepper, settings: Settings, launch: Launcher, max_steps: int | None = None
     ) -> None:
-        super().__init__(stepper, settings)
-        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
-        if max_episode_steps is not None:
-            max_episode_steps = whole_number(
-                "max_episode_steps", max_episode_steps, 1, _LONGEST_LIMIT
-            )
-        self._limit = max_episode_steps
-        self._steps = np.zeros(self.count, np.int32)
-        self._moves = np.zeros(self.count, np.int64)
-        self._nowhere = np.zeros(self.count, bool)
-        self._whole = slice(0, self.count)
-        self.done = self._nowhere.copy()
+        if settings.reward == "points" and stepper.spec.name != "cross":
+            raise OptionError("the solitaire has no points: its reward is 'win' or 'shaped'")
+        if settings.history and not stepper.keeps_moves:
+            raise OptionError("history needs the moves: make the stepper with keep_moves=True")
+        self.stepper, self.settings, self.launch = stepper, settings, launch
+        self.observer = Observer(stepper.spec.name, settings)
+        self.encoding, self.count, self.lock = self.observer.encoding, len(stepper), stepper.lock
+        max_steps = _MAX_STEPS if max_steps is None else max_steps
+        self._options = Options(
+            REWARDS.index(settings.reward),
+            settings.history,
+            whole_number("max_episode_steps", max_steps, 1, _MAX_STEPS),
+            bool(stepper.whole_matches),
+        )
+        self._players = int(stepper.states["players"].max())
+        self._progress = Progress(*(np.zeros(self.count, t) for t in (TOTALS, bool, np.int64)))
+        # The seed that each table was last given, and where its stream stood after that reset.
+        self._given_seeds = np.zeros((2, self.count), np.uint64)
+        self._promised_seeds: dict[int, int] = {}
+        self._has_warned = False
+        # While there is such a reason, a view may hold an opponent's cards, so nothing is shown.
+        self._needs_reset = "" if stepper.dealt.all() else "no game has been dealt"
+        self._move_to_device()
 
     @classmethod
     def of(
-        cls, lineup: Lineup, count: int, settings: Settings, limit: int | None, threads: int
+        cls,
+        lineup: Lineup,
+        count: int,
+        settings: Settings,
+        launch: Launcher,
+        max_steps: int | None = None,
     ) -> Self:
         """`count` games of one lineup, if there is the memory for them."""
         count = whole_number("num_envs", count, 1, MAX_GAMES)
@@ -63,133 +77,207 @@ class Episodes(Batch):
         size = 6 * observer.size + 2 * observer.actions + 400
         require_memory(count * size, f"num_envs is too large: {count:,} games")
         keep_moves = settings.history > 0 or count <= MOST_WITH_MOVES
-        return cls(Stepper([(lineup, count)], keep_moves), settings, limit, threads)
+        return cls(Stepper([(lineup, count)], keep_moves), settings, launch, max_steps)
 
-    def reset(
-        self, games: Array, seeds: Sequence[int | None], starts: Sequence[Start] = ()
-    ) -> Statement | None:
-        statement = super().reset(games, seeds, starts)
-        self._steps[games] = self.done[games] = 0
-        return statement
+    def require_ready(self) -> None:
+        if self._needs_reset:
+            raise ResetNeeded(f"{self._needs_reset}: call reset() first")
 
-    def step(self, actions: Any, seen: tuple[Array, Array]) -> Step:
-        """Play the actions; games that were done ignore theirs and start anew.
+    def blank(self) -> Step:
+        """Room for a step's results."""
+        empty, count, settings = self.launch.empty, self.count, self.settings
+        seen = (
+            empty((count, self.observer.size), np.int8),
+            empty((count, self.observer.actions), np.int8),
+        )
+        ending = empty(count, np.float32), empty(count, bool), empty(count, bool)
+        if not settings.by_seat:
+            return Step(*seen, *ending, empty(count, bool), *self._no_seats)
+        seats = empty(count, np.int64), empty((count, self._players), np.float32)
+        scored = count, self._players * settings.is_match
+        scores = empty(scored, np.int64), empty(scored, np.int64)
+        return Step(*seen, *ending, empty(count, bool), *seats, *scores)
 
-        The new observations and masks are written into `seen`, from `blanks`.
+    def reset(self, games: Array, seeds: Sequence[int | None], starts: Sequence[Start]) -> Step:
+        """Start a live game at each of these tables. `starts` is empty, or has one for each."""
+        if len(games) < self.count:
+            self.require_ready()
+        self.download()
+        stepper, (totals, done, _) = self.stepper, self._progress
+        fixed = {int(games[j]): start for j, start in enumerate(starts) if start is not None}
+        require_same_rules(stepper, fixed)
+        if self._promised_seeds:
+            promised = map(self._promised_seeds.get, games.tolist())
+            seeds = [other if s is None else s for s, other in zip(seeds, promised, strict=True)]
+        seeded = np.array([seed is not None for seed in seeds], bool)
+        numbers = np.array([seed for seed in seeds if seed is not None], np.uint64)
+        before = (stepper.snapshot(), self._needs_reset) if fixed else None
+        self._needs_reset = "the last reset did not finish"
+        stepper._dismiss(games)
+        stepper._seed_new_tables(games)
+        deal_starts(stepper, games[seeded], numbers, fixed)
+        deal_starts(stepper, games[~seeded], None, fixed)
+        if before and (lost := [index for index in fixed if stepper.states["ending"][index]]):
+            seat = stepper.tables["seat"][lost[0]]
+            stepper.restore(before[0])
+            self._needs_reset = before[1]
+            game = "game" if isinstance(fixed[lost[0]], Game) else "deck's game"
+            raise OptionError(
+                f"this {game} ends before seat {seat}'s first turn: choose an earlier seat"
+            )
+        self._given_seeds[:, games[seeded]] = numbers, stepper.tables["seed_stream"][games[seeded]]
+        self._promised_seeds.clear()
+        totals[:, None].view(np.uint8)[games] = done[games] = 0
+        for index, start in fixed.items():
+            scores = getattr(start, "scores", None) or ()
+            totals["opening"][index, : len(scores)] = scores
+        self._upload()
+        self._needs_reset = ""
+        return self.look()
+
+    def step(self, actions: Any, into: Step, autoreset: bool) -> Step:
+        """Play `actions`, which are checked `int64`, and fill in a step.
+
+        With `autoreset`, a game that was done ignores its action and starts its next episode.
         """
+        if self._needs_reset:
+            self.require_ready()
+        launch, (_, done, moves) = self.launch, self._device_progress
+        arguments = self._device_games.views, actions, done, REDEAL if autoreset else LOOK, moves
+        any_refused = launch(self._loops[0], self.count, *arguments)
+        if launch.can_wait and any_refused:
+            self._refuse(launch.to_host(actions), launch.to_host(moves))
+        return self._carry_out(into)
+
+    def restart(self, into: Step) -> Step:
+        """Start the next episode of each game that is done, and write only those rows."""
         self.require_ready()
-        moves = self._moves
-        is_usual = type(actions) is np.ndarray and actions.dtype == moves.dtype
-        if not (is_usual and actions.shape == moves.shape and actions.flags.carray):
-            actions = whole_numbers("actions", actions, self.count)
-        illegal = self._decode(actions)
-        were_done, terminated = self.done, np.empty(self.count, bool)
-        statement = None if self.ledger is None else self.ledger.blank()
-        rewards = np.empty(self.count, np.float32) if statement is None else statement.reward
-        self._trouble = "the last step did not finish"
-        if self.stepper.agents:
-            self._play_with_agents(rewards, terminated, statement, seen)
-        elif self.threads == 1:
-            self._play_part(rewards, terminated, statement, seen, self._whole)
-        else:
-            play = partial(self._play_part, rewards, terminated, statement, seen)
-            in_parts(play, self.count, self.threads)
-        self._trouble = ""
-        if self._limit is None:
-            truncated, self.done = self._nowhere.copy(), terminated.copy()
-        else:
-            self._steps = np.where(were_done, 0, self._steps + 1)
-            truncated = self._steps >= self._limit
-            self.done = terminated | truncated
-        return Step(rewards, terminated, truncated, illegal, statement)
+        _, done, moves = self._device_progress
+        moves[done] = REDEAL
+        return self._carry_out(into)
 
-    def restart(self, seen: tuple[Array, Array]) -> tuple[Array, Array, Array, Statement | None]:
-        """Start anew the games that are done, and replace their rows in what the step has `seen`.
-
-        Return them, their last observations and masks, and the statement of the new positions.
-        """
-        games = np.flatnonzero(self.done)
-        observations, masks = seen[0].take(games, 0), seen[1].take(games, 0)
-        self._trouble = "the last deal did not finish"
-        self.stepper._deal_live(games)
-        self._trouble = ""
-        seen[0][games], seen[1][games] = self.observe(games)
-        statement = self.statement(self.done, is_step=False)
-        self._steps[games] = self.done[games] = 0
-        return games, observations, masks, statement
-
-    def blanks(self) -> tuple[Array, Array]:
-        """Room for every game's observation and mask."""
-        return self.observer.blanks(self.count)
-
-    def observe_all(self) -> tuple[Array, Array]:
-        """Like `observe`, with the work shared among the threads."""
+    def look(self) -> Step:
+        """What the games show now, with no rewards."""
         with self.lock:
             self.require_ready()
-            seen = self.blanks()
-            if self.threads == 1:
-                self.observer.write(self.stepper, self._whole, self.stepper.views, *seen)
-            else:
-                in_parts(partial(self._observe_part, seen), self.count, self.threads)
-        return seen
+            self._device_progress.moves[:] = LOOK
+            return self._carry_out(self.blank())
 
-    def _observe_part(self, seen: tuple[Array, Array], part: slice) -> None:
-        stepper = self.stepper
-        self.observer.write(stepper, part, stepper.views[part], seen[0][part], seen[1][part])
+    def _carry_out(self, step: Step) -> Step:
+        self._needs_reset = "the last step did not finish"
+        launch, arguments = self.launch, (self._device_games, self._device_progress, self._options)
+        any_waits = launch(self._loops[1], self.count, *arguments, step)
+        while self.stepper.agents and any_waits:
+            self.download()
+            self.stepper._finish_turns()
+            self._upload()
+            any_waits = launch(self._loops[1], self.count, *arguments, step)
+        self._needs_reset = ""
+        return step
 
-    def _decode(self, actions: Array) -> Array:
-        """Turn the actions into `_moves`, before any game has changed. Return which forfeit."""
-        moves = self._moves
-        if self.threads == 1:  # `_decode_part` would cost 3% of a step of 1,024 games
-            refusals = self.encoding.decode_into(self.stepper.views, actions, moves)
-            np.putmask(moves, self.done, REDEAL)
-        else:
-            refusals = sum(in_parts(partial(self._decode_part, actions), self.count, self.threads))
-        if not refusals or not (refused := moves == NO_MOVE).any():
-            return self._nowhere.copy()
-        outside = refused & ((actions < 0) | (actions >= self.encoding.actions))
-        game = int(np.argmax(outside if outside.any() else refused))
-        self.refuse(game, int(actions[game]))
-        moves[refused] = FORFEIT
-        return np.asarray(refused)
+    def _refuse(self, actions: Array, moves: Array) -> None:
+        """Raise for the actions that have no move, or else warn, once, that they forfeit."""
+        if (is_over := moves == LOOK).any():
+            raise ResetNeeded(
+                f"game {is_over.argmax()} is over and autoreset is disabled: "
+                'call reset(options={"reset_mask": terminated | truncated}) first'
+            )
+        forfeits = moves == FORFEIT
+        outside = forfeits & ((actions < 0) | (actions >= self.encoding.actions))
+        game = int(np.argmax(outside if outside.any() else forfeits))
+        action, where = int(actions[game]), f" in game {game}" * (self.count > 1)
+        whole_number(f"the action{where}", action, 0, self.encoding.actions - 1)
+        if self.settings.illegal == "raise" or not self._has_warned:
+            self.download()
+            reason = f"{where.strip()}, " * bool(where)
+            reason += str(self.encoding.refusal(self.stepper.view(game), action))
+            if self.settings.illegal == "raise":
+                raise IllegalMoveError(reason)
+            warnings.warn(
+                f"{reason}. Such an action forfeits the game; this is the only warning. Choose "
+                'from info["action_mask"], or pass illegal="raise".',
+                stacklevel=4,
+            )
+            self._has_warned = True
 
-    def _decode_part(self, actions: Array, part: slice) -> int:
-        moves = self._moves[part]
-        refusals = self.encoding.decode_into(self.stepper.views[part], actions[part], moves)
-        np.putmask(moves, self.done[part], REDEAL)
-        return refusals
+    def by_seat(self, step: Step, game: int | None = None) -> dict[str, Any]:
+        """What self-play and matches add to the infos of every game, or of one."""
+        if not self.settings.by_seat:
+            return {}
+        infos = {"seat": step.seats, "rewards": step.seat_rewards}
+        if self.settings.is_match:
+            infos |= {"scores": step.scores, "points": step.points}
+        if game is None:
+            return infos
+        return {key: rows[game].copy() for key, rows in infos.items()} | {
+            "seat": step.seats.item(game)
+        }
 
-    def _play_part(
-        self,
-        rewards: Array,
-        terminated: Array,
-        statement: Statement | None,
-        seen: tuple[Array, Array],
-        part: slice,
-    ) -> None:
-        """Play `_moves` and the bots' replies in a part of the batch, and write its results."""
-        stepper, code = self.stepper, self.encoding._code
-        games = *stepper._changing(), self._moves, bool(stepper.whole_matches), terminated, *seen
-        if self.ledger is None or statement is None:
-            many_games(stepper.spec, code)(part.start, part.stop, *games, rewards)
-        else:
-            step = many_with_accounts(stepper.spec, code, self.settings.is_match)
-            step(part.start, part.stop, *games, *self.ledger.terms(), *statement)
-        if self.settings.history:
-            self.observer.add_history(stepper, part, stepper.views[part], seen[0][part])
+    def seed_of(self, game: int) -> int:
+        """The seed with which `reset` gives this table's episode again, or will give its first."""
+        table = self.stepper.tables[game]
+        if not table["move_stream"]:
+            return self._promised_seeds.setdefault(game, streams.fresh_seed())
+        given, stream = self._given_seeds[:, game]
+        return int(given if stream == table["seed_stream"] else episode_seed(table["seed_stream"]))
 
-    def _play_with_agents(
-        self,
-        rewards: Array,
-        terminated: Array,
-        statement: Statement | None,
-        seen: tuple[Array, Array],
-    ) -> None:
-        """The same for the whole batch, where nothing is final until the agents have moved."""
-        stepper = self.stepper
-        stepper._play(stepper.everywhere, self._moves)
-        stepper._deal_live(np.flatnonzero(self.done & stepper.over))
-        rewards[:], terminated[:] = stepper.rewards, stepper.over
-        if self.ledger is not None and statement is not None:
-            self.ledger.settle(statement, self.done, True, self._whole)
-        in_parts(partial(self._observe_part, seen), self.count, self.threads)
+    def views(self, games: slice = slice(None)) -> Array:
+        with self.lock:
+            self.require_ready()
+            return copied(self.stepper.views[games])
+
+    def view(self, game: int, seat: int | None = None) -> View[Any]:
+        with self.lock:
+            self.require_ready()
+            return self.stepper._view(whole_number("index", game, 0, self.count - 1), seat)
+
+    def render(self, game: int, mode: str | None, seat: int | None = None) -> Any:
+        """One game as its learner sees it: text, a picture, or nothing once it is printed."""
+        if mode is None:
+            warnings.warn("render() needs a render_mode, such as 'ansi'", stacklevel=3)
+            return None
+        view = self.view(game, seat)
+        if one_of("render_mode", mode, RENDER_MODES) == "rgb_array":
+            from kc_env.render import draw  # imports Pillow
+
+            return draw(view)
+        if mode == "ansi":
+            return str(view)
+        print(view, end="\n\n")
+        return None
+
+    def download(self) -> Self:
+        """Bring the host's games up to date with the device's, as the four methods above need."""
+        with self.lock:
+            self.launch.download(self._device_games, self.stepper._games)
+            self.launch.download(self._device_progress, self._progress)
+        return self
+
+    def _upload(self) -> None:
+        self.launch.upload(self.stepper._games, self._device_games)
+        self.launch.upload(self._progress, self._device_progress)
+
+    def _move_to_device(self) -> None:
+        launch = self.launch
+        self._device_games = Games(*map(launch.to_device, self.stepper._games))
+        self._device_progress = Progress(*map(launch.to_device, self._progress))
+        no_rewards, no_scores = (launch.empty((0, 0), dtype) for dtype in (np.float32, np.int64))
+        self._no_seats = launch.empty(0, np.int64), no_rewards, no_scores, no_scores
+
+    @cached_property
+    def _loops(self) -> tuple[Loop, Loop]:
+        encoding, games, progress = self.encoding, self._device_games, self._device_progress
+        decode, step = episode_loops(self.stepper.spec, encoding._code, encoding._match_start)
+        moves = progress.moves
+        return (
+            self.launch.specialise(decode, games.views, moves, progress.done, LOOK, moves),
+            self.launch.specialise(step, games, progress, self._options, self.blank()),
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        remade = ("_device_games", "_device_progress", "_no_seats", "_loops")
+        return {key: value for key, value in vars(self.download()).items() if key not in remade}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._move_to_device()

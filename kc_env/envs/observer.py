@@ -1,4 +1,4 @@
-"""What a learner is shown of a stepper's games: the spaces, and the arrays that fill them."""
+"""An environment's spaces, and its observations in the form that the spaces describe."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from kc_env.batch.stepper import Stepper
-from kc_env.encodings import history
+from kc_env.catalog import spec
 from kc_env.encodings.encoding import Encoding
 from kc_env.envs.arguments import Settings
 from kc_env.kernels.jit import Array
@@ -21,14 +20,15 @@ class Observer:
 
     def __init__(self, game: str, settings: Settings) -> None:
         self.encoding = Encoding(game, settings.encoding, match=settings.is_match)
-        self._key, self._game = settings.observation_key, game
-        self._remembered = settings.history * history.rows(game).shape[1] if settings.history else 0
-        self.size, self.actions = self.encoding.size + self._remembered, self.encoding.actions
-        self.adds_entries = settings.is_match or settings.history > 0
+        self._key, self._history_size = (
+            settings.observation_key,
+            settings.history * spec(game).history.WIDTH,
+        )
+        self.size, self.actions = self.encoding.size + self._history_size, self.encoding.actions
 
     @property
     def high(self) -> Array:
-        return np.append(self.encoding.high, np.ones(self._remembered, np.int8))
+        return np.append(self.encoding.high, np.ones(self._history_size, np.int8))
 
     def action_space(self) -> spaces.Discrete[np.int64]:
         return spaces.Discrete(self.actions)
@@ -48,40 +48,9 @@ class Observer:
         if self._key is None:
             return observations
         if self._key == _TIANSHOUS_KEY:  # its policies negate the mask with `~`
-            return {self._key: observations, "mask": masks.astype(bool)}
-        return {self._key: observations, "action_mask": masks.copy()}
+            return {self._key: observations, "mask": masks != 0}
+        return {self._key: observations, "action_mask": masks * 1}  # a copy, of a tensor too
 
     def wrap_each(self, observations: Array, masks: Array) -> Iterable[Any]:
         """The same, game by game."""
         return observations if self._key is None else map(self.wrap, observations, masks)
-
-    def blanks(self, count: int) -> tuple[Array, Array]:
-        """Room for this many observations and masks."""
-        return np.empty((count, self.size), np.int8), np.empty((count, self.actions), np.int8)
-
-    def write(
-        self,
-        stepper: Stepper,
-        games: slice | Array,
-        views: Array,
-        observations: Array,
-        masks: Array,
-    ) -> None:
-        """Fill in what these views, one of each of `games`, show."""
-        self.encoding.observe_into(views, observations, masks)
-        self.add_history(stepper, games, views, observations)
-
-    def add_history(
-        self, stepper: Stepper, games: slice | Array, views: Array, observations: Array
-    ) -> None:
-        """Fill in the entries that follow the encoding's, if there are any."""
-        if self._remembered:
-            history.observe_all(
-                stepper.states[games],
-                stepper.tables[games],
-                views,
-                stepper.log[games],
-                history.rows(self._game),
-                observations,
-                self.encoding.size,
-            )

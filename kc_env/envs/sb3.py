@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import gymnasium
+import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import (
     VecEnv,
     VecEnvIndices,
@@ -11,22 +12,25 @@ from stable_baselines3.common.vec_env.base_vec_env import (
     VecEnvStepReturn,
 )
 
+from kc_env.batch.episodes import Step
 from kc_env.batch.stepper import Stepper
 from kc_env.batch.table import CALLER
+from kc_env.core.arrays import whole_numbers
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import one_of
 from kc_env.core.position import View
 from kc_env.envs import GAME_OF_ID
 from kc_env.envs.arguments import (
+    BATCH_OPTIONS,
     SETTINGS,
     Settings,
+    read_launcher,
     read_options,
     read_seeds,
     refuse_unknown,
     reset_options,
 )
-from kc_env.envs.batch import FRAMES_PER_SECOND
-from kc_env.envs.episodes import BATCH_OPTIONS, Episodes
+from kc_env.envs.episodes import FRAMES_PER_SECOND, Episodes
 from kc_env.envs.starts import FOR_ONE, read_starts
 from kc_env.kernels.jit import Array
 
@@ -51,7 +55,8 @@ class SB3VecEnv(VecEnv):
     ) -> None:
         name = env_id.removeprefix("kc_env:") if isinstance(env_id, str) else env_id
         lineup, settings = read_options(one_of("env_id", name, GAME_OF_ID), options, BATCH_OPTIONS)
-        self._adopt(Episodes.of(lineup, num_envs, settings, max_episode_steps, threads))
+        launch = read_launcher(threads)
+        self._adopt(Episodes.of(lineup, num_envs, settings, launch, max_episode_steps))
 
     @classmethod
     def from_stepper(cls, stepper: Stepper, *, threads: int = 1, **settings: Any) -> Self:
@@ -62,15 +67,15 @@ class SB3VecEnv(VecEnv):
         if (stepper.tables["lineup"][:, 0] != CALLER).any():
             raise OptionError("player 0 of every lineup must be None, for the learner")
         env = cls.__new__(cls)
-        env._adopt(Episodes(stepper, Settings(**settings), None, threads))
+        env._adopt(Episodes(stepper, Settings(**settings), read_launcher(threads)))
         return env
 
-    def _adopt(self, batch: Episodes) -> None:
-        self._batch = batch
-        self.stepper, self.encoding = batch.stepper, batch.encoding
-        self.render_mode = batch.settings.render_mode
+    def _adopt(self, episodes: Episodes) -> None:
+        self._episodes = episodes
+        self.stepper, self.encoding = episodes.stepper, episodes.encoding
+        self.render_mode = episodes.settings.render_mode
         super().__init__(
-            batch.count, batch.observer.observation_space(), batch.observer.action_space()
+            episodes.count, episodes.observer.observation_space(), episodes.observer.action_space()
         )
         self.metadata: dict[str, Any] = {**self.metadata, "render_fps": FRAMES_PER_SECOND}
 
@@ -82,65 +87,74 @@ class SB3VecEnv(VecEnv):
             raise OptionError(f"set_options needs {self.num_envs} dicts, not {len(options)}")
         given = [read_starts(reset_options(each, FOR_ONE), 1, FOR_ONE) for each in options]
         starts = [each[0] if each else None for each in given]
-        batch = self._batch
-        with batch.lock:
-            statement = batch.reset(self.stepper.everywhere, read_seeds(seeds, batch.count), starts)
-            observations, masks = batch.observe_all()
-        self.reset_infos = [
-            {"action_mask": mask, "illegal": False, **batch.by_seat_of(statement, game)}
-            for game, mask in enumerate(masks)
-        ]
-        return self._show(observations, masks)
+        episodes = self._episodes
+        with episodes.lock:
+            step = episodes.reset(
+                self.stepper.everywhere, read_seeds(seeds, episodes.count), starts
+            )
+        self.reset_infos = [self._first_info(step, game) for game in range(episodes.count)]
+        return self._show(step)
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        batch = self._batch
-        with batch.lock:
-            observations, masks = seen = batch.blanks()
-            step = batch.step(self._actions, seen)
-            dones = batch.done.copy()
-            games, last_observations, last_masks, statement = batch.restart(seen)
+        episodes = self._episodes
+        with episodes.lock:
+            actions = whole_numbers("actions", self._actions, episodes.count)
+            step = episodes.step(actions, episodes.blank(), autoreset=True)
+            dones = step.terminated | step.truncated
+            games = np.flatnonzero(dones)
+            last_observations, last_masks = step.observations[games], step.masks[games]
+            new = episodes.restart(
+                episodes.blank()._replace(observations=step.observations, masks=step.masks)
+            )
         infos: list[dict[str, Any]] = [
-            {"action_mask": mask, "illegal": False, "TimeLimit.truncated": False} for mask in masks
+            {"action_mask": mask, "illegal": False, "TimeLimit.truncated": False}
+            for mask in step.masks
         ]
-        wrapped = batch.observer.wrap_each(last_observations, last_masks)
+        wrapped = episodes.observer.wrap_each(last_observations, last_masks)
         # As lists, since taking NumPy's scalars one by one is slow.
         flags = step.illegal[games].tolist(), step.terminated[games].tolist()
         endings = zip(games.tolist(), wrapped, last_masks, *flags, strict=True)
         for game, observation, mask, illegal, terminated in endings:
-            self.reset_infos[game] = {"action_mask": infos[game]["action_mask"], "illegal": False}
-            if statement is not None:
-                self.reset_infos[game] |= batch.by_seat_of(statement, game)
+            self.reset_infos[game] = self._first_info(new, game)
             infos[game] = {
                 "action_mask": mask,
                 "illegal": illegal,
                 "TimeLimit.truncated": not terminated,
                 "terminal_observation": observation,
             }
-        for key, rows in batch.by_seat(step.statement).items():
+        for key, rows in episodes.by_seat(step).items():
             for info, row in zip(infos, rows.tolist() if key == "seat" else rows, strict=True):
                 info[key] = row
-        return self._show(observations, masks), step.rewards, dones, infos
+        return self._show(new), step.rewards, dones, infos
 
-    def _show(self, observations: Array, masks: Array) -> VecEnvObs:
+    def _first_info(self, step: Step, game: int) -> dict[str, Any]:
+        return {
+            "action_mask": step.masks[game],
+            "illegal": False,
+            **self._episodes.by_seat(step, game),
+        }
+
+    def _show(self, step: Step) -> VecEnvObs:
         if self.render_mode == "human":
             self.env_method("render")
-        shown: VecEnvObs = self._batch.observer.wrap(observations, masks)
+        shown: VecEnvObs = self._episodes.observer.wrap(step.observations, step.masks)
         return shown
 
     def action_masks(self) -> Array:
         """1 for each legal action of each game."""
-        return self._batch.observe_all()[1]
+        masks: Array = self._episodes.look().masks
+        return masks
 
     def view(self, index: int) -> View[Any]:
         """What the learner may know of one game. `encoding` turns its actions into moves."""
-        return self._batch.view(index)
+        return self._episodes.view(index)
 
     def views(self) -> Array:
         """The view behind each game's observation, as the array that `choose_batch` takes."""
-        return self._batch.views()
+        return self._episodes.views()
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
@@ -149,7 +163,7 @@ class SB3VecEnv(VecEnv):
         if method_name == "action_masks":
             return list(self.action_masks()[games])
         if method_name == "render":
-            return [self._batch.render(game, self.render_mode) for game in games]
+            return [self._episodes.render(game, self.render_mode) for game in games]
         if method_name == "view":
             return [self.view(game) for game in games]
         if method_name in ("action_to_move", "move_to_action"):

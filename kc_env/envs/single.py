@@ -4,13 +4,13 @@ from typing import Any, ClassVar
 
 import gymnasium
 
+from kc_env.batch.episodes import Step
 from kc_env.core.options import valid_seed
 from kc_env.envs import CROSS_ID, MATCH_ID, SOLITAIRE_ID
 from kc_env.envs.arguments import read_options, reset_options
+from kc_env.envs.one_episode import OneEpisode
 from kc_env.envs.slot import Slot
-from kc_env.envs.solo import Solo
 from kc_env.envs.starts import FOR_ONE, read_starts
-from kc_env.kernels.jit import Array
 
 __all__ = ["CrossEnv", "MatchEnv", "SolitaireEnv"]
 
@@ -18,12 +18,12 @@ __all__ = ["CrossEnv", "MatchEnv", "SolitaireEnv"]
 class _Env(Slot):
     game: ClassVar[str]
     _id: ClassVar[str]
-    _batch: Solo
+    _episodes: OneEpisode
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(Solo(*read_options(self._id, options)), 0)
-        self.observation_space = self._batch.observer.observation_space()
-        self.action_space = self._batch.observer.action_space()
+        super().__init__(OneEpisode(*read_options(self._id, options)), 0)
+        self.observation_space = self._episodes.observer.observation_space()
+        self.action_space = self._episodes.observer.action_space()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -31,31 +31,28 @@ class _Env(Slot):
         """Deal from this seed or the stream's next, or start from `options`' `deck` or `game`."""
         starts = [] if options is None else read_starts(reset_options(options, FOR_ONE), 1, FOR_ONE)
         seed = None if seed is None else valid_seed(seed)
-        with self._batch.lock:
-            observation, mask = self._batch.start(seed, starts)
+        with self._episodes.lock:
+            step = self._episodes.start(seed, starts)
             if seed is not None:
                 gymnasium.Env.reset(self, seed=seed)  # seeds `np_random`, for wrappers
-            return self._show(observation, mask, False)
+            return self._show(step)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Make one move. If it ends the turn, the opponents play before this returns."""
-        batch = self._batch
-        with batch.lock:
-            observation, info = self._show(*batch.step(action))
-            if batch.last_statement is not None:
-                reward = batch.last_statement.reward.item()
-            else:
-                reward = batch.stepper.rewards.item() if batch.is_over else 0.0
-            return observation, reward, batch.is_over, False, info
+        episodes = self._episodes
+        with episodes.lock:
+            step = episodes.play(action)
+            observation, info = self._show(step)
+            return observation, step.rewards.item(), episodes.is_over, False, info
 
-    def _show(self, observation: Array, mask: Array, illegal: bool) -> tuple[Any, dict[str, Any]]:
-        batch = self._batch
-        info: dict[str, Any] = {"action_mask": mask, "illegal": illegal}
-        if batch.last_statement is not None:
-            info |= batch.by_seat_of(batch.last_statement, 0)
+    def _show(self, step: Step) -> tuple[Any, dict[str, Any]]:
+        episodes, mask = self._episodes, step.masks.flatten()
+        info: dict[str, Any] = {"action_mask": mask, "illegal": step.illegal.item()}
+        if episodes.settings.by_seat:
+            info |= episodes.by_seat(step, 0)
         if self.render_mode == "human":
             self.render()
-        return batch.observer.wrap(observation, mask), info
+        return episodes.observer.wrap(step.observations.flatten(), mask), info
 
 
 class CrossEnv(_Env):

@@ -11,12 +11,12 @@ from gymnasium.envs.registration import EnvSpec
 from kc_env.core.errors import OptionError
 from kc_env.core.position import Move, View
 from kc_env.envs.arguments import RENDER_MODES
-from kc_env.envs.batch import FRAMES_PER_SECOND, Batch
+from kc_env.envs.episodes import FRAMES_PER_SECOND, Episodes
 from kc_env.kernels.jit import Array
 
 
 class PlainSpec:
-    """Keeps the `spec` that Gymnasium assigns with its paths as text, so that `to_json` works."""
+    """Keeps the paths and devices in Gymnasium's `spec` as text, so that `to_json` works."""
 
     _spec: EnvSpec | None = None
 
@@ -34,7 +34,9 @@ def _plain(value: Any) -> Any:
         return os.path.abspath(os.path.expanduser(value))  # noqa: PTH100, PTH111
     if type(value) in (list, tuple):
         return [_plain(each) for each in value]
-    return value.value if isinstance(value, Enum) else value
+    if isinstance(value, Enum):
+        return value.value
+    return str(value) if type(value).__module__ == "torch" else value  # a device
 
 
 class Slot(PlainSpec, gymnasium.Env[Any, Any]):
@@ -42,15 +44,15 @@ class Slot(PlainSpec, gymnasium.Env[Any, Any]):
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": FRAMES_PER_SECOND}  # noqa: RUF012
 
-    def __init__(self, batch: Batch, index: int) -> None:
-        self._batch, self._index = batch, index
-        self.encoding = batch.encoding
-        self.render_mode = batch.settings.render_mode
+    def __init__(self, episodes: Episodes, index: int) -> None:
+        self._episodes, self._index = episodes, index
+        self.encoding = episodes.encoding
+        self.render_mode = episodes.settings.render_mode
 
     @property
     def np_random_seed(self) -> int:
         """The seed with which `reset` gives this episode again."""
-        return self._batch.seed_of(self._index)
+        return self._episodes.seed_of(self._index)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         raise OptionError('reset the vector env itself, with options={"reset_mask": ...} for some')
@@ -60,16 +62,16 @@ class Slot(PlainSpec, gymnasium.Env[Any, Any]):
 
     def action_masks(self) -> Array:
         """1 for each legal action, under the name that MaskablePPO looks for."""
-        mask: Array = self._batch.observe(slice(self._index, self._index + 1))[1][0]
+        mask: Array = self.encoding.observe(self.views())[1][0]
         return mask
 
     def view(self) -> View[Any]:
         """What the learner may know, in the form that agents take."""
-        return self._batch.view(self._index)
+        return self._episodes.view(self._index)
 
     def views(self) -> Array:
         """The same as a batch of one, which `choose_batch` takes."""
-        return self.view().array
+        return self._episodes.views(slice(self._index, self._index + 1))
 
     def action_to_move(self, action: int) -> Move:
         """The move that a legal action makes now. Its `str()` is its notation."""
@@ -80,4 +82,4 @@ class Slot(PlainSpec, gymnasium.Env[Any, Any]):
         return self.encoding.move_to_action(self.view(), move)
 
     def render(self) -> Any:
-        return self._batch.render(self._index, self.render_mode)
+        return self._episodes.render(self._index, self.render_mode)

@@ -6,10 +6,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from kc_env.batch.stepper import Stepper
+from kc_env.batch.table import WAIT
 from kc_env.core.errors import KingsCornerError, OptionError, brief
 from kc_env.core.game import Game
 from kc_env.core.notation import parse_deck
 from kc_env.core.position import View
+from kc_env.kernels.jit import Array
 
 Start: TypeAlias = Any
 """None for a shuffle, the card numbers of a deck, or a `Game`."""
@@ -59,8 +62,33 @@ def _read_game(game: object) -> Game[Any, Any]:
     return game
 
 
-def require_same_rules(game: Game[Any, Any], table: View[Any], where: str) -> None:
-    """Refuse a game that the table with this view does not play. A single game may open a match."""
+def deal_starts(
+    stepper: Stepper, games: Array, seeds: Array | None, starts: Mapping[int, Start]
+) -> None:
+    """Deal these games up to the caller's first turn: from their starts, or else from shuffles."""
+    is_fixed = np.isin(games, list(starts)) if starts else np.zeros(len(games), bool)
+    if not is_fixed.all():
+        stepper._deal_live(games[~is_fixed], None if seeds is None else seeds[~is_fixed])
+    for j in np.flatnonzero(is_fixed).tolist():
+        index, seed = int(games[j]), None if seeds is None else seeds[j : j + 1]
+        if isinstance(start := starts[index], Game):
+            stepper._shuffle(games[j : j + 1], seed)
+            stepper._take_over(index, start)
+        else:
+            stepper._shuffle(games[j : j + 1], seed, np.array([start], np.int8))
+    if is_fixed.any():
+        stepper._play(games[is_fixed], np.full(is_fixed.sum(), WAIT))
+
+
+def require_same_rules(stepper: Stepper, starts: Mapping[int, Start]) -> None:
+    """Refuse a game that its table does not play. A single game may open a match."""
+    for index, start in starts.items():
+        if isinstance(start, Game):
+            where = "this game" if len(stepper) == 1 else f"the game for slot {index}"
+            _require_rules_of(stepper._view(index, 0), start, where)
+
+
+def _require_rules_of(table: View[Any], game: Game[Any, Any], where: str) -> None:
     if game.name != table.game:
         raise OptionError(
             f"{where} is of the {game.name} game, and the env plays the {table.game} game"

@@ -1,23 +1,31 @@
-"""Many games as one native Gymnasium vector environment."""
+"""Many games as one native Gymnasium vector environment, in NumPy's arrays or in tensors."""
 
+import traceback
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, ClassVar
 
 import numpy as np
-from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from gymnasium.wrappers.vector import NormalizeObservation, NormalizeReward, RecordEpisodeStatistics
 
-from kc_env.batch.ledger import Statement
+from kc_env.batch.episodes import Step
 from kc_env.catalog import GAMES
 from kc_env.core.arrays import as_array
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import one_of
 from kc_env.core.position import View
 from kc_env.envs import CROSS_ID, MATCH_ID, SOLITAIRE_ID
-from kc_env.envs.arguments import SETTINGS, read_options, read_seeds, reset_options
-from kc_env.envs.episodes import BATCH_OPTIONS, Episodes, Step
+from kc_env.envs.arguments import (
+    BATCH_OPTIONS,
+    SETTINGS,
+    read_launcher,
+    read_options,
+    read_seeds,
+    reset_options,
+)
+from kc_env.envs.episodes import Episodes
 from kc_env.envs.slot import PlainSpec, Slot
 from kc_env.envs.starts import FOR_EACH, FOR_ONE, read_starts
 from kc_env.kernels.jit import Array
@@ -29,18 +37,13 @@ _FIXED = {
     *(name for game in GAMES.values() for name in game.rules.option_names()),
     *("opponent", "seat", "target", *SETTINGS, *BATCH_OPTIONS),
 } - {"render_mode"}
+_LOWER_NUM_ENVS = "the games do not fit, so lower num_envs"
+_FOR_NUMPY_ONLY = (NormalizeObservation, NormalizeReward, RecordEpisodeStatistics)
 
 
-class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):
+class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Any]):
     game: ClassVar[str]
     _id: ClassVar[str]
-
-    def __new__(cls, *args: Any, device: Any = None, **options: Any) -> Any:
-        if device is None:
-            return super().__new__(cls)
-        from kc_env.envs.tensors import TensorVectorEnv  # imports torch
-
-        return TensorVectorEnv(cls(*args, **options), device)
 
     def __init__(
         self,
@@ -49,7 +52,7 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         threads: int = 1,
-        device: None = None,
+        device: Any = None,
         **options: Any,
     ) -> None:
         if not isinstance(autoreset_mode, AutoresetMode):
@@ -58,17 +61,20 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):
         lineup, settings = read_options(
             self._id, options, [*BATCH_OPTIONS, "autoreset_mode", "device"]
         )
-        self._batch = batch = Episodes.of(lineup, num_envs, settings, max_episode_steps, threads)
-        self.num_envs, self.autoreset_mode = batch.count, autoreset_mode
-        self._waits = autoreset_mode is AutoresetMode.DISABLED
-        self._restarts_at_once = autoreset_mode is AutoresetMode.SAME_STEP
-        self._everywhere = np.ones(self.num_envs, bool)
+        self._launch = launch = read_launcher(threads, device)
+        self.device = getattr(launch, "device", None)
+        with launch.needing_memory(_LOWER_NUM_ENVS):
+            self._episodes = episodes = Episodes.of(
+                lineup, num_envs, settings, launch, max_episode_steps
+            )
+        self.num_envs, self.autoreset_mode = episodes.count, autoreset_mode
+        self._everywhere = launch.to_device(np.ones(self.num_envs, bool))
         self._slots: list[Slot] = []
         self._first_seed: int | None = None
-        self.encoding, self.render_mode = batch.encoding, settings.render_mode
+        self.encoding, self.render_mode = episodes.encoding, settings.render_mode
         self.metadata = {"autoreset_mode": autoreset_mode, **Slot.metadata}
-        self.single_observation_space = batch.observer.observation_space()
-        self.single_action_space = batch.observer.action_space()
+        self.single_observation_space = episodes.observer.observation_space()
+        self.single_action_space = episodes.observer.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
@@ -77,7 +83,7 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):
         """The one number that `reset` was last given, or else the seed of each game's episode."""
         if self._first_seed is not None:
             return self._first_seed
-        return tuple(map(self._batch.seed_of, range(self.num_envs)))
+        return tuple(map(self._episodes.download().seed_of, range(self.num_envs)))
 
     def reset(
         self,
@@ -89,104 +95,116 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):
 
         The options are `reset_mask`, a `deck` or a `game` for all, and `decks` or `games`.
         """
+        if self.device is not None:
+            self._refuse_numpy_wrappers()
         given = reset_options(options, [*_STARTS, "reset_mask"])
         chosen = self._read_reset_mask(given.get("reset_mask"))
         games, seeds = np.flatnonzero(chosen), read_seeds(seed, self.num_envs)
         starts, listed = read_starts(given, self.num_envs, _STARTS), games.tolist()
-        with self._batch.lock:
-            statement = self._batch.reset(
+        with self._episodes.lock, self._launch.needing_memory(_LOWER_NUM_ENVS):
+            step = self._episodes.reset(
                 games,
                 [seeds[game] for game in listed],
                 starts and [starts[game] for game in listed],
             )
             super().reset(seed=seeds[0])
             self._first_seed = seeds[0] if isinstance(seed, Integral) else None
-            return self._show(np.zeros(self.num_envs, bool), chosen, statement)
+            return self._show(step, self._launch.to_device(chosen))
 
     def _read_reset_mask(self, mask: Any) -> Array:
         if mask is None:
-            return self._everywhere
-        chosen = as_array(mask)
+            return np.ones(self.num_envs, bool)
+        chosen = as_array(self._launch.to_host(mask))
         if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
             raise OptionError(f"reset_mask must be {self.num_envs} booleans, not {brief(mask)}")
-        return chosen
+        return chosen.copy()
 
-    def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
+    def _refuse_numpy_wrappers(self) -> None:
+        """They would fail obscurely on tensors. An env knows its wrapper only as its caller."""
+        for frame, _ in traceback.walk_stack(None):
+            caller: Any = frame.f_locals.get("self")
+            if type(caller) in _FOR_NUMPY_ONLY and caller.env is self:
+                raise OptionError(
+                    f"{type(caller).__name__} cannot take tensors: make the env without `device`, "
+                    "and put gymnasium.wrappers.vector.NumpyToTorch around the other wrappers"
+                )
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         """Make one move in every game, and then the opponents' replies."""
-        batch = self._batch
-        with batch.lock:
-            if self._waits and batch.done.any():
-                raise ResetNeeded(
-                    f"game {np.argmax(batch.done)} is over and autoreset is disabled: "
-                    'call reset(options={"reset_mask": terminated | truncated}) first'
-                )
-            seen = batch.blanks()
-            step = batch.step(actions, seen)
-            if self._restarts_at_once and batch.done.any():
-                observations, infos = self._restart(step, seen)
+        episodes, mode = self._episodes, self.autoreset_mode
+        with episodes.lock:
+            actions = self._launch.whole_numbers("actions", actions, self.num_envs)
+            step = episodes.step(actions, episodes.blank(), mode is not AutoresetMode.DISABLED)
+            if mode is AutoresetMode.SAME_STEP:
+                observations, infos = self._restart(step)
             else:
-                observations, infos = self._show(
-                    step.illegal, self._everywhere, step.statement, seen
-                )
+                observations, infos = self._show(step, self._everywhere)
         return observations, step.rewards, step.terminated, step.truncated, infos
 
-    def _restart(self, step: Step, seen: tuple[Array, Array]) -> tuple[Any, dict[str, Any]]:
-        batch, done = self._batch, self._batch.done.copy()
-        games, last_observations, last_masks, statement = batch.restart(seen)
-        final_obs = np.empty(self.num_envs, object)  # of None
-        wrapped = batch.observer.wrap_each(last_observations, last_masks)
-        final_obs[games] = np.fromiter(wrapped, object, len(games))
-        final_masks = np.zeros((self.num_envs, self.encoding.actions), np.int8)
-        final_masks[games] = last_masks
-        by_seat = {key: _only(games, rows) for key, rows in batch.by_seat(step.statement).items()}
-        final_info = _infos(done, final_masks, step.illegal, by_seat)
-        if statement is not None and step.statement is not None:
-            # These go with the step's reward, and not with the new episode's observation.
-            statement = statement._replace(
-                rewards=step.statement.rewards, points=step.statement.points
-            )
-        observations, infos = self._show(
-            np.zeros(self.num_envs, bool), self._everywhere, statement, seen
-        )
-        return observations, infos | {
-            "final_obs": final_obs,
-            "_final_obs": done,
-            "final_info": final_info,
-            "_final_info": done.copy(),
-        }
+    def _restart(self, step: Step) -> tuple[Any, dict[str, Any]]:
+        """Show the next episode of each game that is done, and its last step as `final_*`."""
+        episodes, copy, done = self._episodes, self._launch.copy, step.terminated | step.truncated
+        if self.device is not None:  # a tensor can hold no None, so every game has a row
+            last = Step(*map(copy, step))
+            final_obs = episodes.observer.wrap(last.observations, last.masks)
+        elif len(games := np.flatnonzero(done)):
+            last, final_obs = self._last_steps(step, games)
+        else:
+            return self._show(step, self._everywhere)
+        final = {"final_obs": final_obs, "final_info": self._infos(last, done)}
+        # The rewards and points stay those of the step, so the new episodes' are written elsewhere.
+        shown = ("observations", "masks", "illegal", "seats", "scores")
+        episodes.restart(episodes.blank()._replace(**{name: getattr(step, name) for name in shown}))
+        observations, infos = self._show(step, self._everywhere)
+        return observations, infos | self._marked(final, done)
 
-    def _show(
-        self,
-        illegal: Array,
-        present: Array,
-        statement: Statement | None,
-        seen: tuple[Array, Array] | None = None,
-    ) -> tuple[Any, dict[str, Any]]:
-        batch = self._batch
-        observations, masks = seen or batch.observe_all()
+    def _last_steps(self, step: Step, games: Array) -> tuple[Step, Array]:
+        """As `SyncVectorEnv` gives them: 0 for the other games, and observations as objects."""
+        last = {}
+        for name in ("masks", "illegal", *Step._fields[-4:] * self._episodes.settings.by_seat):
+            rows = getattr(step, name)
+            last[name] = np.zeros(rows.shape, rows.dtype)
+            last[name][games] = rows[games]
+        wrapped = self._episodes.observer.wrap_each(step.observations[games], step.masks[games])
+        final_obs = np.empty(self.num_envs, object)  # of None
+        final_obs[games] = np.fromiter(wrapped, object, len(games))
+        return step._replace(**last), final_obs
+
+    def _show(self, step: Step, present: Any) -> tuple[Any, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        infos = _infos(present, masks, illegal, batch.by_seat(statement))
-        return batch.observer.wrap(observations, masks), infos
+        return self._episodes.observer.wrap(step.observations, step.masks), self._infos(
+            step, present
+        )
 
-    def action_masks(self) -> Array:
+    def _infos(self, step: Step, present: Any) -> dict[str, Any]:
+        infos = {"action_mask": step.masks, "illegal": step.illegal, **self._episodes.by_seat(step)}
+        return self._marked(infos, present)
+
+    def _marked(self, infos: dict[str, Any], present: Any) -> dict[str, Any]:
+        """Give each key a `_key` companion that says which games it is about."""
+        for key in list(infos):
+            infos[f"_{key}"] = self._launch.copy(present)
+        return infos
+
+    def action_masks(self) -> Any:
         """1 for each legal action of each game."""
-        return self._batch.observe_all()[1]
+        return self._episodes.look().masks
 
     def view(self, index: int) -> View[Any]:
         """What the learner may know of one game. `encoding` turns its actions into moves."""
-        return self._batch.view(index)
+        return self._episodes.download().view(index)
 
     def views(self) -> Array:
         """The view behind each game's observation, as the array that `choose_batch` takes."""
-        return self._batch.views()
+        return self._episodes.download().views()
 
     def render(self) -> tuple[Any, ...]:
         return self.call("render")
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """For each game, what a single env's method returns, or the value of its attribute."""
-        with self._batch.lock:
+        with self._episodes.download().lock:
             found = [getattr(slot, name) for slot in self._each_slot()]
             return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
 
@@ -210,33 +228,11 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Array]):
     def _each_slot(self) -> list[Slot]:
         """They are made on demand, since a large batch seldom needs an object for each game."""
         for index in range(len(self._slots), self.num_envs):
-            slot = Slot(self._batch, index)
+            slot = Slot(self._episodes, index)
             slot.observation_space = self.single_observation_space
             slot.action_space, slot._spec = self.single_action_space, self.spec
             self._slots.append(slot)
         return self._slots
-
-
-def _only(games: Array, rows: Array) -> Array:
-    """A copy in which the rows of the other games are 0."""
-    kept = np.zeros_like(rows)
-    kept[games] = rows[games]
-    return kept
-
-
-def _infos(
-    present: Array, masks: Array, illegal: Array, by_seat: dict[str, Array]
-) -> dict[str, Any]:
-    """Each key has a `_key` companion that says which games it speaks of."""
-    infos = {
-        "action_mask": masks,
-        "_action_mask": present.copy(),
-        "illegal": illegal,
-        "_illegal": present.copy(),
-    }
-    for key, array in by_seat.items():
-        infos[key], infos[f"_{key}"] = array, present.copy()
-    return infos
 
 
 class CrossVectorEnv(_VectorEnv):

@@ -7,9 +7,10 @@ import numpy as np
 from kc_env.core.bits import size
 from kc_env.core.cards import CARDS, FIVE, TEN
 from kc_env.kernels.jit import Struct, kernel
+from kc_env.kernels.lookups import lookup
 from kc_env.solitaire.rules import CENTRE, SLOTS, ZONE_SLOTS, partner
 
-_WAYS = np.array([[comb(n, k) for k in range(SLOTS + 1)] for n in range(CARDS + 1)], np.float64)
+_ways = lookup(np.array([[comb(n, k) for k in range(SLOTS + 1)] for n in range(CARDS + 1)], float))
 
 
 @kernel
@@ -17,8 +18,8 @@ def at_most(most: int, wanted: int, draws: int, stock: int) -> float:
     """The chance that `draws` cards of the stock hold `most` or fewer of its `wanted` cards."""
     ways = 0.0
     for found in range(min(most, wanted, draws) + 1):
-        ways += _WAYS[wanted, found] * _WAYS[stock - wanted, draws - found]
-    return float(ways / _WAYS[stock, draws])
+        ways += _ways()[wanted, found] * _ways()[stock - wanted, draws - found]
+    return float(ways / _ways()[stock, draws])
 
 
 @kernel

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 import torch
 from gymnasium.error import ResetNeeded
+from gymnasium.wrappers.vector import NormalizeObservation, NormalizeReward, RecordEpisodeStatistics
 
 from devices import ARRANGEMENTS, CROSS, MATCH
 from kc_env import IllegalMoveError, OptionError
 from kc_env.device import choosing
-from kc_env.kernels.launchers import Launcher
+from kc_env.device.launcher import DeviceLauncher
 from stepping import choose
 
 GAMES = 24
@@ -51,7 +52,7 @@ def compare_final(ours, theirs, device):
 
 @pytest.mark.filterwarnings("ignore:.*forfeits the game")
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep", "Disabled"])
-@pytest.mark.parametrize(("env_id", "options"), ARRANGEMENTS)
+@pytest.mark.parametrize(("env_id", "options"), [*ARRANGEMENTS, (CROSS, {"opponent": "ppo"})])
 def test_the_same_seed_gives_the_same_games(device, env_id, options, mode):
     host, other, info = both(device, env_id, autoreset_mode=mode, **options)
     endings = 0
@@ -96,31 +97,92 @@ def started_match(device):
     return envs, envs.reset(seed=0)[1]["action_mask"].argmax(1)
 
 
-def test_between_its_launches_a_step_reads_no_tensor(monkeypatch):
+@pytest.fixture
+def capturing(monkeypatch):
+    """As while a CUDA graph is being captured."""
+    monkeypatch.setattr(DeviceLauncher, "can_wait", False)
+
+
+def test_between_its_launches_a_captured_step_reads_no_tensor(monkeypatch, capturing):
     envs, actions = started_match("cpu")
-    monkeypatch.setattr(Launcher, "__call__", lambda *_: None)
+    monkeypatch.setattr(DeviceLauncher, "__call__", lambda *_: torch.zeros(1))
     for name in ("cpu", "numpy", "item", "tolist", "nonzero", "__bool__", "__int__"):
         monkeypatch.setattr(torch.Tensor, name, None)
     assert envs.step(actions)[0].shape == envs.observation_space.shape
 
 
+def test_replaying_the_launches_of_one_step_plays_on_as_stepping_does(device, monkeypatch):
+    """A CUDA graph does just that, so all that a step carries over must change in place."""
+    host, other, info = both(device, max_episode_steps=7, reward="shaped")
+    launches, launch = [], DeviceLauncher.__call__
+    monkeypatch.setattr(
+        DeviceLauncher, "__call__", lambda *call: (launches.append(call), launch(*call))[1]
+    )
+    actions = torch.tensor(choose(info["action_mask"], 0), device=device)
+    ours, theirs = other.step(actions), host.step(actions.cpu().numpy())
+    graph = launches.copy()
+    for step in range(30):
+        info = theirs[4]
+        if step == 10:
+            info = host.reset(seed=1)[1]
+            other.reset(seed=1)
+        actions.copy_(torch.tensor(choose(info["action_mask"], step)))
+        for call in graph:
+            launch(*call)
+        assert_same(ours, theirs := host.step(actions.cpu().numpy()), device)
+
+
 @pytest.mark.gpu
-def test_a_step_never_waits_for_the_gpu():
-    envs, actions = started_match("cuda")
-    torch.cuda.set_sync_debug_mode("error")
-    try:
-        assert envs.step(actions)[0].is_cuda
-    finally:
-        torch.cuda.set_sync_debug_mode("default")
+def test_a_captured_step_never_waits_for_the_gpu():
+    (envs, actions), (twin, _) = started_match("cuda"), started_match("cuda")
+    twin.step(actions)  # the first step compiles, which cannot be captured
+    actions = envs.step(actions)[4]["action_mask"].argmax(1)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        observations, *_, info = envs.step(actions)
+    for _ in range(20):
+        graph.replay()
+        assert torch.equal(observations, twin.step(actions)[0])
+        actions.copy_(info["action_mask"].argmax(1))
 
 
-def test_without_autoreset_a_finished_game_stays_as_it_is_and_pays_once(device):
+def test_in_a_captured_step_a_bad_action_forfeits_and_a_finished_game_pays_once(device, capturing):
     envs = gym.make_vec(CROSS, 2, device=device, autoreset_mode="Disabled")
     envs.reset(seed=0)
     first, second = (envs.step(torch.tensor([-1, 10**12])) for _ in range(2))
     assert (first[1].tolist(), first[4]["illegal"].tolist()) == ([-1, -1], [True, True])
     assert (second[1].tolist(), second[2].tolist()) == ([0, 0], [True, True])
     assert torch.equal(first[0], second[0])
+
+
+def test_it_refuses_and_warns_as_numpy_does(device):
+    host, other, info = both(device, autoreset_mode="Disabled")
+    for envs in (host, other):
+        with pytest.raises(OptionError, match=r"action in game 0 .* 0 to 260, not -1"):
+            envs.step([-1] * GAMES)
+        with pytest.warns(UserWarning, match=r"in game 0, action . is masked out"):
+            assert envs.step(info["action_mask"].argmin(1))[2].all()
+        with pytest.raises(ResetNeeded, match="game 0 is over and autoreset is disabled"):
+            envs.step([260] * GAMES)
+
+
+@pytest.mark.parametrize(
+    "wrapper", [RecordEpisodeStatistics, NormalizeObservation, NormalizeReward]
+)
+def test_a_wrapper_for_numpy_names_the_way_that_works(wrapper):
+    with pytest.raises(OptionError, match=f"{wrapper.__name__} cannot take .*NumpyToTorch"):
+        wrapper(gym.make_vec(CROSS, 2, device="cpu")).reset(seed=0)
+    envs = gym.wrappers.vector.NumpyToTorch(wrapper(gym.make_vec(CROSS, 2)))
+    info = envs.reset(seed=0)[1]
+    for _ in range(60):
+        observations, *_, info = envs.step(info["action_mask"].argmax(1))
+    assert isinstance(observations, torch.Tensor)
+
+
+def test_a_spec_with_a_torch_device_is_json():
+    spec = gym.make_vec(CROSS, 2, device=torch.device("cpu")).spec
+    again = gym.make_vec(gym.envs.registration.EnvSpec.from_json(spec.to_json()))
+    assert again.reset(seed=0)[0].device == torch.device("cpu")
 
 
 def test_bad_actions_are_refused_and_change_nothing(device):
@@ -141,7 +203,6 @@ def test_bad_actions_are_refused_and_change_nothing(device):
     [
         ({"device": "tpu"}, "device must be 'cpu', 'cuda' or 'cuda:N', not 'tpu'"),
         ({"device": "cuda"}, "device is 'cuda', but no GPU today"),
-        ({"device": "cpu", "opponent": "ppo"}, "the opponents must be compiled, and ppo is not"),
     ],
 )
 def test_what_a_device_cannot_do_is_named(options, cause, monkeypatch):
@@ -154,6 +215,6 @@ def test_a_batch_too_large_for_the_device_says_so(monkeypatch):
     def exhausted(*_, **__):
         raise torch.OutOfMemoryError
 
-    monkeypatch.setattr(Launcher, "empty", exhausted)
-    with pytest.raises(OptionError, match="too little memory: 2 games do not fit"):
+    monkeypatch.setattr(DeviceLauncher, "empty", exhausted)
+    with pytest.raises(OptionError, match="too little memory: the games do not fit"):
         gym.make_vec(CROSS, 2, device="cpu")

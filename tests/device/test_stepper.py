@@ -10,9 +10,8 @@ import torch
 from kc_env import IllegalMoveError, OptionError
 from kc_env.cross.rules import END, STATE
 from kc_env.cross.view import CrossRules
+from kc_env.device import launcher as launchers
 from kc_env.device.stepper import DeviceStepper
-from kc_env.kernels import launchers
-from kc_env.kernels.records import Records
 from kc_env.stepper import Lineup, Stepper
 
 LINEUPS = [(Lineup(CrossRules(3), [None, "patient", None], target=9), 4)]
@@ -69,9 +68,12 @@ def test_a_grid_covers_every_game_on_torchs_stream_and_shares_the_tensors(monkey
     monkeypatch.setattr(cuda, "as_cuda_array", lambda tensor, sync: sync or tensor.numpy())
     monkeypatch.setattr(launchers, "grid_of", lambda _: Grid())
     states, moves = np.zeros(65, STATE), torch.arange(65)
-    records = Records.of(states, torch.device("cpu"))
-    launchers.Launcher(torch.device("cuda:1"))(None, 65, records, moves, True)
-    configuration, count, (shared_states, shared_moves, flag) = seen
+    records = launchers.DeviceLauncher(torch.device("cpu")).to_device(states)
+    monkeypatch.setattr(torch, "zeros", lambda size, **_: torch.tensor([False] * size))
+    launch = launchers.DeviceLauncher(torch.device("cuda:1"))
+    result = launch(None, 65, (records, moves), True)
+    configuration, count, reported, ((shared_states, shared_moves), flag) = seen
+    assert not result and np.shares_memory(reported, result.numpy())
     assert (configuration, count, flag) == ((2, 64, "stream 77"), 65, True)
     assert (shared_states.dtype, shared_states.shape) == (STATE, (65,))
     assert np.shares_memory(shared_states, states)

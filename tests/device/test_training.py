@@ -11,7 +11,7 @@ import kc_training
 from kc_env import OptionError
 from kc_env.cross.view import CrossRules
 from kc_env.device import choosing
-from kc_env.kernels.launchers import Launcher
+from kc_env.device.launcher import DeviceLauncher
 from kc_env.solitaire.view import SolitaireRules
 from kc_training.learner import hardware, trial_run
 from kc_training.learner.lineups import Contest
@@ -45,14 +45,14 @@ def test_a_sound_device_passes_the_comparison_of_first_steps(launch):
     assert trial_run.disagreement(launch) is None
 
 
-class Careless(Launcher):
+class Careless(DeviceLauncher):
     def __call__(self, loop, count, *arguments, cost=1):
         super().__call__(loop, count, *arguments)
         if loop.py_func.__name__ == "fill":
             arguments[-1][-1, 0] += 0.5
 
 
-class Broken(Launcher):
+class Broken(DeviceLauncher):
     def __call__(self, *_, **__):
         raise RuntimeError("no kernel image")
 
@@ -63,7 +63,7 @@ class Broken(Launcher):
 )
 def test_auto_falls_back_from_a_gpu_that_plays_wrongly(kind, cause, monkeypatch, tmp_path, capsys):
     monkeypatch.setattr(hardware, "missing_for_cuda", lambda: None)
-    monkeypatch.setattr(hardware, "Launcher", lambda _: kind(torch.device("cpu")))
+    monkeypatch.setattr(hardware, "DeviceLauncher", lambda _: kind(torch.device("cpu")))
     kc_training.train(out=tmp_path / "run", steps=1, overrides=SMALL)
     said = capsys.readouterr().err
     assert "Using the CPU: the GPU's" in said
@@ -86,7 +86,7 @@ def test_a_run_too_large_for_the_device_says_so(monkeypatch, tmp_path):
     def exhausted(*_, **__):
         raise torch.OutOfMemoryError
 
-    monkeypatch.setattr(Launcher, "empty", exhausted)
+    monkeypatch.setattr(DeviceLauncher, "empty", exhausted)
     with pytest.raises(OptionError, match=r"too little memory: lower ppo\.games"):
         kc_training.train(out=tmp_path / "run", steps=1, overrides=SMALL, device="cpu")
 

@@ -13,7 +13,6 @@ import pytest
 import kc_env
 from kc_env.batch.players import bot_names
 from kc_env.catalog import spec
-from kc_env.encodings import history
 from kc_env.encodings.cross import match
 from kc_env.encodings.cross.compact import WAYS
 from kc_env.encodings.fields import starts
@@ -57,7 +56,7 @@ def test_sizes_and_observations(game):
     assert table(f"env-{game}", "KingsCorner") == sizes
     for each in encodings:
         assert table(f"env-{game}", f"`{each.name}` observations") == rows_of(each.fields)
-    assert table(f"env-{game}", "History") == rows_of(history.FIELDS[game])
+    assert table(f"env-{game}", "History") == rows_of(spec(game).history.FIELDS)
 
 
 @every_game

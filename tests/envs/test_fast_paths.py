@@ -50,7 +50,7 @@ def test_masks_and_decoding_are_encode_over_the_legal_moves(every_rules, name):
             row[game.encoding(name).encode(view, move)] = move
     observations = np.full((len(views), encoding.size), 99, np.int8)
     masks = np.full(expected.shape, 99, np.int8)
-    encoding.observe_into(views, observations, masks)
+    encoding._observe(views, observations, masks)
     assert np.array_equal(masks, expected != NO_MOVE)
     assert (observations <= encoding.high).all()
     for action in range(encoding.actions):

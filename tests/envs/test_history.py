@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import oracle
-from kc_env import CrossGame, OptionError
+from kc_env import CrossGame, CrossView, Encoding, KingsCornerError, OptionError, parse_position
+from kc_env.batch.players import as_agent
 from kc_env.envs import aec
 from stepping import CROSS, IDS, SOLITAIRE, assert_same, choose, started
 
@@ -96,3 +97,26 @@ def test_a_large_batch_keeps_its_moves_only_if_asked():
     assert small.view(0).history[-1][0] == 0
     with pytest.raises(OptionError, match="keeps no moves: make the env with history=1"):
         _ = large.view(0).history
+
+
+def test_a_view_whose_moves_are_unknown_gives_no_entries():
+    game, encoding = CrossGame(seed=0), Encoding()
+    game.play("end")
+    assert encoding.observe_history(game.view(), 2).any()
+    for view in (CrossView(game.view().array), parse_position(str(game.view()))):
+        with pytest.raises(OptionError, match="its moves are unknown"):
+            encoding.observe_history(view, 2)
+
+
+def test_nor_does_it_on_its_way_to_a_users_agent():
+    class Reader:
+        def choose(self, view):
+            return Encoding().observe_history(view, 2)
+
+    view = CrossGame(seed=0).view()
+    for ask in (
+        lambda agent: agent.choose_batch(view.array, [0]),
+        lambda agent: agent.choose(CrossView(view.array)),
+    ):
+        with pytest.raises(KingsCornerError, match="its moves are unknown"):
+            ask(as_agent(Reader(), "cross"))

@@ -14,7 +14,7 @@ from stepping import CROSS, MATCH, Echo, assert_same, choose, started, transcrip
 
 
 def deck_of(env):
-    return env._batch.stepper.record(0).deck
+    return env._episodes.stepper.record(0).deck
 
 
 def number(observation, encoding, field, place=0):

@@ -150,6 +150,6 @@ def test_a_vector_envs_spec_survives_json():
 
 
 def test_a_name_is_loaded_once_and_only_for_its_game():
-    assert len(started(CROSS, players=4, opponent="ppo")[0]._batch.stepper.agents) == 1
+    assert len(started(CROSS, players=4, opponent="ppo")[0]._episodes.stepper.agents) == 1
     with pytest.raises(AgentError, match="plays the solitaire game"):
         gym.make(CROSS, opponent="counter")

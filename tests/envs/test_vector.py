@@ -11,6 +11,7 @@ from gymnasium.wrappers.vector import NormalizeObservation, RecordEpisodeStatist
 
 import kc_env
 from kc_env import AgentError, KingsCornerError
+from kc_env.batch.episodes import episode_loops
 from kc_env.envs.vector import CrossVectorEnv
 from kc_env.kernels import threads
 from stepping import CROSS, IDS, SOLITAIRE, Echo, assert_same, batch_transcript, choose, early_loss
@@ -73,7 +74,7 @@ def test_it_gives_what_sync_vector_env_gives(env_id, options, mode):
 @pytest.mark.parametrize("opponent", ["heuristic", Echo()], ids=["compiled", "python"])
 @pytest.mark.filterwarnings("ignore:.*is masked out")
 def test_a_restart_passes_over_games_that_end_before_the_first_turn(opponent, mode):
-    stepper = started(count=2000, seat=1)[0]._batch.stepper
+    stepper = started(count=2000, seat=1)[0]._episodes.stepper
     stepper.deal(stepper.everywhere)
     seed = int(np.flatnonzero(stepper.over)[0])  # its second game is lost unplayed
     envs = gym.make_vec(CROSS, 2, seat=1, opponent=opponent, autoreset_mode=mode)
@@ -163,9 +164,9 @@ def test_wrong_batch_options_are_named(options):
 def test_actions_of_any_whole_type_run_the_one_compiled_loop(dtype):
     (envs, info), (twin, _) = started(), started()
     actions = choose(info["action_mask"], 0)
-    expected, compiled = twin.step(actions), len(envs.encoding.decode_into.signatures)
-    assert_same(envs.step(np.repeat(actions.astype(dtype), 2)[::2]), expected)
-    assert len(envs.encoding.decode_into.signatures) == compiled
+    assert_same(envs.step(np.repeat(actions.astype(dtype), 2)[::2]), twin.step(actions))
+    loops = episode_loops(envs._episodes.stepper.spec, envs.encoding._code, 0)
+    assert [len(loop.signatures) for loop in loops] == [1, 1]
 
 
 def test_no_array_is_reused_and_writing_to_one_harms_nothing():

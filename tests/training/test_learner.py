@@ -16,10 +16,10 @@ from kc_agents.policy.weights import load_network
 from kc_env import Encoding
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.catalog import spec
+from kc_env.device.launcher import DeviceLauncher
 from kc_env.device.stepper import DeviceStepper
 from kc_env.envs.sb3 import SB3VecEnv
 from kc_env.kernels import streams
-from kc_env.kernels.launchers import Launcher
 from kc_training.learner import hidden
 from kc_training.learner.arena import Arena
 from kc_training.learner.decisions import Candidates, Decisions
@@ -32,7 +32,7 @@ from kc_training.learner.soap import Soap
 from tables import ALL_RULES, live_views
 
 LATEST = "latest.safetensors"
-CPU = Launcher(torch.device("cpu"))
+CPU = DeviceLauncher(torch.device("cpu"))
 
 
 def views(game, seeds=range(3)):

@@ -18,17 +18,16 @@ from kc_cli.main import app
 from kc_env import CrossGame, Match
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.cross.view import CrossRules
+from kc_env.device.launcher import DeviceLauncher
 from kc_env.device.stepper import DeviceStepper
 from kc_env.kernels import streams
-from kc_env.kernels.launchers import Launcher
-from kc_env.kernels.records import Records
 from kc_training.learner.arena import Arena
 from kc_training.learner.networks import Actor
 from kc_training.learner.standings import DeviceStandings, match_chances
 from tables import CROSS_RULES, live_views
 
 V1, V2 = (feature_set("cross", f"features-v{version}") for version in (1, 2))
-CPU = Launcher(torch.device("cpu"))
+CPU = DeviceLauncher(torch.device("cpu"))
 MIXED = {"match": {0: 1, 5: 1}, "rules.plays": ["optional", "forced"]}
 
 
@@ -85,9 +84,7 @@ def test_a_matchs_chances_are_exact_once_it_is_won_and_else_those_of_its_next_ga
         match, chances = match.after(game), actor.export().match_chances(game._state)[0]
         wanted = np.arange(players) == match.winner
         if match.winner is None:
-            before = DeviceStandings.of(
-                Records.of(match.next_game(seed=0)._state, CPU.device), False, CPU
-            )
+            before = DeviceStandings.of(CPU.to_device(match.next_game(seed=0)._state), False, CPU)
             by_seat = before.logits(actor).softmax(1)[0].detach().numpy()
             wanted = by_seat[[match.seat_of(player) for player in range(players)]]
         np.testing.assert_allclose(chances[seats], wanted, atol=1e-6)

@@ -19,7 +19,7 @@ from kc_agents.loading.code import ImportedAgent
 from kc_agents.loading.models import ACTIVATIONS, ModelAgent, StockAgent, TrustedAgent
 from kc_agents.loading.modules import importing_from
 from kc_agents.loading.wrappers import bounds_of, normalization_for
-from kc_env.catalog import GAMES
+from kc_env.catalog import GAMES, spec
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, KingsCornerError, brief, one_line
 from kc_env.encodings import history
@@ -157,7 +157,7 @@ def _encodings() -> list[Encoding]:
 def _fitting(inputs: int, actions: int) -> tuple[Encoding, int] | None:
     """The encoding of these sizes, and the `history` of moves that makes up the other inputs."""
     for encoding in _encodings():
-        moves, left_over = divmod(inputs - encoding.size, history.rows(encoding.game).shape[1])
+        moves, left_over = divmod(inputs - encoding.size, spec(encoding.game).history.WIDTH)
         if encoding.actions == actions and 0 <= moves <= history.MAX_HISTORY and not left_over:
             return encoding, moves
     return None
@@ -190,7 +190,7 @@ def _refuse_stacked_frames(agent: ModelAgent, data: Any) -> None:
 
 
 def _highest_observation(agent: ModelAgent) -> Array:
-    past = np.ones(agent.history * history.rows(agent.game).shape[1], np.int8)
+    past = np.ones(agent.history * spec(agent.game).history.WIDTH, np.int8)
     return np.concatenate([agent.encoding.high, past])
 
 

@@ -52,9 +52,3 @@ def observe(view: Struct, out: Array, start: int) -> None:
     _write_rest(out, start + WORD, rest >> WORD - _TARGET)
     if most >= _FIFTY:
         _write_fifties(view, out, start + _FIFTIES)
-
-
-@kernel
-def observe_all(views: Array, observations: Array, start: int) -> None:
-    for i in range(len(views)):
-        observe(views[i], observations[i], start)

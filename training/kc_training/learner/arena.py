@@ -8,8 +8,8 @@ from torch import Tensor
 
 from kc_env.batch.table import CALLER
 from kc_env.cross.rules import MAX_SEATS
+from kc_env.device.records import Records
 from kc_env.device.stepper import DeviceStepper
-from kc_env.kernels.records import Records
 from kc_training.learner.decisions import Candidates
 
 # One game in this many may be left unsettled: the last few would take as long as all the rest.

@@ -8,9 +8,10 @@ from torch import Tensor
 
 from kc_agents.policy.choices import MOST_CANDIDATES
 from kc_agents.policy.features.versions import CANDIDATES, FeatureSet
+from kc_env.batch.launcher import Loop
+from kc_env.device.launcher import DeviceLauncher
+from kc_env.device.records import Records
 from kc_env.kernels.jit import Array, kernel, kernel_maker
-from kc_env.kernels.launchers import Launcher, Loop
-from kc_env.kernels.records import Records
 from kc_env.kernels.simd import scratch
 
 _FEATURE_COST = 12  # in steps of a game
@@ -61,8 +62,8 @@ class Candidates(NamedTuple):
     counts: Tensor
 
     @classmethod
-    def of(cls, game: str, views: Records, games: Tensor, launch: Launcher) -> Self:
-        moves = launch.empty(len(games), MOST_CANDIDATES, dtype=torch.int64)
+    def of(cls, game: str, views: Records, games: Tensor, launch: DeviceLauncher) -> Self:
+        moves = games.new_empty(len(games), MOST_CANDIDATES)
         counts = torch.empty_like(games)
         launch(_lister(CANDIDATES[game]), len(games), views, games, moves, counts)
         return cls(games, moves[:, : int(counts.max()) if len(games) else 1], counts)
@@ -94,13 +95,13 @@ class Decisions(NamedTuple):
 
     @classmethod
     def of(
-        cls, features: FeatureSet, views: Records, candidates: Candidates, launch: Launcher
+        cls, features: FeatureSet, views: Records, candidates: Candidates, launch: DeviceLauncher
     ) -> Self:
         games, moves, counts = candidates
         starts = torch.cat([counts.new_zeros(1), counts.cumsum(0)])
         total, width = int(starts[-1]), moves.shape[1]
-        positions = launch.empty(len(games), features.position.size)
-        rows = launch.empty(total, features.move.size)
+        positions = launch.empty((len(games), features.position.size))
+        rows = launch.empty((total, features.move.size))
         arguments = views, games, moves.contiguous(), starts, positions, rows
         launch(_filler(features.kernels), len(games), *arguments, cost=_FEATURE_COST)
         owners = torch.repeat_interleave(counts, output_size=total)

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from kc_env.core.options import one_of, whole_number
 from kc_env.device.choosing import missing_for_cuda, needing_memory, valid_device
-from kc_env.kernels.launchers import Launcher
+from kc_env.device.launcher import DeviceLauncher
 from kc_training.learner.trial_run import disagreement
 
 _MOST_THREADS = 8  # more multiply matrices this small no faster
@@ -24,7 +24,7 @@ def choose_device(name: str) -> Choice:
     """`auto` takes a GPU only once it has played the same first steps as the CPU."""
     if one_of("device", name, ("auto", "cpu", "cuda")) != "auto":
         return Choice(valid_device(name))
-    trouble = missing_for_cuda() or disagreement(Launcher(torch.device("cuda")))
+    trouble = missing_for_cuda() or disagreement(DeviceLauncher(torch.device("cuda")))
     return Choice(valid_device("cpu" if trouble else "cuda"), trouble)
 
 

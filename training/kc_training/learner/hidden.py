@@ -15,9 +15,9 @@ from kc_env.core.cards import CARDS, KINDS, KINGS
 from kc_env.cross.going_out import cards_left, playable, roots, top_cards
 from kc_env.cross.rules import MAX_SEATS, empty_sides, first_cards, side_count
 from kc_env.cross.scoring import penalty
+from kc_env.device.launcher import DeviceLauncher
+from kc_env.device.records import Records
 from kc_env.kernels.jit import Array, Struct, kernel
-from kc_env.kernels.launchers import Launcher
-from kc_env.kernels.records import Records
 
 _TURNS = 8
 # The last seven fields say how the hand would fare if the table stayed as it is and the seat only
@@ -141,10 +141,10 @@ def _describe_cross(first: int, stop: int, states: Array, games: Array, rows: Ar
 
 
 def describe_hidden(
-    features: FeatureSet, states: Records, games: Tensor, launch: Launcher
+    features: FeatureSet, states: Records, games: Tensor, launch: DeviceLauncher
 ) -> Tensor:
     """A row for each of `games`. The solitaire's says nothing: its critic sees only the view."""
-    rows = launch.empty(len(games), row_size(features))
+    rows = launch.empty((len(games), row_size(features)))
     if features.game == "solitaire":
         return rows.zero_()
     launch(_describe_cross, len(games), states, games, rows, cost=4)

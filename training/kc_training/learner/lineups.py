@@ -14,7 +14,7 @@ from kc_env.catalog import spec
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, brief
 from kc_env.core.position import Rules
-from kc_env.kernels.launchers import Launcher
+from kc_env.device.launcher import DeviceLauncher
 from kc_training.learner.opponents import on_device
 from kc_training.recipes.recipe import BEST, SELF, SNAPSHOTS, Recipe, rule_value
 
@@ -50,7 +50,7 @@ def load_agents(*recipes: Recipe) -> dict[str, BatchAgent]:
 
 
 def lineups(
-    recipe: Recipe, agents: Agents, snapshots: Sequence[BatchAgent], launch: Launcher
+    recipe: Recipe, agents: Agents, snapshots: Sequence[BatchAgent], launch: DeviceLauncher
 ) -> list[tuple[Lineup, int]]:
     """The learner is player 0, and in self-play every player; one opponent is all the rest."""
     opponents: list[tuple[BatchAgent | None, float]] = []

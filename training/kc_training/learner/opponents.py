@@ -6,9 +6,9 @@ from torch import Tensor
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.network import Network
 from kc_env.core.agent import BatchAgent
+from kc_env.device.launcher import DeviceLauncher
+from kc_env.device.records import Records
 from kc_env.kernels.jit import Array
-from kc_env.kernels.launchers import Launcher
-from kc_env.kernels.records import Records
 from kc_training.learner.decisions import Candidates, Decisions
 from kc_training.learner.networks import Actor
 
@@ -16,7 +16,7 @@ from kc_training.learner.networks import Actor
 class TorchAgent(BatchAgent):
     """A network's best move, as a `PolicyAgent` plays it apart from near ties."""
 
-    def __init__(self, network: Network, launch: Launcher, name: str = "policy") -> None:
+    def __init__(self, network: Network, launch: DeviceLauncher, name: str = "policy") -> None:
         self.game, self.name, self.launch = network.game, name, launch
         with torch.random.fork_rng(devices=[]):  # leave the caller's generator as it was
             self.actor = Actor(network.features, network.shape).to(launch.device)
@@ -36,11 +36,11 @@ class TorchAgent(BatchAgent):
         return candidates.at(places)
 
 
-def uploaded(views: Array, launch: Launcher) -> tuple[Records, Tensor]:
+def uploaded(views: Array, launch: DeviceLauncher) -> tuple[Records, Tensor]:
     """Views from the host on the device, and the index of each."""
-    return Records.of(views, launch.device), torch.arange(len(views), device=launch.device)
+    return launch.to_device(views), torch.arange(len(views), device=launch.device)
 
 
-def on_device(agent: BatchAgent, launch: Launcher) -> BatchAgent:
+def on_device(agent: BatchAgent, launch: DeviceLauncher) -> BatchAgent:
     """The same player, moved to the device if it is a plain network."""
     return TorchAgent(agent.network, launch, agent.name) if type(agent) is PolicyAgent else agent

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from kc_env.catalog import spec
 from kc_env.core.cards import KINGS
+from kc_env.device.launcher import DeviceLauncher
 from kc_env.kernels.jit import Array
-from kc_env.kernels.launchers import Launcher
 from kc_training.learner.decisions import Candidates, Decisions
 from kc_training.learner.networks import Actor, Critic
 from kc_training.learner.observed import views_of
@@ -52,7 +52,7 @@ class MovePolicy(BasePolicy):
         if game == "cross" and self._may_end is not None:
             must_play_king = (views["kings_forced"] != 0) & (views["hand"] & KINGS != 0)
             views["plays_forced"] = (self._may_end == 0) & ~must_play_king
-        launch = Launcher(self.device)
+        launch = DeviceLauncher(self.device)
         records, games = uploaded(views, launch)
         candidates = Candidates.of(game, records, games, launch)
         decisions = Decisions.of(self.actor.features, records, candidates, launch)

@@ -20,11 +20,11 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from kc_agents.policy.network import Network
 from kc_agents.policy.weights import save_network
 from kc_env.batch.stepper import Stepper
+from kc_env.device.launcher import DeviceLauncher
 from kc_env.device.stepper import DeviceStepper
 from kc_env.envs.sb3 import SB3VecEnv
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
-from kc_env.kernels.launchers import Launcher
 from kc_training.learner.arena import Arena
 from kc_training.learner.decisions import Candidates, Decisions
 from kc_training.learner.hardware import fastest_precision
@@ -77,7 +77,7 @@ class SelfPlayPPO(Steerable, MaskablePPO):
         if features.sees_scores and not (has_matches(recipe) or (start and start.knows_matches)):
             torch.nn.init.zeros_(actor.layers.get_parameter("standing.weight"))  # see knows_matches
         kept = recipe.snapshots.keep if recipe.opponents.get(SNAPSHOTS) else 0
-        self.launch = launch = Launcher(device, torch.get_num_threads())
+        self.launch = launch = DeviceLauncher(device, torch.get_num_threads())
         self.snapshots = [TorchAgent(actor.export(), launch) for _ in range(kept)]
         host = Stepper(lineups(recipe, agents, self.snapshots, launch))
         host.deal(host.everywhere, streams.training_seeds(recipe.seed, len(host)), wait=False)

@@ -14,8 +14,8 @@ from torch.nn.functional import cross_entropy, relu
 
 from kc_agents.policy.features.cross import standings
 from kc_env.cross.rules import MAX_SEATS
-from kc_env.kernels.launchers import Launcher
-from kc_env.kernels.records import Records
+from kc_env.device.launcher import DeviceLauncher
+from kc_env.device.records import Records
 from kc_training.learner.arena import Results
 from kc_training.learner.networks import Actor
 
@@ -27,9 +27,9 @@ class DeviceStandings(NamedTuple):
     guesses: Tensor
 
     @classmethod
-    def of(cls, states: Records, after: bool, launch: Launcher) -> "DeviceStandings":
+    def of(cls, states: Records, after: bool, launch: DeviceLauncher) -> "DeviceStandings":
         shape = len(states), MAX_SEATS
-        found = cls(launch.empty(*shape, standings.SIZE), launch.empty(*shape))
+        found = cls(launch.empty((*shape, standings.SIZE)), launch.empty(shape))
         launch(standings.fill, len(states), states, after, *found)
         return found
 
@@ -42,7 +42,7 @@ class DeviceStandings(NamedTuple):
 
 
 @torch.no_grad()
-def match_chances(actor: Actor, launch: Launcher, states: Records) -> Tensor:
+def match_chances(actor: Actor, launch: DeviceLauncher, states: Records) -> Tensor:
     """The twin of `Network.match_chances`."""
     return DeviceStandings.of(states, True, launch).logits(actor).softmax(1)
 
@@ -55,7 +55,7 @@ class MatchGames(NamedTuple):
 
     @classmethod
     def of(
-        cls, results: Sequence[Results], wanted: Tensor, launch: Launcher
+        cls, results: Sequence[Results], wanted: Tensor, launch: DeviceLauncher
     ) -> "MatchGames | None":
         """Those of `results` that were played at the `wanted` tables, if there are any."""
         if not results:

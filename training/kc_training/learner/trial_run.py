@@ -9,8 +9,8 @@ from kc_agents.policy.features.versions import versions
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.core.errors import one_line
 from kc_env.cross.view import CrossRules
+from kc_env.device.launcher import DeviceLauncher
 from kc_env.device.stepper import DeviceStepper
-from kc_env.kernels.launchers import Launcher
 from kc_env.solitaire.view import SolitaireRules
 from kc_training.learner.decisions import Candidates, Decisions
 from kc_training.learner.hidden import describe_hidden
@@ -26,11 +26,11 @@ _LINEUPS = {
 }
 
 
-def disagreement(launch: Launcher) -> str | None:
+def disagreement(launch: DeviceLauncher) -> str | None:
     """What goes wrong on the launcher's device, if anything does."""
     try:
         for game in _LINEUPS:
-            on_cpu = _first_steps(game, Launcher(torch.device("cpu")))
+            on_cpu = _first_steps(game, DeviceLauncher(torch.device("cpu")))
             for theirs, ours in zip(_first_steps(game, launch), on_cpu, strict=True):
                 if theirs.shape != ours.shape or not theirs.cpu().allclose(ours, 0, 1e-3):
                     return f"the GPU's first steps of the {game} game differ from the CPU's"
@@ -39,7 +39,7 @@ def disagreement(launch: Launcher) -> str | None:
     return None
 
 
-def _first_steps(game: str, launch: Launcher) -> Iterator[Tensor]:
+def _first_steps(game: str, launch: DeviceLauncher) -> Iterator[Tensor]:
     host = Stepper([(lineup, _GAMES) for lineup in _LINEUPS[game]])
     stepper = DeviceStepper(host, launch.device)
     *_, features = versions(game).values()

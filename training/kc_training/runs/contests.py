@@ -5,9 +5,9 @@ import torch
 
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.core.agent import BatchAgent
+from kc_env.device.launcher import DeviceLauncher
 from kc_env.device.stepper import DeviceStepper
 from kc_env.kernels import streams
-from kc_env.kernels.launchers import Launcher
 from kc_eval.blocks import WIN
 from kc_eval.statistics import Estimate, Moments
 from kc_training.learner.lineups import Contest
@@ -21,7 +21,7 @@ def share_on_device(
     contest: Contest,
     deals: int,
     seed: int,
-    launch: Launcher,
+    launch: DeviceLauncher,
 ) -> Estimate:
     """The share that `kc_eval.evaluate` gives: every deal from every seat, by the same seeds."""
     (rules, target), points = contest, Moments()

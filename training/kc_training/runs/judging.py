@@ -9,7 +9,7 @@ import kc_eval
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.network import Network
 from kc_env.core.agent import BatchAgent
-from kc_env.kernels.launchers import Launcher
+from kc_env.device.launcher import DeviceLauncher
 from kc_eval import Estimate
 from kc_training.learner.lineups import Agents, Contest, contests
 from kc_training.learner.opponents import on_device
@@ -54,7 +54,7 @@ def options_of(contest: Contest) -> dict[str, Any]:
 
 
 class Judge:
-    def __init__(self, recipe: Recipe, agents: Agents, launch: Launcher) -> None:
+    def __init__(self, recipe: Recipe, agents: Agents, launch: DeviceLauncher) -> None:
         self.recipe, self.launch = recipe, launch
         self.contests = main_contests(recipe)
         self.opponents: dict[str, BatchAgent | None] = {"none": None}

@@ -11,6 +11,7 @@ import numpy as np
 
 from kc_env.core.cards import CARDS
 from kc_env.kernels.jit import Array, kernel
+from kc_env.kernels.lookups import lookup
 from kc_env.solitaire.rules import CENTRE, FACES, SLOTS
 
 _COUNTS = 5  # of a zone's slots or a rank's cards: from none to four
@@ -59,13 +60,15 @@ def _race(faces: int, waits: tuple[int, ...]) -> float:
     return ways / (faces + sum(waits))
 
 
-_TRIO, _FILLING = _solve_filling()
-_RACES = np.array(
-    [
-        _race(faces, tuple(sorted(filter(None, waits))))
-        for faces, *waits in product(range(_COUNTS), repeat=_COUNTS)
-    ]
-).reshape(_COUNTS, -1)
+_trios, _filling = map(lookup, _solve_filling())
+_races = lookup(
+    np.array(
+        [
+            _race(faces, tuple(sorted(filter(None, waits))))
+            for faces, *waits in product(range(_COUNTS), repeat=_COUNTS)
+        ]
+    ).reshape(_COUNTS, -1)
+)
 
 
 @kernel
@@ -74,7 +77,7 @@ def chance_to_fill(jack: int, queen: int, king: int, centre: int, numbers: int) 
 
     It takes the zones' states, the centre's free slots and the number cards to come.
     """
-    return float(_FILLING[_TRIO[jack, queen, king], centre, numbers])
+    return float(_filling()[_trios()[jack, queen, king], centre, numbers])
 
 
 @kernel
@@ -86,4 +89,4 @@ def add_wait(waits: int, partners: int) -> int:
 @kernel
 def chance_in_race(faces: int, waits: int) -> float:
     """The chance that a zone's number cards meet partners before its face cards need the slots."""
-    return float(_RACES[faces, waits])
+    return float(_races()[faces, waits])

@@ -19,12 +19,6 @@ class Records:
         self.bytes, self.dtype = bytes_, dtype
         self._fields: dict[str, Tensor] = {}
 
-    @classmethod
-    def of(cls, array: Array, device: torch.device) -> Self:
-        """A contiguous array on the device. On the CPU it is the same memory."""
-        rows = array.view(np.uint8).reshape(len(array), array.dtype.itemsize)
-        return cls(torch.from_numpy(rows).to(device), array.dtype)
-
     def numpy(self) -> Array:
         """The records on the host. On the CPU it is the same memory."""
         return self.bytes.cpu().numpy().reshape(-1).view(self.dtype)

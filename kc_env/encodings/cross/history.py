@@ -1,0 +1,33 @@
+"""A move of the cross game as a row of an observation's history."""
+
+import numpy as np
+
+from kc_env.core.cards import CARDS, RANKS
+from kc_env.cross.rules import END, MAX_SEATS, MOVES, PILES
+from kc_env.encodings.fields import Field, starts
+from kc_env.kernels.simd import counter
+
+FIELDS = (
+    Field("seat", MAX_SEATS, 1, "one-hot: who moved; oneself, then the others in turn"),
+    Field("rank", RANKS, 1, "one-hot: the rank of a card played from the hand"),
+    Field("suit", 4, 1, "one-hot: its suit, in the order S C H D"),
+    Field("source", 4, 1, "one-hot: the side whose pile was moved, N E S W"),
+    Field("target", PILES, 1, "one-hot: where it went, NW NE SE SW N E S W"),
+    Field("end", 1, 1, "the move was `end`"),
+)
+_, _RANK, _SUIT, _SOURCE, _TARGET, _END = starts(FIELDS)
+WIDTH = _END + 1
+
+
+def _row(move: int) -> int:
+    if move == END:
+        return 1 << _END
+    source, target = divmod(move, PILES)
+    if source >= CARDS:
+        return 1 << _SOURCE + source - CARDS | 1 << _TARGET + target
+    return 1 << _RANK + source // 4 | 1 << _SUIT + source % 4 | 1 << _TARGET + target
+
+
+ROWS = np.array([_row(move) for move in range(MOVES)])
+"""By a move's code, the set of entries that are 1, apart from its seat's."""
+write_row = counter(WIDTH)
