@@ -1,4 +1,3 @@
-import csv
 import errno
 import io
 import json
@@ -17,8 +16,6 @@ import numpy as np
 import pytest
 from rich.console import Console
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.callbacks import BaseCallback
-from tensorboard.summary.writer.record_writer import RecordWriter
 
 import kc_agents
 import kc_training
@@ -31,18 +28,8 @@ from kc_training.runs import checkpoint, signals, training
 from kc_training.runs.console import progress_bar
 from kc_training.runs.folder import RunFolder
 from kc_training.runs.resuming import recipe_to_resume
-from kc_training.runs.starting import starting_agents
-
-
-class After(BaseCallback):
-    def __init__(self, calls, action):
-        super().__init__()
-        self.calls, self.action = calls, action
-
-    def _on_step(self):
-        if self.n_calls == self.calls:
-            self.action()
-        return True
+from kc_training.runs.roster import Roster
+from training_runs import After, rows, same_weights
 
 
 @pytest.fixture(autouse=True)
@@ -55,16 +42,8 @@ def usual_signals():
         signal.signal(number, handler)
 
 
-def rows(path):
-    return list(csv.DictReader(path.read_text().splitlines()))
-
-
-def same_weights(one, other):
-    a, b = (load_network(Path(run) / "latest.safetensors").tensors for run in (one, other))
-    return all(np.array_equal(a[name], b[name]) for name in a)
-
-
-def test_a_run_folder_holds_the_run_and_loads_as_an_agent(train):
+def test_a_run_folder_holds_the_run_and_loads_as_an_agent(train, curves):
+    curves()
     run = train(overrides={"evaluation.every": 300})
     assert {path.name for path in run.path.iterdir()} >= {
         *("recipe.toml", "checkpoint.safetensors", "best.safetensors", "latest.safetensors"),
@@ -150,13 +129,11 @@ def test_a_run_goes_on_when_nobody_reads_its_output(tiny_flags, tmp_path):
     assert done.returncode == 0
 
 
-@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
-@pytest.mark.parametrize("write", [(os, "fsync"), (RecordWriter, "write")])
-def test_a_full_disk_keeps_the_last_checkpoint(train, tmp_path, monkeypatch, write):
+def test_a_full_disk_keeps_the_last_checkpoint(train, tmp_path, monkeypatch):
     def no_space(*_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    fill = After(15, lambda: monkeypatch.setattr(*write, no_space))
+    fill = After(15, lambda: monkeypatch.setattr(os, "fsync", no_space))
     with pytest.raises(FormatError, match="No space left"):
         train(steps=1000, overrides={"checkpoint_seconds": 0}, callback=fill)
     monkeypatch.undo()
@@ -295,15 +272,41 @@ def test_a_damaged_checkpoint_is_named(train):
         train(steps=500, resume=True)
 
 
-def test_init_keeps_the_weights_while_the_critic_warms_up(train, capsys):
-    shipped = kc_agents.load("ppo").network
-    run = train(init="ppo", steps=1, progress=True)
-    assert "still those of init" in capsys.readouterr().err
-    kept = load_network(run.path / "latest.safetensors")
-    assert all(np.array_equal(kept.tensors[name], t) for name, t in shipped.tensors.items())
-    train(recipe=None, steps=1000, resume=True)
-    moved = load_network(run.path / "latest.safetensors")
-    assert not np.array_equal(moved.tensors["logit.weight"], shipped.tensors["logit.weight"])
+def is_shipped(network):
+    shipped = kc_agents.load("ppo-v1").network.tensors
+    return all(np.array_equal(network.tensors[name], shipped[name]) for name in shipped)
+
+
+def test_init_keeps_the_weights_while_the_critic_warms_up(train):
+    kept = []
+
+    def note(locals_, _):
+        kept.append(is_shipped(locals_["self"].policy.actor.export()))
+        return True
+
+    train(recipe="quick", init="ppo-v1", steps=1500, callback=note)
+    assert kept[:13] == [True] * 12 + [False]  # the warm-up is the first rollout's six updates
+
+
+@pytest.mark.parametrize("budget", [{"steps": 1}, {"steps": 600}, {"steps": None, "minutes": 1e-6}])
+def test_the_policy_learns_however_short_the_budget(train, budget):
+    run = train(recipe="quick", init="ppo-v1", overrides={"ppo.critic_warmup": 200}, **budget)
+    assert not is_shipped(load_network(run.path / "latest.safetensors"))
+
+
+def test_a_shortened_warm_up_resumes_exactly(train):
+    options = {"recipe": "quick", "init": "ppo-v1", "overrides": {"ppo.critic_warmup": 200}}
+    train("parts", callback=After(8, partial(signal.raise_signal, 2)), **options)
+    assert same_weights(train("whole", **options), train("parts", None, None, resume=True))
+
+
+@pytest.mark.parametrize("chooser", ["heuristic", "best"])
+def test_weights_that_only_tie_do_not_become_the_best(train, chooser):
+    same_moves = {"ppo.learning_rate": 1e-7, "evaluation.opponents": [chooser]}
+    run = train(recipe="quick", init="ppo-v1", overrides=same_moves)
+    assert len({row["share"] for row in rows(run.path / "evaluations.csv")}) == 1
+    assert not is_shipped(load_network(run.path / "latest.safetensors"))
+    assert is_shipped(kc_agents.load(run).network)
 
 
 def test_a_zip_is_refused_as_init_for_what_it_is(train, tmp_path):
@@ -340,8 +343,9 @@ def test_a_short_run_is_evaluated_often_enough_for_a_curve(train):
 
 def test_init_takes_what_train_returns(train):
     first = train("first", steps=300)
-    second = train("second", init=first, steps=1)
-    np.testing.assert_equal(*(kc_agents.load(run).network.tensors for run in (first, second)))
+    began = After(1, lambda: vars(began).update(network=began.model.policy.actor.export()))
+    train("second", init=first, steps=1, callback=began)
+    np.testing.assert_equal(began.network.tensors, kc_agents.load(first).network.tensors)
 
 
 def test_exploit_takes_a_stock_zip_and_plays_by_the_rules_that_it_trained_under(tmp_path):
@@ -353,18 +357,30 @@ def test_exploit_takes_a_stock_zip_and_plays_by_the_rules_that_it_trained_under(
     assert result.evaluation.rules.seats == 3
 
 
+def test_exploit_never_reports_less_than_an_even_share(tiny_flags, tmp_path, capsys):
+    command = ["exploit", "patient", "--steps=1", "--deals=20", f"--out={tmp_path / 'x'}"]
+    app([*command, *tiny_flags, "--json"], standalone_mode=False)
+    result = json.loads(capsys.readouterr().out)
+    assert (result["share"], result["found"]) == (0.5, False)
+    assert result["trained_share"] < 0.4
+    app([*command, *tiny_flags, "--resume"], standalone_mode=False)
+    assert "no weakness was found in patient" in capsys.readouterr().out
+
+
 def test_exploit_reports_a_share_and_its_budget(tiny_flags, tmp_path, capsys):
     flags = ["--steps=500", "--deals=20", "--players=3", f"--out={tmp_path / 'x'}", "--json"]
     app(["exploit", "ppo", *flags, *tiny_flags], standalone_mode=False)
     result = json.loads(capsys.readouterr().out)
     assert result["games"] == 60
     assert result["steps"] >= 500
-    assert result["low"] <= 1 / 3 <= result["high"]  # it has barely moved from the agent itself
+    assert result["low"] <= 1 / 3 <= result["share"]  # it has barely moved from the agent itself
+    assert result["opponents"][0]["sha256"] == kc_agents.load("ppo").sha256
     assert kc_training.Recipe.load(tmp_path / "x" / "recipe.toml").init == "ppo"
 
 
-def test_a_version_1_run_folder_still_resumes(tmp_path):
-    shutil.copytree(Path(__file__).parents[1] / "fixtures" / "run-v1", tmp_path / "run")
+@pytest.mark.parametrize("fixture", ["run-v1", "run-v2"])
+def test_an_earlier_releases_run_folder_still_resumes(tmp_path, fixture):
+    shutil.copytree(Path(__file__).parents[1] / "fixtures" / fixture, tmp_path / "run")
     before = rows(tmp_path / "run" / "evaluations.csv")
     assert kc_agents.load(tmp_path / "run").game == "cross"
     run = kc_training.train(out=tmp_path / "run", resume=True, steps=900, progress=False)
@@ -380,7 +396,7 @@ def test_a_run_keeps_its_opponents_when_a_newer_network_ships(tmp_path, name):
     new = pinned(kc_training.Recipe.load("quick"))
     for recipe, network in (saved, "ppo-v1"), (new, "ppo-v2"):
         recipe = recipe.override({"opponents": {name: 1}, "init": "ppo"})
-        agent, start = load_agents(recipe)[name], starting_agents(recipe)["ppo"]
+        agent, start = map(Roster.load([recipe], None, with_init=True).agents.get, (name, "ppo"))
         policy = getattr(agent, "policy", getattr(agent, "strong", agent))
         assert policy.network.shape == start.network.shape == kc_agents.load(network).network.shape
 
@@ -405,8 +421,8 @@ def test_an_opponent_that_ends_the_program_is_named(train, tmp_path):
         train(overrides={"opponents": {f"{tmp_path}/quitter.py:agent": 1}})
 
 
-def test_a_run_that_starts_from_a_checkpoint_takes_its_critic_and_optimiser(train):
-    first = train("first").path / "checkpoint.safetensors"
+def test_a_run_that_starts_from_a_checkpoint_takes_its_critic_and_optimiser(train, tmp_path):
+    first = (train("first").path / "checkpoint.safetensors").rename(tmp_path / "day 1.bak")
     saved, began = read_tensors(first, checkpoint.FORMAT, checkpoint.VERSION)[0], {}
 
     def note(locals_, _):
@@ -418,6 +434,25 @@ def test_a_run_that_starts_from_a_checkpoint_takes_its_critic_and_optimiser(trai
     assert any("critic" in name for name in learned)
     assert all(np.array_equal(began[name].ravel(), saved[name].ravel()) for name in learned)
     assert set(began["states.players"]) == {3}
+
+
+@pytest.mark.parametrize("fixture", ["run-v1", "run-v2"])
+def test_a_checkpoint_alone_says_which_games_to_refine_on(tmp_path, fixture):
+    init = Path(__file__).parents[1] / "fixtures" / fixture / "checkpoint.safetensors"
+    small = {"ppo.games": 8, "evaluation.deals": 2}
+    options = {"init": shutil.copy(init, tmp_path / "copy"), "steps": 1, "overrides": small}
+    recipe = kc_training.Recipe.load(
+        kc_training.train(out=tmp_path / "a", **options).path / "recipe.toml"
+    )
+    assert (set(recipe.rules["players"]), set(recipe.rules["draw"])) == ({*"234"}, {"start", "end"})
+    with pytest.raises(FormatError, match="does not hold a network for the solitaire"):
+        kc_training.train(game="solitaire", out=tmp_path / "b", **options)
+
+
+def test_a_users_own_recipe_is_not_taken_for_a_run(tmp_path):
+    (tmp_path / "recipe.toml").write_text("steps = 1  # my notes")
+    with pytest.raises(OptionError, match="no run to resume"):
+        kc_training.train(out=tmp_path, resume=True)
 
 
 def test_a_run_saves_the_network_that_ppo_stands_for(train):

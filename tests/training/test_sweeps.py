@@ -45,7 +45,7 @@ class Workers:
             self.log.append((name, job.round))
             if self.shares:
                 share = self.shares[name.split("-")[0]][job.recipe.seed - 1]
-                folders[name].add_score(trial.Score(share, 1, 1.0))
+                folders[name].add_score(trial.Score(share, 1, 1.0, share))
                 continue
             with tempfile.TemporaryDirectory() as scratch:
                 for sent, _ in trial.work(
@@ -114,10 +114,10 @@ def test_a_trial_keeps_the_shape_of_its_init_from_round_to_round(workers, game):
     assert setting.trials[0].steps >= 128
 
 
-def test_a_score_is_written_after_the_checkpoint_and_that_after_the_logs(tmp_path, monkeypatch):
+def test_a_score_is_written_after_the_logs_and_those_after_the_checkpoint(tmp_path, monkeypatch):
     order = []
     monkeypatch.setattr(files, "write_whole", lambda path, _: order.append(path.name))
-    names = ["trial.json", "checkpoint.safetensors", "progress.csv"]
+    names = ["trial.json", "progress.csv", "checkpoint.safetensors", "best.safetensors"]
     trial.TrialFolder(tmp_path).write(dict.fromkeys(names, b""))
     assert order == names[::-1]
 
@@ -131,6 +131,44 @@ def test_halving_goes_by_the_mean_and_stops_all_of_a_settings_seeds(scripted):
         ("s3", "stopped", 0.25, 0.25),
     ]
     assert len(scripted.log) == 8 + 4 + 2
+
+
+def test_a_tie_stops_nobody(scripted):
+    scripted.shares |= {"s1": scripted.shares["s2"]}
+    result = kc_training.sweep(SAMPLE, progress=False)
+    assert [setting.name for setting in result.settings if setting.status == "stopped"] == ["s3"]
+
+
+@pytest.mark.parametrize("cut", [0.05, 0.25])
+def test_a_cut_compares_what_the_policies_have_learned(workers, cut):
+    small = {"ppo": {"games": 32, "rollout": 4}, "evaluation": {"deals": 10}}
+    recipe = kc_training.Recipe(steps=1000, init="ppo-v1", **small)
+    overrides = {"sweep.halve_at": cut, "sweep.deals": 30, "sweep.ppo.learning_rate": [0.5, 1e-3]}
+    kept, stopped = kc_training.sweep(recipe, seeds=1, overrides=overrides, progress=False).settings
+    assert (kept.values, stopped.status) == ({"ppo.learning_rate": 1e-3}, "stopped")
+
+
+def test_a_sweep_keeps_the_opponent_and_init_that_it_began_with(workers):
+    began = {name: kc_agents.load(write_weights(Path(name))).sha256 for name in ("start", "rival")}
+    small = {"ppo": {"games": 16, "rollout": 4}, "evaluation": {"deals": 2, "opponents": "rival"}}
+    recipe = kc_training.Recipe(steps=1, init="start", **small)
+    workers.broken = {"s1-seed0"}
+    kc_training.sweep(recipe, out="a", seeds=1, overrides={"sweep.deals": 2}, progress=False)
+    write_weights(Path("rival"), seed=1)
+    Path("start").unlink()
+    workers.broken = set()
+    result = kc_training.sweep(out="a", resume=True, progress=False)
+    assert result.settings[0].status == "finished"
+    assert result.sha256 == {name: agent.sha256 for name, agent in workers.agents.items()} == began
+    assert kc_training.train(out="a/s1-seed0", resume=True, steps=100).steps >= 100
+
+
+def test_a_report_that_cannot_be_written_does_not_cost_the_result(scripted, kc):
+    kc(SAMPLE, "--out=a")
+    Path("a/results.csv").unlink()
+    Path("a/results.csv").mkdir()
+    status, out, err = kc("--out=a", "--resume")
+    assert (status, "75.00%" in out, "results.csv" in err) == (0, True, True)
 
 
 def test_the_interval_is_students():
@@ -174,7 +212,7 @@ def test_a_version_1_folder_shows_its_results_without_ray(tmp_path, monkeypatch)
     document = json.loads((tmp_path / "a/results.json").read_text())
     setting = document["settings"][0]
     assert [" ".join(part) for part in (document, setting, setting["trials"][0])] == [
-        "format version release path game opponent deals settings",
+        "format version release path game opponent deals settings sha256",
         "name values status budget share low high trials",
         "path seed share steps minutes failure",
     ]

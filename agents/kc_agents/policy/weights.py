@@ -1,7 +1,8 @@
 """Weights files: safetensors, with the game, encoding and architecture in the metadata."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -28,10 +29,30 @@ def write_tensors(path: files.PathLike, tensors: Mapping[str, Array], header: An
     files.write_whole(path, save(arrays, {_KEY: json.dumps(header)}))
 
 
+def read_header(path: files.PathLike) -> Any:
+    """The JSON in a file's metadata, unchecked. It is None if another program wrote the file."""
+    with _opened(path) as file:
+        return _header_of(file, path)
+
+
 def read_tensors(
     path: files.PathLike, expected: str, newest: int
 ) -> tuple[dict[str, Array], dict[str, Any]]:
     """The tensors and the header of a file in the `expected` format."""
+    with _opened(path) as file:
+        header, names = _header_of(file, path), file.keys()
+        files.check_format(header, str(path), expected, newest)
+        if any(file.get_slice(name).get_dtype().startswith(_NOT_IN_NUMPY) for name in names):
+            return _read_as_float32(files.expand_home(path)), header
+        return {name: file.get_tensor(name) for name in names}, header
+
+
+def _header_of(file: Any, path: files.PathLike) -> Any:
+    return files.parse_json((file.metadata() or {}).get(_KEY, "null"), str(path))
+
+
+@contextmanager
+def _opened(path: files.PathLike) -> Iterator[Any]:
     location = files.expand_home(path)
     try:
         if not location.is_file():
@@ -40,12 +61,7 @@ def read_tensors(
             raise FormatError(f"{path} is too large: the limit is {MAX_BYTES:,} bytes")
         # safetensors would call any file that it cannot open missing.
         with files.reading(path), safe_open(location, "numpy") as file:
-            header = files.parse_json((file.metadata() or {}).get(_KEY, "null"), str(path))
-            files.check_format(header, str(path), expected, newest)
-            names = file.keys()
-            if any(file.get_slice(name).get_dtype().startswith(_NOT_IN_NUMPY) for name in names):
-                return _read_as_float32(location), header
-            return {name: file.get_tensor(name) for name in names}, header
+            yield file
     except OSError as error:
         raise FormatError(f"cannot read {path}: {error.strerror or error}") from None
     except SafetensorError as error:

@@ -20,7 +20,8 @@ Out = Annotated[
 ]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on with the run in --out.")]
 Init = Annotated[
-    str | None, typer.Option(metavar="AGENT", help="Start from ppo, a run or a weights file.")
+    str | None,
+    typer.Option(metavar="AGENT", help="Start from ppo, a run, weights or a checkpoint."),
 ]
 Set = Annotated[
     list[str] | None,
@@ -83,7 +84,7 @@ def train(
         if threads is not None:
             command += ["--threads", str(threads)]
         _stopped(training, command_line(*command))
-    print(f"Trained for {_spent(training)}. The agent is in {_text(training.path)}")
+    print(f"Trained for {_spent(training)}. The agent is in {_agent_in(training)}")
 
 
 def exploit(
@@ -128,20 +129,25 @@ def exploit(
         threads=threads,
         **options.given(players=players, draw=draw, kings=kings, plays=plays, match=match),
     )
-    training, found = result.training, result.evaluation
-    if found is None:
+    training, known, trained = result.training, result.evaluation, result.trained
+    if known is None or trained is None:
         _stopped(training, f"the same command and --resume --out {command_line(training.path)}")
     if as_json:
         budget = {"steps": training.steps, "minutes": training.minutes, "run": str(training.path)}
-        print(json.dumps(json.loads(found.to_json()) | budget))
+        finding = {"found": result.found, "trained_share": trained.share}
+        print(json.dumps(json.loads(known.to_json()) | budget | finding))
+        return
+    played = f"{trained.games:,} {'matches' if trained.match else 'games'}"
+    interval = f"95% interval {trained.low:.1%} to {trained.high:.1%}, {played}"
+    if result.found:
+        outcome = f"a best response takes {trained.share:.1%} from {_text(agent)} ({interval})."
     else:
-        played = "matches" if found.match else "games"
-        print(
-            f"After {_spent(training)}, a best response takes {found.share:.1%} "
-            f"from {_text(agent)} "
-            f"(95% interval {found.low:.1%} to {found.high:.1%}, {found.games:,} {played}).\n"
-            f"It is in {_text(training.path)}"
+        outcome = (
+            f"no weakness was found in {_text(agent)}: the trained network does no better "
+            f"than a copy of it, which takes {1 / trained.rules.seats:.1%}. "
+            "A longer run may find one."
         )
+    print(f"After {_spent(training)}, {outcome}\nThe network is in {_agent_in(training)}")
 
 
 def _parse(overrides: list[str] | None) -> dict[str, Any]:
@@ -154,6 +160,13 @@ def _text(name: object) -> str:
     from kc_env.core.errors import printable
 
     return printable(str(name))
+
+
+def _agent_in(training: "Training") -> str:
+    """The run's folder, written so that it is not taken for a built-in agent of the same name."""
+    from kc_agents.loading.names import is_built_in
+
+    return "./" * is_built_in(str(training.path)) + _text(training.path)
 
 
 def _spent(training: "Training") -> str:

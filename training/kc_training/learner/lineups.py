@@ -1,6 +1,6 @@
 """Sharing a recipe's games out among its table sizes, house rules, matches and opponents."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import product
 from math import prod
@@ -37,7 +37,9 @@ def contests(recipe: Recipe) -> Iterator[tuple[Contest, float]]:
             yield Contest(spec(recipe.game).make_rules(options), int(match[0]) or None), weight
 
 
-def load_agents(*recipes: Recipe) -> dict[str, BatchAgent]:
+def load_agents(
+    *recipes: Recipe, load: Callable[[str | None, str, str], BatchAgent] = load_as_of
+) -> dict[str, BatchAgent]:
     """The opponents in training and in evaluation, each loaded once."""
     wanted: dict[str, Recipe] = {}
     for recipe in recipes:
@@ -46,7 +48,7 @@ def load_agents(*recipes: Recipe) -> dict[str, BatchAgent]:
         playing = {name for name, weight in recipe.opponents.items() if weight} - {SELF, SNAPSHOTS}
         judging = set(recipe.evaluation.opponents) - {BEST} if recipe.game == "cross" else set()
         wanted |= dict.fromkeys(sorted(playing | judging), recipe)
-    return {name: load_as_of(recipe.shipped, name, recipe.game) for name, recipe in wanted.items()}
+    return {name: load(recipe.shipped, name, recipe.game) for name, recipe in wanted.items()}
 
 
 def lineups(

@@ -104,6 +104,8 @@ class SelfPlayPPO(Steerable, MaskablePPO):
         self.rollout_buffer: list[RolloutStep] = []  # type: ignore[assignment]
         # A new critic's advantages are noise, which would undo the weights that a run starts from.
         self.critic_warmup = recipe.ppo.critic_warmup if recipe.init else 0
+        self.longest_warmup = 0.2
+        """The part of the budget at which the critic's warm-up ends, if it has not by then."""
 
         self._last_obs = np.empty(0)  # any value keeps `learn` from dealing again
         # Only the games whose opponents the chance to win should assume: its own kind, if any.
@@ -114,6 +116,11 @@ class SelfPlayPPO(Steerable, MaskablePPO):
         self._last_rate = self.policy.optimizer.param_groups[0]["lr"] = recipe.ppo.learning_rate
         self.lr_schedule = lambda remaining: recipe.ppo.learning_rate * remaining
         self._assigned = {}
+
+    @property
+    def is_warming_up(self) -> bool:
+        """Whether the policy is still that of `init`, because only the critic has learned."""
+        return self.critic_warmup > 0 and self._n_updates <= self.critic_warmup
 
     def collect_rollouts(  # type: ignore[override]
         self,
@@ -128,7 +135,8 @@ class SelfPlayPPO(Steerable, MaskablePPO):
             return False
         rollout_buffer.clear()
         # The schedules go by the rollout's start, or the last would be learned at a rate of 0.
-        self._done = min(1.0, self.progress())
+        if self.progress() < 1:  # a warm-up can take a budget in minutes past its end
+            self._done = self.progress()
         arena = self.arena
         waiting = arena.waiting()
         arena.take_results()
@@ -199,6 +207,7 @@ class SelfPlayPPO(Steerable, MaskablePPO):
             self._setting("ent_coef", entropy, 1 - done),
         )
         steps = self.rollout_buffer
+        self._fit_warmup(len(steps) * self.n_epochs)
         totals = torch.zeros(len(METRICS), dtype=torch.float32, device=self.device)
         for _ in range(self.n_epochs):
             order = torch.randperm(len(steps), generator=self.generator, device=self.device)
@@ -221,6 +230,13 @@ class SelfPlayPPO(Steerable, MaskablePPO):
             self.logger.record(f"train/{name}", total / (len(steps) * self.n_epochs))
         self.logger.record("train/learning_rate", rate)
         self.logger.record("train/ent_coef", weights.entropy)
+
+    def _fit_warmup(self, updates: int) -> None:
+        """End the warm-up part-way through these updates, if their rollout passed its limit."""
+        start, end = self._done, min(1.0, self.progress())
+        if end >= self.longest_warmup:
+            part = max(0, self.longest_warmup - start) / (end - start) if end > start else 0
+            self.critic_warmup = min(self.critic_warmup, self._n_updates + int(part * updates))
 
     def _set_rate(self, scheduled: float, weight_decay: float) -> float:
         group = self.policy.optimizer.param_groups[0]

@@ -1,21 +1,18 @@
 """A run folder: its files, and the rules that keep a run from being overwritten."""
 
-import csv
-import io
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from filelock import FileLock, Timeout
 
 from kc_env.core import files
 from kc_env.core.errors import FormatError, OptionError, brief
-from kc_eval.reports.spreadsheet import as_text
 
 _LOCK = ".lock"
-_MAX_LOG_BYTES = 2**30
+_DRAFT = ".*.????????.tmp"  # as `files.replacing` names a file until it is whole
 
 
 @contextmanager
@@ -64,9 +61,20 @@ class RunFolder:
             if self.path.exists() and not (self.path.is_dir() and self._is_empty()):
                 raise OptionError(f"{self.path} is not an empty folder: choose another")
 
+    def is_started(self) -> bool:
+        """Whether training began here. A user's own folder may hold a recipe of the same name."""
+        signs = (
+            _LOCK,
+            "agents.json",
+            "checkpoint.safetensors",
+            "latest.safetensors",
+            "*/trial.json",
+        )
+        return self.recipe.is_file() and any(any(self.path.glob(sign)) for sign in signs)
+
     def check_resumable(self) -> None:
         with writing(self.path):
-            if not self.recipe.is_file():
+            if not self.is_started():
                 raise OptionError(f"there is no run to resume in {self.path}")
             # The checkpoint is written first, so it was removed. Resuming would start again at 0.
             if self.latest.exists() and not self.checkpoint.exists():
@@ -76,7 +84,7 @@ class RunFolder:
                 )
 
     def _is_empty(self) -> bool:
-        return all(entry.name == _LOCK or entry.match(".*.tmp") for entry in self.path.iterdir())
+        return all(entry.name == _LOCK or entry.match(_DRAFT) for entry in self.path.iterdir())
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -89,49 +97,8 @@ class RunFolder:
             except Timeout:
                 raise OptionError(f"another process is training in {self.path}") from None
         try:
-            for draft in self.path.glob(".*.tmp"):  # left by a kill in mid-write
+            for draft in self.path.glob(_DRAFT):  # left by a kill in mid-write
                 draft.unlink()
             yield
         finally:
             lock.release()
-
-
-class CsvLog:
-    """A CSV file that is rewritten whole with each checkpoint, and cut back to it on resuming."""
-
-    VERSION = 1
-
-    def __init__(self, path: Path, steps_column: str, steps: int) -> None:
-        self.path = path
-        self.rows: list[dict[str, Any]] = []
-        if path.exists():
-            for row in csv.DictReader(io.StringIO(files.read_text(path, _MAX_LOG_BYTES))):
-                try:
-                    if float(row[steps_column]) <= steps:
-                        self.rows.append(row)
-                except (KeyError, TypeError, ValueError):
-                    raise FormatError(
-                        f"{path} has a row with no number under {steps_column}: "
-                        "mend the file, or move it away"
-                    ) from None
-
-    def add(self, row: Mapping[str, Any]) -> None:
-        self.rows.append(
-            {**{key: _cell(value) for key, value in row.items()}, "version": self.VERSION}
-        )
-
-    def save(self) -> None:
-        if self.rows:
-            text = io.StringIO()
-            writer = csv.DictWriter(text, list({key: None for row in self.rows for key in row}))
-            writer.writeheader()
-            writer.writerows(self.rows)
-            files.write_whole(self.path, text.getvalue())
-
-
-def _cell(value: Any) -> Any:
-    if isinstance(value, str):
-        return as_text(value)
-    with suppress(TypeError):
-        return value if isinstance(value, int) else float(f"{value:.6g}")
-    return str(value)

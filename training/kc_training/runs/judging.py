@@ -18,6 +18,7 @@ from kc_training.runs.contests import share_on_device
 
 # Far from the seeds that people type, so that `kc eval` never meets the deals that chose.
 _SEED = 2**62 + 0x6B696E6773
+_ROUNDING = 1e-12
 
 
 class Showing(NamedTuple):
@@ -88,12 +89,12 @@ class Judge:
         return share_on_device(on_device(agent, launch), opponent, contest, deals, seed, launch)
 
     def verdict(self, scores: list[Showing], best_score: float) -> tuple[bool, float]:
-        """Whether these weights become the best, and the score for later ones to beat."""
+        """Whether these weights become the best, and the score that later ones must beat."""
         chooser = (
             "none" if self.recipe.game == "solitaire" else self.recipe.evaluation.opponents[-1]
         )
         leads = [score.share - 1 / score.players for score in scores if score.opponent == chooser]
         if chooser == BEST:
-            return sum(leads) >= 0, best_score
+            return not leads or sum(leads) > _ROUNDING, best_score
         lead = sum(leads) / len(leads)
-        return lead >= best_score, max(lead, best_score)
+        return lead > best_score + _ROUNDING, max(lead, best_score)

@@ -12,17 +12,17 @@ from stable_baselines3.common.logger import Logger
 from kc_agents.policy.network import Network
 from kc_agents.policy.weights import save_network
 from kc_env.core import files
-from kc_env.core.errors import OptionError
+from kc_env.core.errors import FormatError, OptionError
 from kc_training.learner.lineups import Agents
 from kc_training.learner.ppo import SelfPlayPPO
 from kc_training.learner.steering import UnknownTotal
 from kc_training.learner.warm_start import WarmStartedPPO
 from kc_training.recipes.recipe import Recipe
 from kc_training.runs import checkpoint
-from kc_training.runs.curves import draw_curves
-from kc_training.runs.folder import CsvLog, RunFolder
+from kc_training.runs.console import nonessential
+from kc_training.runs.folder import RunFolder
 from kc_training.runs.judging import Judge
-from kc_training.runs.writers import ToLog, ToTensorBoard
+from kc_training.runs.logs import CsvLog, TensorBoardLog, draw_curves
 
 _ENDLESS = 2**62  # the steps that SB3 is told of when the budget is in minutes
 _MOST_UNJUDGED = 0.2  # of the budget, so that even a short run draws a curve
@@ -60,39 +60,41 @@ class Run(BaseCallback):
             return seconds / (60 * self.recipe.minutes)
         return steps / (self.recipe.steps or 1)
 
-    @property
-    def is_still_init(self) -> bool:
-        """Whether only the critic has learned so far."""
-        return 0 < self.model._n_updates <= self.model.critic_warmup
+    def has_reached(self, part: float) -> bool:
+        """Whether this part of the budget is spent, and the policy has learned in it."""
+        return self.progress() >= part and not self.model.is_warming_up
 
     def open(self, folder: RunFolder) -> None:
         """Move into a folder that the caller holds, and take up its checkpoint if it has one."""
-        self.folder, model, path = folder, self.model, folder.path
-        if folder.checkpoint.exists():
-            self.so_far = checkpoint.restore(folder.checkpoint, model)
-        self._progress_log = CsvLog(
-            path / "progress.csv", "time/total_timesteps", model.num_timesteps
-        )
-        self._evaluations = CsvLog(path / "evaluations.csv", "steps", model.num_timesteps)
+        self.folder, self._is_new = folder, not folder.checkpoint.exists()
+        if not self._is_new:
+            self.so_far = checkpoint.restore(folder.checkpoint, self.model)
+        self._metrics = self._open_log("progress.csv", "time/total_timesteps")
+        self._evaluations = self._open_log("evaluations.csv", "steps")
         files.write_whole(folder.recipe, self.recipe.to_toml())
+
+    def _open_log(self, name: str, steps_column: str) -> CsvLog:
+        # An older checkpoint does not say how far its logs came, since it was written after them.
+        default: tuple[int, list[Any]] = (-1 if self._is_new else self.model.num_timesteps, [])
+        return CsvLog(self.folder.path / name, steps_column, *self.so_far.logs.get(name, default))
 
     def learn(self, callbacks: list[BaseCallback], report: Callable[["Run"], None]) -> None:
         model, path = self.model, self.folder.path
         self._report, self._saved_at = report, self.so_far.seconds
-        writers = [ToLog(self._progress_log), ToTensorBoard(path / "tensorboard")]
-        model.set_logger(Logger(str(path), writers))
+        events = TensorBoardLog(path / "tensorboard", model.num_timesteps)
+        model.set_logger(Logger(str(path), [self._metrics, events]))
         left = max(0, (self.recipe.steps or _ENDLESS) - model.num_timesteps)
         try:
-            if not (model.num_timesteps or self._evaluations.rows):
+            if self._is_new:
                 self._evaluate(may_be_best=self.recipe.init is not None)
             model.learn(left, [self, *callbacks], reset_num_timesteps=False)
             self._tick()
             self._check_finite()
             if self.so_far.evaluated_at < model.num_timesteps and not self.interrupted:
                 self._evaluate()
-            self._draw()
             model.logger.dump(model.num_timesteps)
             self._save()
+            self._draw()
             report(self)
         except torch.linalg.LinAlgError:  # type: ignore[attr-defined]
             self._check_finite()  # the optimiser's eigh may be the first to meet a NaN
@@ -116,7 +118,7 @@ class Run(BaseCallback):
         self._tick()
         self._check_finite()
         self._report(self)
-        if self.interrupted or self.progress() >= 1:
+        if self.interrupted or self.has_reached(1):
             model.stopping = True
             return
         steps, spent = model.num_timesteps, self.progress()
@@ -130,10 +132,10 @@ class Run(BaseCallback):
         unjudged = spent - self._part_of_budget(so_far.evaluated_at, so_far.evaluated_seconds)
         if is_judged := due or unjudged >= _MOST_UNJUDGED:
             self._evaluate()
-        if due:
-            self._draw()
         if is_judged or so_far.seconds - self._saved_at >= recipe.checkpoint_seconds:
             self._save()
+        if due:
+            self._draw()
 
     def _tick(self) -> None:
         """Count the time since the last tick. The first rollout is free, since it may compile."""
@@ -154,14 +156,15 @@ class Run(BaseCallback):
     def _evaluate(self, may_be_best: bool = True) -> None:
         network, steps = self.model.policy.actor.export(), self.model.num_timesteps
         scores = list(self.judge.scores(network, steps, self.folder.best))
+        if may_be_best:
+            is_best, best_score = self.judge.verdict(scores, self.so_far.best_score)
+            if is_best:
+                self._save_best()
+            self.so_far.best_score = best_score
         for score in scores:
             minutes = self.so_far.seconds / 60
             self._evaluations.add({"steps": steps, "minutes": minutes, **score.row()})
             self.model.logger.record(f"eval/{score.label}/{score.players}", score.share)
-        if may_be_best:
-            is_best, self.so_far.best_score = self.judge.verdict(scores, self.so_far.best_score)
-            if is_best:
-                self._save_weights(self.folder.best)
         self.so_far.evaluated_at, self.so_far.evaluated_seconds = steps, self.so_far.seconds
         if scores:
             first = scores[0]
@@ -169,16 +172,26 @@ class Run(BaseCallback):
             self.headline = f"{first.share:.1%} {whom}"
 
     def _draw(self) -> None:
-        if self._evaluations.rows:
-            draw_curves(self.folder.path / "curves.png", self._evaluations.rows)
+        if self._evaluations.path.exists():
+            with nonessential(picture := self.folder.path / "curves.png"):
+                draw_curves(picture, self._evaluations.path)
 
     def _save(self) -> None:
-        # The logs go first: on resuming, rows beyond the checkpoint are dropped, and none is lost.
-        self._progress_log.save()
-        self._evaluations.save()
+        logs = self._metrics, self._evaluations
+        self.so_far.logs = {log.path.name: (log.saved_to, log.unsaved) for log in logs}
         checkpoint.save(self.folder.checkpoint, self.model, self.so_far)
         self._save_weights(self.folder.latest)
+        for log in logs:
+            log.save(self.model.num_timesteps)
         self._saved_at = self.so_far.seconds
+
+    def _save_best(self) -> None:
+        try:
+            self._save_weights(self.folder.best)
+        except FormatError:
+            if self.model.num_timesteps:
+                self._save()  # so that the run resumes with this evaluation, and loses nothing
+            raise
 
     def _save_weights(self, path: Path) -> None:
         network, steps = self.model.policy.actor.export(), self.model.num_timesteps

@@ -18,15 +18,15 @@ from kc_env.catalog import SOLITAIRE, spec
 from kc_env.core import files
 from kc_env.core.errors import OptionError, brief, printable
 from kc_training.learner.hardware import choose_device, tuned_for
-from kc_training.learner.lineups import Agents, load_agents
 from kc_training.recipes.recipe import Recipe, pinned
 from kc_training.runs.checkpoint import take_learning
 from kc_training.runs.console import on_stderr, progress_bar
 from kc_training.runs.folder import RunFolder, writing
 from kc_training.runs.resuming import recipe_to_resume
+from kc_training.runs.roster import Roster
 from kc_training.runs.run import Run
 from kc_training.runs.signals import signals_interrupt
-from kc_training.runs.starting import checkpoint_of, fitted_to, refining, starting_agents
+from kc_training.runs.starting import CheckpointAgent, fitted_to, games_trained_on
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,41 @@ def train(
     `{"ppo.games": 256}`. Ctrl-C or SIGTERM makes it checkpoint and return.
     """
     init = None if init is None else path_text("init", init)
-    flags = {"minutes": minutes, "steps": steps, "seed": seed, "init": init}
-    changes = {**(overrides or {}), **{k: value for k, value in flags.items() if value is not None}}
-    callbacks, (where, why_no_gpu) = _listed(callback), choose_device(device)
+    changes = with_flags(overrides, minutes=minutes, steps=steps, seed=seed, init=init)
+    callbacks = _listed(callback)
+    setup = prepare(recipe, game, out, changes, resume, device, progress)
+    return run_recipe(setup, threads, callbacks, progress)
+
+
+def with_flags(overrides: Mapping[str, Any] | None, **flags: Any) -> dict[str, Any]:
+    return {
+        **(overrides or {}),
+        **{key: value for key, value in flags.items() if value is not None},
+    }
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A run that has been checked, and has written nothing yet."""
+
+    recipe: Recipe
+    roster: Roster
+    folder: RunFolder | Callable[[], RunFolder]
+    """The run's folder, or a function that claims a new one."""
+    resume: bool
+    device: torch.device
+
+
+def prepare(
+    recipe: Recipe | files.PathLike | None,
+    game: str | None,
+    out: files.PathLike | None,
+    changes: Mapping[str, Any],
+    resume: bool,
+    device: str,
+    progress: bool,
+) -> Setup:
+    where, why_no_gpu = choose_device(device)
     folder = None if out is None else RunFolder.at(path_text("out", out))
     if resume:
         if folder is None:
@@ -79,59 +111,43 @@ def train(
             folder.check_unused()
         if recipe is None:
             recipe, own_games = _default_recipe(game, changes)
-            changes = own_games | changes
+            changes = {**own_games, **changes}
         cuda = where.type == "cuda"
         chosen = recipe if isinstance(recipe, Recipe) else Recipe.load(recipe, cuda=cuda)
         chosen = pinned(chosen.override(changes))
     if game not in (None, chosen.game):
         raise OptionError(f"the recipe is for the {chosen.game} game, not the {game} game")
-    folder_for = partial(_claim_new_folder, recipe)
-    agents = load_agents(chosen)
-    if not (folder and folder.checkpoint.exists()):
-        agents |= starting_agents(chosen)
+    is_under_way = folder is not None and folder.checkpoint.exists()
+    roster = Roster.load([chosen], folder and folder.path, with_init=not is_under_way)
     if why_no_gpu:
-        on_stderr(quiet=not progress).print(
-            printable(f"Using the CPU: {why_no_gpu}"), soft_wrap=True
-        )
-    return run_recipe(
-        chosen, agents, folder or folder_for, resume, where, threads, callbacks, progress
-    )
+        on_stderr(quiet=not progress).print(printable(f"Using the CPU: {why_no_gpu}"))
+    return Setup(chosen, roster, folder or partial(_claim_new_folder, recipe), resume, where)
 
 
 def run_recipe(
-    recipe: Recipe,
-    agents: Agents,
-    place: RunFolder | Callable[[], RunFolder],
-    resume: bool,
-    device: torch.device,
-    threads: int | None,
-    callbacks: list[BaseCallback],
-    progress: bool,
+    setup: Setup, threads: int | None, callbacks: list[BaseCallback], progress: bool
 ) -> Training:
-    """`train` for checked arguments. `place` is the folder, or what claims a new one."""
-    start = None
+    recipe, agents, place, start = setup.recipe, setup.roster.agents, setup.folder, None
     if recipe.init and not (isinstance(place, RunFolder) and place.checkpoint.exists()):
-        agent = agents[recipe.init]
-        assert isinstance(agent, PolicyAgent)
-        start, recipe = agent.network, fitted_to(recipe, agent.network)
+        start = agents[recipe.init]
+        assert isinstance(start, PolicyAgent)
+        recipe = fitted_to(recipe, start.network)
 
     console = on_stderr(quiet=not progress)
-    with tuned_for(device, threads):
-        # The last that can refuse a new run, so it comes before any file.
-        run = Run(recipe, agents, device, start)
-        if start and (earlier := checkpoint_of(recipe.init or "")):
-            take_learning(earlier, run.model)
+    with tuned_for(setup.device, threads):
+        # This can still refuse a new run, so it comes before any file is written.
+        run = Run(recipe, agents, setup.device, start.network if start else None)
+        if isinstance(start, CheckpointAgent):
+            take_learning(start.name, start.arrays, run.model)
         folder = place if isinstance(place, RunFolder) else place()
         with folder.held(), signals_interrupt(run):
-            if not resume:
+            if not setup.resume:
                 folder.check_unused()  # again, now that no other process can get in
             run.open(folder)
-            console.print(printable(_opening(run)), soft_wrap=True)
+            setup.roster.save(folder.path)
+            console.print(printable(_opening(run)))
             with progress_bar(console) as report:
                 run.learn(callbacks, report)
-    if run.is_still_init and not run.interrupted:
-        notice = "The run ended within ppo.critic_warmup, so its weights are still those of init."
-        console.print(notice, soft_wrap=True)
     return Training(folder.path, run.model.num_timesteps, run.so_far.seconds / 60, run.interrupted)
 
 
@@ -142,7 +158,7 @@ def _default_recipe(game: str | None, changes: Mapping[str, Any]) -> tuple[str, 
         init = changes["shipped"]
     if game is not None and spec(game) is SOLITAIRE:
         return "solitaire", {"warm_start.share": 0} if init else {}
-    return ("refine", refining(init)) if isinstance(init, str) else ("quick", {})
+    return ("refine", games_trained_on(init)) if isinstance(init, str) else ("quick", {})
 
 
 def path_text(name: str, value: files.PathLike) -> str:
@@ -163,7 +179,7 @@ def _listed(callback: Any) -> list[BaseCallback]:
 
 def _opening(run: Run) -> str:
     path, steps, device = run.folder.path, run.model.num_timesteps, run.model.device
-    if run.progress() >= 1:
+    if run.has_reached(1):
         return f"The run in {path} has spent its budget: give more steps or minutes to go on."
     return f"Training on {device} in {path}" + f", from step {steps:,}" * bool(steps)
 

@@ -31,6 +31,9 @@ class Contender:
         """The seeds' scores, for each round that all of them have finished."""
         return list(zip(*(folder.scores() for folder in self.folders.values()), strict=False))
 
+    def latest_share(self, round_: int) -> float:
+        return fmean(score.latest_share for score in self.scores()[round_])
+
     def result(self, rounds: list[float], failures: Mapping[str, str]) -> Setting:
         scores = self.scores()[: len(rounds)]
         last = dict(zip(self.recipes, scores[-1], strict=True)) if scores else {}
@@ -81,16 +84,18 @@ def halve(
         failures |= play(round_, left)
         left = _better_half([c for c in left if failures.keys().isdisjoint(c.recipes)], round_)
     results = [contender.result(rounds, failures) for contender in field]
-    return tuple(sorted(results, key=lambda setting: (-setting.budget, -(setting.share or 0))))
+    # Settings whose best weights are all still those of `init` are told apart by their latest.
+    latest = {each.name: each.latest_share(-1) if each.scores() else 0 for each in field}
+    return tuple(sorted(results, key=lambda s: (-s.budget, -(s.share or 0), -latest[s.name])))
 
 
 def _better_half(field: list[Contender], round_: int) -> list[Contender]:
-    ranked = sorted(field, key=lambda c: -fmean(score.share for score in c.scores()[round_]))
-    half = ranked[: ceil(len(ranked) / 2)]
+    """A tie stops nobody: the settings may differ in something that has had no effect yet."""
+    shares = sorted((contender.latest_share(round_) for contender in field), reverse=True)
     # A setting that passed this cut while another's trial had failed keeps its place.
     return [
         contender
         for contender in field
-        if contender in half
+        if contender.latest_share(round_) >= shares[ceil(len(shares) / 2) - 1]
         or any(len(folder.scores()) > round_ + 1 for folder in contender.folders.values())
     ]

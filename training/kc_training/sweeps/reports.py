@@ -12,6 +12,7 @@ from kc_env.core import files
 from kc_env.core.errors import printable
 from kc_eval.reports.spreadsheet import as_text
 from kc_eval.reports.tables import TextTable
+from kc_training.runs.console import nonessential
 from kc_training.sweeps.plan import describe, written
 from kc_training.sweeps.results import Setting, Sweep
 
@@ -19,9 +20,11 @@ _MOST_PLOTTED = 50
 
 
 def write_reports(sweep: Sweep) -> None:
-    files.write_whole(sweep.path / "results.json", sweep.to_json())
-    files.write_whole(sweep.path / "results.csv", _spreadsheet(sweep))
-    with warnings.catch_warnings(), files.replacing(sweep.path / "results.png") as file:
+    for name, text in {"results.json": sweep.to_json(), "results.csv": _spreadsheet(sweep)}.items():
+        with nonessential(sweep.path / name):
+            files.write_whole(sweep.path / name, text)
+    picture = sweep.path / "results.png"
+    with nonessential(picture), warnings.catch_warnings(), files.replacing(picture) as file:
         warnings.filterwarnings("ignore", "Glyph")
         _plot(sweep).savefig(file, format="png", dpi=120)
 

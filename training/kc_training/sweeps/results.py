@@ -54,6 +54,8 @@ class Sweep:
     deals: int
     settings: tuple[Setting, ...]
     """Best first: by how far they came, and then by share."""
+    sha256: dict[str, str]
+    """The digest of each opponent and `init`, by its name in the recipe."""
 
     def to_json(self) -> str:
         header = {"format": self.FORMAT, "version": self.VERSION}

@@ -11,13 +11,12 @@ from typing import Any
 from rich.console import Console
 
 from kc_env.core import files
-from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import OptionError, brief, printable
 from kc_eval.results import RELEASE
-from kc_training.learner.lineups import load_agents
 from kc_training.recipes.recipe import Recipe, pinned
+from kc_training.runs.console import on_stderr
 from kc_training.runs.folder import RunFolder
-from kc_training.runs.starting import starting_agents
+from kc_training.runs.roster import Roster, recorded_digests
 from kc_training.runs.training import new_folder, path_text
 from kc_training.sweeps.cluster import Demand, Runner, on_ray
 from kc_training.sweeps.halving import Contender, contenders, halve
@@ -77,14 +76,19 @@ def sweep(
             "their evaluation's opponent"
         )
     demand = Demand.of(ray, workers, threads, gpus)
-    console = Console(
-        stderr=True, quiet=not progress, markup=False, highlight=False, emoji=False, soft_wrap=True
-    )
+    console, recipes = on_stderr(quiet=not progress), [contender.recipe for contender in field]
     with ExitStack() as stack:
         # On demand, so that a finished sweep shows its results again without Ray.
-        runner = cache(lambda: stack.enter_context(on_ray(demand, _agents(field))))
+        roster = cache(partial(Roster.load, recipes, folder.path, with_init=True))
+        connect = cache(lambda: stack.enter_context(on_ray(demand, roster().agents)))
+
+        @cache
+        def runner() -> Runner:
+            roster().save(folder.path)
+            return connect()
+
         if not resume:
-            runner()  # the last that can refuse, before any file
+            connect()  # this can still refuse, so it comes before any file is written
         stack.enter_context(folder.held())
         if not resume:
             folder.check_unused()  # again, now that no other process can get in
@@ -98,6 +102,7 @@ def sweep(
             opponent=opponents.pop() if len(opponents) == 1 else None,
             deals=plan.deals,
             settings=halve(field, plan.rounds, partial(_play, plan, runner, console)),
+            sha256=recorded_digests(folder.path),
         )
         write_reports(result)
     return result
@@ -130,7 +135,7 @@ def _plan_to_resume(
     folder: SweepFolder, recipe: Recipe | files.PathLike | None, changes: Mapping[str, Any]
 ) -> Plan:
     """The saved plan. The command that began a sweep may be given again."""
-    if not folder.recipe.is_file():
+    if not folder.is_started():
         raise OptionError(f"there is no sweep to resume in {folder.path}")
     saved, asked = Plan.load(folder.recipe, {}), Plan.load(recipe or folder.recipe, changes)
     saved = replace(saved, recipe=pinned(saved.recipe, resuming=True))
@@ -143,9 +148,3 @@ def _plan_to_resume(
                 "change on resuming: start a new sweep"
             )
     return saved
-
-
-def _agents(field: list[Contender]) -> dict[str, BatchAgent]:
-    """Every agent that the recipes name, loaded here, where their files are."""
-    recipes = [contender.recipe for contender in field]
-    return load_agents(*recipes) | starting_agents(*recipes)

@@ -6,6 +6,7 @@ The driver's folder is the only record. A worker trains a copy, and sends back w
 import json
 import time
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean
@@ -15,13 +16,16 @@ from stable_baselines3.common.callbacks import BaseCallback
 import kc_agents
 import kc_eval
 from kc_env.core import files
+from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import FormatError
 from kc_training.learner.hardware import choose_device
-from kc_training.learner.lineups import Agents, Contest
+from kc_training.learner.lineups import Contest
 from kc_training.recipes.recipe import BEST, Recipe
+from kc_training.runs.console import nonessential
 from kc_training.runs.folder import RunFolder
 from kc_training.runs.judging import main_contests, options_of
-from kc_training.runs.training import run_recipe
+from kc_training.runs.roster import Roster
+from kc_training.runs.training import Setup, run_recipe
 
 FORMAT, VERSION = "kings-corner-trial", 1
 _SCORES = "trial.json"
@@ -35,6 +39,8 @@ class Score:
     share: float
     steps: int
     minutes: float
+    latest_share: float
+    """That of its latest weights, which are the ones that would train on. Cuts go by this."""
 
 
 class TrialFolder(RunFolder):
@@ -47,8 +53,15 @@ class TrialFolder(RunFolder):
         document = files.parse_json(files.read_text(path), str(path))
         files.check_format(document, str(path), FORMAT, VERSION)
         try:
-            rows = document["scores"]
-            return [Score(float(r["share"]), int(r["steps"]), float(r["minutes"])) for r in rows]
+            return [
+                Score(
+                    float(row["share"]),
+                    int(row["steps"]),
+                    float(row["minutes"]),
+                    float(row.get("latest_share", row["share"])),
+                )
+                for row in document["scores"]
+            ]
         except (KeyError, TypeError, ValueError, OverflowError):
             raise FormatError(f"{path} is damaged: remove its folder to train it again") from None
 
@@ -64,10 +77,12 @@ class TrialFolder(RunFolder):
         return {path.name: path.read_bytes() for path in wanted if path.exists()}
 
     def write(self, contents: Mapping[str, bytes]) -> None:
-        """After a crash part-way, no checkpoint is ahead of its logs, nor a score of either."""
-        last = {self.checkpoint.name: 1, _SCORES: 2}
+        """After a crash part-way, no log is ahead of the checkpoint, and no score is either."""
+        logs = [name for name in contents if name.endswith((".csv", ".png")) or "tfevents" in name]
+        last = {self.checkpoint.name: 1, self.latest.name: 2, **dict.fromkeys(logs, 3), _SCORES: 4}
         for name in sorted(contents, key=lambda name: last.get(name, 0)):
-            files.write_whole(self.path / name, contents[name])
+            with nonessential(self.path / name) if name in logs else nullcontext():
+                files.write_whole(self.path / name, contents[name])
 
 
 @dataclass(frozen=True)
@@ -89,7 +104,7 @@ def yardstick(recipe: Recipe) -> tuple[str | None, tuple[Contest, ...]]:
 def work(
     job: Job,
     start: Mapping[str, bytes],
-    agents: Agents,
+    agents: dict[str, BatchAgent],
     scratch: Path,
     threads: int,
     device: str,
@@ -101,10 +116,13 @@ def work(
     done = False
     while not done:
         recipe, pause = Recipe.load(folder.recipe), _Pause(job.until, job.recipe.checkpoint_seconds)
-        where = choose_device(device).device
-        training = run_recipe(recipe, agents, folder, True, where, threads, [pause], progress=False)
+        setup = Setup(recipe, Roster(agents), folder, True, choose_device(device).device)
+        training = run_recipe(setup, threads, [pause], progress=False)
         if done := not training.interrupted:
-            folder.add_score(Score(_share(job, scratch, agents), training.steps, training.minutes))
+            share = latest = _share(job, scratch, agents)
+            if folder.best.exists() and folder.best.read_bytes() != folder.latest.read_bytes():
+                latest = _share(job, folder.latest, agents)
+            folder.add_score(Score(share, training.steps, training.minutes, latest))
         paths = [path for path in scratch.rglob("[!.]*") if path.is_file()]
         contents = {path.relative_to(scratch).as_posix(): path.read_bytes() for path in paths}
         for events in scratch.glob("tensorboard/*"):  # each stretch of training begins a new one
@@ -112,15 +130,15 @@ def work(
         yield contents, done
 
 
-def _share(job: Job, folder: Path, agents: Agents) -> float:
-    """The share of the agent that the folder loads as, averaged over its table sizes.
+def _share(job: Job, weights: Path, agents: dict[str, BatchAgent]) -> float:
+    """The share of these weights, or of this run's best, averaged over its table sizes.
 
     Settings meet the same deals, which sharpens their comparison. Seeds meet different ones, so
     the spread across seeds covers the deals' noise too. So do rounds, so none of it counts twice.
     """
     recipe = job.recipe
     name, contests = yardstick(recipe)
-    agent, opponent = kc_agents.load(folder, recipe.game), name and agents.get(name, name)
+    agent, opponent = kc_agents.load(weights, recipe.game), name and agents.get(name, name)
     seed = (_SEED + (job.round << 56) + (recipe.seed << 24)) % 2**64
     return fmean(
         kc_eval.evaluate(agent, opponent, deals=job.deals, seed=seed, **options_of(contest)).share
@@ -135,16 +153,20 @@ class _Pause(BaseCallback):
         super().__init__()
         self.until, self.due = until, time.monotonic() + seconds
 
+    def _on_training_start(self) -> None:
+        model = self.locals["run"].model
+        model.longest_warmup = min(model.longest_warmup, self.until / 2)
+
     def _on_rollout_start(self) -> None:
         run = self.locals["run"]
-        if run.progress() >= self.until:
+        if run.has_reached(self.until):
             run.model.stopping = True
 
     def _on_rollout_end(self) -> None:
         # A stretch's first rollout is not timed, so a budget in minutes needs a second one.
         run = self.locals["run"]
         if self.n_calls > run.recipe.ppo.rollout and time.monotonic() >= self.due:
-            run.interrupted = run.interrupted or run.progress() < self.until
+            run.interrupted = run.interrupted or not run.has_reached(self.until)
 
     def _on_step(self) -> bool:
         return True
