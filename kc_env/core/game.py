@@ -124,7 +124,7 @@ class Game(Generic[MoveT, ViewT]):
             return
         view, seed = self._source
         self._moves, self._state = view._moves or (), blank(view._kernels.STATE)
-        view._complete(view.array, self._state, np.uint64(seed))
+        view._complete(self._state, np.uint64(seed))
 
     def _require_deal(self, wanted: str) -> None:
         if self._source is not None:

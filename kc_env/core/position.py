@@ -67,7 +67,6 @@ class View(ABC, Generic[MoveT]):
     _kernels: ModuleType
     _move: type[MoveT]
     _first_fault: Callable[[Array, bool], int]
-    _complete: Callable[[Array, Array, np.uint64], None]
     _moves: tuple[MoveT, ...] | None = ()
     """The moves that led here, or None if they were not kept."""
     _draws: bytes = b""
@@ -158,7 +157,7 @@ class View(ABC, Generic[MoveT]):
         return self._contents(), moves, self._draws.replace(bytes([UNKNOWN]), b"")
 
     def sample(self, seed: int | None = None) -> Any:
-        """A whole game that agrees with this view, with the unseen cards placed uniformly."""
+        """A whole game, drawn uniformly from the deals that can have led to this view."""
         seed = streams.fresh_seed() if seed is None else valid_seed(seed)
         valid_views(self.game, self.array)
         return game_class(self.game)._sampled(self, seed)
@@ -203,6 +202,10 @@ class View(ABC, Generic[MoveT]):
 
     def _read(self, text: str) -> MoveT:
         return self._move.parse(text)
+
+    @abstractmethod
+    def _complete(self, state: Array, seed: np.uint64) -> None:
+        """Fill an array of one zeroed state with a sample of this view."""
 
     @abstractmethod
     def _refusal(self, move: MoveT) -> str:

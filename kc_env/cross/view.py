@@ -3,6 +3,8 @@
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
+
 from kc_env.core.bits import members
 from kc_env.core.cards import (
     ACE,
@@ -18,6 +20,7 @@ from kc_env.core.cards import (
 from kc_env.core.position import UNKNOWN, View
 from kc_env.cross import rules as kernels
 from kc_env.cross.completion import complete
+from kc_env.cross.deduction import constraints
 from kc_env.cross.moves import CrossMove
 from kc_env.cross.options import CrossRules as CrossRules
 from kc_env.cross.reading import read_move
@@ -38,7 +41,6 @@ class CrossView(View[CrossMove]):
     _kernels = kernels
     _move = CrossMove
     _first_fault = staticmethod(first_fault)
-    _complete = staticmethod(complete)
 
     @property
     def rules(self) -> CrossRules:
@@ -119,6 +121,9 @@ class CrossView(View[CrossMove]):
 
     def _next_to_draw(self, rules: CrossRules) -> int:
         return (self.turn + (rules.draw == "start")) % rules.players
+
+    def _complete(self, state: Array, seed: np.uint64) -> None:
+        complete(self.array, constraints(self.array, self._moves), state, seed)
 
     def _standing(self) -> dict[str, Any]:
         return {"scores": self.scores, "target": self.target} if self.target else {}

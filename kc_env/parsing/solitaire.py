@@ -63,6 +63,7 @@ def read(sheet: Sheet) -> SolitaireView:
     sheet.read("shown")
     _check_is_live(view, has_removed=any(removed))
     position = SolitaireView(array)
+    position._draws = bytes(sorted(sheet.cards.keys() - {view["shown"]}))  # no sample deals these
     sheet.read("removed")
     reachable.check_solitaire(position)
     return position

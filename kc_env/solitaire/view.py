@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from kc_env.core import notation
 from kc_env.core.cards import CARD_NAMES, JACK, NO_CARD, RANK_NAMES, rank_of
 from kc_env.core.errors import IllegalMoveError, NotationError
@@ -45,7 +47,6 @@ class SolitaireView(View[SolitaireMove]):
     _kernels = kernels
     _move = SolitaireMove
     _first_fault = staticmethod(first_fault)
-    _complete = staticmethod(complete)
 
     @property
     def rules(self) -> SolitaireRules:
@@ -74,6 +75,10 @@ class SolitaireView(View[SolitaireMove]):
     def _draw_order(cls, state: Array, rules: SolitaireRules) -> bytes:
         deck = state["deck"].tobytes()
         return b"" if deck[0] == UNKNOWN else deck
+
+    def _complete(self, state: Array, seed: np.uint64) -> None:
+        placed = sum(1 << card for card in set(self._draws) - {UNKNOWN})
+        complete(self.array, placed, state, seed)
 
     def _read(self, text: str) -> SolitaireMove:
         """With the board in sight, a move may name its cards: `remove 3H 7S`, `5D on b2`."""

@@ -9,7 +9,7 @@ import pytest
 import oracle
 from kc_agents import Expert, advise
 from kc_agents.search.cross.ending import UNSOLVED, solve
-from kc_agents.search.cross.hidden import deal_hidden
+from kc_agents.search.cross.hidden import any_states
 from kc_agents.search.cross.proofs import _solve_moves
 from kc_agents.search.cross.search import quick_move
 from kc_env import CrossMove, CrossView
@@ -82,7 +82,7 @@ def view_at(model):
 
 
 def state_of(model):
-    return deal_hidden(view_at(model).array, range(1))[0]
+    return any_states(view_at(model).array)
 
 
 def test_an_ending_has_one_deal(endings):

@@ -11,8 +11,8 @@ import oracle
 from kc_agents import Expert
 from kc_agents.policy.choices import candidates
 from kc_agents.search.appraisal import LEAST_DOUBT
+from kc_agents.search.cross import hidden as search_deals
 from kc_agents.search.cross.calibration import sharpen, sharpness
-from kc_agents.search.cross.hidden import deal_hidden
 from kc_env import (
     AgentError,
     CrossGame,
@@ -23,6 +23,7 @@ from kc_env import (
 )
 from kc_env.core.cards import CARDS, FULL_DECK, KINGS
 from kc_env.cross import rules as kernels
+from kc_env.cross.deduction import constraints
 from kc_env.cross.going_out import can_go_out
 from kc_env.cross.view import CrossRules
 from kc_env.kernels import streams
@@ -38,6 +39,11 @@ FORCED_PLAYS = [
 @pytest.fixture(scope="module")
 def views():
     return live_views(CROSS_RULES + FORCED_PLAYS, range(1, 3))[::12].copy()
+
+
+def deal_hidden(views, deals):
+    each = [constraints(views[i : i + 1]) for i in range(len(views))]
+    return search_deals.deal_hidden(views, np.concatenate(each, dtype=each[0].dtype), deals)
 
 
 def unseen_by(model):

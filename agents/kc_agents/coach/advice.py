@@ -78,7 +78,7 @@ def advise(agent: AgentLike, view: View[Any], *, estimate: bool = False) -> Advi
     elif isinstance(giver, PolicyAgent) and chosen in wins:  # it leaves a match to be judged
         judge = _judge_for(giver)
     if isinstance(judge, SearchAgent) and chosen not in chances:
-        found = judge.appraise(last_view.array, as_choices([[turn[-1]]]))
+        found = judge.appraise(last_view.array, as_choices([[turn[-1]]]), [last_view._moves])
         chances[chosen] = float(found.chances[0])
 
     def place(move: Move) -> tuple[float, ...]:
@@ -105,7 +105,7 @@ def _opinion(agent: BatchAgent, view: View[Any]) -> _Opinion:
     choices = as_choices([distinct])
 
     if isinstance(agent, SearchAgent):
-        found = agent.appraise(view.array, choices)
+        found = agent.appraise(view.array, choices, [view._moves])
         scores = dict(zip(distinct, found.scores.tolist(), strict=True))
         chances = dict(zip(distinct, found.chances.tolist(), strict=True))
         proved = {

@@ -35,7 +35,8 @@ def after(view: CrossView, move: CrossMove) -> CrossView | None:
     array["hand"] = hand = move_cards(int(array["hand"][0]), array["piles"][0], move.code)
     array["hand_sizes"][0, view.seat] = size(hand)
     array["has_played"], array["idle"] = 1, 0
-    return CrossView(array) if hand else None
+    moves = None if view._moves is None else (*view._moves, move)
+    return CrossView._trusted(array, moves, view._draws) if hand else None
 
 
 def wins_in(view: CrossView, move: CrossMove) -> int | None:

@@ -98,7 +98,8 @@ def review(
 def _judge_all(expert: Expert, made: list[_Made], for_match: bool) -> tuple[ReviewedMove, ...]:
     """Search all the positions as one batch."""
     choices = as_choices([distinct_moves(each.view) for each in made])
-    found = expert.appraise(np.concatenate([each.view.array for each in made]), choices)
+    views = np.concatenate([each.view.array for each in made])
+    found = expert.appraise(views, choices, [each.view._moves for each in made])
     by_view = np.split(np.stack(found), choices.starts[1:-1], axis=1)
     return tuple(
         _judge(each, Appraisal(*own), for_match) for each, own in zip(made, by_view, strict=True)

@@ -1,6 +1,7 @@
 """The agent that searches: a trained network, with look-ahead on top, and its budget."""
 
 import time
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from kc_agents.policy.agent import PolicyAgent, check_sizes
 from kc_agents.policy.choices import Choices, choose
-from kc_agents.search.appraisal import Appraisal
+from kc_agents.search.appraisal import Appraisal, Histories
 from kc_agents.search.cross import search as cross_search
 from kc_agents.search.cross.way_out import first_steps
 from kc_agents.search.solitaire import search as solitaire_search
@@ -16,13 +17,14 @@ from kc_env.core.agent import BatchAgent
 from kc_env.core.arrays import valid_batch
 from kc_env.core.errors import AgentError, OptionError, brief
 from kc_env.core.options import whole_number
+from kc_env.core.position import MoveT, View
 from kc_env.cross.rules import END
 from kc_env.kernels.jit import Array
 
 MAX_COUNT = 1_000_000
 MAX_SECONDS = 600
 
-_DEFAULT_COUNTS = {"cross": cross_search.DEFAULT_COUNT, "solitaire": solitaire_search.DEFAULT_COUNT}
+_SEARCHES = {"cross": cross_search, "solitaire": solitaire_search}
 _MOST_GROWTH = 8  # by which a timed search trusts a short run to foretell a long one
 _LEAST_GROWTH = 1.5  # for another run to be worth its time
 _PLANNED = 0.7  # of the time left, the part that the next run plans to use
@@ -44,7 +46,7 @@ class SearchAgent(BatchAgent):
             raise OptionError("give the expert seconds or a count, not both")
         self.policy, self.game, self.name = policy, policy.game, "expert"
         self.seconds = None if seconds is None else _valid_seconds(seconds)
-        self.count = _DEFAULT_COUNTS[self.game]
+        self.count = _SEARCHES[self.game].DEFAULT_COUNT
         if self.seconds is not None:
             self.name += f":seconds={self.seconds:g}"
         elif count is not None:
@@ -56,46 +58,58 @@ class SearchAgent(BatchAgent):
         """Whether its network has learned matches. If not, it plays each game as a single one."""
         return self.policy.plays_for_match
 
+    def choose(self, view: View[MoveT], seed: int | None = None) -> MoveT:
+        """The best move. Unlike `choose_batch`, this also learns from the view's history."""
+        self.check_view(view)
+        return view._move(int(self._best_moves(view.array, [view._moves])[0]))
+
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         views, seeds = valid_batch(self.game, views, seeds)
         check_sizes(self, views)
-        moves = choose(self.game, views, self._pick)
+        return self._best_moves(views)
+
+    def _best_moves(self, views: Array, histories: Histories = ()) -> Array:
+        def pick(views: Array, choices: Choices) -> Array:
+            return choices.best(self.appraise(views, choices, histories, only_best=True).scores)
+
+        moves = choose(self.game, views, pick)
         if self.game != "cross":
             return moves
         shortest = first_steps(views)  # the one candidate of a hand that can go out may take longer
         return np.where(shortest == END, moves, shortest)
 
-    def _pick(self, views: Array, choices: Choices) -> Array:
-        if self.game == "cross" and self.seconds is None:
-            found = cross_search.appraise(self.policy, views, choices, self.count, only_best=True)
-        else:
-            found = self.appraise(views, choices)
-        return choices.best(found.scores)
+    def appraise(
+        self, views: Array, choices: Choices, histories: Histories = (), only_best: bool = False
+    ) -> Appraisal:
+        """The search's estimates for `choices`, which may be any legal moves.
 
-    def appraise(self, views: Array, choices: Choices) -> Appraisal:
-        """What the search makes of `choices`, which may be any legal moves."""
+        With `only_best`, those of all but the best move may be rough.
+        """
         check_sizes(self, views)
         if self.seconds is None:
-            return self._run(views, choices, self.count)
-        each = [
-            self._run_timed(views[i : i + 1], choices.select(np.arange(len(views)) == i))
-            for i in range(len(views))
-        ]
+            return self._run(views, choices, histories, only_best, self.count)
+        each = []
+        for i in range(len(views)):
+            one, own_choices = slice(i, i + 1), choices.select(np.arange(len(views)) == i)
+            each.append(self._run_timed(views[one], own_choices, histories[one]))
         return Appraisal(*map(np.concatenate, zip(*each, strict=True)))
 
-    def _run(self, views: Array, choices: Choices, count: int) -> Appraisal:
-        if self.game == "cross":
-            return cross_search.appraise(self.policy, views, choices, count)
-        return solitaire_search.appraise(self.policy, views, choices, count)
+    def _run(
+        self, views: Array, choices: Choices, histories: Histories, only_best: bool, count: int
+    ) -> Appraisal:
+        search = _SEARCHES[self.game]
+        found: Appraisal = search.appraise(self.policy, views, choices, count, histories, only_best)
+        return found
 
-    def _run_timed(self, views: Array, choices: Choices) -> Appraisal:
-        """Search again and again, each time further, while the time left allows."""
+    def _run_timed(self, views: Array, choices: Choices, histories: Histories) -> Appraisal:
+        """Repeat the search with larger and larger counts, while there is time."""
         assert self.seconds is not None
-        found, count = self._run(views, choices, 1), 2  # off the clock: it may load the kernels
+        run = partial(self._run, views, choices, histories, False)
+        found, count = run(1), 2  # not timed, since it may load the kernels
         deadline = time.perf_counter() + self.seconds
         while found.noise.any():
             start = time.perf_counter()
-            found = self._run(views, choices, count)
+            found = run(count)
             now = time.perf_counter()
             affordable = _PLANNED * (deadline - now) / (now - start)
             growth = min(affordable, _MOST_GROWTH, MAX_COUNT / count)

@@ -1,13 +1,18 @@
 """What a search makes of the moves that it was asked about.
 
 Each game has a module `kc_agents.search.<game>.search` with `DEFAULT_COUNT` and
-`appraise(policy, views, choices, count) -> Appraisal`. Its work grows about in step with `count`,
-and its answer for a view depends on nothing but that view, its choices and the count.
+`appraise(policy, views, choices, count, histories, only_best) -> Appraisal`. Its work is roughly
+proportional to `count`, and its answer for a view does not depend on the rest of the batch.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
 
+from kc_env.core.position import Move
 from kc_env.kernels.jit import Array
+
+Histories: TypeAlias = Sequence[Sequence[Move] | None]
+"""For each view, the moves that led to it. It is empty if no view's are known."""
 
 LEAST_DOUBT = 0.001
 """An estimate stays this far from 0 and 1, which are kept for what is certain."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import Choices
-from kc_agents.search.cross.hidden import deal_hidden
+from kc_agents.search.cross.hidden import any_states
 from kc_agents.search.cross.match import sure_winner
 from kc_agents.search.cross.playouts import finish_turns, play, shares
 from kc_env.cross.going_out import tally, top_cards
@@ -43,7 +43,7 @@ def find_lines(
 ) -> tuple[Lines, Array]:
     """The lines, and for each of `choices` the index of its line."""
     owners = choices.owners
-    ends = deal_hidden(views, range(1))[owners, 0]
+    ends = any_states(views)[owners]
     finish_turns(policy, ends, choices.moves)
     keys = owners.astype(np.uint64)
     _hash_ends(ends, keys)

@@ -6,7 +6,7 @@ import numpy as np
 
 from kc_agents.policy.choices import Choices
 from kc_agents.search.cross.ending import UNSOLVED, is_ending, solve
-from kc_agents.search.cross.hidden import deal_hidden
+from kc_agents.search.cross.hidden import any_states
 from kc_agents.search.cross.playouts import play, shares
 from kc_env.kernels.jit import Array
 
@@ -35,7 +35,7 @@ def prove(views: Array, choices: Choices, logits: Array, count: int, only_best: 
     of_views, solvable = np.full(len(views), UNSOLVED), is_solvable(views)
     if not solvable.any():
         return Proofs(of_views[owners], of_views)
-    states = deal_hidden(views, range(1))[:, 0]
+    states = any_states(views)
     of_views[solvable] = solve(states[solvable], nodes)
     of_moves = np.where(of_views[owners] == 0, 0, UNSOLVED)  # every move of a lost ending loses
 

@@ -51,7 +51,9 @@ class _Priors(NamedTuple):
     """What to take from the line's log-odds."""
 
 
-def race(policy: PolicyAgent, views: Array, lines: Lines, count: int, only_best: bool) -> Race:
+def race(
+    policy: PolicyAgent, views: Array, constraints: Array, lines: Lines, count: int, only_best: bool
+) -> Race:
     """Race the lines of views of which all or none are endings, over `count` deals.
 
     With `only_best`, a line is played no further once it has dropped out or is the last one in.
@@ -67,7 +69,8 @@ def race(policy: PolicyAgent, views: Array, lines: Lines, count: int, only_best:
             lines_in = np.bincount(owners, is_in)[owners]
             is_wanted &= is_in & (lines_in > 1)
         wanted = np.flatnonzero(is_wanted)
-        values[wanted, dealt:deals] = _play_on(policy, views, lines, wanted, range(dealt, deals))
+        new = range(dealt, deals)
+        values[wanted, dealt:deals] = _play_on(policy, views, constraints, lines, wanted, new)
         so_far, dealt = values[:, :deals], deals
 
         chances = _weigh(so_far.mean(axis=1, dtype=np.float64), priors)
@@ -116,13 +119,16 @@ def _weigh(means: Array, priors: _Priors) -> Array:
     return chances
 
 
-def _play_on(policy: PolicyAgent, views: Array, lines: Lines, wanted: Array, deals: range) -> Array:
+def _play_on(
+    policy: PolicyAgent, views: Array, constraints: Array, lines: Lines, wanted: Array, deals: range
+) -> Array:
     """What each of the `wanted` lines comes to in each of these deals."""
     patience = _ENDING_PATIENCE if is_ending(views)[0] else 0.0
     needed, places = np.unique(lines.choices.owners[wanted], return_inverse=True)
     step, values = max(1, GAMES_AT_ONCE // max(1, len(wanted))), []
     for first in range(0, len(deals), step):
-        states = deal_hidden(views[needed], deals[first : first + step])[places]
+        some = deals[first : first + step]
+        states = deal_hidden(views[needed], constraints[needed], some)[places]
         _repeat_turns(lines.ends[wanted], states)
         values.append(look_ahead(policy, states.ravel(), patience).reshape(states.shape))
     return np.hstack(values)

@@ -10,13 +10,15 @@ import numpy as np
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import Choices, candidates
 from kc_agents.policy.inputs import as_single_games
-from kc_agents.search.appraisal import Appraisal
+from kc_agents.search.appraisal import Appraisal, Histories
 from kc_agents.search.cross.calibration import sharpen, sharpness
 from kc_agents.search.cross.ending import UNSOLVED, is_ending
 from kc_agents.search.cross.lines import find_lines
 from kc_agents.search.cross.proofs import Proofs, prove
 from kc_agents.search.cross.race import GAMES_AT_ONCE, race
 from kc_agents.search.cross.way_out import first_steps
+from kc_env.cross import deduction
+from kc_env.cross.completion import CONSTRAINTS
 from kc_env.cross.rules import END
 from kc_env.kernels.jit import Array
 
@@ -27,18 +29,33 @@ _PROVED_WORSE, _UNPROVED, _PROVED_BEST = 0, 3, 6  # further apart than any race 
 
 
 def appraise(
-    policy: PolicyAgent, views: Array, choices: Choices, count: int, only_best: bool = False
+    policy: PolicyAgent,
+    views: Array,
+    choices: Choices,
+    count: int,
+    histories: Histories = (),
+    only_best: bool = False,
 ) -> Appraisal:
     """The chance to win after each of `choices`.
 
     With `only_best`, the best moves are the same and are found sooner, but the rest is rough.
     """
     views = views if policy.plays_for_match else as_single_games(views)
+    constraints = np.zeros(len(views), CONSTRAINTS)
+    for i in np.flatnonzero(views["kings_forced"] | views["plays_forced"]):
+        constraints[i] = deduction.constraints(views[i : i + 1], histories[i] if histories else ())[
+            0
+        ]
     chances, noise, scores = np.empty((3, len(choices.moves)))
     for in_group in _groups(views, count):
         moves = in_group[choices.owners]
         chances[moves], noise[moves], scores[moves] = _appraise_group(
-            policy, views[in_group], choices.select(in_group), count, only_best
+            policy,
+            views[in_group],
+            constraints[in_group],
+            choices.select(in_group),
+            count,
+            only_best,
         )
     return Appraisal(chances, noise, scores)
 
@@ -64,7 +81,12 @@ def _groups(views: Array, count: int) -> list[Array]:
 
 
 def _appraise_group(
-    policy: PolicyAgent, views: Array, choices: Choices, count: int, only_best: bool
+    policy: PolicyAgent,
+    views: Array,
+    constraints: Array,
+    choices: Choices,
+    count: int,
+    only_best: bool,
 ) -> Appraisal:
     owners = choices.owners
     logits = policy.judge(views, choices)[0].astype(np.float64)
@@ -73,7 +95,7 @@ def _appraise_group(
     if only_best:  # a proved win is best whatever a race finds, so settle its view's lines
         is_won = np.bincount(owners, proofs.of_moves == 1) > 0
         lines.results[is_won[lines.choices.owners]] = 1
-    raced = race(policy, views, lines, count, only_best)
+    raced = race(policy, views, constraints, lines, count, only_best)
     chances, noise = raced.chances[line_of], raced.noise[line_of]
     best = _best_moves(choices, proofs, chances, raced.is_leader[line_of], logits)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import Choices
-from kc_agents.search.appraisal import Appraisal, doubted
+from kc_agents.search.appraisal import Appraisal, Histories, doubted
 from kc_agents.search.solitaire.tree import (
     Forks,
     after_moves,
@@ -41,8 +41,18 @@ class Estimates(NamedTuple):
     """How far each chance would move with the network's log-odds: 0 where it is exact."""
 
 
-def appraise(policy: PolicyAgent, views: Array, choices: Choices, count: int) -> Appraisal:
-    """The chance to win after each of `choices`, from about `count` positions for each view."""
+def appraise(
+    policy: PolicyAgent,
+    views: Array,
+    choices: Choices,
+    count: int,
+    histories: Histories = (),
+    only_best: bool = False,
+) -> Appraisal:
+    """The chance to win after each of `choices`, from about `count` positions for each view.
+
+    The last two arguments make no difference in the solitaire.
+    """
     chances, doubts = np.empty((2, len(choices.moves)))
     step = max(1, _NODES_AT_ONCE // count)
     for first in range(0, len(views), step):
