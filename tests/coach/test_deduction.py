@@ -122,11 +122,8 @@ def test_hands_come_up_as_often_as_among_all_the_deals_that_allow_the_moves(rule
             with suppress(IllegalMoveError):
                 expected[hands(replayed(game, places, cards))] += 1
         is_uneven = len(set(expected.values())) > 1  # as a free draw after the turn makes it
-        if (
-            is_uneven
-            if "draw" in rules
-            else len(expected) > 2 and expected.total() < factorial(len(places))
-        ):
+        is_narrowed = len(expected) > 2 and expected.total() < factorial(len(places))
+        if is_uneven if "draw" in rules else is_narrowed:
             break
     else:
         pytest.fail("in no game did the moves rule out a deal")

@@ -8,14 +8,21 @@ import pytest
 
 import oracle
 from kc_agents import Expert, advise
-from kc_agents.search.cross.ending import UNSOLVED, solve
+from kc_agents.search.cross.ending import UNSOLVED, Solver
 from kc_agents.search.cross.hidden import any_states
-from kc_agents.search.cross.proofs import _solve_moves
+from kc_agents.search.cross.proofs import match_payoffs, value_after
 from kc_agents.search.cross.search import quick_move
-from kc_env import CrossMove, CrossView
+from kc_env import CrossMove, CrossView, parse_position
 from kc_env.core.cards import FULL_DECK
+from kc_env.cross.match import penalty
 from kc_env.cross.rules import STATE
+from kc_env.cross.totals import leader
 from layouts import after, card_set, view_of
+
+
+def solve(states, nodes):
+    solver = Solver(nodes)
+    return np.array([solver.value(state, int(state["turn"])) for state in states])
 
 
 def share(model, known):
@@ -122,12 +129,55 @@ def test_every_move_gets_its_exact_chance_and_a_best_one_is_made(untrained, endi
 def test_a_move_that_is_proved_to_lose_gives_way_to_one_that_is_unsolved(
     untrained, endings, monkeypatch
 ):
-    def only_losses(states, moves, nodes):
-        values = _solve_moves(states, moves, nodes)
-        return np.where(values == 0, 0, UNSOLVED)
+    def only_losses(*arguments):
+        return 0 if value_after(*arguments) == 0 else UNSOLVED
 
-    monkeypatch.setattr("kc_agents.search.cross.proofs._solve_moves", only_losses)
+    monkeypatch.setattr("kc_agents.search.cross.proofs.value_after", only_losses)
     expert = Expert(policy=untrained)
     for model, known in endings:
         if share(model, known):
             assert share_after(model, str(expert.choose(view_at(model))), known) > 0
+
+
+def points_after(model, move, worth, known):
+    """Seat 0's chance of the match after a move, by minimax. `worth` judges the two penalties."""
+    then = after(model, move)
+    if then.over:
+        return worth[penalty(then.hands[0]), penalty(then.hands[1])]
+    table = frozenset((name in oracle.SIDES, *pile) for name, pile in then.piles.items())
+    key = (table, frozenset(then.hand), then.acted, then.idle_turns * (not then.acted))
+    if key not in known:
+        best = min if then.seat else max
+        known[key] = best(points_after(then, m, worth, known) for m in then.legal_moves())
+    return known[key]
+
+
+@pytest.mark.parametrize("cards", [6, pytest.param(7, marks=pytest.mark.slow)])
+def test_in_a_match_an_ending_is_searched_for_points(sees_scores, endings, cards):
+    expert, differences = Expert(policy=sees_scores), 0
+    small = [ending for ending in endings if sum(map(len, ending[0].hands)) <= cards]
+    for number, (model, shares) in enumerate(small[: 30 if cards > 6 else 12]):
+        view = view_at(model)
+        view.array["target"], view.array["scores"][0, :2] = (
+            25,
+            ((0, 0), (20, 22), (23, 15))[number % 3],
+        )
+        worth, known = match_payoffs(sees_scores, any_states(view.array)[0]).table, {}
+        values = {m: points_after(model, m, worth, known) for m in model.legal_moves()}
+        assert {str(r.move): r.chance for r in advise(expert, view).moves} == values
+        assert values[str(expert.choose(view))] == max(values.values())
+        winners = [m for m in values if share_after(model, m, shares) == share(model, shares)]
+        differences += any(values[move] < max(values.values()) for move in winners)
+    # Points tell apart some moves that are equal in a single game, if cards may be held back.
+    assert differences or cards == 6 or model.plays == "forced"
+
+
+def test_a_matchs_payoffs_are_exact_where_the_penalties_decide_it(sees_scores):
+    view = parse_position(
+        "hand: KS 2D; N: AS; E: AC; S: AH; W: AD; NW: KH..3H; NE: KD..3D\n"
+        "opponents: 24; scores: 20 3"
+    )
+    table = match_payoffs(sees_scores, any_states(view.array)[0]).table
+    for (mine, theirs), chance in np.ndenumerate(table):
+        winner = leader((20 + mine, 3 + theirs), 25)
+        assert 0 < chance < 1 if winner is None else chance == (winner == 0)

@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 
 import kc_agents
+import thrown_matches
 from kc_agents import Expert, advise, review
-from kc_agents.search.cross.match import sure_winner
-from kc_env import CrossGame, Match, parse_position
+from kc_agents.policy.choices import candidates, losing_ways_out
+from kc_agents.policy.features.cross.match_result import LOST, OPEN, WON, match_result
+from kc_env import CrossGame, CrossMove, Encoding, Match, parse_position
 from kc_env.cross.match import penalty
 from kc_env.cross.totals import leader
 from kc_play import hints, reports
@@ -45,7 +47,7 @@ def test_a_block_that_wins_the_game_is_not_taken_where_it_loses_the_match(sees_s
     assert match.for_match and match.turn[0].card == "KS"
     assert (str(end.move), end.chance) == ("end", 0)
     assert end.reason == "blocks the game, which adds 11 points to your score, but loses the match"
-    assert all(0 < ranked.chance < 1 for ranked in match.moves[:-1])  # the solver proves nothing
+    assert all(0 < ranked.chance < 1 for ranked in match.moves[:-1])
     assert expert.choose(in_match(BLOCK, 95, 70)) == match.turn[0]
     assert advise(expert, in_match(BLOCK, 80, 70)).moves[0].chance == 1
 
@@ -60,7 +62,8 @@ def test_going_out_is_worth_what_it_does_to_the_match(sees_scores):
         return advice.moves[0].chance, advice.moves[0].reason
 
     assert best(90, 95) == (1, "goes out, and wins the match")
-    assert best(90, 95, 0) == (0, "goes out, but loses the match")
+    out = advise(expert, in_match(WAY_OUT.format("5 5"), 90, 95, 0)).moves[-1]
+    assert (str(out.move), out.chance, out.reason) == ("8H N", 0, "goes out, but loses the match")
     (behind, reason), (ahead, _) = best(40, 0), best(0, 0)
     assert 0 < behind < 0.5 < ahead < 1 and reason == "goes out"
 
@@ -71,6 +74,50 @@ def test_a_hint_does_not_go_out_into_a_lost_match():
     (out,) = (ranked for ranked in others if str(ranked.move) == "8H N")
     assert first.chance > 0.01 > out.chance
     assert str(advise("expert", parse_position(WAY_OUT.format("3 3"))).turn[0]) == "8H N"
+
+
+@pytest.mark.parametrize("name", ["ppo-v1", "ppo-v2", "sharp", "medium", "expert", "old expert"])
+def test_no_built_in_network_goes_out_into_a_lost_match(name):
+    agent = Expert(count=2, policy="ppo-v1") if name == "old expert" else kc_agents.load(name)
+    text = WAY_OUT.format("3 3").replace("2S", "3H").replace("2C", "3D")  # no pile can move
+    lost, won = (in_match(text, own, 98, 10) for own in (40, 5))
+    seeds = np.arange(1, 400_000, 20_000, dtype=np.uint64)
+    for view, move in ((lost, "end"), (won, "8H N")):
+        chosen = agent.choose_batch(view.array.repeat(len(seeds)), seeds)
+        assert {str(CrossMove(code)) for code in chosen.tolist()} == {move}
+        assert str(agent.choose(view)) == str(advise(agent, view).turn[0]) == move
+    assert advise(agent, lost).moves[0].reason.endswith("since going out would lose the match")
+
+
+def can_go_on(game, move):
+    """By brute force, whether a turn that continues with this move can leave the game open."""
+    then = game.copy()
+    then.play(move)
+    return not then.outcome and (move.is_end or any(can_go_on(then, m) for m in then.legal_moves()))
+
+
+@pytest.mark.parametrize("rule", [{}, {"kings": "forced"}, {"plays": "forced"}], ids=str)
+def test_where_going_out_loses_the_candidates_are_the_moves_that_let_the_game_go_on(rule):
+    encoding, kinds = Encoding(), set()
+    for seed in range(60):
+        game = CrossGame(3, seed=seed, scores=(60, 99, 0), target=100, **rule)
+        while not game.outcome:
+            view = game.view()
+            if len(view.hand) < 5 and losing_ways_out(view.array)[0]:
+                moves = [CrossMove(code) for code in candidates("cross", view.array).moves.tolist()]
+                wanted = [move for move in view.legal_moves() if can_go_on(game, move)]
+                actions = [{encoding.move_to_action(view, m) for m in ms} for ms in (moves, wanted)]
+                assert actions[0] == actions[1] if wanted else len(moves) == 1
+                kinds.add((bool(wanted), len(wanted) < len(view.legal_moves())))
+            game.play(kc_agents.load("heuristic").choose(view))
+    assert {(True, True), (True, False)} <= kinds
+
+
+@pytest.mark.parametrize("players", [3, 4])
+def test_no_match_is_thrown_away_by_going_out(players):
+    count = thrown_matches.count
+    careful, careless = (count(name, players, matches=40) for name in ("ppo-v2", "heuristic"))
+    assert careful["certain"] == 0 < careless["certain"]
 
 
 def test_a_hint_repeats_the_scores_and_says_whether_it_weighed_them():
@@ -92,7 +139,7 @@ def test_the_only_move_is_said_to_go_out():
     assert "It goes out." in hints.hint(kc_agents.load("heuristic"), view).text
 
 
-def test_a_winner_is_sure_exactly_when_every_deal_of_the_hidden_cards_gives_it():
+def test_a_result_is_certain_exactly_when_every_deal_of_the_hidden_cards_gives_it():
     piles = "N: AS\nE: AC\nS: AH\nW: AD\nNW: KH..2S\nNE: KD..2C\n"
     found = set()
     for scores in product((79, 88, 98), (78, 87, 89, 98), (80, 99)):
@@ -103,11 +150,11 @@ def test_a_winner_is_sure_exactly_when_every_deal_of_the_hidden_cards_gives_it()
             for pair, card in product(combinations(some, 2), some)
             if card not in pair
         )
-        winners = {leader(each, 100) for each in totals}
-        winner = sure_winner(view.array[0], int(view.array["hand"][0]))
-        assert winner == (winners.pop() if len(winners) == 1 else None)
-        found.add(winner)
-    assert found == {None, 0, 1, 2}
+        results = {{0: WON, None: OPEN}.get(leader(each, 100), LOST) for each in totals}
+        result = match_result(view.array[0], view.array["hand"][0])
+        assert result == (results.pop() if len(results) == 1 else OPEN)
+        found.add(result)
+    assert found == {WON, LOST, OPEN}
 
 
 @pytest.mark.parametrize("name", ["ppo-v1", "expert"])

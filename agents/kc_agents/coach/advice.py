@@ -5,7 +5,7 @@ from math import inf
 from typing import Any
 
 from kc_agents.coach.alike import as_choices, distinct_moves, stand_ins
-from kc_agents.coach.reasons import COACHES, as_judged, is_in_match, reasons
+from kc_agents.coach.reasons import COACHES, as_judged, is_in_match, must_stay_in, reasons
 from kc_agents.loading.names import AgentLike, Expert, load
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates
@@ -101,7 +101,8 @@ def _judge_for(agent: BatchAgent) -> SearchAgent:
 def _opinion(agent: BatchAgent, view: View[Any]) -> _Opinion:
     if not isinstance(agent, SearchAgent | PolicyAgent):
         return _Opinion(agent.choose(view, _SEED))
-    distinct, has_choice = distinct_moves(view), len(candidates(view.game, view.array).moves) > 1
+    distinct, stays_in = distinct_moves(view), must_stay_in(view)
+    has_choice = len(candidates(view.game, view.array).moves) > 1
     choices = as_choices([distinct])
 
     if isinstance(agent, SearchAgent):
@@ -112,7 +113,9 @@ def _opinion(agent: BatchAgent, view: View[Any]) -> _Opinion:
             m: chances[m] for m, noise in zip(distinct, found.noise, strict=True) if not noise
         }
         choice = distinct[found.scores.argmax()]
-        if not has_choice:  # its way out, unless in a match the search has found better
+        if stays_in:
+            choice = agent.choose(view)
+        elif not has_choice:  # its way out, unless in a match the search has found better
             own = agent.choose(view)
             if not (is_in_match(view) and chances[choice] > chances[stand_ins(view)[own]] + _GAIN):
                 choice = own
@@ -120,7 +123,7 @@ def _opinion(agent: BatchAgent, view: View[Any]) -> _Opinion:
 
     logits, chance = agent.judge(view.array, choices)
     choice, scores = agent.choose(view, _SEED), dict(zip(distinct, logits.tolist(), strict=True))
-    if not has_choice:  # the network has not learned to judge such a position
+    if stays_in or not has_choice:  # the network has not learned to judge such a position
         return _Opinion(choice, scores)
     chance = own_chances(agent, view.array) if view.game == "cross" else doubted(chance)
     return _Opinion(choice, scores, {stand_ins(view)[choice]: float(chance[0])})

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from kc_agents.coach.cards import cards_of, counted, fewest_elsewhere, kinds
 from kc_agents.coach.facts import Facts
 from kc_agents.coach.holding import why_end
+from kc_agents.policy.features.cross.match_result import LOST, WON, going_out_loses, match_result
 from kc_agents.search.cross.ending import is_ending
-from kc_agents.search.cross.match import sure_winner
 from kc_agents.search.cross.way_out import NO_WAY, moves_to_go_out
 from kc_env.core.bits import size
 from kc_env.core.cards import CARD_NUMBERS, KING, rank_of
@@ -42,13 +42,14 @@ def after(view: CrossView, move: CrossMove) -> CrossView | None:
 def wins_in(view: CrossView, move: CrossMove) -> int | None:
     """The fewest moves, with this one, that win the game in this turn whatever is hidden.
 
-    In a match only going out counts, since the winner of a blocked game pays for its hand too.
+    In a match only going out counts, since the winner of a blocked game pays for its hand too,
+    and it does not count if it loses the match.
     """
     if move.is_end:
         has_fewest = len(view.hand) < fewest_elsewhere(view)
         return 1 if _blocks(view) and has_fewest and not view.target else None
     count = moves_to_go_out(view.array[0], move.code)
-    return None if count == NO_WAY else count
+    return None if count == NO_WAY or going_out_loses(view.array[0]) else count
 
 
 def facts(
@@ -68,7 +69,10 @@ def facts(
         return Facts(["lets the other hand go out"])
 
     verdict = "" if view.target else _VERDICTS.get(proved, "")
-    if can_go_out(cards.hand, piles) and not wins_in(view, move):
+    if going_out_loses(view.array[0]):
+        if move.is_end:
+            return Facts(["stays in the game, since going out would lose the match"])
+    elif can_go_out(cards.hand, piles) and not wins_in(view, move):
         return Facts(["gives up going out this turn"], verdict)
     if move.is_end:
         return Facts([why_end(view)], verdict)
@@ -92,16 +96,16 @@ def _block(view: CrossView) -> Facts:
 
 
 def _match_verdict(view: CrossView, kept: int) -> str:
-    winner = sure_winner(view.array[0], kept) if view.target else None
-    if winner is None:
-        return ""
-    return "and wins the match" if winner == view.seat else "but loses the match"
+    verdicts = {WON: "and wins the match", LOST: "but loses the match"}
+    return verdicts.get(match_result(view.array[0], kept), "") if view.target else ""
 
 
 def _goes_out_in(view: CrossView, move: CrossMove, sequel: Sequence[CrossMove]) -> int | None:
     """A turn that is shown goes out in its own moves or not at all, whatever a better one could."""
     if sequel:
         return None if sequel[-1].is_end else 1 + len(sequel)
+    if move.card and len(view.hand) == 1:
+        return 1
     return None if move.is_end else wins_in(view, move)
 
 

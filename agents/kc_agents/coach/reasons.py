@@ -6,6 +6,7 @@ from typing import Any
 from kc_agents.coach import cross, solitaire
 from kc_agents.coach.alike import stand_ins
 from kc_agents.coach.facts import tell_apart
+from kc_agents.policy.choices import losing_ways_out
 from kc_agents.policy.inputs import as_single_games
 from kc_env.core.position import Move, View
 from kc_env.cross.view import CrossView
@@ -32,6 +33,12 @@ def is_in_match(view: View[Any]) -> bool:
     return isinstance(view, CrossView) and view.target is not None
 
 
+def must_stay_in(view: View[Any]) -> bool:
+    """Whether going out would lose the match, which every built-in network knows by rule."""
+    return is_in_match(view) and bool(losing_ways_out(view.array)[0])
+
+
 def as_judged(view: View[Any], for_match: bool) -> View[Any]:
-    """The view without its match, unless that is played for: no reason may then speak of it."""
-    return CrossView(as_single_games(view.array)) if is_in_match(view) and not for_match else view
+    """The view without its match if the agent ignores that, so that no reason mentions it."""
+    ignores_match = is_in_match(view) and not (for_match or must_stay_in(view))
+    return CrossView(as_single_games(view.array)) if ignores_match else view

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kc_agents.policy.choices import losing_ways_out
 from kc_env.core.agent import BatchAgent
 from kc_env.core.arrays import valid_batch
 from kc_env.kernels.jit import Array
@@ -27,7 +28,7 @@ class Blend(BatchAgent):
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         views, seeds = valid_batch(self.game, views, seeds)
         # The low bits decide, since agents that play by chance draw on the high ones.
-        is_lapse = seeds % _GRADES < self.lapses * _GRADES
+        is_lapse = (seeds % _GRADES < self.lapses * _GRADES) & ~losing_ways_out(views)
         moves = np.empty(len(views), np.int64)
         for agent, its in ((self.weak, is_lapse), (self.strong, ~is_lapse)):
             if its.any():

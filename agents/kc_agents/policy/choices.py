@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kc_agents.policy.features.cross.match_result import mark_losing
 from kc_agents.policy.features.versions import CANDIDATES, FeatureSet
 from kc_env.catalog import spec
 from kc_env.kernels.jit import Array, kernel, kernel_maker
@@ -104,6 +105,13 @@ def candidates(game: str, views: Array) -> Choices:
     scratch = np.empty(spec(game).kernels.MOVES, np.int16)
     _gatherer(CANDIDATES[game])(views, moves, starts, scratch)
     return Choices(moves[: starts[-1]].astype(np.int64), starts)
+
+
+def losing_ways_out(views: Array) -> Array:
+    """Which views of the cross game can go out, but would lose the match for certain by it."""
+    marks = np.empty(len(views), np.bool_)
+    mark_losing(views, marks)
+    return marks
 
 
 def choose(game: str, views: Array, pick: Picker) -> Array:

@@ -1,7 +1,7 @@
 """The `sharp` player: the trained one, except that it never sits on a card that it could play."""
 
 from kc_agents.policy.agent import PolicyAgent
-from kc_agents.policy.choices import candidates
+from kc_agents.policy.choices import candidates, losing_ways_out
 from kc_env.core.agent import BatchAgent
 from kc_env.core.arrays import valid_batch
 from kc_env.kernels.jit import Array
@@ -26,7 +26,7 @@ class Sharp(BatchAgent):
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         views, _ = valid_batch(self.game, views, seeds)
         forced = views.copy()
-        forced["plays_forced"] = 1
+        forced["plays_forced"] |= ~losing_ways_out(views)  # it holds a card to stay in a match
         choices = candidates(self.game, forced)
         logits, _ = self.policy.judge(forced, choices)
         moves: Array = choices.moves[choices.likeliest(logits)]

@@ -2,31 +2,34 @@
 
 Once the stock is gone, the unseen cards are the other hand. Nor does it matter which first card
 and which top belong to one pile, so a position is four tallies (see `kc_env.cross.going_out`): the
-two hands, the first cards of the sides, and the tops. A depth-first search answers one question,
-whether the mover wins if draws go to a given seat, and two such answers give the value.
+two hands, the first cards of the sides, and the tops. A depth-first search answers one question:
+whether the mover can make sure of a given result. Bisection over the results gives the value.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from kc_agents.policy.features.cross.outlook import mirror
+from kc_agents.policy.features.cross.steps import PILE_MOVE, SPAN, after_step, legal_steps
 from kc_env.core.bits import lowest, size, without_lowest
-from kc_env.core.cards import FULL_DECK, KINGS, LOWER
+from kc_env.core.cards import CARDS, FULL_DECK, KINGS
 from kc_env.cross.going_out import minus, movable, playable, plus, room, tally, top_cards
 from kc_env.cross.rules import CORNERS, first_cards
+from kc_env.cross.scoring import WORST_HAND
 from kc_env.kernels.jit import Array, Struct, kernel
 from kc_env.kernels.streams import STRIDE, mix
 
 UNSOLVED = -1.0
 
-_NO, _YES, _OPEN = 0, 1, 2  # whether the mover wins
+_NO, _YES, _OPEN = 0, 1, 2  # whether the mover wins, which means reaching its goal
 _FRESH, _AFTER_IDLE, _PLAYED = 0, 1, 2  # how far the turn has got
 _DEEPEST = 5 * 52  # a card is played once and moves once as a pile, with two ends in between
 _LARGEST_TABLE = 1 << 22
 
-# A move is `_CARD_SPAN * way + card`. In a node's list it is `_MOVE_SPAN * promise + move`.
-_ONTO_PILE, _INTO_SPACE, _PILE_MOVE, _END = range(4)
-_CARD_SPAN, _MOVE_SPAN = 64, 256
-_LETS_OUT = 40  # what a play's promise falls by if the other hand can then go out
+# A move is a step, or `SPAN * _END`. In a node's list it is `_MOVE_SPAN * priority + move`.
+_END, _MOVE_SPAN = PILE_MOVE + 1, 256
+_LETS_OUT = 40  # what a play's priority falls by if the other hand can then go out
 
 _NODE = np.dtype(
     [
@@ -35,9 +38,9 @@ _NODE = np.dtype(
         ("firsts", np.int64),
         ("tops", np.int64),
         ("phase", np.int64),
-        ("draw_wins", np.int64),  # 1 if a draw goes to the mover
+        ("side", np.int64),  # 0 if the mover is the seat that the question is about
         ("untried", np.int64),
-        ("moves", np.int64, 48),  # in rising order of promise
+        ("moves", np.int64, 48),  # in rising order of priority
     ]
 )
 _SEARCH = np.dtype(
@@ -45,19 +48,56 @@ _SEARCH = np.dtype(
         ("nodes", np.int64),  # left to look at
         ("salt", np.uint64),  # of the table's entries; a new one is as good as clearing it
         ("forced", np.int64),  # the cards that must be played when they have a place
+        ("king_cost", np.int64),
+        # By a side and the cost of its hand, the least cost of the other hand at which it wins.
+        ("goals", np.int64, (2, WORST_HAND + 1)),
     ]
 )
 
 
-def solve(states: Array, nodes: int) -> Array:
-    """For each ending, the share of the seat to move under best play, or `UNSOLVED`.
+class Payoffs(NamedTuple):
+    """What each way to end the game is worth to a seat."""
 
-    Each gets about `nodes` positions to look at.
-    """
-    values = np.empty(len(states))
-    table = np.zeros(min(_LARGEST_TABLE, 1 << (nodes // 2).bit_length()), np.uint64)
-    _solve(states, nodes, values, table, np.zeros(_DEEPEST, _NODE), np.zeros(1, _SEARCH))
-    return values
+    table: Array
+    """By the cost of its own hand and of the other. It falls with one, and rises with the other."""
+    king_cost: int
+    """What a king left in a hand costs. Any other card costs 1."""
+
+
+_COUNTS = np.arange(CARDS + 1)
+SHARES = Payoffs((1 + np.sign(_COUNTS - _COUNTS[:, None])) / 2, king_cost=1)
+"""Those of a single game, in which the hand with fewer cards wins."""
+
+
+class Solver:
+    """Solves endings one by one, and looks at no more than about `nodes` positions for each."""
+
+    def __init__(self, nodes: int) -> None:
+        self.nodes = nodes
+        self.visited = 0
+        """The positions looked at so far, over all the endings."""
+        self._table = np.zeros(min(_LARGEST_TABLE, 1 << (nodes // 2).bit_length()), np.uint64)
+        self._stack, self._search = np.zeros(_DEEPEST, _NODE), np.zeros(1, _SEARCH)[0]
+
+    def value(self, state: Struct, seat: int, payoffs: Payoffs = SHARES) -> float:
+        """A seat's payoff under best play by both, or `UNSOLVED`. The game may be over."""
+        search = self._search
+        search["nodes"], search["king_cost"] = self.nodes, payoffs.king_cost
+        own, other = (_cost(state["hands"][each], search) for each in (seat, 1 - seat))
+        table = payoffs.table[: own + 1, : other + 1]  # no hand can grow any more
+        results = table[own, other:] if state["ending"] else np.unique(table)
+        while len(results) > 1:
+            middle = (len(results) + 1) // 2
+            reached = table >= results[middle]
+            search["goals"][0, : own + 1] = (~reached).sum(axis=1)
+            search["goals"][1, : other + 1] = reached.sum(axis=0)
+            answer = _reaches_goal(state, seat, self._table, self._stack, search)
+            if answer == _OPEN:
+                results = np.array([UNSOLVED])
+            else:
+                results = results[middle:] if answer == _YES else results[:middle]
+        self.visited += self.nodes - int(search["nodes"])
+        return float(results[0])
 
 
 def is_ending(positions: Array) -> Array:
@@ -67,32 +107,19 @@ def is_ending(positions: Array) -> Array:
 
 
 @kernel
-def _solve(
-    states: Array, nodes: int, values: Array, table: Array, stack: Array, searches: Array
-) -> None:
-    search = searches[0]
-    for i in range(len(states)):
-        state = states[i]
-        search["salt"] += STRIDE
-        search["nodes"] = nodes
-        search["forced"] = FULL_DECK if state["plays_forced"] else KINGS * state["kings_forced"]
-        for draw_wins in range(2):
-            _set_root(state, draw_wins, stack[0])
-            answer = _wins(table, stack, search)
-            if answer != _NO:
-                break
-        share = 0.5 if draw_wins else 1.0
-        values[i] = UNSOLVED if answer == _OPEN else share if answer == _YES else 0.0
-
-
-@kernel
-def _set_root(state: Struct, draw_wins: int, node: Struct) -> None:
+def _reaches_goal(state: Struct, seat: int, table: Array, stack: Array, search: Struct) -> int:
+    """The answer for a seat, whether or not it is the mover."""
+    search["salt"] += STRIDE
+    search["forced"] = FULL_DECK if state["plays_forced"] else KINGS * state["kings_forced"]
+    node = stack[0]
     node["mine"] = tally(state["hands"][state["turn"]])
     node["theirs"] = tally(state["hands"][1 - state["turn"]])
     node["firsts"] = tally(first_cards(state["piles"]))
     node["tops"] = tally(top_cards(state["piles"]))
     node["phase"] = _PLAYED if state["has_played"] else _AFTER_IDLE if state["idle"] else _FRESH
-    node["draw_wins"] = draw_wins
+    node["side"] = state["turn"] != seat
+    answer = _wins(table, stack, search)
+    return _YES - answer if node["side"] and answer != _OPEN else answer
 
 
 @kernel
@@ -103,9 +130,9 @@ def _wins(table: Array, stack: Array, search: Struct) -> int:
         answer = _enter(stack[0], stack[1], table, search)
     depth = 0
     while depth or answer == _OPEN:
-        if answer != _OPEN:  # hand it up: a good move settles the parent, and a bad one does not
+        if answer != _OPEN:  # a winning move settles the parent; a losing one leaves it open
             depth -= 1
-            turn_passed = stack[depth]["draw_wins"] != stack[depth + 1]["draw_wins"]
+            turn_passed = stack[depth]["side"] != stack[depth + 1]["side"]
             answer = _YES if answer == (_NO if turn_passed else _YES) else _OPEN
         node = stack[depth]
         if answer == _OPEN and node["untried"]:
@@ -128,7 +155,7 @@ def _entry(node: Struct, answer: int, table: Array, search: Struct) -> tuple[np.
 
     The tops follow from the rest: a kind has as many uncovered parents as it has heads.
     """
-    key = mix(np.uint64(8 * node["mine"] + 2 * node["phase"] + node["draw_wins"]))
+    key = mix(np.uint64(8 * node["mine"] + 2 * node["phase"] + node["side"]))
     key = mix(key + np.uint64(node["theirs"] << 11) + np.uint64(node["firsts"]) * STRIDE)
     slot = key & np.uint64(len(table) - 1)  # its length is a power of two
     return slot, key + search["salt"] + np.uint64(answer)
@@ -164,29 +191,36 @@ def _must_play(node: Struct, search: Struct) -> bool:
 
 
 @kernel
-def _is_ahead(node: Struct, their_count: int) -> bool:
-    """Whether the mover would win a blocked game against so many cards."""
-    return bool(size(node["mine"]) < their_count + node["draw_wins"])
+def _cost(hand: int, search: Struct) -> int:
+    return int(size(hand) + (search["king_cost"] - 1) * size(hand & KINGS))
+
+
+@kernel
+def _is_win(node: Struct, my_cost: int, their_cost: int, search: Struct) -> bool:
+    """Whether the mover wins if the game ends with hands of these costs."""
+    return bool(their_cost >= search["goals"][node["side"], my_cost])
 
 
 @kernel
 def _judge(node: Struct, search: Struct) -> tuple[int, int, int]:
     """The answer if it needs no search, and the floors of the two hands."""
     mine, theirs = node["mine"], node["theirs"]
+    my_cost, their_cost = _cost(mine, search), _cost(theirs, search)
     search["nodes"] -= 1
+    if not _is_win(node, 0, their_cost, search):  # even going out would not be enough
+        return _NO, 0, 0
     my_floor = fewest_alone(mine, node["firsts"], node["tops"])
-    if not my_floor:
+    if not my_floor or _is_win(node, my_cost, 0, search):
         return _YES, 0, 0
-    # A seat that no rule can make play wins by sitting still, if the other cannot get down to its
-    # count unaided.
-    if not theirs & search["forced"] and my_floor >= size(theirs) + node["draw_wins"]:
+    # A seat that no rule can make play wins by passing, if the other cannot shed enough unaided.
+    if not theirs & search["forced"] and not _is_win(node, my_floor, their_cost, search):
         return _NO, 0, 0
     their_floor = fewest_alone(theirs, node["firsts"], node["tops"])
     if node["phase"] == _AFTER_IDLE:  # `end` blocks the game at once
-        wins_by_waiting = _is_ahead(node, size(theirs)) and not _must_play(node, search)
+        can_wait, their_least = not _must_play(node, search), their_cost
     else:
-        wins_by_waiting = _is_ahead(node, their_floor) and not mine & search["forced"]
-    if wins_by_waiting:
+        can_wait, their_least = not mine & search["forced"], their_floor
+    if can_wait and _is_win(node, my_cost, their_least, search):
         return _YES, 0, 0
     return _OPEN, my_floor, their_floor
 
@@ -196,8 +230,9 @@ def _is_worth_ending(node: Struct, search: Struct) -> bool:
     """Whether `end` is legal and may win. `_judge` has dealt with an `end` that blocks the game."""
     if node["phase"] == _AFTER_IDLE or _must_play(node, search):
         return False
-    # A seat that ends its turn behind is only asked to move again, unless the other has to play.
-    return _is_ahead(node, size(node["theirs"])) or bool(node["theirs"] & search["forced"])
+    # If the mover ends its turn while behind, the other just passes, unless it has to play.
+    is_ahead = _is_win(node, _cost(node["mine"], search), _cost(node["theirs"], search), search)
+    return is_ahead or bool(node["theirs"] & search["forced"])
 
 
 @kernel
@@ -207,29 +242,25 @@ def _enter(node: Struct, child: Struct, table: Array, search: Struct) -> int:
         slot, entry = _entry(node, known, table, search)
         if table[slot] == entry:
             return known
-    kinds, fitting = node["mine"] & LOWER, room(node["tops"]) & LOWER
-    cards_by_way = (
-        kinds & fitting,
-        kinds if size(node["firsts"]) < CORNERS else 0,
-        node["firsts"] & fitting,
-        1 if _is_worth_ending(node, search) else 0,
-    )
+    has_space = size(node["firsts"]) < CORNERS
+    onto, into, moved = legal_steps(node["mine"], node["firsts"], node["tops"], has_space)
+    cards_by_way = onto, into, moved, 1 if _is_worth_ending(node, search) else 0
     node["untried"] = 0
     for way, cards in enumerate(cards_by_way):
         while cards:
-            move = _CARD_SPAN * way + lowest(cards)
+            move = SPAN * way + lowest(cards)
             cards = without_lowest(cards)
             _make(node, move, child)
             answer, movers_floor, others_floor = _judge(child, search)
             if answer == (_NO if way == _END else _YES):
                 return _YES
             if answer == _OPEN:
-                _list_move(node, _MOVE_SPAN * _promise(way, movers_floor, others_floor) + move)
+                _list_move(node, _MOVE_SPAN * _priority(way, movers_floor, others_floor) + move)
     return _OPEN
 
 
 @kernel
-def _promise(way: int, movers_floor: int, others_floor: int) -> int:
+def _priority(way: int, movers_floor: int, others_floor: int) -> int:
     """How soon to try a move, by the floors that it leaves. A play goes before an equal `end`."""
     if way == _END:  # the other seat is then the mover
         return 2 * (movers_floor - others_floor)
@@ -250,17 +281,11 @@ def _list_move(node: Struct, entry: int) -> None:
 @kernel
 def _make(node: Struct, move: int, child: Struct) -> None:
     mine, theirs, firsts, tops = node["mine"], node["theirs"], node["firsts"], node["tops"]
-    way, card = move // _CARD_SPAN, 1 << (move % _CARD_SPAN)
-    parent = mirror((card << 4) & FULL_DECK)  # none for a king
-    phase, draw_wins = _PLAYED, node["draw_wins"]
-    if way == _ONTO_PILE:
-        mine, tops = minus(mine, card), plus(minus(tops, parent), card)
-    elif way == _INTO_SPACE:
-        mine, firsts, tops = minus(mine, card), plus(firsts, card), plus(tops, card)
-    elif way == _PILE_MOVE:
-        firsts, tops = minus(firsts, card), minus(tops, parent)
+    phase, side = _PLAYED, node["side"]
+    if move < SPAN * _END:
+        mine, firsts, tops = after_step(mine, firsts, tops, move)
     else:
-        mine, theirs, draw_wins = theirs, mine, 1 - draw_wins
+        mine, theirs, side = theirs, mine, 1 - side
         phase = _AFTER_IDLE if node["phase"] == _FRESH else _FRESH
     child["mine"], child["theirs"], child["firsts"], child["tops"] = mine, theirs, firsts, tops
-    child["phase"], child["draw_wins"] = phase, draw_wins
+    child["phase"], child["side"] = phase, side

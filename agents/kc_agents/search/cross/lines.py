@@ -6,8 +6,8 @@ import numpy as np
 
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import Choices
+from kc_agents.policy.features.cross.match_result import OPEN, WON, match_result
 from kc_agents.search.cross.hidden import any_states
-from kc_agents.search.cross.match import sure_winner
 from kc_agents.search.cross.playouts import finish_turns, play, shares
 from kc_env.cross.going_out import tally, top_cards
 from kc_env.cross.rules import BLOCKED, END, WENT_OUT, first_cards
@@ -87,7 +87,7 @@ def _results(views: Array, ends: Array) -> tuple[Array, Array]:
     decided = ends_game & ~in_match
     results[decided] = shares(states[decided], seats[decided])
     for line in np.flatnonzero(ends_game & in_match):
-        winner = sure_winner(views[line], int(ends["hands"][line, seats[line]]))
-        if winner is not None:
-            results[line] = winner == seats[line]
+        result = match_result(views[line], ends["hands"][line, seats[line]])
+        if result != OPEN:
+            results[line] = result == WON
     return ends_game, results

@@ -3,7 +3,8 @@
 import numpy as np
 
 from kc_agents.policy.agent import PolicyAgent
-from kc_agents.policy.choices import candidates
+from kc_agents.policy.choices import candidates, losing_ways_out
+from kc_agents.policy.features.cross.match_result import going_out_loses
 from kc_env.cross import rules
 from kc_env.cross.going_out import can_go_out
 from kc_env.cross.rules import END, VIEW, WENT_OUT
@@ -16,7 +17,7 @@ _LEAST_WEIGHT = 0.1  # for the rest of a game to be worth playing
 def play(states: Array, games: Array, moves: Array) -> Array:
     """Make a move in each of these games, and return the views of the seats then to move.
 
-    A hand that can go out wins there and then.
+    A hand that can go out does so at once, unless that would lose it the match.
     """
     views = np.zeros(len(games), VIEW)
     _play(states, games, moves, views)
@@ -29,9 +30,18 @@ def _play(states: Array, games: Array, moves: Array, views: Array) -> None:
         state = states[i]
         rules.play(state, moves[j])
         seat = state["turn"]
-        if not state["ending"] and can_go_out(state["hands"][seat], state["piles"]):
+        view = views[j]
+        rules.redact(state, seat, view)
+        is_out = not state["ending"] and can_go_out(view["hand"], view["piles"])
+        if is_out and not going_out_loses(view):
             state["ending"], state["winners"], state["hands"][seat] = WENT_OUT, 1 << seat, 0
-        rules.redact(state, seat, views[j])
+            rules.redact(state, seat, view)
+
+
+def can_be_judged(views: Array) -> Array:
+    """A network has not learned to judge a position that leaves no choice, or that can go out."""
+    found: Array = (candidates("cross", views).counts > 1) & ~losing_ways_out(views)
+    return found
 
 
 def finish_turns(policy: PolicyAgent, states: Array, moves: Array) -> None:
@@ -63,8 +73,7 @@ def _look_ahead(policy: PolicyAgent, states: Array, patience: float) -> Array:
         views = play(states, games, moves)
         goes_on = views["ending"] == 0
         own = np.flatnonzero(goes_on & (views["seat"] == seats[games]))
-        # The network has not learned to judge a position that leaves no choice.
-        own = own[candidates("cross", views[own]).counts > 1]
+        own = own[can_be_judged(views[own])]
         if len(own):
             judged = games[own]
             left = weights[judged] * patience

@@ -4,58 +4,72 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import Choices
-from kc_agents.search.cross.ending import UNSOLVED, is_ending, solve
+from kc_agents.search.cross.ending import SHARES, UNSOLVED, Payoffs, Solver, is_ending
 from kc_agents.search.cross.hidden import any_states
-from kc_agents.search.cross.playouts import play, shares
-from kc_env.kernels.jit import Array
+from kc_env.cross.rules import BLOCKED, play
+from kc_env.cross.scoring import KING_PENALTY, penalty
+from kc_env.kernels.jit import Array, Struct
 
 NODES_PER_COUNT = 2000
 
 
 class Proofs(NamedTuple):
-    """Shares under best play, or `UNSOLVED`."""
+    """The mover's payoffs under best play, or `UNSOLVED`."""
 
     of_moves: Array
     of_views: Array
+    is_decisive: Array
+    """For each move, whether it is proved so good that no other need be looked at."""
 
 
-def is_solvable(views: Array) -> Array:
-    """The endings of single games. In a match the points count, and the solver knows only wins."""
-    found: Array = is_ending(views) & (views["target"] == 0)
-    return found
+def prove(
+    policy: PolicyAgent, views: Array, choices: Choices, logits: Array, count: int, only_best: bool
+) -> Proofs:
+    """Solve the views that are endings and, where that works, their moves from the likeliest down.
 
-
-def prove(views: Array, choices: Choices, logits: Array, count: int, only_best: bool) -> Proofs:
-    """Solve the views that can be and then, where that works, their moves from the likeliest down.
-
-    With `only_best`, a view's other moves are left once one is proved to win.
+    With `only_best`, a view's other moves are skipped once one is decisive.
     """
-    owners, nodes = choices.owners, count * NODES_PER_COUNT
-    of_views, solvable = np.full(len(views), UNSOLVED), is_solvable(views)
-    if not solvable.any():
-        return Proofs(of_views[owners], of_views)
-    states = any_states(views)
-    of_views[solvable] = solve(states[solvable], nodes)
-    of_moves = np.where(of_views[owners] == 0, 0, UNSOLVED)  # every move of a lost ending loses
+    of_views, of_moves = np.full(len(views), UNSOLVED), np.full(len(choices.moves), UNSOLVED)
+    is_decisive = np.zeros(len(of_moves), np.bool_)
+    if not len(endings := np.flatnonzero(is_ending(views))):
+        return Proofs(of_moves, of_views, is_decisive)
+    solver = Solver(count * NODES_PER_COUNT)
+    for i, state in zip(endings, any_states(views[endings]), strict=True):
+        payoffs = match_payoffs(policy, state) if state["target"] else SHARES
+        of_views[i] = best = solver.value(state, int(state["turn"]), payoffs)
+        moves = np.arange(choices.starts[i], choices.starts[i + 1])
+        if best <= 0:  # every move is then as unsolved, or as lost, as the position
+            of_moves[moves] = best
+            continue
+        for move in moves[np.argsort(-logits[moves], kind="stable")]:
+            of_moves[move] = value_after(solver, state, int(choices.moves[move]), payoffs)
+            # Among the moves that draw a single game, one may still offer more chances to win.
+            is_decisive[move] = of_moves[move] == (best if state["target"] else 1)
+            if only_best and is_decisive[move]:
+                break
+    return Proofs(of_moves, of_views, is_decisive)
 
-    by_logit, is_open = np.lexsort((-logits, owners)), of_views > 0
-    for place in range(choices.counts.max()):
-        asked = np.flatnonzero(is_open & (place < choices.counts))
-        if not len(asked):
-            break
-        moves = by_logit[choices.starts[asked] + place]
-        of_moves[moves] = _solve_moves(states[asked], choices.moves[moves], nodes)
-        if only_best:
-            is_open[asked] = of_moves[moves] != 1
-    return Proofs(of_moves, of_views)
+
+def value_after(solver: Solver, state: Struct, move: int, payoffs: Payoffs) -> float:
+    """The mover's payoff after a legal move, or `UNSOLVED`."""
+    after = state.copy()
+    play(after, move)
+    return solver.value(after, int(state["turn"]), payoffs)
 
 
-def _solve_moves(states: Array, moves: Array, nodes: int) -> Array:
-    """The mover's share after a move in each state, or `UNSOLVED`."""
-    seats, values = states["turn"].copy(), np.empty(len(states))
-    is_over = play(states, np.arange(len(states)), moves)["ending"] != 0
-    values[is_over] = shares(states[is_over], seats[is_over])
-    values[~is_over] = solve(states[~is_over], nodes)
-    is_opponents = ~is_over & (states["turn"] != seats) & (values != UNSOLVED)
-    return np.where(is_opponents, 1 - values, values)
+def match_payoffs(policy: PolicyAgent, state: Struct) -> Payoffs:
+    """The mover's chance to win the match for each pair of penalties that the game can end with.
+
+    It is exact where they decide the match, and the network's estimate elsewhere.
+    """
+    seats = int(state["turn"]), 1 - int(state["turn"])
+    penalties = np.indices([penalty(state["hands"][seat]) + 1 for seat in seats])
+    ends = np.full(penalties[0].size, state)
+    ends["hands"], ends["ending"] = 0, BLOCKED
+    ends["scores"][:, seats] += penalties.reshape(2, -1).T
+    chances = policy.match_chances(ends)[:, seats[0]].reshape(penalties[0].shape)
+    # The search relies on a point never being a gain, which an estimate does not guarantee.
+    table = np.minimum.accumulate(np.maximum.accumulate(chances, axis=1), axis=0)
+    return Payoffs(table, KING_PENALTY)

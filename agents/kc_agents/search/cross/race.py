@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from kc_agents.policy.agent import PolicyAgent
-from kc_agents.policy.choices import candidates
 from kc_agents.search.appraisal import doubted
 from kc_agents.search.cross.ending import is_ending
 from kc_agents.search.cross.hidden import deal_hidden
 from kc_agents.search.cross.lines import Lines
-from kc_agents.search.cross.playouts import look_ahead
+from kc_agents.search.cross.playouts import can_be_judged, look_ahead
 from kc_env.kernels.jit import Array
 
 GAMES_AT_ONCE = 1 << 16
@@ -99,9 +98,7 @@ def _leaders(lines: Lines, chances: Array, is_in: Array) -> Array:
 
 def _priors(policy: PolicyAgent, views: Array, lines: Lines) -> _Priors:
     owners = lines.choices.owners
-    # The network has not learned to judge a position that leaves no choice.
-    has_choice = candidates("cross", views).counts > 1
-    chances = np.where(has_choice, policy.chances(views), np.nan)[owners]
+    chances = np.where(can_be_judged(views), policy.chances(views), np.nan)[owners]
     below_best = lines.logits[lines.choices.best(lines.logits)][owners] - lines.logits
     discounts = _DISLIKE * np.minimum(below_best, _MOST_DISLIKED)
     discounts += _ENDING_OPTIMISM * (is_ending(views) & (views["target"] == 0))[owners]

@@ -64,10 +64,10 @@ def quick_move(policy: PolicyAgent, view: Array, count: int) -> int:
     """For a batch of one view, the policy's move, or its likeliest of those proved to be best."""
     if (step := int(first_steps(view)[0])) != END:
         return step
-    view = view if policy.plays_for_match else as_single_games(view)
     choices = candidates("cross", view)
+    view = view if policy.plays_for_match else as_single_games(view)
     logits, _ = policy.judge(view, choices)
-    proofs = prove(view, choices, logits, count, only_best=True)
+    proofs = prove(policy, view, choices, logits, count, only_best=True)
     if (is_best := proofs.of_moves == proofs.of_views[0]).any():
         logits[~is_best] = -np.inf
     return int(choices.moves[logits.argmax()])
@@ -90,11 +90,11 @@ def _appraise_group(
 ) -> Appraisal:
     owners = choices.owners
     logits = policy.judge(views, choices)[0].astype(np.float64)
-    proofs = prove(views, choices, logits, count, only_best)
+    proofs = prove(policy, views, choices, logits, count, only_best)
     lines, line_of = find_lines(policy, views, choices, logits)
-    if only_best:  # a proved win is best whatever a race finds, so settle its view's lines
-        is_won = np.bincount(owners, proofs.of_moves == 1) > 0
-        lines.results[is_won[lines.choices.owners]] = 1
+    if only_best:  # a decisive move is best whatever a race finds, so its view needs none
+        is_decided = np.bincount(owners, proofs.is_decisive) > 0
+        lines.results[is_decided[lines.choices.owners]] = 1
     raced = race(policy, views, constraints, lines, count, only_best)
     chances, noise = raced.chances[line_of], raced.noise[line_of]
     best = _best_moves(choices, proofs, chances, raced.is_leader[line_of], logits)
@@ -125,5 +125,5 @@ def _best_moves(
     is_proved = proofs.of_moves != UNSOLVED
     is_best = proofs.of_moves == proofs.of_views[choices.owners]
     standing = np.where(is_proved, np.where(is_best, _PROVED_BEST, _PROVED_WORSE), _UNPROVED)
-    promise = np.where(proofs.of_moves == 1, 2, chances + is_leader)
-    return choices.best(standing + promise + _TIE_BREAK * logits)
+    merit = np.where(proofs.is_decisive, 2, chances + is_leader)
+    return choices.best(standing + merit + _TIE_BREAK * logits)

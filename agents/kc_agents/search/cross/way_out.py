@@ -6,6 +6,7 @@ needs a side, and moving a pile gains one unless it takes a parent that the hand
 
 import numpy as np
 
+from kc_agents.policy.features.cross.match_result import going_out_loses
 from kc_agents.policy.features.cross.outlook import after
 from kc_env.core.bits import size
 from kc_env.cross.going_out import cards_left, minus, movable, playable, room, tally, top_cards
@@ -35,7 +36,7 @@ def moves_to_go_out(view: Struct, move: int) -> int:
 
 
 def first_steps(views: Array) -> Array:
-    """For each view, the first move of a shortest way out, or `END` if there is none."""
+    """For each view, the first move of a shortest way out, or `END` if none is to be taken."""
     steps = np.full(len(views), END)
     _first_steps(views, steps, np.empty(MOVES, np.int16))
     return steps
@@ -44,6 +45,8 @@ def first_steps(views: Array) -> Array:
 @kernel
 def _first_steps(views: Array, steps: Array, moves: Array) -> None:
     for i in range(len(views)):
+        if going_out_loses(views[i]):
+            continue
         fewest = NO_WAY
         for j in range(legal_moves(views[i], moves)):
             count = moves_to_go_out(views[i], moves[j])
