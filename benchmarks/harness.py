@@ -33,8 +33,8 @@ def run(*commands: Callable[..., None]) -> None:
 
 def table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> None:
     """Print each row as soon as it has been measured."""
-    header = list(header)
-    for row in chain([header, ["---"] * len(header)], rows):
+    names = [str(name) for name in header]
+    for row in chain[Iterable[object]]([names, ["---"] * len(names)], rows):
         print(f"| {' | '.join(map(str, row))} |", flush=True)
     print()
 

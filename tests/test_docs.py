@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import subprocess
 import sys
 import types
 from pathlib import Path
@@ -13,6 +14,7 @@ from kc_cli.main import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+SLOW = {"libraries", "research", "training"}  # their examples train
 SCRIPT = re.compile(r"\b(?:benchmarks|training|tests)/[\w/]+\.py")
 
 
@@ -43,7 +45,15 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=name_of)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, marks=[pytest.mark.slow] if page.stem in SLOW else [])
+        for page in PAGES
+        if blocks(page, "python")
+    ],
+    ids=name_of,
+)
 def test_the_python_blocks_run_in_order(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     module = types.ModuleType("example")
@@ -56,10 +66,35 @@ def test_the_python_blocks_run_in_order(page, tmp_path, monkeypatch):
 def test_the_commands_have_real_flags_and_scripts(page):
     group = typer.main.get_command(app)
     for name, *arguments in commands(page):
-        if "--help" not in (name, *arguments):
+        if not {"--help", "--version"} & {name, *arguments}:
             group.commands[name].make_context(name, arguments)
     for script in SCRIPT.findall(page.read_text("utf-8")):
         assert (ROOT / script).is_file(), script
+
+
+# Runs each command line with the script's own flags, and with functions that do nothing.
+PARSE_ONLY = """
+import functools, runpy, shlex, sys
+import harness
+
+run = harness.run
+harness.run = lambda *commands: run(*(functools.wraps(c)(lambda **_: None) for c in commands))
+for line in sys.stdin:
+    sys.argv = shlex.split(line, comments=True)
+    try:
+        runpy.run_path(sys.argv[0], run_name="__main__")
+    except SystemExit as stop:
+        assert not stop.code, line
+"""
+
+
+@pytest.mark.slow
+def test_the_benchmarks_have_the_flags_that_the_docs_give():
+    text = "".join(page.read_text("utf-8") for page in PAGES).replace("\\\n", " ")
+    lines = re.findall(r"python benchmarks/([^`\n]+)", text)
+    assert lines
+    command, folder = [sys.executable, "-c", PARSE_ONLY], ROOT / "benchmarks"
+    subprocess.run(command, input="\n".join(lines), text=True, cwd=folder, check=True)
 
 
 @each_page

@@ -126,7 +126,7 @@ def _missing_package(error: BaseException | None) -> str | None:
     """The dependency whose absence caused the error. `make play` leaves the large ones out."""
     while error and not isinstance(error, ModuleNotFoundError):
         error = error.__cause__
-    if error is None:
+    if not isinstance(error, ModuleNotFoundError):
         return None
     package = (error.name or "").partition(".")[0].replace("_", "-")
     needs = metadata.requires(_PROJECT) or []
