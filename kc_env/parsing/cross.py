@@ -9,8 +9,8 @@ import numpy as np
 from kc_env.core.bits import members
 from kc_env.core.cards import CARD_NAMES, CARDS, KING, NO_CARD, RANK_NAMES, is_red, rank_of
 from kc_env.core.errors import FormatError, brief
-from kc_env.cross.options import DRAW, KINGS_RULE, PLAYS_RULE
-from kc_env.cross.rules import CORNERS, FITS, MAX_SEATS, PILE_NAMES, VIEW
+from kc_env.cross.options import DRAW, KINGS_RULE, PLAYS_RULE, CrossRules
+from kc_env.cross.rules import CORNERS, FITS, HAND_SIZE, MAX_SEATS, PILE_NAMES, VIEW
 from kc_env.cross.totals import TARGET, valid_scores, valid_target
 from kc_env.cross.view import CrossView, misfit
 from kc_env.parsing import reachable
@@ -18,6 +18,7 @@ from kc_env.parsing.sheet import Labels, Sheet
 from kc_env.parsing.values import bare, cards, count, counts
 
 _SEATS = tuple(f"seat {seat}" for seat in range(MAX_SEATS))
+_FULL_SIZE = {"size": "full", "ranks": "13", "suits": "4", "sides": "4"}
 LABELS: Labels = {
     "hand": ("my hand", "your hand", "our hand", "cards", "my cards", "me"),
     "opponents": ("opp", "opps", "others", "other hands", "opponents hands"),
@@ -26,6 +27,8 @@ LABELS: Labels = {
     "draw": (),
     "kings": (),
     "plays": (),
+    "hand_size": ("hand size",),
+    **dict.fromkeys(_FULL_SIZE, ()),
     "idle": ("idle turns", "idle turn"),
     "played": ("has played", "played this turn"),
     "scores": ("score", "totals"),
@@ -52,6 +55,7 @@ def read(sheet: Sheet) -> CrossView:
     view["draw_at_end"] = sheet.setting("draw", DRAW)
     view["kings_forced"] = sheet.setting("kings", KINGS_RULE)
     view["plays_forced"] = sheet.setting("plays", PLAYS_RULE)
+    _read_deal(sheet, view)
     _read_cards(sheet, view)
     _read_hand_sizes(sheet, view)
     sheet.check_count("players", int(view["players"]))
@@ -65,6 +69,14 @@ def read(sheet: Sheet) -> CrossView:
         sheet.read("played")
         reachable.check_start_of_turn(position)
     return position
+
+
+def _read_deal(sheet: Sheet, view: np.void) -> None:
+    for label, full in _FULL_SIZE.items():
+        if bare(sheet.read(label)) not in ("", full):
+            raise FormatError("only a game with the full deck and four sides can be typed")
+    rules = CrossRules(hand_size=count(sheet.read("hand_size"), HAND_SIZE))
+    view["other_hand_size"] = rules.blank()["other_hand_size"].item()
 
 
 def _read_hand_sizes(sheet: Sheet, view: np.void) -> None:

@@ -2,7 +2,8 @@
 
 import re
 
-from kc_env.core.position import Rules
+from kc_env.core.rules import Rules
+from kc_env.cross.rules import HAND_SIZE
 
 # For each value of a rule, the words that a hint uses and a pattern for all its other wordings.
 _WORDINGS = {
@@ -72,4 +73,7 @@ def in_words(rules: Rules) -> str:
     chosen = {key: words for key, (words, _) in _WORDINGS.items() if key in vars(rules).items()}
     if ("plays", "forced") in chosen:  # which leaves no king to hold back
         chosen.pop(("kings", "optional"), None)
-    return f"Rules: {'; '.join(chosen.values())}."
+    parts = list(chosen.values())
+    if (hand_size := vars(rules).get("hand_size", HAND_SIZE)) != HAND_SIZE:
+        parts.append(f"hand size: {hand_size}")
+    return f"Rules: {'; '.join(parts)}."

@@ -8,7 +8,7 @@ from collections import Counter
 
 from kc_env.core.cards import CARDS, FIVE, JACK, KING, rank_of
 from kc_env.core.errors import FormatError
-from kc_env.cross.rules import CORNERS, HAND_SIZE, PILE_NAMES
+from kc_env.cross.rules import CORNERS, PILE_NAMES
 from kc_env.cross.view import CrossView
 from kc_env.solitaire.rules import SLOTS
 from kc_env.solitaire.view import SolitaireView
@@ -23,7 +23,7 @@ def check_cross(view: CrossView) -> None:
             "the deal alone puts four cards besides kings on the table: is a pile missing?"
         )
     players, draws_first = view.rules.players, view.rules.draw == "start"
-    dealt_stock = CARDS - HAND_SIZE * players - len(_SIDES)
+    dealt_stock = CARDS - view.rules.hand_size * players - len(_SIDES)
     draws = dealt_stock - view.stock_size  # at most: a king that was dealt took a card as well
     if draws < 0:
         raise FormatError(
@@ -42,17 +42,17 @@ def check_cross(view: CrossView) -> None:
 def _check_hands(view: CrossView, draws: int) -> None:
     rules, sizes = view.rules, view.hand_sizes
     others = sizes[: view.seat] + sizes[view.seat + 1 :]
-    largest = HAND_SIZE + math.ceil(draws / rules.players)
+    largest = rules.hand_size + math.ceil(draws / rules.players)
     if len(view.hand) > largest or max(others) > largest + _MISCOUNT:
         raise FormatError(
             f"with a stock of {view.stock_size}, no hand can have grown past {largest}, and one "
             f"has {max(sizes)}: is a size wrong, or is a pile or an opponent missing?"
         )
     others_turns = draws - (rules.draw == "start")  # while the stock lasts, each has had a draw
-    if sum(size < HAND_SIZE for size in others) > others_turns:
+    if sum(size < rules.hand_size for size in others) > others_turns:
         raise FormatError(
             f"with a stock of {view.stock_size}, an opponent has had no turn yet and must hold "
-            f"{HAND_SIZE}: is a size wrong, or were only the top cards typed?"
+            f"{rules.hand_size}: is a size wrong, or were only the top cards typed?"
         )
     if rules.draw == "end" and view.stock_size and 1 in others:
         raise FormatError(

@@ -28,7 +28,7 @@ _SHARED: Labels = {
     "rules": ("rule", "house rules", "house rule", "variant"),
     "stock": ("stock size", "deck", "draw pile"),
 }
-_RULES = {"players", "draw", "kings", "plays", "target", "win", "removal"}
+_RULES = {"players", "draw", "kings", "plays", "hand_size", "target", "win", "removal"}
 _LONGEST_LABEL = 5  # words
 # A blank or ruled line, a note, a code fence, a heading, or the letters over a board.
 _LAYOUT = re.compile(

@@ -9,7 +9,15 @@ from coach_times import largest_hands
 from kc_agents import Expert, advise
 from kc_agents.coach import cross
 from kc_agents.policy.choices import candidates
-from kc_env import AgentError, CrossGame, IllegalMoveError, SolitaireGame, parse_position
+from kc_env import (
+    AgentError,
+    CrossGame,
+    FormatError,
+    IllegalMoveError,
+    OptionError,
+    SolitaireGame,
+    parse_position,
+)
 from kc_env.cross.view import CrossRules
 from tables import CROSS_RULES, SOLITAIRE_RULES, label, new_game, walk
 
@@ -124,3 +132,26 @@ def test_a_turn_that_misses_the_way_out_is_not_said_to_take_it():
     advice = advise("heuristic", view)
     assert advice.turn[-1].is_end and cross.wins_in(view, advice.turn[0]) == 10
     assert "goes out" not in advice.moves[0].reason
+
+
+@pytest.mark.parametrize(("players", "hand_size"), [(2, 1), (3, 5), (4, 10), (2, 20)])
+def test_hints_reviews_and_typed_positions_work_with_any_hand_size(untrained, players, hand_size):
+    game, expert = (
+        CrossGame(players, seed=3, hand_size=hand_size),
+        Expert(count=2, policy=untrained),
+    )
+    while not game.outcome and len(game.moves) < 12:
+        typed = parse_position(f"hand size: {hand_size}\n{game.view()}")
+        assert (str(typed), typed.rules) == (str(game.view()), game.rules)
+        game.play(advise(expert, typed).turn[0])
+    assert kc_agents.review(game.record(), count=1, policy=untrained).moves
+
+
+def test_a_smaller_deck_is_refused():
+    game = CrossGame(seed=0, size="small")
+    for ask in (lambda: advise("heuristic", game.view()), lambda: kc_agents.review(game.record())):
+        with pytest.raises(OptionError, match="need the full deck and four sides"):
+            ask()
+    for line in ("size: small", "ranks: 12", "suits: 2", "sides: 3"):
+        with pytest.raises(FormatError, match="line 1: only a game with the full deck"):
+            parse_position(f"{line}\n{CrossGame(seed=0).view()}")

@@ -281,6 +281,7 @@ def test_a_rule_reads_in_the_words_that_the_product_prints(game, rule, value, li
         (CROSS, ""),
         (CROSS, "draw: end; kings: forced; scores: 3 20; target: 30"),
         (CROSS, "plays: forced"),
+        (CROSS, "rules: hand_size=5"),
         (CROSS, "plays: forced; kings: forced"),
         (SOLITAIRE, ""),
         (SOLITAIRE, "win: faces; removal: optional"),

@@ -5,7 +5,14 @@ from math import inf
 from typing import Any
 
 from kc_agents.coach.alike import as_choices, distinct_moves, stand_ins
-from kc_agents.coach.reasons import COACHES, as_judged, is_in_match, must_stay_in, reasons
+from kc_agents.coach.reasons import (
+    COACHES,
+    as_judged,
+    is_in_match,
+    must_stay_in,
+    reasons,
+    require_full_size,
+)
 from kc_agents.loading.names import AgentLike, Expert, load
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates
@@ -61,6 +68,7 @@ def advise(agent: AgentLike, view: View[Any], *, estimate: bool = False) -> Advi
     """
     if not isinstance(view, View):
         raise AgentError(f"advice needs a view, such as game.view(), not {brief(view)}")
+    require_full_size(view.rules)
     giver, coach = load(agent, view.game), COACHES[view.game]
     giver.check_view(view)
     judge = _judge_for(giver) if estimate else giver

@@ -8,7 +8,9 @@ from kc_agents.coach.alike import stand_ins
 from kc_agents.coach.facts import tell_apart
 from kc_agents.policy.choices import losing_ways_out
 from kc_agents.policy.inputs import as_single_games
+from kc_env.core.errors import OptionError
 from kc_env.core.position import Move, View
+from kc_env.core.rules import Rules
 from kc_env.cross.view import CrossView
 
 COACHES = {"cross": cross, "solitaire": solitaire}
@@ -27,6 +29,11 @@ def reasons(view: View[Any], turn: Sequence[Move], proved: Mapping[Move, float])
         for move in like
     }
     return tell_apart(facts, like)
+
+
+def require_full_size(rules: Rules) -> None:
+    if not rules.is_full_size:
+        raise OptionError("hints, reviews and solved endings need the full deck and four sides")
 
 
 def is_in_match(view: View[Any]) -> bool:

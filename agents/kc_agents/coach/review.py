@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kc_agents.coach.alike import as_choices, distinct_moves, stand_ins
-from kc_agents.coach.reasons import COACHES, as_judged, reasons
+from kc_agents.coach.reasons import COACHES, as_judged, reasons, require_full_size
 from kc_agents.loading.names import AgentLike, Expert
 from kc_agents.search.appraisal import Appraisal
 from kc_env.core.errors import OptionError, brief
@@ -80,6 +80,7 @@ def review(
     """
     if not isinstance(record, Record):
         raise OptionError(f"a review needs a record, such as game.record(), not {brief(record)}")
+    require_full_size(record.rules)
     seat = (record.seat or 0) if seat is None else seat
     seat = whole_number("seat", seat, 0, record.rules.seats - 1)
     expert = Expert(record.game, count=count, policy=policy)
