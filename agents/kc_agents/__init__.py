@@ -1,6 +1,7 @@
 """Agents for Kings in the Corner, loaded by name or by path. Playing imports no torch."""
 
 from kc_agents.coach.advice import Advice, RankedMove, advise
+from kc_agents.coach.endings import SolvedEnding, solve_ending
 from kc_agents.coach.review import Review, ReviewedMove, review
 from kc_agents.interop.inputs import features
 from kc_agents.loading.names import Expert, load
@@ -16,10 +17,12 @@ __all__ = [
     "RankedMove",
     "Review",
     "ReviewedMove",
+    "SolvedEnding",
     "advise",
     "features",
     "load",
     "review",
+    "solve_ending",
 ]
 
 # The modules that stored pickles name.

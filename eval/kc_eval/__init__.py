@@ -1,6 +1,7 @@
 """Evaluation of agents: matches with intervals, round robins with ratings, and their reports."""
 
 from kc_eval.cluster import ClusterError, connect
+from kc_eval.endings import Ending, EndingScore, ending_score, solved_endings
 from kc_eval.evaluation import evaluate
 from kc_eval.reports.page import html_report
 from kc_eval.reports.spreadsheet import csv_report
@@ -10,13 +11,17 @@ from kc_eval.statistics import Estimate
 
 __all__ = [
     "ClusterError",
+    "Ending",
+    "EndingScore",
     "Entrant",
     "Estimate",
     "Evaluation",
     "Tournament",
     "connect",
     "csv_report",
+    "ending_score",
     "evaluate",
     "html_report",
+    "solved_endings",
     "tournament",
 ]

@@ -53,7 +53,7 @@ class PairedEpisodes:
         """Player 0's share of each episode, by seat and deal."""
         stepper, playing = self._stepper, self._stepper.everywhere
         all_quick = all(map(is_quick, self._players))
-        with nullcontext() if all_quick else _seeded_globals(int(self._seeds[0])):
+        with nullcontext() if all_quick else seeded_globals(int(self._seeds[0])):
             stepper.deal(playing, np.tile(self._seeds, self._rules.seats))
             self._note(playing)
             while self._match and len(playing := np.flatnonzero(stepper.tables["winners"] == 0)):
@@ -95,7 +95,7 @@ class PairedEpisodes:
 
 
 @contextmanager
-def _seeded_globals(seed: int) -> Iterator[None]:
+def seeded_globals(seed: int) -> Iterator[None]:
     """Make an agent that draws from a global generator repeatable, and then put them all back."""
     with ExitStack() as stack:
         stack.callback(random.setstate, random.getstate())
