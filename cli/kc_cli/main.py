@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from kc_cli import process
-from kc_cli.commands.evaluate import evaluate
+from kc_cli.commands.evaluate import evaluate, tournament
 from kc_cli.commands.export import export
 from kc_cli.commands.hint import hint
 from kc_cli.commands.play import play
@@ -17,7 +17,6 @@ from kc_cli.commands.replay import replay
 from kc_cli.commands.review import review
 from kc_cli.commands.serve import serve
 from kc_cli.commands.sweep import sweep
-from kc_cli.commands.tournament import tournament
 from kc_cli.commands.train import exploit, train
 from kc_cli.compiling import announced
 

@@ -1,4 +1,4 @@
-"""What `kc eval` and `kc tournament` share: flags, the progress bar, and showing a result."""
+"""Showing a command's progress and its result."""
 
 from __future__ import annotations
 
@@ -7,38 +7,13 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from kc_cli.outputs import check_outputs
 
 if TYPE_CHECKING:
     from kc_eval import Evaluation, Tournament
     from kc_eval.reports.tables import TextTable
-
-Game = Annotated[
-    str | None,
-    typer.Option(metavar="cross|solitaire", help="Which game. [default: the agents', or cross]"),
-]
-Match = Annotated[
-    int | None,
-    typer.Option(metavar="TARGET", help="Play whole matches to this many points, usually 25."),
-]
-Deals = Annotated[int, typer.Option(metavar="N", help="Deals; each is played from every seat.")]
-Seed = Annotated[
-    int, typer.Option(metavar="S", help="Which deals, and the agents' random choices.")
-]
-Workers = Annotated[
-    int | None,
-    typer.Option(metavar="N", help="Processes to play in; 1 keeps to one core. [default: threads]"),
-]
-Ray = Annotated[
-    str | None,
-    typer.Option(metavar="ADDRESS", help="Play on Ray: local, auto, host:port or ray://host:port."),
-]
-Csv = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the figures as CSV.")]
-Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report with plots.")]
 
 
 @contextmanager
@@ -65,33 +40,30 @@ def progress_bar(unit: str = "games") -> Iterator[Callable[[int, int], None]]:
         )
 
 
-@contextmanager
-def shown(result: Evaluation | Tournament, as_json: bool) -> Iterator[None]:
-    """Print the result after the block, even if that fails: a full disk must not lose it."""
+def report(
+    result: Evaluation | Tournament,
+    as_json: bool,
+    csv: Path | None,
+    html: Path | None,
+    save_more: Callable[[], None] = lambda: None,
+) -> None:
+    """Write the files, and print the result even if that fails: a full disk must not lose it."""
+    from kc_env.core.files import write_whole
+    from kc_eval import csv_report, html_report
+    from kc_eval.reports import tables
+
     try:
-        yield
+        check_outputs(csv=csv, html=html)  # again, since the games may have taken hours
+        if csv:
+            write_whole(csv, csv_report(result))
+        if html:
+            write_whole(html, html_report(result))
+        save_more()
     finally:
         if as_json:
             print(result.to_json(), end="")
         else:
-            _print_tables(result)
-
-
-def write_reports(result: Evaluation | Tournament, csv: Path | None, html: Path | None) -> None:
-    from kc_env.core.files import write_whole
-    from kc_eval import csv_report, html_report
-
-    check_outputs(csv=csv, html=html)  # again, since the games may have taken hours
-    if csv:
-        write_whole(csv, csv_report(result))
-    if html:
-        write_whole(html, html_report(result))
-
-
-def _print_tables(result: Evaluation | Tournament) -> None:
-    from kc_eval.reports import tables
-
-    print_tables(tables.headline(result), tables.conditions(result), tables.tables(result))
+            print_tables(tables.headline(result), tables.conditions(result), tables.tables(result))
 
 
 def print_tables(headline: str, conditions: list[str], tables: list[TextTable]) -> None:

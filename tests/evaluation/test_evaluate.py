@@ -12,6 +12,8 @@ from threadpoolctl import threadpool_limits
 import kc_agents
 import kc_env
 from evaluating import write_weights
+from kc_cli import options as flags
+from kc_env.catalog import GAMES
 from kc_env.kernels import streams
 from kc_eval import blocks, evaluate, workers
 
@@ -213,3 +215,8 @@ def test_progress_runs_from_nothing_to_every_game():
 def test_a_wrong_option_is_refused_with_its_cause(options, cause):
     with pytest.raises(kc_env.KingsCornerError, match=cause):
         evaluate("heuristic", **options)
+
+
+def test_the_commands_have_a_flag_for_every_rule():
+    rules = {name for game in GAMES.values() for name in game.rules.option_names()}
+    assert flags.Games.__optional_keys__ == rules | {"game", "match"}

@@ -25,6 +25,7 @@ from kc_env.core import files
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import FormatError, OptionError, brief
 from kc_env.core.options import valid_seed, whole_number
+from kc_env.envs import CROSS_ID, MATCH_ID, SOLITAIRE_ID
 from kc_env.kernels import streams
 
 MAX_DEALS = 10_000_000
@@ -32,19 +33,23 @@ MAX_DEALS = 10_000_000
 
 def save_dataset(
     agent: BatchAgent,
-    env_id: str,
-    options: dict[str, Any],
     dataset_id: str,
-    deals: int,
-    seed: int,
     progress: Callable[[int, int], None],
+    match: int | None = None,
+    deals: int = 1000,
+    seed: int = 0,
+    **options: Any,
 ) -> Path:
     """Play `deals` episodes, write their dataset whole or not at all, and return its folder.
 
-    The deals are training's, so that what learns from them never meets them in an evaluation.
+    `options` are the environment's. The deals are training deals, so an agent that learns from
+    them never meets them in an evaluation.
     """
     seeds = streams.training_seeds(valid_seed(seed), whole_number("deals", deals, 1, MAX_DEALS))
     namespace = _namespace(dataset_id)
+    env_id = CROSS_ID if agent.game == "cross" else SOLITAIRE_ID
+    if match:
+        env_id, options["target"] = MATCH_ID, match
     name = options.get("opponent")
     opponent = None if name is None else load(name, agent.game)
     env = gymnasium.make(env_id, **options | ({"opponent": opponent} if opponent else {}))
