@@ -1,7 +1,5 @@
 """Training and evaluation on a device. Each test that takes `device` also runs on a GPU."""
 
-from dataclasses import astuple
-
 import pytest
 import torch
 
@@ -9,36 +7,23 @@ import kc_agents
 import kc_eval
 import kc_training
 from kc_env import OptionError
-from kc_env.cross.view import CrossRules
 from kc_env.device import choosing
 from kc_env.device.launcher import DeviceLauncher
-from kc_env.solitaire.view import SolitaireRules
 from kc_training.learner import hardware, trial_run
-from kc_training.learner.lineups import Contest
 from kc_training.learner.opponents import on_device
-from kc_training.runs.contests import share_on_device
-from kc_training.runs.judging import options_of
 
 SMALL = {"ppo.games": 32, "ppo.rollout": 4, "evaluation.deals": 2, "ppo.critic_warmup": 0}
 
 
 @pytest.mark.parametrize(
-    ("contest", "opponent"),
-    [
-        (Contest(CrossRules(3), None), "heuristic"),
-        (Contest(CrossRules(plays="forced"), 10), "ppo-v1"),
-        (Contest(CrossRules(), None), "medium"),  # which is asked on the host
-        (Contest(SolitaireRules(), None), None),
-    ],
+    "options", [{"players": 3}, {"plays": "forced", "match": 2}, {"win": "clear"}]
 )
-def test_an_evaluation_on_the_device_gives_the_hosts_share(launch, contest, opponent):
-    agent = kc_agents.load("ppo-v1", contest.rules.game)
-    opponent = opponent and kc_agents.load(opponent)
-    wanted = kc_eval.evaluate(agent, opponent, deals=40, seed=7, workers=1, **options_of(contest))
-    players = (each and on_device(each, launch) for each in (agent, opponent))
-    found = share_on_device(*players, contest, 40, 7, launch)
+def test_a_network_on_the_device_plays_as_on_the_host(launch, options):
+    agent = kc_agents.load("ppo-v1", "solitaire" if "win" in options else "cross")
+    players = agent, on_device(agent, launch)
+    wanted, found = (kc_eval.evaluate(each, deals=20, workers=1, **options) for each in players)
     assert 0 < wanted.share < 1
-    assert astuple(found) == pytest.approx((wanted.share, wanted.low, wanted.high))
+    assert (found.share, found.low, found.high) == (wanted.share, wanted.low, wanted.high)
 
 
 def test_a_sound_device_passes_the_comparison_of_first_steps(launch):

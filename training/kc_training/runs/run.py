@@ -21,15 +21,15 @@ from kc_training.recipes.recipe import Recipe
 from kc_training.runs import checkpoint
 from kc_training.runs.console import nonessential
 from kc_training.runs.folder import RunFolder
-from kc_training.runs.judging import Judge
+from kc_training.runs.judging import compare_with_best, evaluations
 from kc_training.runs.logs import CsvLog, TensorBoardLog, draw_curves
 
 _ENDLESS = 2**62  # the steps that SB3 is told of when the budget is in minutes
-_MOST_UNJUDGED = 0.2  # of the budget, so that even a short run draws a curve
+_LONGEST_GAP = 0.2  # of the budget between evaluations, so that even a short run draws a curve
 
 
 class Run(BaseCallback):
-    """Does its work between rollouts, the one moment at which the learner's state is whole."""
+    """Does its work between rollouts, when the learner's state is complete and can be saved."""
 
     model: SelfPlayPPO
     folder: RunFolder
@@ -38,10 +38,9 @@ class Run(BaseCallback):
         self, recipe: Recipe, agents: Agents, device: torch.device, start: Network | None
     ) -> None:
         super().__init__()
-        self.recipe = recipe
+        self.recipe, self.agents = recipe, agents
         learner = WarmStartedPPO if recipe.warm_start.share else SelfPlayPPO
         self.model = learner(recipe, agents, device, self.progress, start)
-        self.judge = Judge(recipe, agents, self.model.launch)
         checkpoint.check_size(self.model)
         self.so_far = checkpoint.Progress()
         self.interrupted = False
@@ -65,7 +64,7 @@ class Run(BaseCallback):
         return self.progress() >= part and not self.model.is_warming_up
 
     def open(self, folder: RunFolder) -> None:
-        """Move into a folder that the caller holds, and take up its checkpoint if it has one."""
+        """Use a folder that the caller has locked, and restore its checkpoint if it has one."""
         self.folder, self._is_new = folder, not folder.checkpoint.exists()
         if not self._is_new:
             self.so_far = checkpoint.restore(folder.checkpoint, self.model)
@@ -105,9 +104,9 @@ class Run(BaseCallback):
     def _on_training_start(self) -> None:
         self.locals["run"] = self  # for the other callbacks, which share this dict
         if self.recipe.minutes:
-            self._tell_total(UnknownTotal())
+            self._set_total(UnknownTotal())
 
-    def _tell_total(self, steps: Any) -> None:
+    def _set_total(self, steps: Any) -> None:
         self.locals["total_timesteps"] = self.model._total_timesteps = steps
 
     def _on_step(self) -> bool:
@@ -123,16 +122,16 @@ class Run(BaseCallback):
             return
         steps, spent = model.num_timesteps, self.progress()
         if recipe.minutes:
-            self._tell_total(round(steps / spent) if spent else _ENDLESS)
+            self._set_total(round(steps / spent) if spent else _ENDLESS)
         if model.snapshots and steps // recipe.snapshots.every > so_far.snapshots_taken:
             oldest = model.snapshots[so_far.snapshots_taken % len(model.snapshots)]
             oldest.actor.adopt(model.policy.actor.export())
             so_far.snapshots_taken += 1
         due = steps // recipe.evaluation.every > so_far.evaluated_at // recipe.evaluation.every
-        unjudged = spent - self._part_of_budget(so_far.evaluated_at, so_far.evaluated_seconds)
-        if is_judged := due or unjudged >= _MOST_UNJUDGED:
+        gap = spent - self._part_of_budget(so_far.evaluated_at, so_far.evaluated_seconds)
+        if evaluates := due or gap >= _LONGEST_GAP:
             self._evaluate()
-        if is_judged or so_far.seconds - self._saved_at >= recipe.checkpoint_seconds:
+        if evaluates or so_far.seconds - self._saved_at >= recipe.checkpoint_seconds:
             self._save()
         if due:
             self._draw()
@@ -155,21 +154,22 @@ class Run(BaseCallback):
 
     def _evaluate(self, may_be_best: bool = True) -> None:
         network, steps = self.model.policy.actor.export(), self.model.num_timesteps
-        scores = list(self.judge.scores(network, steps, self.folder.best))
+        results = list(evaluations(self.recipe, self.agents, network, steps, self.folder.best))
         if may_be_best:
-            is_best, best_score = self.judge.verdict(scores, self.so_far.best_score)
+            is_best, best_score = compare_with_best(self.recipe, results, self.so_far.best_score)
             if is_best:
                 self._save_best()
             self.so_far.best_score = best_score
-        for score in scores:
-            minutes = self.so_far.seconds / 60
-            self._evaluations.add({"steps": steps, "minutes": minutes, **score.row()})
-            self.model.logger.record(f"eval/{score.label}/{score.players}", score.share)
+        for number, (name, result) in enumerate(results):
+            label = name + f" in matches to {result.match}" * bool(result.match)
+            players, minutes = result.rules.seats, self.so_far.seconds / 60
+            row = {"steps": steps, "minutes": minutes, "opponent": label, "players": players}
+            figures = {key: getattr(result, key) for key in ("share", "low", "high", "games")}
+            self._evaluations.add(row | figures)
+            self.model.logger.record(f"eval/{label}/{players}", result.share)
+            if number == 0:
+                self.headline = f"{result.share:.1%} {f'against {label}' if players > 1 else 'won'}"
         self.so_far.evaluated_at, self.so_far.evaluated_seconds = steps, self.so_far.seconds
-        if scores:
-            first = scores[0]
-            whom = "won" if first.players == 1 else f"against {first.label}"
-            self.headline = f"{first.share:.1%} {whom}"
 
     def _draw(self) -> None:
         if self._evaluations.path.exists():
