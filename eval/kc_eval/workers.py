@@ -11,6 +11,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache, partial
+from multiprocessing.connection import Connection, wait
 from typing import TypeAlias
 
 from threadpoolctl import ThreadpoolController
@@ -26,6 +27,7 @@ from kc_eval.packing import PackedAgents, play_packed
 
 MAX_WORKERS = 256
 _MOST_THREADS = 4  # more would wait for the part of a network's work that Python does
+_MOST_ON_WINDOWS = 61
 _AHEAD = 4  # blocks handed out for each worker, so that none waits and memory stays flat
 _RETRIES = 8  # of a block whose worker or node dies; an agent that kills them all must not loop
 
@@ -82,7 +84,9 @@ def _thread_pools(modules: int) -> ThreadpoolController:
 @contextmanager
 def _in_pool(agents: Sequence[BatchAgent], workers: int) -> Iterator[Runner]:
     context = multiprocessing.get_context("spawn")  # a fork would inherit torch's locked threads
-    pool = ProcessPoolExecutor(workers, context, _start_worker, (PackedAgents.of(agents),))
+    workers = min(workers, _MOST_ON_WINDOWS) if sys.platform == "win32" else workers
+    lifeline, own_end = context.Pipe(duplex=False)  # workers exit when this process closes its end
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (PackedAgents.of(agents), lifeline))
     try:
         yield partial(
             _in_order, start=lambda block: pool.submit(_play, block).result, workers=lambda: workers
@@ -93,8 +97,7 @@ def _in_pool(agents: Sequence[BatchAgent], workers: int) -> Iterator[Runner]:
             "or the script that started it lacks an `if __name__ == '__main__':` guard"
         ) from None
     except BaseException:
-        for process in list(pool._processes.values()):  # shutdown() would wait for their blocks
-            process.terminate()
+        own_end.close()  # or shutdown() would wait for their blocks
         raise
     finally:
         pool.shutdown()
@@ -140,18 +143,17 @@ def _names(agents: Sequence[BatchAgent]) -> str:
     return " and ".join(agent.name for agent in agents)
 
 
-def _start_worker(packed: PackedAgents) -> None:
+def _start_worker(packed: PackedAgents, lifeline: Connection) -> None:
     global _packed
     _packed = packed
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     sys.stdout = sys.stderr  # an agent's prints must not mix with the parent's JSON
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_when_closed, args=[lifeline], daemon=True).start()
 
 
-def _end_with_parent() -> None:
-    if (parent := multiprocessing.parent_process()) is not None:
-        parent.join()
-        os._exit(1)
+def _exit_when_closed(lifeline: Connection) -> None:
+    wait([lifeline])
+    os._exit(1)
 
 
 def _play(block: Block) -> Sums:

@@ -8,7 +8,7 @@ import pytest
 
 from evaluating import needs_ray, python_with_own_ray
 
-pytestmark = needs_ray
+pytestmark = [needs_ray, pytest.mark.slow]
 
 RLLIB = Path(__file__).parents[2] / "training" / "scripts" / "rllib_ppo.py"
 KILLED_AFTER_ONE_TRIAL = """
@@ -73,6 +73,14 @@ with kc_eval.connect("local", cpus=1):
         "agents": [kc_agents.load(trial).name for trial in setting.trials],
     }
 
+    pathlib.Path("faulty.py").write_text(
+        "import os\\ndef dies(view): os._exit(1)\\ndef raises(view): return 1 / 0"
+    )
+    rivals = ["random", "faulty:dies", "faulty:raises"]
+    changes = {"sweep.opponents": [{name: 1} for name in rivals], "checkpoint_seconds": 0}
+    settings = kc_training.sweep("sweep.toml", seeds=1, overrides=changes).settings
+    found["failures"] = {setting.name: setting.trials[0].failure for setting in settings}
+
     runpy.run_path(sys.argv[1])["main"](4096, deals=200)
 found["left over"] = ray.is_initialized() or "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER" in os.environ
 print(json.dumps(found))
@@ -107,6 +115,12 @@ def test_a_killed_sweep_resumes_on_workers_that_lack_its_files(found):
         "status": "finished",
         "agents": ["s1-seed0", "s1-seed1"],
     }
+
+
+def test_a_trial_that_raises_or_kills_its_worker_fails_alone(found):
+    assert found["failures"]["s1"] is None
+    assert "worker died" in found["failures"]["s2"]
+    assert "faulty:raises raised ZeroDivisionError" in found["failures"]["s3"]
 
 
 def test_rllib_learns_with_masks(output):

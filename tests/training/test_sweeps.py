@@ -4,7 +4,6 @@ import csv
 import json
 import shutil
 import sys
-import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -34,28 +33,24 @@ class Workers:
         self.log, self.shares, self.broken, self.crash_in = [], None, set(), None
 
     @contextmanager
-    def started(self, _, agents):
+    def started(self, agents, *_):
         self.agents = agents
-        yield self
+        yield lambda jobs: ((folder, self.run(folder, job)) for folder, job in jobs.items())
 
-    def __call__(self, jobs, folders, ended):
-        for name, job in jobs.items():
-            if name in self.broken:
-                continue
-            self.log.append((name, job.round))
-            if self.shares:
-                share = self.shares[name.split("-")[0]][job.recipe.seed - 1]
-                folders[name].add_score(trial.Score(share, 1, 1.0, share))
-                continue
-            with tempfile.TemporaryDirectory() as scratch:
-                for sent, _ in trial.work(
-                    job, folders[name].read(), self.agents, Path(scratch), 1, "cpu"
-                ):
-                    folders[name].write(sent)
-                    if self.crash_in == (name, job.round):
-                        raise Crash
-            ended(name)
-        return dict.fromkeys(self.broken & jobs.keys(), "it broke")
+    def run(self, folder, job):
+        name, is_done = folder.path.name, bool(self.shares)
+        if name in self.broken:
+            return "it broke"
+        self.log.append((name, job.round))
+        if self.shares:
+            share = self.shares[name.split("-")[0]][job.recipe.seed - 1]
+            folder.add_score(trial.Score(share, 1, 1.0, share))
+        while not is_done:
+            sent, is_done = trial.train_to_checkpoint(job, folder.read(), self.agents, 1, "cpu")
+            folder.write(sent)
+            if self.crash_in == (name, job.round):
+                raise Crash
+        return None
 
 
 @pytest.fixture

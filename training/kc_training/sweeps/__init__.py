@@ -1,1 +1,1 @@
-"""Sweeps: a recipe's settings and seeds, trained on Ray Tune and compared."""
+"""Sweeps: a recipe's settings and seeds, trained on Ray and compared."""

@@ -1,55 +1,48 @@
 """Early stopping by successive halving, which stops a setting with all of its seeds.
 
-Tune's schedulers stop trials one by one, so a setting's mean would be that of its best seeds, and
-they decide by the order in which results arrive. Here every decision follows from the scores on
-the disk, so it is the same on any number of workers and after any crash.
+Every decision follows from the scores on the disk, so it is the same on any number of workers and
+after any crash.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from kc_training.recipes.recipe import Recipe
 from kc_training.sweeps.plan import Plan
 from kc_training.sweeps.results import Setting, Trial, mean_and_interval
 from kc_training.sweeps.trial import Score, TrialFolder
 
+_SHOWN = ("share", "steps", "minutes")
 
-class Contender:
-    """A setting during the sweep, with a recipe and a folder for each seed by the trial's name."""
 
-    def __init__(self, plan: Plan, name: str, values: dict[str, Any], path: Path) -> None:
-        self.name, self.values = name, values
-        self.recipe = plan.recipe.override(values)
-        self.recipes = {
-            f"{name}-seed{seed}": self.recipe.override({"seed": seed}) for seed in plan.seeds
-        }
-        self.folders = {trial: TrialFolder(path / trial) for trial in self.recipes}
+@dataclass(frozen=True)
+class Candidate:
+    """A setting during the sweep."""
+
+    name: str
+    values: dict[str, Any]
+    trials: dict[TrialFolder, Recipe]
+    """One for each seed."""
 
     def scores(self) -> list[tuple[Score, ...]]:
         """The seeds' scores, for each round that all of them have finished."""
-        return list(zip(*(folder.scores() for folder in self.folders.values()), strict=False))
+        return list(zip(*(folder.scores() for folder in self.trials), strict=False))
 
     def latest_share(self, round_: int) -> float:
         return fmean(score.latest_share for score in self.scores()[round_])
 
-    def result(self, rounds: list[float], failures: Mapping[str, str]) -> Setting:
+    def result(self, rounds: list[float], failures: Mapping[TrialFolder, str]) -> Setting:
         scores = self.scores()[: len(rounds)]
-        last = dict(zip(self.recipes, scores[-1], strict=True)) if scores else {}
+        last = dict(zip(self.trials, scores[-1], strict=True)) if scores else {}
         trials = []
-        for name, recipe in self.recipes.items():
-            score = last.get(name)
-            trials.append(
-                Trial(
-                    path=self.folders[name].path,
-                    seed=recipe.seed,
-                    share=score.share if score else None,
-                    steps=score.steps if score else None,
-                    minutes=score.minutes if score else None,
-                    failure=failures.get(name),
-                )
-            )
+        for folder, recipe in self.trials.items():
+            score = {key: getattr(last.get(folder), key, None) for key in _SHOWN}
+            failure = failures.get(folder)
+            trials.append(Trial(path=folder.path, seed=recipe.seed, failure=failure, **score))
         share, low, high = mean_and_interval([score.share for score in last.values()])
         status = "finished" if len(scores) == len(rounds) else "stopped"
         return Setting(
@@ -64,38 +57,37 @@ class Contender:
         )
 
 
-def contenders(plan: Plan, path: Path) -> list[Contender]:
+def candidates(plan: Plan, path: Path) -> Iterator[Candidate]:
     settings = plan.settings()
-    digits = len(str(len(settings)))
-    return [
-        Contender(plan, f"s{number:0{digits}}", values, path)
-        for number, values in enumerate(settings, start=1)
-    ]
+    for number, values in enumerate(settings, start=1):
+        name, recipe = f"s{number:0{len(str(len(settings)))}}", plan.recipe.override(values)
+        folders = {seed: TrialFolder(path / f"{name}-seed{seed}") for seed in plan.seeds}
+        yield Candidate(name, values, {folders[s]: recipe.override({"seed": s}) for s in folders})
 
 
 def halve(
-    field: list[Contender],
+    settings: list[Candidate],
     rounds: list[float],
-    play: Callable[[int, list[Contender]], Mapping[str, str]],
+    train: Callable[[int, list[Candidate]], Mapping[TrialFolder, str]],
 ) -> tuple[Setting, ...]:
-    """The results, best first. `play` finishes a round, and names the trials that failed in it."""
-    left, failures = field, dict[str, str]()
+    """The results, best first. `train` finishes a round, and gives the trials that failed in it."""
+    left, failures = settings, dict[TrialFolder, str]()
     for round_ in range(len(rounds)):
-        failures |= play(round_, left)
-        left = _better_half([c for c in left if failures.keys().isdisjoint(c.recipes)], round_)
-    results = [contender.result(rounds, failures) for contender in field]
+        failures |= train(round_, left)
+        left = _better_half([c for c in left if failures.keys().isdisjoint(c.trials)], round_)
+    results = [each.result(rounds, failures) for each in settings]
     # Settings whose best weights are all still those of `init` are told apart by their latest.
-    latest = {each.name: each.latest_share(-1) if each.scores() else 0 for each in field}
+    latest = {each.name: each.latest_share(-1) if each.scores() else 0 for each in settings}
     return tuple(sorted(results, key=lambda s: (-s.budget, -(s.share or 0), -latest[s.name])))
 
 
-def _better_half(field: list[Contender], round_: int) -> list[Contender]:
+def _better_half(settings: list[Candidate], round_: int) -> list[Candidate]:
     """A tie stops nobody: the settings may differ in something that has had no effect yet."""
-    shares = sorted((contender.latest_share(round_) for contender in field), reverse=True)
+    shares = sorted((each.latest_share(round_) for each in settings), reverse=True)
     # A setting that passed this cut while another's trial had failed keeps its place.
     return [
-        contender
-        for contender in field
-        if contender.latest_share(round_) >= shares[ceil(len(shares) / 2) - 1]
-        or any(len(folder.scores()) > round_ + 1 for folder in contender.folders.values())
+        each
+        for each in settings
+        if each.latest_share(round_) >= shares[ceil(len(shares) / 2) - 1]
+        or any(len(folder.scores()) > round_ + 1 for folder in each.trials)
     ]

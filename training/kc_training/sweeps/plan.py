@@ -25,7 +25,7 @@ _RANGE_KEYS = ("from", "to", "count", "log")
 _EXAMPLE = "a list such as [1, 2], or a range such as { from = 1, to = 8, count = 4, log = true }"
 _FIXED = {
     "seed": "give seeds",
-    "game": "sweep each game apart",
+    "game": "run a separate sweep for each game",
     "shipped": "name the networks themselves, as in ppo-v1",
     "version": "remove it",
 }
@@ -139,7 +139,7 @@ def _flat(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
                 yield f"{prefix}{key}", value
 
     if prefix.count(".") > 32:
-        raise OptionError("is nested past reason")
+        raise OptionError("is nested too deeply")
     flat: dict[str, Any] = {}
     for key, value in entries():
         if key in flat:

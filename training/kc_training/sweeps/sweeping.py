@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache, partial
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +16,13 @@ from kc_training.recipes.recipe import Recipe, pinned
 from kc_training.runs.console import on_stderr
 from kc_training.runs.folder import RunFolder
 from kc_training.runs.roster import Roster, recorded_digests
-from kc_training.runs.training import new_folder, path_text
-from kc_training.sweeps.cluster import Demand, Runner, on_ray
-from kc_training.sweeps.halving import Contender, contenders, halve
+from kc_training.runs.training import new_folder, path_text, with_flags
+from kc_training.sweeps.cluster import Runner, on_ray
+from kc_training.sweeps.halving import Candidate, candidates, halve
 from kc_training.sweeps.plan import Plan
 from kc_training.sweeps.reports import write_reports
 from kc_training.sweeps.results import Sweep
-from kc_training.sweeps.trial import Job, yardstick
+from kc_training.sweeps.trial import Job, TrialFolder, scoring
 
 
 class SweepFolder(RunFolder):
@@ -47,14 +46,13 @@ def sweep(
     gpus: float = 0,
     progress: bool = True,
 ) -> Sweep:
-    """Train every setting of a sweep file with every seed on Ray Tune, or `resume` that in `out`.
+    """Train every setting of a sweep file with every seed on Ray, or `resume` the sweep in `out`.
 
     `minutes` or `steps` is each trial's budget, and `threads` and `gpus` are its part of the
     cluster. `overrides` changes the file, as in `{"sweep.ppo.clip": [0.1, 0.2]}`. A trial that
     fails ends only its own setting, and is tried again on resuming.
     """
-    flags = {"minutes": minutes, "steps": steps, "sweep.seeds": seeds}
-    changes = {**(overrides or {}), **{k: value for k, value in flags.items() if value is not None}}
+    changes = with_flags(overrides, minutes=minutes, steps=steps, **{"sweep.seeds": seeds})
     if resume and out is None:
         raise OptionError("resuming needs the sweep's folder: give it as out")
     if recipe is None and not resume:
@@ -68,19 +66,21 @@ def sweep(
         folder.check_unused()
         plan = Plan.load(recipe or "", changes)
         plan = replace(plan, recipe=pinned(plan.recipe))
-    field = contenders(plan, folder.path)
-    yardsticks = {yardstick(contender.recipe) for contender in field}
-    if plan.halve_at and len(yardsticks) > 1:
+    settings = list(candidates(plan, folder.path))
+    recipes = [next(iter(setting.trials.values())) for setting in settings]
+    scorings = set(map(scoring, recipes))
+    if plan.halve_at and len(scorings) > 1:
         raise OptionError(
             "halve_at needs settings that can be compared, and these differ in their rules or in "
             "their evaluation's opponent"
         )
-    demand = Demand.of(ray, workers, threads, gpus)
-    console, recipes = on_stderr(quiet=not progress), [contender.recipe for contender in field]
+    console = on_stderr(quiet=not progress)
     with ExitStack() as stack:
         # On demand, so that a finished sweep shows its results again without Ray.
         roster = cache(partial(Roster.load, recipes, folder.path, with_init=True))
-        connect = cache(lambda: stack.enter_context(on_ray(demand, roster().agents)))
+        connect = cache(
+            lambda: stack.enter_context(on_ray(roster().agents, ray, workers, threads, gpus))
+        )
 
         @cache
         def runner() -> Runner:
@@ -94,41 +94,38 @@ def sweep(
             folder.check_unused()  # again, now that no other process can get in
             files.write_whole(folder.recipe, plan.to_toml())
         console.print(printable(f"The sweep is in {folder.path}; it can be resumed from there."))
-        opponents = {opponent for opponent, _ in yardsticks}
+        opponents = {opponent for opponent, _ in scorings}
         result = Sweep(
             release=RELEASE,
             path=folder.path,
             game=plan.recipe.game,
             opponent=opponents.pop() if len(opponents) == 1 else None,
             deals=plan.deals,
-            settings=halve(field, plan.rounds, partial(_play, plan, runner, console)),
+            settings=halve(settings, plan.rounds, partial(_train, plan, runner, console)),
             sha256=recorded_digests(folder.path),
         )
         write_reports(result)
     return result
 
 
-def _play(
-    plan: Plan, runner: Callable[[], Runner], console: Console, round_: int, field: list[Contender]
-) -> Mapping[str, str]:
-    """Train the trials that have not yet finished this round."""
-    folders = {name: folder for contender in field for name, folder in contender.folders.items()}
+def _train(
+    plan: Plan, runner: Callable[[], Runner], console: Console, round_: int, left: list[Candidate]
+) -> dict[TrialFolder, str]:
+    """Train the trials that have not yet finished this round, and give those that fail."""
+    trials = {folder: recipe for setting in left for folder, recipe in setting.trials.items()}
     jobs = {
-        name: Job(recipe, round_, plan.rounds[round_], plan.deals)
-        for contender in field
-        for name, recipe in contender.recipes.items()
-        if len(folders[name].scores()) <= round_
+        folder: Job(recipe, round_, plan.rounds[round_], plan.deals)
+        for folder, recipe in trials.items()
+        if len(folder.scores()) <= round_
     }
-    done = count(len(folders) - len(jobs) + 1)
-
-    def ended(name: str) -> None:
-        share = folders[name].scores()[-1].share
-        console.print(f"  {next(done)}/{len(folders)}  {name}: {share:.1%}")
-
-    if not jobs:
-        return {}
-    console.print(f"To {plan.rounds[round_]:.0%} of the budget: {len(jobs)} to train")
-    return runner()(jobs, folders, ended)
+    failures: dict[TrialFolder, str] = {}
+    if jobs:
+        console.print(f"To {plan.rounds[round_]:.0%} of the budget: {len(jobs)} to train")
+        for done, (folder, failure) in enumerate(runner()(jobs), len(trials) - len(jobs) + 1):
+            outcome = "failed" if failure else f"{folder.scores()[-1].share:.1%}"
+            console.print(f"  {done}/{len(trials)}  {folder.path.name}: {outcome}")
+            failures |= {folder: failure} if failure else {}
+    return failures
 
 
 def _plan_to_resume(

@@ -5,11 +5,12 @@ The driver's folder is the only record. A worker trains a copy, and sends back w
 
 import json
 import time
-from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean
+from tempfile import TemporaryDirectory
+from typing import TypeAlias
 
 from stable_baselines3.common.callbacks import BaseCallback
 
@@ -31,10 +32,13 @@ FORMAT, VERSION = "kings-corner-trial", 1
 _SCORES = "trial.json"
 _SEED = 2**63 + 0x7377656570  # far from the deals that choose a run's best weights
 
+Files: TypeAlias = dict[str, bytes]
+"""The contents of a trial's files, by their paths in its folder."""
+
 
 @dataclass(frozen=True)
 class Score:
-    """How a trial stood at the end of a round."""
+    """A trial's result at the end of a round."""
 
     share: float
     steps: int
@@ -70,13 +74,13 @@ class TrialFolder(RunFolder):
         document = {"format": FORMAT, "version": VERSION, "scores": scores}
         files.write_whole(self.path / _SCORES, json.dumps(document, indent=2) + "\n")
 
-    def read(self) -> dict[str, bytes]:
+    def read(self) -> Files:
         """The files that training goes on from."""
         logs = (self.path / name for name in ("progress.csv", "evaluations.csv", _SCORES))
         wanted = (self.recipe, self.checkpoint, self.best, *logs)
         return {path.name: path.read_bytes() for path in wanted if path.exists()}
 
-    def write(self, contents: Mapping[str, bytes]) -> None:
+    def write(self, contents: Files) -> None:
         """After a crash part-way, no log is ahead of the checkpoint, and no score is either."""
         logs = [name for name in contents if name.endswith((".csv", ".png")) or "tfevents" in name]
         last = {self.checkpoint.name: 1, self.latest.name: 2, **dict.fromkeys(logs, 3), _SCORES: 4}
@@ -95,49 +99,41 @@ class Job:
     deals: int
 
 
-def yardstick(recipe: Recipe) -> tuple[str | None, tuple[Contest, ...]]:
-    """Whom a trial is scored against, and at which tables."""
+def scoring(recipe: Recipe) -> tuple[str | None, tuple[Contest, ...]]:
+    """The opponent that a trial is scored against, and the kinds of game."""
     fixed = [name for name in recipe.evaluation.opponents if name != BEST] or ["heuristic"]
     return fixed[-1] if recipe.game == "cross" else None, tuple(main_contests(recipe))
 
 
-def work(
-    job: Job,
-    start: Mapping[str, bytes],
-    agents: dict[str, BatchAgent],
-    scratch: Path,
-    threads: int,
-    device: str,
-) -> Iterator[tuple[dict[str, bytes], bool]]:
-    """Train in `scratch`. At each checkpoint, give the changed files and whether it is the last."""
-    folder = TrialFolder(scratch)
-    # A run's own recipe wins, since it holds the shape of the weights that it started from.
-    folder.write({folder.recipe.name: job.recipe.to_toml().encode(), **start})
-    done = False
-    while not done:
+def train_to_checkpoint(
+    job: Job, start: Files, agents: dict[str, BatchAgent], threads: int, device: str
+) -> tuple[Files, bool]:
+    """Train on from these files. Give the new ones, and whether the round is finished."""
+    with TemporaryDirectory() as scratch:
+        folder = TrialFolder(Path(scratch, "run"))
+        # A run's own recipe wins, since it holds the shape of the weights that it started from.
+        folder.write({folder.recipe.name: job.recipe.to_toml().encode(), **start})
         recipe, pause = Recipe.load(folder.recipe), _Pause(job.until, job.recipe.checkpoint_seconds)
         setup = Setup(recipe, Roster(agents), folder, True, choose_device(device).device)
         training = run_recipe(setup, threads, [pause], progress=False)
-        if done := not training.interrupted:
-            share = latest = _share(job, scratch, agents)
+        if not training.interrupted:
+            share = latest = _share(job, folder.path, agents)
             if folder.best.exists() and folder.best.read_bytes() != folder.latest.read_bytes():
                 latest = _share(job, folder.latest, agents)
             folder.add_score(Score(share, training.steps, training.minutes, latest))
-        paths = [path for path in scratch.rglob("[!.]*") if path.is_file()]
-        contents = {path.relative_to(scratch).as_posix(): path.read_bytes() for path in paths}
-        for events in scratch.glob("tensorboard/*"):  # each stretch of training begins a new one
-            events.unlink()
-        yield contents, done
+        paths = [path for path in folder.path.rglob("[!.]*") if path.is_file()]
+        contents = {path.relative_to(folder.path).as_posix(): path.read_bytes() for path in paths}
+        return contents, not training.interrupted
 
 
 def _share(job: Job, weights: Path, agents: dict[str, BatchAgent]) -> float:
     """The share of these weights, or of this run's best, averaged over its table sizes.
 
-    Settings meet the same deals, which sharpens their comparison. Seeds meet different ones, so
-    the spread across seeds covers the deals' noise too. So do rounds, so none of it counts twice.
+    Settings play the same deals, so that they compare precisely. Each seed has its own deals, so
+    the spread across seeds includes their noise. So has each round, so luck never counts twice.
     """
     recipe = job.recipe
-    name, contests = yardstick(recipe)
+    name, contests = scoring(recipe)
     agent, opponent = kc_agents.load(weights, recipe.game), name and agents.get(name, name)
     seed = (_SEED + (job.round << 56) + (recipe.seed << 24)) % 2**64
     return fmean(
@@ -163,7 +159,7 @@ class _Pause(BaseCallback):
             run.model.stopping = True
 
     def _on_rollout_end(self) -> None:
-        # A stretch's first rollout is not timed, so a budget in minutes needs a second one.
+        # The first rollout after a start is not timed, so a budget in minutes needs a second one.
         run = self.locals["run"]
         if self.n_calls > run.recipe.ppo.rollout and time.monotonic() >= self.due:
             run.interrupted = run.interrupted or not run.has_reached(self.until)
