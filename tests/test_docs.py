@@ -74,7 +74,7 @@ def test_the_commands_have_real_flags_and_scripts(page):
 
 # Runs each command line with the script's own flags, and with functions that do nothing.
 PARSE_ONLY = """
-import functools, runpy, shlex, sys
+import functools, os, runpy, shlex, sys
 import harness
 
 run = harness.run
@@ -82,7 +82,7 @@ harness.run = lambda *commands: run(*(functools.wraps(c)(lambda **_: None) for c
 for line in sys.stdin:
     sys.argv = shlex.split(line, comments=True)
     try:
-        runpy.run_path(sys.argv[0], run_name="__main__")
+        runpy.run_path(os.path.abspath(sys.argv[0]), run_name="__main__")
     except SystemExit as stop:
         assert not stop.code, line
 """
