@@ -27,6 +27,9 @@ WIN, POINTS, SHAPED = range(3)
 
 # In place of a move: only write what the game shows, or leave the game and its results alone.
 LOOK, SKIP = -5, -6
+# Each part of a step runs over this many games before the next part. Short loops keep their values
+# in registers, and so few games stay in the processor's nearest cache.
+_BLOCK = 64
 
 # Players are listed by the seats in which they began the episode.
 TOTALS = np.dtype(
@@ -52,7 +55,7 @@ class Progress(NamedTuple):
 class Options(NamedTuple):
     reward: int  # an index into REWARDS
     history: int
-    max_steps: int
+    max_steps: int  # or 0
     whole_matches: bool
 
 
@@ -132,13 +135,10 @@ def _show_seats(
 
 
 @kernel_maker
-def episode_loops(game: GameSpec, code: ModuleType, match_start: int) -> tuple[Loop, Loop]:
-    """The two loops for a game and an encoding. `match_start` is as for `observe_game`."""
-    rules, scoring, bots, history = game.kernels, game.scoring, game.bots, game.history
-
+def decode_loop(code: ModuleType) -> Loop:
     @kernel
     def decode(
-        first: int, stop: int, views: Array, actions: Array, done: Array, if_done: int, moves: Array
+        first: int, stop: int, views: Array, done: Array, moves: Array, actions: Array, if_done: int
     ) -> bool:
         """Write the move of each action. Report a forfeit, or a finished game that must stay so."""
         any_refused = False
@@ -148,6 +148,49 @@ def episode_loops(game: GameSpec, code: ModuleType, match_start: int) -> tuple[L
             any_refused |= (move == FORFEIT) | (move == LOOK)
         return any_refused
 
+    return decode
+
+
+@per_game
+def _play_episode(
+    rules: ModuleType,
+    scoring: ModuleType,
+    bots: ModuleType,
+    games: Games,
+    progress: Progress,
+    options: Options,
+    step: Step,
+    i: int,
+) -> None:
+    """Carry out a game's move. Its next is then `LOOK`, or `WAIT` if an agent is to move first."""
+    state, table, totals = games.states[i], games.tables[i], progress.totals[i]
+    move, is_new = progress.moves[i], progress.done[i]
+    step.rewards[i], step.illegal[i] = 0, move == FORFEIT
+    if move == WAIT and is_new and state["ending"]:  # an agent went out before the caller's turn
+        move = REDEAL
+    if move != LOOK and play_game(rules, scoring, bots, games, i, move, options.whole_matches):
+        progress.moves[i] = WAIT
+        return
+    if step.seat_rewards.shape[1]:
+        _show_seats(scoring, state, table, games.views[i], step, i)
+    if move != LOOK and is_new:  # what is due as an episode begins waits for its first step
+        _begin(totals)
+    elif move != LOOK:
+        if options.max_steps:
+            totals["steps"] += 1
+        has_game_ended = state["ending"] or (table["games"] and table["games"] != totals["games"])
+        if has_game_ended or options.reward == SHAPED:  # or else nothing is due
+            _pay(scoring, options.reward, state, table, totals, step, i)
+    step.terminated[i] = terminated = state["ending"] != 0
+    step.truncated[i] = truncated = options.max_steps > 0 and totals["steps"] >= options.max_steps
+    progress.done[i], progress.moves[i] = terminated | truncated, LOOK
+
+
+@kernel_maker
+def step_loop(game: GameSpec, code: ModuleType, match_start: int) -> Loop:
+    """`code` is an encoding's module, and `match_start` is as for `observe_game`."""
+    rules, scoring, bots, history = game.kernels, game.scoring, game.bots, game.history
+
     @kernel
     def step(
         first: int, stop: int, games: Games, progress: Progress, options: Options, step: Step
@@ -156,38 +199,24 @@ def episode_loops(game: GameSpec, code: ModuleType, match_start: int) -> tuple[L
 
         Report the games that wait for an agent. Once it has moved, another launch finishes those.
         """
-        any_waits = False
-        for i in range(max(first, 0), stop):
-            state, table, view = games.states[i], games.tables[i], games.views[i]
-            totals, move, is_new = progress.totals[i], progress.moves[i], progress.done[i]
-            if move == SKIP:
-                continue
-            step.rewards[i], step.illegal[i] = 0, move == FORFEIT
-            if move != LOOK:
-                if is_new and state["ending"]:  # an agent went out before the caller's first turn
-                    move = REDEAL
-                if play_game(rules, scoring, bots, games, i, move, options.whole_matches):
-                    progress.moves[i], any_waits = WAIT, True
-                    continue
-            if step.seat_rewards.shape[1]:
-                _show_seats(scoring, state, table, view, step, i)
-            if move != LOOK and is_new:  # what is due as an episode begins waits for its first step
-                _begin(totals)
-            elif move != LOOK:
-                totals["steps"] += 1
-                if state["ending"] or totals["games"] != table["games"] or options.reward == SHAPED:
-                    _pay(scoring, options.reward, state, table, totals, step, i)
-            step.terminated[i] = terminated = state["ending"] != 0
-            step.truncated[i] = truncated = totals["steps"] >= options.max_steps
-            progress.done[i], progress.moves[i] = terminated | truncated, SKIP
-
-            observation = step.observations[i]
-            observe_game(code, match_start, view, observation, step.masks[i])
+        any_waits, moves = False, progress.moves
+        for start in range(first, stop, _BLOCK):
+            # Unsigned indices spare each access a test for negative ones.
+            block = range(np.uint64(start), np.uint64(min(start + _BLOCK, stop)))
+            for i in block:
+                if moves[i] != SKIP:
+                    _play_episode(rules, scoring, bots, games, progress, options, step, i)
+            for i in block:
+                if moves[i] == LOOK:
+                    view = games.views[i]
+                    observe_game(code, match_start, view, step.observations[i], step.masks[i])
             if options.history:
-                moves = games.log[i][: table["moves"]]
-                start = len(observation) - options.history * history.WIDTH
-                rows, seat = options.history, view["seat"]
-                observe_history(history, state, seat, moves, rows, observation, start)
+                for i in block:
+                    if moves[i] == LOOK:
+                        observe_history(history, games, i, options.history, step.observations[i])
+            for i in block:
+                any_waits |= moves[i] == WAIT
+                moves[i] = WAIT if moves[i] == WAIT else SKIP
         return any_waits
 
-    return decode, step
+    return step

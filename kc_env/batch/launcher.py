@@ -6,6 +6,7 @@ It may return True to report on one of them, such as a game that waits for an ag
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any
 
 import numba
@@ -23,35 +24,29 @@ class Launcher:
 
     can_wait = True
     """Whether the caller may look at what a launch returns."""
+    empty: Callable[..., Any] = staticmethod(np.empty)
+    copy: Callable[..., Any] = staticmethod(np.ndarray.copy)
 
     def __init__(self, threads: int = 1) -> None:
         self.threads = threads
 
     def __call__(self, loop: Loop, count: int, *arguments: Any, cost: int = 1) -> Any:
         """True if the loop reported on any game. `cost` is as for `in_parts`."""
-        if self.threads == 1:
-            return loop(0, count, *arguments)
         return any(
             in_parts(lambda at: loop(at.start, at.stop, *arguments), count, self.threads, cost)
         )
 
-    def specialise(self, loop: Any, *arguments: Any) -> Loop:
-        """The loop for arguments of exactly these types, which it then no longer checks.
+    def prepare(self, loop: Any, count: int, *arguments: Any) -> Callable[..., Any]:
+        """A function that launches the loop, and must be given arguments of exactly these types.
 
-        For a few games, numba takes longer to work out the types than to play.
+        It does not check them: for a few games, numba takes longer over that than over the games.
         """
-        compiled: Loop = loop.compile(tuple(map(numba.typeof, (0, 0, *arguments))))
-        return compiled
-
-    def empty(self, shape: int | tuple[int, ...], dtype: Any = np.float32) -> Any:
-        return np.empty(shape, dtype)
+        compiled = loop.compile(tuple(map(numba.typeof, (0, 0, *arguments))))
+        return partial(compiled, 0, count) if self.threads == 1 else partial(self, compiled, count)
 
     def needing_memory(self, advice: str) -> AbstractContextManager[None]:
         """Within this, a device that runs out of memory raises a one-line error with the advice."""
         return nullcontext()
-
-    def copy(self, array: Any) -> Any:
-        return array.copy()
 
     def whole_numbers(self, name: str, values: Any, count: int) -> Any:
         """A caller's `count` numbers, checked, in the form that loops take."""

@@ -15,6 +15,8 @@ from kc_env.core.pickles import is_older_view, upgraded
 from kc_env.core.registry import game_class
 from kc_env.kernels.jit import Array
 
+_INT64 = np.dtype(np.int64)
+
 
 def valid_batch(game: str, views: object, seeds: object) -> tuple[Array, Array]:
     """The arguments of `choose_batch`: views with a move to make, and a seed for each."""
@@ -61,6 +63,9 @@ def valid_seeds(seeds: object, count: int) -> Array:
 
 def whole_numbers(name: str, values: object, count: int | None) -> Array:
     """`count` whole numbers in a row, or any number of them for None, as `int64`."""
+    is_usual = type(values) is np.ndarray and values.dtype is _INT64 and values.shape == (count,)
+    if is_usual and values.flags.carray:  # as an env's actions are, at every step
+        return values
     array = _integers(name, values, count)
     if array.dtype == np.uint64:  # so that a huge number stays out of range, and does not wrap
         array = np.minimum(array, np.uint64(2**63 - 1))

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
@@ -11,25 +10,24 @@ from numba.extending import intrinsic
 def copy_shared(_: Any, target: Any, source: Any) -> Any:
     """Copy every field that has the same name, type and shape in both records.
 
-    It compiles to one load and one store for each number, so copies that are never read cost
-    nothing.
+    Fields that lie side by side in both are copied together, with a few wide instructions.
     """
-    shared = [
-        name
-        for name in target.dtype.names
-        if name in source.dtype.names and target.dtype[name] == source.dtype[name]
-    ]
+    runs: list[list[int]] = []  # the place in the target, the place in the source, and the bytes
+    for name in target.dtype.names:
+        if name in source.dtype.names and target.dtype[name] == source.dtype[name]:
+            places, size = [target.offset(name), source.offset(name)], target.dtype[name].itemsize
+            if runs and places == [start + runs[-1][2] for start in runs[-1][:2]]:
+                runs[-1][2] += size
+            else:
+                runs.append([*places, size])
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        for name in shared:
-            field: np.dtype[Any] = target.dtype[name]
-            number = context.get_data_type(types.Integer.from_bitwidth(8 * field.base.itemsize))
-            for offset in range(0, field.itemsize, field.base.itemsize):
-                to, origin = (
-                    cgutils.get_record_member(builder, value, kind.offset(name) + offset, number)
-                    for value, kind in zip(arguments, (target, source), strict=True)
-                )
-                builder.store(builder.load(origin), to)
+        for *places, size in runs:
+            to, origin = (
+                cgutils.get_record_member(builder, record, place, cgutils.int8_t)
+                for record, place in zip(arguments, places, strict=True)
+            )
+            cgutils.raw_memcpy(builder, to, origin, cgutils.intp_t(size), 1)
         return context.get_dummy_value()
 
     return types.void(target, source), lower

@@ -6,7 +6,7 @@ The CPU gives each thread a long range of games, and CUDA gives each thread one 
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -44,8 +44,8 @@ class DeviceLauncher(Launcher):
     def can_wait(self) -> bool:  # type: ignore[override]
         return self.device.type == "cpu" or not torch.cuda.is_current_stream_capturing()
 
-    def specialise(self, loop: Loop, *arguments: Any) -> Loop:
-        return loop
+    def prepare(self, loop: Loop, count: int, *arguments: Any) -> Callable[..., Any]:
+        return partial(self, loop, count)
 
     def empty(self, shape: int | tuple[int, ...], dtype: Any = np.float32) -> Tensor:
         return torch.empty(shape, dtype=_torch_dtype(dtype), device=self.device)

@@ -26,8 +26,6 @@ def observe_game(code: ModuleType, match_start: int, view: Struct, out: Array, m
     code.observe(view, out)
     if match_start:
         match_entries.observe(view, out, match_start)
-    for action in range(code.ACTIONS):  # a constant length makes this a few wide stores
-        mask[action] = 0
     code.mask(view, mask)
 
 
@@ -105,7 +103,7 @@ class Encoding:
         history, seats = self._spec.history, view.rules.seats
         rows = np.zeros((whole_number("moves", moves, 0, MAX_HISTORY), history.WIDTH), np.int8)
         for row, (seat, move) in zip(rows, reversed(view.history), strict=False):
-            row[:] = history.ROWS[move.code] >> np.arange(history.WIDTH) & 1
+            row[:] = history.ROWS[move.code]
             row[(seat - view.seat) % seats] = 1
         return rows.ravel()
 

@@ -76,8 +76,10 @@ def sample_actions(masks: Any, rng: np.random.Generator, *, threads: int = 1) ->
     if not isinstance(rng, np.random.Generator):
         raise OptionError(f"rng must be a numpy.random.default_rng(), not {brief(rng)}")
     rows = masks
-    is_bytes = type(rows) is np.ndarray and rows.dtype == _INT8 and rows.flags.c_contiguous
-    if not (is_bytes and 1 <= rows.ndim <= 2 and rows.shape[-1] >= WORD):
+    is_bytes = type(rows) is np.ndarray and rows.dtype is _INT8
+    if is_bytes and rows.strides == (1,) and len(rows) >= WORD:  # one mask, as an env gives it
+        return _sample_one(rows, rng.random())
+    if not (is_bytes and rows.ndim == 2 and rows.flags.c_contiguous and rows.shape[1] >= WORD):
         rows = _as_bytes(masks)
     if rows.ndim == 1:
         return _sample_one(rows, rng.random())

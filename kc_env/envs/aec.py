@@ -148,7 +148,7 @@ class CrossAECEnv(AECEnv[str, Any, Any]):
                 self._accumulate_rewards()
             if episode.is_over:
                 self.terminations = dict.fromkeys(self.agents, True)
-            self._show(step, offender=mover if step.illegal.item() else None)
+            self._show(step, offender=mover if episode.is_over and step.illegal.item() else None)
 
     def _show(self, step: Step, offender: str | None) -> None:
         episode = self._episode
@@ -159,11 +159,11 @@ class CrossAECEnv(AECEnv[str, Any, Any]):
             self._to_move = self.agent_selection = self.possible_agents[step.seats.item()]
         self.infos = infos = _Infos()
         for name in self.agents:
-            mask = step.masks.flatten() if name == self._to_move else self._no_actions.copy()
-            infos[name] = {"action_mask": mask, "illegal": name == offender}
+            mask = episode.mask if name == self._to_move else self._no_actions
+            infos[name] = {"action_mask": mask.copy(), "illegal": name == offender}
         if episode.settings.is_match:
             for info in infos.values():
-                info |= {"scores": step.scores.flatten(), "points": step.points.flatten()}
+                info |= {"scores": step.scores[0].copy(), "points": step.points[0].copy()}
         if self.render_mode == "human":
             self.render()
 
@@ -172,10 +172,9 @@ class CrossAECEnv(AECEnv[str, Any, Any]):
         episode = self._episode
         with episode.lock:
             episode.require_ready()
-            if agent != self._to_move:
+            if agent != self._to_move:  # or else the step has worked it out already
                 return episode.observer.wrap(*self._observe(self.view(agent)))
-            step = episode.latest  # the usual case, which the step has worked out already
-            return episode.observer.wrap(step.observations.flatten(), step.masks[0])
+            return episode.observer.wrap(episode.observation.copy(), episode.mask)
 
     def _observe(self, view: View[Any]) -> tuple[Array, Array]:
         (observation,), (mask,) = self.encoding.observe(view.array)

@@ -4,15 +4,24 @@ Steps run wherever the launcher runs them. Everything else reads and changes the
 """
 
 import warnings
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from kc_env.batch.episodes import LOOK, REWARDS, TOTALS, Options, Progress, Step, episode_loops
-from kc_env.batch.launcher import Launcher, Loop
+from kc_env.batch.episodes import (
+    LOOK,
+    REWARDS,
+    TOTALS,
+    Options,
+    Progress,
+    Step,
+    decode_loop,
+    step_loop,
+)
+from kc_env.batch.launcher import Launcher
 from kc_env.batch.stepper import MAX_GAMES, Lineup, Stepper
 from kc_env.batch.table import FORFEIT, REDEAL, Games, episode_seed
 from kc_env.core.arrays import copied, require_memory
@@ -34,6 +43,14 @@ _MAX_STEPS = 2**31 - 1
 class Episodes:
     """A stepper's games as a learner meets them. Whoever changes them holds `lock`."""
 
+    _NOT_PICKLED: tuple[str, ...] = (
+        "_device_games",
+        "_device_progress",
+        "_no_seats",
+        "_decode",
+        "_step",
+    )
+
     def __init__(
         self, stepper: Stepper, settings: Settings, launch: Launcher, max_steps: int | None = None
     ) -> None:
@@ -44,11 +61,12 @@ class Episodes:
         self.stepper, self.settings, self.launch = stepper, settings, launch
         self.observer = Observer(stepper.spec.name, settings)
         self.encoding, self.count, self.lock = self.observer.encoding, len(stepper), stepper.lock
-        max_steps = _MAX_STEPS if max_steps is None else max_steps
+        if max_steps is not None:
+            max_steps = whole_number("max_episode_steps", max_steps, 1, _MAX_STEPS)
         self._options = Options(
             REWARDS.index(settings.reward),
             settings.history,
-            whole_number("max_episode_steps", max_steps, 1, _MAX_STEPS),
+            max_steps or 0,
             bool(stepper.whole_matches),
         )
         self._players = int(stepper.states["players"].max())
@@ -98,7 +116,7 @@ class Episodes:
         scores = empty(scored, np.int64), empty(scored, np.int64)
         return Step(*seen, *ending, empty(count, bool), *seats, *scores)
 
-    def reset(self, games: Array, seeds: Sequence[int | None], starts: Sequence[Start]) -> Step:
+    def reset(self, games: Array, seeds: Sequence[int | None], starts: Sequence[Start]) -> None:
         """Start a live game at each of these tables. `starts` is empty, or has one for each."""
         if len(games) < self.count:
             self.require_ready()
@@ -133,47 +151,42 @@ class Episodes:
             totals["opening"][index, : len(scores)] = scores
         self._upload()
         self._needs_reset = ""
-        return self.look()
 
     def step(self, actions: Any, into: Step, autoreset: bool) -> Step:
         """Play `actions`, which are checked `int64`, and fill in a step.
 
         With `autoreset`, a game that was done ignores its action and starts its next episode.
         """
-        if self._needs_reset:
-            self.require_ready()
-        launch, (_, done, moves) = self.launch, self._device_progress
-        arguments = self._device_games.views, actions, done, REDEAL if autoreset else LOOK, moves
-        any_refused = launch(self._loops[0], self.count, *arguments)
-        if launch.can_wait and any_refused:
-            self._refuse(launch.to_host(actions), launch.to_host(moves))
-        return self._carry_out(into)
+        self.require_ready()
+        any_refused = self._decode(actions, REDEAL if autoreset else LOOK)
+        if self.launch.can_wait and any_refused:
+            self._refuse(*map(self.launch.to_host, (actions, self._device_progress.moves)))
+        self._step(into)
+        return into
 
     def restart(self, into: Step) -> Step:
         """Start the next episode of each game that is done, and write only those rows."""
         self.require_ready()
         _, done, moves = self._device_progress
         moves[done] = REDEAL
-        return self._carry_out(into)
+        self._step(into)
+        return into
 
-    def look(self) -> Step:
+    def look(self, into: Step | None = None) -> Step:
         """What the games show now, with no rewards."""
         with self.lock:
             self.require_ready()
             self._device_progress.moves[:] = LOOK
-            return self._carry_out(self.blank())
+            self._step(step := into or self.blank())
+            return step
 
-    def _carry_out(self, step: Step) -> Step:
+    def _step_with_agents(self, launch_step: Callable[[Step], Any], step: Step) -> None:
         self._needs_reset = "the last step did not finish"
-        launch, arguments = self.launch, (self._device_games, self._device_progress, self._options)
-        any_waits = launch(self._loops[1], self.count, *arguments, step)
-        while self.stepper.agents and any_waits:
+        while launch_step(step):
             self.download()
             self.stepper._finish_turns()
             self._upload()
-            any_waits = launch(self._loops[1], self.count, *arguments, step)
         self._needs_reset = ""
-        return step
 
     def _refuse(self, actions: Array, moves: Array) -> None:
         """Raise for the actions that have no move, or else warn, once, that they forfeit."""
@@ -265,18 +278,21 @@ class Episodes:
         self._no_seats = launch.empty(0, np.int64), no_rewards, no_scores, no_scores
 
     @cached_property
-    def _loops(self) -> tuple[Loop, Loop]:
-        encoding, games, progress = self.encoding, self._device_games, self._device_progress
-        decode, step = episode_loops(self.stepper.spec, encoding._code, encoding._match_start)
-        moves = progress.moves
-        return (
-            self.launch.specialise(decode, games.views, moves, progress.done, LOOK, moves),
-            self.launch.specialise(step, games, progress, self._options, self.blank()),
-        )
+    def _decode(self) -> Callable[[Any, int], Any]:
+        _, done, moves = self._device_progress
+        loop, fixed = decode_loop(self.encoding._code), (self._device_games.views, done, moves)
+        return partial(self.launch.prepare(loop, self.count, *fixed, moves, LOOK), *fixed)
+
+    @cached_property
+    def _step(self) -> Callable[[Step], Any]:
+        loop = step_loop(self.stepper.spec, self.encoding._code, self.encoding._match_start)
+        fixed = self._device_games, self._device_progress, self._options
+        launch_step = partial(self.launch.prepare(loop, self.count, *fixed, self.blank()), *fixed)
+        return partial(self._step_with_agents, launch_step) if self.stepper.agents else launch_step
 
     def __getstate__(self) -> dict[str, Any]:
-        remade = ("_device_games", "_device_progress", "_no_seats", "_loops")
-        return {key: value for key, value in vars(self.download()).items() if key not in remade}
+        state = vars(self.download())
+        return {key: value for key, value in state.items() if key not in self._NOT_PICKLED}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)

@@ -43,13 +43,14 @@ class Observer:
             {self._key: box, "action_mask": spaces.Box(0, 1, (self.actions,), np.int8)}
         )
 
-    def wrap(self, observations: Array, masks: Array) -> Any:
+    def wrap(self, observations: Any, masks: Any) -> Any:
         """Observations in the form that `observation_space` describes."""
         if self._key is None:
             return observations
         if self._key == _TIANSHOUS_KEY:  # its policies negate the mask with `~`
             return {self._key: observations, "mask": masks != 0}
-        return {self._key: observations, "action_mask": masks * 1}  # a copy, of a tensor too
+        own_masks = masks.copy() if isinstance(masks, np.ndarray) else masks.clone()
+        return {self._key: observations, "action_mask": own_masks}
 
     def wrap_each(self, observations: Array, masks: Array) -> Iterable[Any]:
         """The same, game by game."""

@@ -89,9 +89,8 @@ class SB3VecEnv(VecEnv):
         starts = [each[0] if each else None for each in given]
         episodes = self._episodes
         with episodes.lock:
-            step = episodes.reset(
-                self.stepper.everywhere, read_seeds(seeds, episodes.count), starts
-            )
+            episodes.reset(self.stepper.everywhere, read_seeds(seeds, episodes.count), starts)
+            step = episodes.look()
         self.reset_infos = [self._first_info(step, game) for game in range(episodes.count)]
         return self._show(step)
 

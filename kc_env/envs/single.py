@@ -46,13 +46,20 @@ class _Env(Slot):
             return observation, step.rewards.item(), episodes.is_over, False, info
 
     def _show(self, step: Step) -> tuple[Any, dict[str, Any]]:
-        episodes, mask = self._episodes, step.masks.flatten()
-        info: dict[str, Any] = {"action_mask": mask, "illegal": step.illegal.item()}
+        episodes = self._episodes
+        mask = episodes.mask.copy()
+        info: dict[str, Any] = {
+            "action_mask": mask,
+            "illegal": episodes.is_over and step.illegal.item(),
+        }
         if episodes.settings.by_seat:
             info |= episodes.by_seat(step, 0)
         if self.render_mode == "human":
             self.render()
-        return episodes.observer.wrap(step.observations.flatten(), mask), info
+        observation = episodes.observation.copy()
+        if episodes.settings.observation_key:
+            observation = episodes.observer.wrap(observation, mask)
+        return observation, info
 
 
 class CrossEnv(_Env):

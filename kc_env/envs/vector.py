@@ -102,14 +102,14 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Any]):
         games, seeds = np.flatnonzero(chosen), read_seeds(seed, self.num_envs)
         starts, listed = read_starts(given, self.num_envs, _STARTS), games.tolist()
         with self._episodes.lock, self._launch.needing_memory(_LOWER_NUM_ENVS):
-            step = self._episodes.reset(
+            self._episodes.reset(
                 games,
                 [seeds[game] for game in listed],
                 starts and [starts[game] for game in listed],
             )
             super().reset(seed=seeds[0])
             self._first_seed = seeds[0] if isinstance(seed, Integral) else None
-            return self._show(step, self._launch.to_device(chosen))
+            return self._show(self._episodes.look(), self._launch.to_device(chosen))
 
     def _read_reset_mask(self, mask: Any) -> Array:
         if mask is None:
@@ -156,7 +156,7 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Any]):
         shown = ("observations", "masks", "illegal", "seats", "scores")
         episodes.restart(episodes.blank()._replace(**{name: getattr(step, name) for name in shown}))
         observations, infos = self._show(step, self._everywhere)
-        return observations, infos | self._marked(final, done)
+        return observations, infos | final | {"_final_obs": done, "_final_info": copy(done)}
 
     def _last_steps(self, step: Step, games: Array) -> tuple[Step, Array]:
         """As `SyncVectorEnv` gives them: 0 for the other games, and observations as objects."""
@@ -178,13 +178,16 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Any]):
         )
 
     def _infos(self, step: Step, present: Any) -> dict[str, Any]:
-        infos = {"action_mask": step.masks, "illegal": step.illegal, **self._episodes.by_seat(step)}
-        return self._marked(infos, present)
-
-    def _marked(self, infos: dict[str, Any], present: Any) -> dict[str, Any]:
-        """Give each key a `_key` companion that says which games it is about."""
-        for key in list(infos):
-            infos[f"_{key}"] = self._launch.copy(present)
+        """Each key has a `_key` companion that says which games it is about."""
+        copy = self._launch.copy
+        infos = {
+            "action_mask": step.masks,
+            "_action_mask": copy(present),
+            "illegal": step.illegal,
+            "_illegal": copy(present),
+        }
+        for key, rows in self._episodes.by_seat(step).items():
+            infos[key], infos[f"_{key}"] = rows, copy(present)
         return infos
 
     def action_masks(self) -> Any:

@@ -1,4 +1,4 @@
-"""Runs of bytes, many to an instruction: to and from sets of bits, copied, and on the stack.
+"""Runs of bytes, many to an instruction: to and from sets of bits, and on the stack.
 
 An observation or a mask is a few sets spelled out a byte per member, and a byte at a time that
 costs more than the game does. Each conversion here is defined by its plain loop. On contiguous
@@ -11,7 +11,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, overload, type_callable
+from numba.extending import intrinsic, overload
 
 from kc_env.kernels.jit import Array
 
@@ -39,6 +39,42 @@ def counter(groups: int, width: int = 1) -> Callable[[Array, int, int], None]:
     return write
 
 
+def marker(
+    groups: int, needs: Sequence[Sequence[int]], width: int = 1
+) -> Callable[[Array, int, Any], None]:
+    """A function that takes up to 8 sets, and writes a row of bytes for each group of 1 or 2 bits.
+
+    Byte `i` of a row is 1 if each of the sets numbered `needs[i]` has a member in that group.
+    """
+    group_bits, length = (1 << width) - 1, groups * len(needs)
+
+    def write(out: Array, start: int, sets: Any) -> None:
+        for place in range(length):
+            group, way = divmod(place, len(needs))
+            out[start + place] = all(sets[i] >> width * group & group_bits for i in needs[way])
+
+    def emit(builder: Any, pointer: Any, sets: Any) -> None:
+        firsts, run = range(0, WORD, width), ir.VectorType(_BYTE, 32)
+        by_group = ir.VectorType(_BYTE, len(firsts))
+        present = none = by_group(None)  # bit `i` of a byte: whether set `i` has a member there
+        for i in range(sets.type.count):
+            source = builder.bitcast(builder.extract_value(sets, i), ir.VectorType(_BYTE, 8))
+            spread = _shuffle(builder, source, [bit // 8 for bit in firsts])
+            members = builder.and_(spread, by_group([group_bits << bit % 8 for bit in firsts]))
+            is_empty = builder.icmp_unsigned("==", members, none)
+            present = builder.or_(present, builder.select(is_empty, none, by_group(1 << i)))
+        for first in (*range(0, length - run.count, run.count), length - run.count):
+            places = [divmod(place, len(needs)) for place in range(first, first + run.count)]
+            wanted = run([sum(1 << i for i in needs[way]) for _, way in places])
+            spread = _shuffle(builder, present, [group for group, _ in places])
+            marks = builder.icmp_unsigned("==", builder.and_(spread, wanted), wanted)
+            target = builder.bitcast(builder.gep(pointer, [_WORD(first)]), run.as_pointer())
+            builder.store(builder.zext(marks, run), target, align=1)
+
+    _vectorise(write, length, types.void, emit)
+    return write
+
+
 def packer(count: int) -> Callable[[Array, int, int], int]:
     """A function that adds to a set the places, among `count` bytes, of those that are not 0."""
 
@@ -55,26 +91,6 @@ def packer(count: int) -> Callable[[Array, int, int], int]:
 
     _vectorise(read, count, types.int64, emit)
     return read
-
-
-def copy(target: Array, source: Array) -> None:
-    """Copy an array field of one record into the like field of another."""
-    target[:] = source
-
-
-@type_callable(copy)  # type: ignore[untyped-decorator]
-def _type_copy(_: Any) -> Any:
-    return lambda to, source: (
-        types.void if to == source and isinstance(to, types.NestedArray) else None
-    )
-
-
-@lower_builtin(copy, types.NestedArray, types.NestedArray)  # type: ignore[untyped-decorator]
-def _lower_copy(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    field = signature.args[0]
-    target, source = (context.make_array(field)(context, builder, each).data for each in arguments)
-    cgutils.raw_memcpy(builder, target, source, _WORD(field.nitems), field.dtype.bitwidth // 8)
-    return context.get_dummy_value()
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -104,11 +120,16 @@ def like(_: Any, record: Any) -> Any:
     return record(record), lower
 
 
+def _shuffle(builder: Any, source: Any, places: list[int]) -> Any:
+    return builder.shuffle_vector(
+        source, source, ir.VectorType(ir.IntType(32), len(places))(places)
+    )
+
+
 def _test(builder: Any, source: Any, bits: Sequence[int]) -> Any:
     """A byte for each of these bits of the word `source`."""
     shape = ir.VectorType(_BYTE, len(bits))
-    places = ir.VectorType(ir.IntType(32), len(bits))([bit // 8 for bit in bits])
-    spread = builder.shuffle_vector(source, source, places)
+    spread = _shuffle(builder, source, [bit // 8 for bit in bits])
     found = builder.and_(spread, shape([1 << bit % 8 for bit in bits]))
     return builder.zext(builder.icmp_unsigned("!=", found, shape(None)), shape)
 
@@ -127,7 +148,12 @@ def _vectorise(
                     cgutils.do_boundscheck(context, builder, index, values.nitems)
             return emit(builder, builder.gep(values.data, [arguments[1]]), arguments[2])
 
-        return result(array, types.int64, types.int64), lower
+        words = (
+            types.UniTuple(types.int64, len(bits))
+            if isinstance(bits, types.BaseTuple)
+            else types.int64
+        )
+        return result(array, types.int64, words), lower
 
     @overload(loop, strict=False, jit_options={"forceinline": True})  # type: ignore[untyped-decorator]
     def choose(out: Any, start: Any, bits: Any) -> Any:

@@ -49,7 +49,8 @@ def test_every_kernel_links(launched, monkeypatch, tmp_path):
         kc_training.train(recipe, out=tmp_path / name, **options)
     assert Counter(loop.py_func.__name__ for loop, _ in launched) == {
         **dict.fromkeys(["deal", "check", "play", "list_moves"], 2),  # by game
-        **dict.fromkeys(["decode", "step"], 6),  # by id and encoding
+        "decode": 4,  # by game and encoding
+        "step": 6,  # by id and encoding
         "fill": 4,  # three sets of features, and the standings
         "_describe_cross": 1,
     }

@@ -135,3 +135,16 @@ def test_the_sampler_refuses_what_is_no_mask(masks):
 def test_the_sampler_refuses_a_seed_for_a_generator():
     with pytest.raises(OptionError, match="rng must be"):
         kc_env.sample_actions([1], 0)
+
+
+def test_the_vector_code_of_a_mask_is_its_plain_loop_and_touches_nothing_else():
+    mark = simd.marker(13, [(0,), (0, 1), (1, 2)], width=2)
+
+    def use(out, first, second, third):
+        mark(out, 2, (first, second, third))
+
+    compiled = numba.njit(use)
+    for sets in np.random.default_rng(0).integers(2**63, size=(50, 3)).tolist():
+        ours, plain = np.full(44, 7, np.int8), [7] * 44
+        compiled(ours, *sets), use(plain, *sets)
+        assert ours.tolist() == plain

@@ -11,7 +11,7 @@ from gymnasium.wrappers.vector import NormalizeObservation, RecordEpisodeStatist
 
 import kc_env
 from kc_env import AgentError, KingsCornerError
-from kc_env.batch.episodes import episode_loops
+from kc_env.batch.episodes import decode_loop, step_loop
 from kc_env.envs.vector import CrossVectorEnv
 from kc_env.kernels import threads
 from stepping import CROSS, IDS, SOLITAIRE, Echo, assert_same, batch_transcript, choose, early_loss
@@ -165,7 +165,10 @@ def test_actions_of_any_whole_type_run_the_one_compiled_loop(dtype):
     (envs, info), (twin, _) = started(), started()
     actions = choose(info["action_mask"], 0)
     assert_same(envs.step(np.repeat(actions.astype(dtype), 2)[::2]), twin.step(actions))
-    loops = episode_loops(envs._episodes.stepper.spec, envs.encoding._code, 0)
+    loops = (
+        decode_loop(code := envs.encoding._code),
+        step_loop(envs._episodes.stepper.spec, code, 0),
+    )
     assert [len(loop.signatures) for loop in loops] == [1, 1]
 
 

@@ -3,17 +3,24 @@
 from kc_env.core.bits import only_lowest
 from kc_env.core.cards import CARDS
 from kc_env.cross.rules import (
+    CORNERS,
+    END,
     MOVES,
     PILES,
+    SIDE_SOURCE,
     first_cards,
     is_legal,
-    legal_moves,
+    is_to_move,
+    may_end,
+    pile_set,
+    takes,
+    takes_piles,
     unseen,
 )
 from kc_env.encodings.cross import sizes
 from kc_env.encodings.fields import NO_MOVE, Field, starts
-from kc_env.kernels.jit import Array, Struct, kernel
-from kc_env.kernels.simd import counter, scratch
+from kc_env.kernels.jit import Array, Struct, inline_kernel, kernel
+from kc_env.kernels.simd import counter, marker
 
 NAME, VERSION = "cards", 0
 ACTIONS = MOVES
@@ -28,6 +35,7 @@ FIELDS = (
 )
 _HAND, _UNSEEN, _PILES, _TOPS, _FIRSTS, _SIZES = starts(FIELDS)[:6]
 _write_cards = counter(CARDS)
+_write_moves = marker(END // PILES, [[pile] for pile in range(PILES)])
 
 
 @kernel
@@ -40,12 +48,26 @@ def decode(view: Struct, action: int) -> int:
     return action if is_legal(view, action) else NO_MOVE
 
 
+@inline_kernel
+def _sources(view: Struct, pile: int) -> int:
+    """The set of cards and side piles, as a move numbers them, that may go onto a pile."""
+    piles = view["piles"]
+    sources, firsts = (
+        view["hand"] & takes(piles, pile),
+        first_cards(piles) & takes_piles(piles, pile),
+    )
+    for side in range(CORNERS, PILES):
+        sources |= (piles[side] & firsts != 0) << SIDE_SOURCE + side
+    return int(sources * (is_to_move(view) & pile_set(view) >> pile))
+
+
 @kernel
 def mask(view: Struct, out: Array) -> None:
-    """Mark the legal actions in the zeroed `out`."""
-    legal = scratch()
-    for i in range(legal_moves(view, legal)):
-        out[legal[i]] = 1
+    """Write 1 for each legal action and 0 for the others."""
+    corners = _sources(view, 0), _sources(view, 1), _sources(view, 2), _sources(view, 3)
+    sides = _sources(view, 4), _sources(view, 5), _sources(view, 6), _sources(view, 7)
+    _write_moves(out, 0, corners + sides)
+    out[END] = is_to_move(view) & may_end(view)
 
 
 @kernel

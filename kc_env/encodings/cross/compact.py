@@ -11,8 +11,10 @@ length, the longer has ways of its own. Where they do not, they are the same up 
 listing them.
 """
 
+from itertools import product
+
 from kc_env.core.bits import highest, lowest, size, without_lowest
-from kc_env.core.cards import CARDS, KINDS, KINGS, LOWER
+from kc_env.core.cards import CARDS, FULL_DECK, KINDS, KINGS, LOWER
 from kc_env.cross.piles import (
     corner_tops,
     first_empty,
@@ -38,7 +40,7 @@ from kc_env.cross.rules import (
 from kc_env.encodings.cross import sizes
 from kc_env.encodings.fields import NO_MOVE, Field, starts
 from kc_env.kernels.jit import Array, Struct, inline_kernel, kernel
-from kc_env.kernels.simd import counter
+from kc_env.kernels.simd import counter, marker
 
 NAME, VERSION = "compact", 0
 
@@ -76,6 +78,16 @@ FIELDS = (
 
 # One whole vector at a time: the six zeros past each field are overwritten by the next.
 _write_kinds = counter(32, width=2)
+# Each way needs something to move, and a place that takes it. `mask` gives these seven sets.
+_CARD, _FIRST, _LONGER_FIRST, _CORNER, _SIDE, _LONGER_SIDE, _EMPTY_SIDE = range(7)
+_write_ways = marker(
+    KINDS,
+    [
+        *product([_CARD], [_CORNER, _SIDE, _LONGER_SIDE, _EMPTY_SIDE]),
+        *product([_FIRST, _LONGER_FIRST], [_CORNER, _SIDE, _LONGER_SIDE]),
+    ],
+    width=2,
+)
 
 
 @kernel
@@ -156,30 +168,19 @@ def decode(view: Struct, action: int) -> int:
 
 @inline_kernel
 def mask(view: Struct, out: Array) -> None:
-    """Mark the legal actions in the zeroed `out`."""
-    if not is_to_move(view):
-        return
+    """Write 1 for each legal action and 0 for the others."""
     hand, piles = view["hand"], view["piles"]
     firsts, tops = first_cards(piles), side_tops(piles)
     longer_tops = _longer(piles, tops, firsts, parents(hand | firsts))
     # Only kings start corners, so a king outside them always finds one empty.
     corner = fitting(corner_tops(piles)) | KINGS
     side, longer_side = fitting(tops ^ longer_tops), fitting(longer_tops)
-    cards = (hand | firsts) & (corner | side | longer_side)
-    longer = _longer(piles, firsts, tops, cards)
-    while cards:
-        card = lowest(cards)
-        cards = without_lowest(cards)
-        way = (firsts >> card & 1) * _PILE + (longer >> card & 1) * (_LONGER_PILE - _PILE)
-        action = (card >> 1) * _WAYS + way
-        out[action + _ONTO_CORNER] = corner >> card & 1
-        out[action + _ONTO_SIDE] = side >> card & 1
-        out[action + _ONTO_LONGER] = longer_side >> card & 1
-    cards = hand if size(tops) < side_count(view) else 0
-    while cards:
-        out[(lowest(cards) >> 1) * _WAYS + _INTO_SPACE] = 1
-        cards = without_lowest(cards)
-    out[END_ACTION] = may_end(view)
+    empty_side = FULL_DECK * (size(tops) < side_count(view))
+    longer, movable = _longer(piles, firsts, tops, corner | side | longer_side), is_to_move(view)
+    moved = hand * movable, (firsts ^ longer) * movable, longer * movable
+    can_end = movable & may_end(view)
+    _write_ways(out, 0, (*moved, corner, side, longer_side, empty_side))
+    out[END_ACTION] = can_end
 
 
 @kernel

@@ -5,7 +5,6 @@ import numpy as np
 from kc_env.core.cards import CARDS, RANKS
 from kc_env.cross.rules import END, MAX_SEATS, MOVES, PILES
 from kc_env.encodings.fields import Field, starts
-from kc_env.kernels.simd import counter
 
 FIELDS = (
     Field("seat", MAX_SEATS, 1, "one-hot: who moved; oneself, then the others in turn"),
@@ -18,16 +17,12 @@ FIELDS = (
 _, _RANK, _SUIT, _SOURCE, _TARGET, _END = starts(FIELDS)
 WIDTH = _END + 1
 
-
-def _row(move: int) -> int:
-    if move == END:
-        return 1 << _END
+ROWS = np.zeros((MOVES, WIDTH), np.int8)
+"""Each move's row, by its code, with the seat left blank."""
+for move in range(END):
     source, target = divmod(move, PILES)
-    if source >= CARDS:
-        return 1 << _SOURCE + source - CARDS | 1 << _TARGET + target
-    return 1 << _RANK + source // 4 | 1 << _SUIT + source % 4 | 1 << _TARGET + target
-
-
-ROWS = np.array([_row(move) for move in range(MOVES)])
-"""By a move's code, the set of entries that are 1, apart from its seat's."""
-write_row = counter(WIDTH)
+    moved = (
+        [_RANK + source // 4, _SUIT + source % 4] if source < CARDS else [_SOURCE + source - CARDS]
+    )
+    ROWS[move, [*moved, _TARGET + target]] = 1
+ROWS[END, _END] = 1

@@ -30,7 +30,9 @@ def decode(view: Struct, action: int) -> int:
 
 @kernel
 def mask(view: Struct, out: Array) -> None:
-    """Mark the legal actions in the zeroed `out`."""
+    """Write 1 for each legal action and 0 for the others."""
+    for action in range(ACTIONS):
+        out[action] = 0
     legal = scratch()
     for i in range(legal_moves(view, legal)):
         out[legal[i]] = 1

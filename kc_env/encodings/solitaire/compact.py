@@ -89,7 +89,9 @@ def _zones(slots: int) -> int:
 
 @inline_kernel
 def mask(view: Struct, out: Array) -> None:
-    """Mark the legal actions in the zeroed `out`."""
+    """Write 1 for each legal action and 0 for the others."""
+    for action in range(ACTIONS):
+        out[action] = 0
     if view["ending"]:
         return
     if not view["removing"]:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from kc_env.encodings.fields import Field, starts
-from kc_env.kernels.simd import counter
 from kc_env.solitaire.rules import END, MOVES, REMOVE, REMOVED, SLOTS
 
 FIELDS = (
@@ -15,16 +14,10 @@ FIELDS = (
 _, _SLOTS, _REMOVAL, _END = starts(FIELDS)
 WIDTH = _END + 1
 
-
-def _row(move: int) -> int:
-    if move == END:
-        return 1 << _END
-    if move < REMOVE:
-        return 1 << _SLOTS + move
-    first, second = map(int, REMOVED[move - REMOVE])
-    return 1 << _SLOTS + first | 1 << _SLOTS + second | 1 << _REMOVAL
-
-
-ROWS = np.array([_row(move) for move in range(MOVES)])
-"""By a move's code, the set of entries that are 1, apart from its seat's."""
-write_row = counter(WIDTH)
+ROWS = np.zeros((MOVES, WIDTH), np.int8)
+"""Each move's row, by its code, with the seat left blank."""
+for slot in range(SLOTS):
+    ROWS[slot, _SLOTS + slot] = 1
+for move, slots in enumerate(REMOVED, REMOVE):
+    ROWS[move, [*_SLOTS + slots, _REMOVAL]] = 1
+ROWS[END, _END] = 1
