@@ -4,6 +4,7 @@ from kc_agents.coach.advice import Advice, RankedMove, advise
 from kc_agents.coach.endings import SolvedEnding, solve_ending
 from kc_agents.coach.review import Review, ReviewedMove, review
 from kc_agents.interop.inputs import features
+from kc_agents.interop.modules import from_torch
 from kc_agents.loading.names import Expert, load
 from kc_agents.policy.agent import Prediction
 from kc_agents.policy.inputs import Features
@@ -20,6 +21,7 @@ __all__ = [
     "SolvedEnding",
     "advise",
     "features",
+    "from_torch",
     "load",
     "review",
     "solve_ending",

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from kc_cli import process
+from kc_cli.commands.compare import compare
 from kc_cli.commands.evaluate import evaluate, tournament
 from kc_cli.commands.export import export
 from kc_cli.commands.hint import hint
@@ -61,6 +62,7 @@ app.command()(announced(tournament))
 app.command()(announced(train))
 app.command()(announced(exploit))
 app.command()(announced(sweep))
+app.command()(compare)
 app.command()(announced(export))
 
 

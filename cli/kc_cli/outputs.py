@@ -4,10 +4,12 @@ import os
 import re
 from pathlib import Path
 
-# An output replaces only an earlier output of its own kind, which is known by its first bytes.
+# An output replaces only an earlier output of its own kind, which is known by its content.
 _KINDS = {
     "csv": ("a CSV report", rb"\W*agent\W+opponent\W+measure\W.*kings-corner-"),
     "html": ("an HTML report", rb'<!doctype html>.*<meta name="format" content="kings-corner-'),
+    "table": ("a comparison's table", rb"\W*group\W.*kings-corner-comparison"),
+    "figure": ("a comparison's figure", rb"(%PDF|\x89PNG|<\?xml).*kings-corner-rl"),
     "onnx": ("an exported network", rb"\x08.\x12\x0fkings-corner-rl"),
     "gif": ("a GIF", rb"GIF8[79]a"),
 }
@@ -44,7 +46,7 @@ def _obstacle(target: Path, kind: str) -> str | None:
         description, signature = _KINDS[kind]
         if target.exists() and target.stat().st_size:
             with target.open("rb") as file:
-                if not re.match(signature, file.read(2**16), re.DOTALL):
+                if not re.match(signature, file.read(2**22), re.DOTALL):
                     return f"the file that is there is not {description}, so choose another name"
         target = target.parent
     nearest = next(place for place in (target, *target.parents) if place.exists())

@@ -77,7 +77,8 @@ def print_tables(headline: str, conditions: list[str], tables: list[TextTable]) 
     console = Console(markup=False, emoji=False, highlight=False, width=100_000)
     spelling = {ord("±"): "+/-"} if console.options.ascii_only else {}
     console.print(headline, style="bold")
-    console.print(*conditions, sep="\n")
+    for line in conditions:
+        console.print(line)
     for table in tables:
         figures = (Column(name, justify="right") for name in table.header[1:])
         drawn = Table(table.title, *figures, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)

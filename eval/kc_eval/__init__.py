@@ -1,6 +1,7 @@
 """Evaluation of agents: matches with intervals, round robins with ratings, and their reports."""
 
 from kc_eval.cluster import ClusterError, connect
+from kc_eval.comparing.comparison import Comparison, compare
 from kc_eval.endings import Ending, EndingScore, ending_score, solved_endings
 from kc_eval.evaluation import evaluate
 from kc_eval.reports.page import html_report
@@ -11,12 +12,14 @@ from kc_eval.statistics import Estimate
 
 __all__ = [
     "ClusterError",
+    "Comparison",
     "Ending",
     "EndingScore",
     "Entrant",
     "Estimate",
     "Evaluation",
     "Tournament",
+    "compare",
     "connect",
     "csv_report",
     "ending_score",

@@ -68,6 +68,8 @@ class Sums:
     """The points, or in a comparison the lead, of each group of deals."""
     kept: list[list[Record]] = field(default_factory=list)
     """The games of each episode that was kept."""
+    by_deal: bytes = b""
+    """One block's points, a byte for each deal. `add` leaves these out."""
 
     def add(self, other: Sums) -> None:
         self.points += other.points
@@ -103,6 +105,7 @@ def play(block: Block, agents: Sequence[BatchAgent]) -> Sums:
     points = _points(episodes.play())
     by_deal = points.sum(axis=0)
     sums = Sums(Moments.of(by_deal), tuple(map(Moments.of, points)), counts=episodes.counts)
+    sums.by_deal = by_deal.astype(np.uint8).tobytes()
     sums.counts.update(wins=int((points == WIN).sum()), losses=int((points == 0).sum()))
     if block.rules.game == "solitaire":
         sums.winnable = Moments.of(by_deal[episodes.winnable()])

@@ -60,7 +60,7 @@ def evaluate(
     lineup = _lineup(entries)
     entrants = [entries.entrants[place] for place in lineup]
     names = tuple(entrant.name for entrant in entrants)
-    sums, seats = Sums(), entries.rules.seats
+    sums, seats, by_deal = Sums(), entries.rules.seats, bytearray()
 
     def blocks() -> Iterator[Block]:
         for some in split(deals, entries.agents, entries.match):
@@ -72,9 +72,11 @@ def evaluate(
             progress(0, deals * seats)
         for block, played in run(blocks()):
             sums.add(played)
+            by_deal += played.by_deal
             del sums.kept[wanted:]
             if progress:
                 progress(block.deals.stop * seats, deals * seats)
+    sums.by_deal = bytes(by_deal)
     return _summarise(sums, entrants, entries, seed)
 
 
@@ -126,5 +128,6 @@ def _summarise(sums: Sums, entrants: Sequence[Entrant], entries: Entries, seed: 
         winnable_won=sums.winnable.estimate(WIN) if sums.winnable.count else None,
         difference=sums.lead.estimate(WIN, least=-1) if sums.lead.count else None,
         games_per_match=counts["games"] / episodes if entries.match else None,
+        _points=sums.by_deal,
         records=tuple(record for games in sums.kept for record in games),
     )

@@ -5,8 +5,12 @@ from dataclasses import asdict, dataclass, field, fields
 from importlib.metadata import version
 from typing import ClassVar
 
+import numpy as np
+
 from kc_env.core.position import Rules
 from kc_env.core.record import Record
+from kc_env.kernels.jit import Array
+from kc_eval.blocks import WIN
 from kc_eval.statistics import Estimate
 
 RELEASE = version("kings-corner-rl")
@@ -43,7 +47,7 @@ class Result:
         return self.rules.game
 
     def to_json(self) -> str:
-        """Every field but the records of games, after the format, its version and the game."""
+        """Every field but the games' records and the deals' scores."""
         values = {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
         values["rules"] = self.rules.to_dict()
         if self.match is None:
@@ -81,6 +85,13 @@ class Evaluation(Result):
     games_per_match: float | None = None
     records: tuple[Record, ...] = field(default=(), repr=False)
     """The games that were kept. Those of a match follow one another."""
+    _points: bytes = field(default=b"", repr=False)
+
+    @property
+    def scores(self) -> Array:
+        """The agent's share of each deal, as a mean over its seats. Their mean is `share`."""
+        scores: Array = np.frombuffer(self._points, np.uint8) / (WIN * self.rules.seats)
+        return scores
 
 
 @dataclass(frozen=True, kw_only=True)

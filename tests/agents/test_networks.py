@@ -101,6 +101,39 @@ def test_torch_agrees_with_numpy_and_can_learn(playing):
     assert not np.array_equal(learned, agent.network.tensors["position.weight"])
 
 
+def test_the_round_trip_through_torch_gives_the_same_predictions(playing, tmp_path):
+    agent, views = playing
+    back = kc_agents.from_torch(torch.nn.Sequential(agent.to_torch().double()))
+    back.save(tmp_path / "back.safetensors")
+    for each in (back, kc_agents.load(tmp_path / "back.safetensors", None)):
+        np.testing.assert_equal(vars(each.predict(views)), vars(agent.predict(views)))
+
+
+def test_from_torch_takes_a_copy_of_the_tuned_weights():
+    module, view = kc_agents.load("ppo").to_torch(), CrossGame(seed=1).view()
+    before = kc_agents.from_torch(module)
+    module.layers["chance"].bias.data += 1
+    assert kc_agents.from_torch(module).predict(view).values > before.predict(view).values
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda module: module.state_dict(), "needs a module from to_torch"),
+        (
+            lambda module: torch.nn.Sequential(module, torch.nn.Linear(1, 1)),
+            "no place for 1.weight",
+        ),
+        (lambda module: module.layers.update({"logit": torch.nn.Linear(3, 1)}), "logit.weight"),
+        (lambda module: module.layers["logit"].bias.data.fill_(np.nan)[:0].tolist(), "finite"),
+    ],
+)
+def test_from_torch_refuses_what_a_weights_file_cannot_hold(change, cause):
+    module = kc_agents.load("ppo-v1").to_torch()
+    with pytest.raises(KingsCornerError, match=cause):
+        kc_agents.from_torch(change(module) or module)
+
+
 def exported_by_torch(module, inputs, shapes, path):
     return torch.export.export(module, inputs, dynamic_shapes=shapes).module()
 

@@ -220,3 +220,12 @@ def test_a_wrong_option_is_refused_with_its_cause(options, cause):
 def test_the_commands_have_a_flag_for_every_rule():
     rules = {name for game in GAMES.values() for name in game.rules.option_names()}
     assert flags.Games.__optional_keys__ == rules | {"game", "match"}
+
+
+@pytest.mark.parametrize("options", [{"players": 3}, {"game": "solitaire"}, {"match": 5}])
+def test_each_deals_score_is_exposed_in_order(options):
+    other = None if "game" in options else "patient"
+    long, short = (evaluate("heuristic", other, deals=n, **options) for n in (600, 550))
+    assert (len(long.scores), long.scores.mean()) == (600, pytest.approx(long.share))
+    assert long.scores[:550].tolist() == short.scores.tolist()
+    assert len(set(long.scores)) > 1

@@ -250,6 +250,24 @@ def test_a_model_trained_with_history_is_given_it(folder, activation):
         agent.choose_batch(record.replay(0).view().array, [0])
 
 
+@pytest.mark.parametrize("history", [0, 2])
+@pytest.mark.parametrize("activation", [torch.nn.Tanh, torch.nn.Softsign], ids=["stock", "trusted"])
+def test_a_zip_samples_as_its_model_would(folder, activation, history):
+    model, _ = train_under(lambda envs: envs, history=history, activation=activation)
+    model.policy.action_net.weight.data *= 300
+    model.save("model")
+    observation, info = (env := gym.make(CROSS, history=history)).reset(seed=1)
+    inputs, _ = model.policy.obs_to_tensor(observation)
+    chances = model.policy.get_distribution(inputs, info["action_mask"]).distribution.probs[0]
+    agent, view = kc_agents.load("model.zip:temperature=1", trust=True), env.unwrapped.view()
+    np.random.seed(0)
+    moves = [agent.choose(view, seed) for seed in range(300)]
+    assert len(set(moves)) > 1
+    for action in np.flatnonzero(info["action_mask"]):
+        seen = moves.count(env.unwrapped.action_to_move(action)) / len(moves)
+        assert seen == pytest.approx(chances[action].item(), abs=0.1)
+
+
 def test_a_model_trained_on_matches_plays_them_and_says_so_in_single_games(folder):
     model, _ = train_under(lambda envs: envs, env_id="KingsCornerMatch-v0")
     assert_plays_as(kc_agents.load("model"), model, gym.make("KingsCornerMatch-v0"))

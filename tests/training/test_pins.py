@@ -26,10 +26,13 @@ def write_zip(path, seed):
     model.save(path)
 
 
-@pytest.mark.parametrize("write", [write_run, write_zip])
-def test_a_resumed_run_meets_the_weights_that_it_began_with(train, tmp_path, write):
+@pytest.mark.parametrize(
+    ("write", "name"),
+    [(write_run, "rival"), (write_zip, "rival"), (write_run, "rival:temperature=1")],
+)
+def test_a_resumed_run_meets_the_weights_that_it_began_with(train, tmp_path, write, name):
     write(tmp_path / "rival", seed=1)
-    overrides = {"opponents": {"rival": 1}, "evaluation.opponents": ["rival"]}
+    overrides = {"opponents": {name: 1}, "evaluation.opponents": [name]}
     whole = train("whole", "quick", 600, overrides)
     assert train("parts", "quick", 600, overrides, callback=stop_after(2)).interrupted
     write(tmp_path / "rival", seed=2)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import sys
 from contextlib import contextmanager
@@ -15,8 +16,8 @@ from evaluating import write_weights
 from kc_cli.main import main
 from kc_env import FormatError, OptionError
 from kc_env.core import files
+from kc_eval.comparing.seeds import mean_and_interval
 from kc_training.sweeps import reports, sweeping, trial
-from kc_training.sweeps.results import mean_and_interval
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SAMPLE = FIXTURES / "sweep-v1.toml"
@@ -183,6 +184,7 @@ def test_a_failed_trial_ends_only_its_setting_and_is_tried_again(scripted, kc):
     status, out, _ = kc(SAMPLE, "--out", "a", "--resume")
     assert (status, scripted.log) == (0, [("s4-seed2", 0), ("s4-seed1", 1), ("s4-seed2", 1)])
     assert "75.00%" in out and "48.29% to 73.71%" in out and "stopped at 50%" in out
+    assert re.search(r"s4 - s2 +\+14\.00 .* paired", out)
 
 
 def test_the_reports_agree_and_keep_text_as_text(scripted, kc):
@@ -201,13 +203,13 @@ def test_a_version_1_folder_shows_its_results_without_ray(tmp_path, monkeypatch)
     monkeypatch.setitem(sys.modules, "ray", None)
     shutil.copytree(FIXTURES / "sweep-folder-v1", tmp_path / "a")
     result = kc_training.sweep(out=tmp_path / "a", resume=True, progress=False)
-    assert reports.table(result).rows[0] == [
+    assert reports.tables(result)[0].rows[0] == [
         *("s1", "1e-06", "8", "93.50%", "87.15% to 99.85%", "finished")
     ]
     document = json.loads((tmp_path / "a/results.json").read_text())
     setting = document["settings"][0]
     assert [" ".join(part) for part in (document, setting, setting["trials"][0])] == [
-        "format version release path game opponent deals settings sha256",
+        "format version release path game opponent deals settings sha256 differences",
         "name values status budget share low high trials",
         "path seed share steps minutes failure",
     ]

@@ -110,7 +110,7 @@ def recovered_env(
     if isinstance(opponent, str) and opponent in digests:
         name, sha256 = opponent, digests[opponent]
         folders = (copies.parent for copies in get_dataset_path().rglob(pins.FOLDER))
-        opponent = load_as_of(shipped, pins.find_copy(sha256, folders) or name, "cross")
+        opponent = load_as_of(shipped, pins.find_copy(name, sha256, folders) or name, "cross")
         pins.check_unchanged(name, opponent, sha256, "the dataset was made")
     return gymnasium.make(env_id, opponent=opponent, **options).unwrapped
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from kc_agents.loading.wrappers import Normalization
+from kc_env.catalog import spec
 from kc_env.core.agent import Agent, BatchAgent
 from kc_env.core.arrays import valid_batch
 from kc_env.core.errors import AgentError, printable
@@ -50,29 +51,51 @@ class ModelAgent(BatchAgent):
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         views, _ = valid_batch(self.game, views, seeds)
-        if self.history:
-            raise AgentError(
-                f"{self.name} was trained with history={self.history}, which an array of views "
-                "lacks: call choose(view)"
-            )
-        if not len(views):
-            return np.empty(0, np.int64)
-        return self._moves(views, *self.encoding.observe(views))
+        return self._best_moves(views) if len(views) else np.empty(0, np.int64)
+
+    def move_logits(self, views: Array | View[Any]) -> Array:
+        """A row for each view, with a column for each move code, and -inf if it has no action."""
+        array, observations, masks = self._inputs(views)
+        logits, (owners, actions) = self._action_logits(observations, masks), np.nonzero(masks)
+        table = np.full((len(array), spec(self.game).kernels.MOVES), -np.inf)
+        table[owners, self.encoding.decode(array[owners], actions)] = logits[owners, actions]
+        return table
 
     def _one_by_one(self) -> Agent | None:
         return _WithHistory(self) if self.history else None
 
-    def _moves(self, views: Array, observations: Array, masks: Array) -> Array:
-        if self.encoding.match and not views["target"].all():
+    def _best_moves(self, views: Array | View[Any]) -> Array:
+        array, observations, masks = self._inputs(views)
+        return self.encoding.decode(array, self._best_actions(observations, masks))
+
+    def _inputs(self, views: Array | View[Any]) -> tuple[Array, Array, Array]:
+        """The views as an array, and their observations and masks."""
+        array = views.array if isinstance(views, View) else views
+        observations, masks = self.encoding.observe(array)
+        if self.history:
+            if not isinstance(views, View):
+                raise AgentError(
+                    f"{self.name} was trained with history={self.history}, which an array of views "
+                    "lacks: call choose(view)"
+                )
+            past = self.encoding.observe_history(views, self.history)
+            observations = np.hstack([observations, past[None]])
+        if self.encoding.match and not array["target"].all():
             warnings.warn(
                 f"{printable(self.name)} was trained on matches, and has never seen a single game",
                 stacklevel=1,
             )
         if self.normalization:
             observations = self.normalization(observations)
-        return self.encoding.decode(views, self._actions(observations, masks))
+        return array, observations, masks
 
-    def _actions(self, observations: Array, masks: Array) -> Array:
+    def _best_actions(self, observations: Array, masks: Array) -> Array:
+        actions: Array = np.where(masks, self._action_logits(observations, masks), -np.inf).argmax(
+            1
+        )
+        return actions
+
+    def _action_logits(self, observations: Array, masks: Array) -> Array:
         raise NotImplementedError
 
 
@@ -81,11 +104,7 @@ class _WithHistory:
     model: ModelAgent
 
     def choose(self, view: View[Any]) -> Move:
-        encoding = self.model.encoding
-        observations, masks = encoding.observe(view.array)
-        past = encoding.observe_history(view, self.model.history)
-        (code,) = self.model._moves(view.array, np.hstack([observations, past[None]]), masks)
-        move: Move = view._move(code)
+        move: Move = view._move(self.model._best_moves(view)[0])
         return move
 
 
@@ -113,13 +132,12 @@ class StockAgent(ModelAgent):
         logits: Array = x @ weight.T + bias
         return logits
 
-    def _actions(self, observations: Array, masks: Array) -> Array:
+    def _action_logits(self, observations: Array, masks: Array) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):
             logits = self.logits(observations)
         if not np.isfinite(logits).all():
             raise AgentError(f"the weights of {self.name} are so large that its sums overflow")
-        actions: Array = np.where(masks, logits, -np.inf).argmax(axis=1)
-        return actions
+        return logits
 
 
 class TrustedAgent(ModelAgent):
@@ -129,10 +147,15 @@ class TrustedAgent(ModelAgent):
         super().__init__(name, encoding, history)
         self._policy = policy
 
-    def _actions(self, observations: Array, masks: Array) -> Array:
+    def _best_actions(self, observations: Array, masks: Array) -> Array:
+        inputs = self._keyed(observations, masks)
+        return np.asarray(self._policy.predict(inputs, deterministic=True, action_masks=masks)[0])
+
+    def _action_logits(self, observations: Array, masks: Array) -> Array:
+        self._policy.set_training_mode(False)
+        inputs, _ = self._policy.obs_to_tensor(self._keyed(observations, masks))
+        return np.asarray(self._policy.get_distribution(inputs, masks).distribution.logits.detach())
+
+    def _keyed(self, observations: Array, masks: Array) -> Any:
         keys = getattr(self._policy.observation_space, "spaces", ())
-        by_key = {key: masks if key in MASK_KEYS else observations for key in keys}
-        actions, _ = self._policy.predict(
-            by_key or observations, deterministic=True, action_masks=masks
-        )
-        return np.asarray(actions)
+        return {key: masks if key in MASK_KEYS else observations for key in keys} or observations

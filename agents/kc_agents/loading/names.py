@@ -13,6 +13,7 @@ from kc_agents.loading.digests import digest, stamps
 from kc_agents.loading.zips import load_zip
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.blend import MEDIUM_LAPSES, Blend
+from kc_agents.policy.sampling import with_temperature
 from kc_agents.policy.sharp import Sharp
 from kc_agents.search.agent import SearchAgent, read_budget
 from kc_env.batch.players import Bot, as_agent, bot_names
@@ -37,6 +38,8 @@ def load(agent: AgentLike, game: str | None = "cross", *, trust: bool = False) -
 
     `agent` is a built-in name, a run folder, a weights file, a MaskablePPO zip, or your own code as
     `module:attribute` or `file.py:attribute`, with any arguments as in `file.py:Class:depth=3`.
+    A network samples its moves if `:temperature=1` follows its name.
+
     A built-in name wins over a path: write `./ppo` for a folder of that name. With `game=None`,
     the game is the one that the agent was made for, and the cross game if it plays both. `trust`
     lets a zip with a custom policy run its pickled code.
@@ -45,6 +48,8 @@ def load(agent: AgentLike, game: str | None = "cross", *, trust: bool = False) -
         spec(game)
     if not isinstance(agent, str | os.PathLike):
         return as_agent(agent, game or getattr(agent, "game", "cross"))
+    if isinstance(agent, str) and (sampler := _sampler(agent, game, "ppo", trust)):
+        return sampler
     if games := _games_of_name(agent):
         return _built_in(str(agent).strip().lower(), game or games[0], "ppo")
     text = os.fspath(agent)
@@ -100,6 +105,8 @@ def load_as_of(network: str | None, agent: str, game: str) -> BatchAgent:
     network = network or NETWORKS[game][-1]
     if network == "ppo-v1" and agent in _NAMED_SINCE_V1 and paths.find_weights(agent):
         return load(Path(agent), game)
+    if sampler := _sampler(agent, game, network, trust=False):
+        return sampler
     if _games_of_name(agent):
         return _built_in(agent.strip().lower(), game, network)
     if _BUDGETED.match(agent):
@@ -141,6 +148,7 @@ def _games_of_name(agent: AgentLike) -> list[str]:
 
 def _vagueness(agent: AgentLike) -> int:
     """0 for an agent that is sure to tell its game, 1 for one that may, 2 for one of either."""
+    agent = paths.split_temperature(agent)[0] if isinstance(agent, str) else agent
     if len(_games_of_name(agent)) > 1 or (isinstance(agent, str) and _BUDGETED.match(agent)):
         return 2
     if isinstance(agent, str | os.PathLike):
@@ -168,7 +176,27 @@ def _built_in(name: str, game: str, network: str) -> BatchAgent:
     return agent
 
 
-def _from_file(path: Path, text: str, game: str | None, trust: bool) -> BatchAgent:
+def _sampler(text: str, game: str | None, network: str, trust: bool) -> BatchAgent | None:
+    """The agent for a name that ends in a temperature, unless that is an argument of user code."""
+    name, suffix = paths.split_temperature(text)
+    path = None if not suffix or is_built_in(name) else paths.find_weights(name)
+    if not suffix or (path is None and not is_built_in(name) and _CODE.fullmatch(text)):
+        return None
+    temperature = paths.temperature_in(suffix)
+    if path is not None:
+        return _from_file(path, name, game, trust, temperature)
+    if not is_built_in(name):
+        raise _unknown(name, game or "cross")
+    games = _games_of_name(name)
+    policy = _built_in(name.strip().lower(), game or games[0], network) if games else None
+    if not isinstance(policy, PolicyAgent):
+        raise AgentError(f"only a plain network, such as ppo, takes a temperature, not {name}")
+    return with_temperature(policy, temperature)
+
+
+def _from_file(
+    path: Path, text: str, game: str | None, trust: bool, temperature: float = 0
+) -> BatchAgent:
     name, statistics = paths.name_of(text, path), paths.find_statistics(text)
     if path.suffix == ".py":
         raise AgentError(f"say which agent in {path} is meant, as in {path}:MyAgent")
@@ -176,14 +204,14 @@ def _from_file(path: Path, text: str, game: str | None, trust: bool) -> BatchAge
         raise AgentError(f"cannot load agent {name}: {path} is not an ordinary file")
     before = stamps(filter(None, (path, statistics)))
     if paths.is_zip(path):
-        agent = load_zip(path, name, game, trust, statistics)
+        agent = load_zip(path, name, game, trust, statistics, temperature)
     elif statistics is not None:
         raise AgentError(f"only a MaskablePPO zip takes normalize=, and {path} is not one")
     else:
-        agent = PolicyAgent.load(path, game, name)
+        agent = with_temperature(PolicyAgent.load(path, game, name), temperature)
     agent.sha256 = digest(before)
     # A run that is still training may have replaced its weights meanwhile.
-    return agent if stamps(before) == before else _from_file(path, text, game, trust)
+    return agent if stamps(before) == before else _from_file(path, text, game, trust, temperature)
 
 
 def _unknown(text: str, game: str) -> AgentError:

@@ -4,13 +4,16 @@
 # ruff: noqa: PTH100, PTH111, PTH112, PTH116
 
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from kc_env.core import files
-from kc_env.core.errors import AgentError
+from kc_env.core.errors import AgentError, brief
 
 RUN_WEIGHTS = ("best.safetensors", "latest.safetensors")
 _NORMALIZED = ":normalize="
+_TEMPERATURE = re.compile(r"[:,]\s*temperature\s*=[^:,]*", re.IGNORECASE)
 _ZIP_MAGIC = b"PK\x03\x04"
 
 
@@ -32,6 +35,20 @@ def find_statistics(text: str) -> Path | None:
     """The second file of `model.zip:normalize=vecnormalize.pkl`."""
     _, is_given, statistics = text.partition(_NORMALIZED)
     return Path(os.path.expanduser(statistics)) if is_given else None
+
+
+def split_temperature(text: str) -> tuple[str, str]:
+    """A name without its `:temperature=T`, and that part, which is empty if it has none."""
+    found = _TEMPERATURE.search(text)
+    return (text.replace(found[0], "", 1), found[0]) if found else (text, "")
+
+
+def temperature_in(part: str) -> float:
+    text = part.partition("=")[2]
+    with suppress(ValueError):
+        if 0 <= float(text) <= 1e6:
+            return float(text)
+    raise AgentError(f"a temperature must be a number from 0 to 1,000,000, not {brief(text)}")
 
 
 def is_zip(path: Path) -> bool:

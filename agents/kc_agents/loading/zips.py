@@ -19,6 +19,7 @@ from kc_agents.loading.code import ImportedAgent
 from kc_agents.loading.models import ACTIVATIONS, ModelAgent, StockAgent, TrustedAgent
 from kc_agents.loading.modules import importing_from
 from kc_agents.loading.wrappers import bounds_of, normalization_for
+from kc_agents.policy.sampling import with_temperature
 from kc_env.catalog import GAMES, spec
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, KingsCornerError, brief, one_line
@@ -49,7 +50,12 @@ class _CustomPolicyError(AgentError):
 
 
 def load_zip(
-    path: Path, name: str, game: str | None, trust: bool, statistics: Path | None
+    path: Path,
+    name: str,
+    game: str | None,
+    trust: bool,
+    statistics: Path | None,
+    temperature: float,
 ) -> BatchAgent:
     """The agent in a zip, whose game and encoding are told by the sizes of its network.
 
@@ -73,7 +79,8 @@ def load_zip(
     except Exception as error:  # zipfile, zlib and torch each have their own for a damaged file
         cause = str(error) if isinstance(error, KingsCornerError) else one_line(error)
         raise AgentError(f"cannot load agent {name} from {path}: {cause}") from error
-    return ImportedAgent(agent, Path.cwd()) if isinstance(agent, TrustedAgent) else agent
+    player = with_temperature(agent, temperature)
+    return ImportedAgent(player, Path.cwd()) if isinstance(agent, TrustedAgent) else player
 
 
 def _load_stock(data: Any, weights: bytes, name: str, game: str | None) -> StockAgent:

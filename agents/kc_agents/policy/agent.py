@@ -8,7 +8,7 @@ import numpy as np
 from kc_agents.policy.choices import Choices, candidates, choose, describe
 from kc_agents.policy.inputs import Features, Views, as_batch, as_single_games
 from kc_agents.policy.network import Network
-from kc_agents.policy.weights import load_network
+from kc_agents.policy.weights import load_network, save_network
 from kc_env.catalog import spec
 from kc_env.core.agent import BatchAgent
 from kc_env.core.arrays import valid_batch, valid_views
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from kc_agents.policy.module import PolicyModule
 
 _BLOCK = 512  # views at a time, so that their features stay in the processor's cache
-_PLAYED_ODDS = 1 + 1e-6  # a hair above the highest, so that a tie goes to the move that is played
+_PLAYED_ODDS = 1 + 1e-6  # just above the highest, so that a tie goes to the move that is played
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,15 +76,27 @@ class PolicyAgent(BatchAgent):
 
     def predict(self, views: Views) -> Prediction:
         """What this network thinks of these views, each of which must have a move to make."""
+        table, played, chances = self._judge_candidates(views)
+        odds = np.exp(table - table.max(axis=1, keepdims=True))
+        odds[np.arange(len(table)), played] = _PLAYED_ODDS
+        return Prediction(odds / odds.sum(axis=1, keepdims=True), chances)
+
+    def move_logits(self, views: Views) -> Array:
+        """A row for each view, with a column for each move code, and -inf if it is no candidate."""
+        return self._judge_candidates(views)[0]
+
+    def _judge_candidates(self, views: Views) -> tuple[Array, Array, Array]:
+        """The `move_logits`, the move that it plays, and the chance to win."""
         batch = valid_views(self.game, as_batch(views), to_move=True)
         choices = candidates(self.game, batch)
         logits, chances = self.judge(batch, choices)
         table = np.full((len(batch), spec(self.game).kernels.MOVES), -np.inf, np.float32)
         table[choices.owners, choices.moves] = logits
-        highest = table.max(axis=1, keepdims=True)
-        odds = np.exp(table - highest)
-        odds[np.arange(len(batch)), choices.moves[choices.likeliest(logits)]] = _PLAYED_ODDS
-        return Prediction(odds / odds.sum(axis=1, keepdims=True), chances)
+        return table, choices.moves[choices.likeliest(logits)], chances
+
+    def save(self, path: PathLike) -> None:
+        """Write a weights file, which `kc_agents.load` and every command take."""
+        save_network(path, self.network)
 
     def to_torch(self) -> "PolicyModule":
         """A trainable copy of the network, as a `torch.nn.Module`."""

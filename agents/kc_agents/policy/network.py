@@ -67,6 +67,14 @@ class Network:
         """Whether it was trained on matches. A run without them leaves their judge at zero."""
         return self.features.sees_scores and bool(self.tensors["standing.weight"].any())
 
+    def first_mismatch(self) -> str | None:
+        """The name of a tensor that is missing, extra or of the wrong size, if there is one."""
+        wanted: dict[str, tuple[int, ...]] = {}
+        for layer, (outputs, inputs) in self.shape.layers(self.features).items():
+            wanted |= {f"{layer}.weight": (outputs, inputs), f"{layer}.bias": (outputs,)}
+        found = {name: tensor.shape for name, tensor in self.tensors.items()}
+        return min((name for name, _ in wanted.items() ^ found.items()), default=None)
+
     def summarise(self, positions: Array) -> Array:
         summary = self._sparse["position"](positions, rectify=True)
         for i in range(self.shape.depth):

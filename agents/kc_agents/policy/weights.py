@@ -109,12 +109,8 @@ def load_network(path: files.PathLike, game: str | None = None) -> Network:
             f"and this release has {' and '.join(map(repr, known))}"
         )
     shape = _read_shape(path, header.get("architecture"), len(tensors))
-    wanted: dict[str, tuple[int, ...]] = {}
-    for layer, (outputs, inputs) in shape.layers(known[encoding]).items():
-        wanted |= {f"{layer}.weight": (outputs, inputs), f"{layer}.bias": (outputs,)}
-    for name in sorted(wanted.keys() | tensors.keys()):
-        if name not in tensors or tensors[name].shape != wanted.get(name):
-            raise FormatError(f"{path} does not match its architecture at {brief(name)}")
+    if (name := Network(found, shape, tensors, encoding).first_mismatch()) is not None:
+        raise FormatError(f"{path} does not match its architecture at {brief(name)}")
     floats = {name: _as_float32(path, name, tensor) for name, tensor in tensors.items()}
     return Network(found, shape, floats, encoding)
 

@@ -46,7 +46,7 @@ def sweep(
     else:
         where = f"Each trial's folder is an agent, such as {trials[0].path}"
         headline = f"The sweep in {result.path}"
-        results.print_tables(printable(headline), [printable(where)], [reports.table(result)])
+        results.print_tables(printable(headline), [printable(where)], reports.tables(result))
     failed = [trial for trial in trials if trial.failure]
     for trial in failed:
         print(printable(f"kc: {trial.path} failed: {trial.failure}"), file=sys.stderr)

@@ -40,7 +40,7 @@ def read_curves(path: Path) -> Curves:
 
 
 def read_rows(
-    path: Path, columns: Sequence[str], numbers: Sequence[str], limit: int
+    path: files.PathLike, columns: Sequence[str], numbers: Sequence[str], limit: int
 ) -> list[dict[str, str]]:
     """The rows of a CSV file, as it was written or as a spreadsheet has saved it since.
 

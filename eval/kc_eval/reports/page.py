@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from html import escape
 
 from kc_env.core.errors import KingsCornerError, printable
-from kc_eval.reports import tables
+from kc_eval.comparing.comparison import Comparison
+from kc_eval.reports import groups, tables
 from kc_eval.reports.curves import Point, curves_file, read_curves, title_of
 from kc_eval.reports.tables import TextTable, label
 from kc_eval.results import Evaluation, Tournament
@@ -27,11 +28,15 @@ code { font-size: .85em }
 """
 
 
-def html_report(result: Evaluation | Tournament) -> str:
+def html_report(result: Evaluation | Tournament | Comparison) -> str:
     """The text of a page with the result's tables and plots, and its runs' learning curves."""
     from kc_eval.reports import plots  # matplotlib takes half a second to import
 
-    title = escape(tables.headline(result))
+    if isinstance(result, Comparison):
+        svg = groups.comparison_figure(result, "svg").decode()
+        parts = [line for table in groups.comparison_tables(result) for line in _table(table)]
+        parts.append(_image(svg, "Each group's learning curve, and its seeds' scores"))
+        return _page(result, groups.comparison_headline(result), parts)
     if isinstance(result, Tournament):
         pictures = [
             _image(plots.heat_map(result), "The cross-table as a heat map"),
@@ -39,19 +44,23 @@ def html_report(result: Evaluation | Tournament) -> str:
         ]
     else:
         pictures = [_image(plots.shares(result), "The shares with their intervals")]
-    parts = [
-        '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
-        '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f'<meta name="format" content="{result.FORMAT}">',
-        f'<meta name="version" content="{result.VERSION}">',
-        f"<title>{title}</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n<h1>{title}</h1>",
-        f"<p>{'<br>'.join(map(escape, tables.conditions(result)))}</p>",
-    ]
+    parts = [f"<p>{'<br>'.join(map(escape, tables.conditions(result)))}</p>"]
     for table, picture in zip(tables.tables(result), pictures, strict=True):
         parts += [*_table(table), picture]
     if curves := list(_learning_curves(result)):
         parts += ["<h2>Learning curves</h2>", *curves]
-    return "\n".join([*parts, *_agents(result), "</body>\n</html>\n"])
+    return _page(result, tables.headline(result), [*parts, *_agents(result)])
+
+
+def _page(result: Evaluation | Tournament | Comparison, title: str, parts: list[str]) -> str:
+    head = [
+        '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f'<meta name="format" content="{result.FORMAT}">',
+        f'<meta name="version" content="{result.VERSION}">',
+        f"<title>{escape(title)}</title>\n<style>{_STYLE}</style>\n</head>",
+    ]
+    return "\n".join([*head, f"<body>\n<h1>{escape(title)}</h1>", *parts, "</body>\n</html>\n"])
 
 
 def _image(svg: str, description: str) -> str:

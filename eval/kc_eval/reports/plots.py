@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -20,15 +21,21 @@ from kc_eval.statistics import Estimate
 
 _LONGEST_LABEL = 36
 _COLOURS, _DASHES = 10, ("-", "--", ":", "-.")
+STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # names stay text
+    "text.usetex": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "kc",
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+}
 
 
 @contextmanager
 def _axes(svg: io.StringIO, width: float, height: float) -> Iterator[Axes]:
-    with warnings.catch_warnings(), mpl.rc_context():
+    with warnings.catch_warnings(), mpl.rc_context(STYLE):
         warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, in its own fonts
-        mpl.rcParams["text.parse_math"] = mpl.rcParams["text.usetex"] = False  # names stay text
-        mpl.rcParams["axes.spines.top"] = mpl.rcParams["axes.spines.right"] = False
-        mpl.rcParams["svg.fonttype"], mpl.rcParams["svg.hashsalt"] = "none", "kc"
         figure = Figure(figsize=(width, height), layout="constrained")
         yield figure.add_subplot()
         figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Type")))
@@ -104,7 +111,9 @@ def learning_curves(title: str, runs: Mapping[str, Sequence[Point]]) -> str:
     return svg.getvalue()
 
 
-def plot_curves(axes: Axes, title: str, curves: Mapping[str, Sequence[Point]]) -> dict[str, Line2D]:
+def plot_curves(
+    axes: Axes, title: str, curves: Mapping[str, Sequence[Point]], markers: bool = True
+) -> dict[str, Line2D]:
     """A line with its 95% band for each curve. A run's own picture is drawn by this too.
 
     A curve without points keeps its colour free, so that the others look alike in every panel.
@@ -115,7 +124,7 @@ def plot_curves(axes: Axes, title: str, curves: Mapping[str, Sequence[Point]]) -
             continue
         steps, share, low, high = np.transpose(points)
         colour, dashes = f"C{place % _COLOURS}", _DASHES[place // _COLOURS % len(_DASHES)]
-        marker = "." if len(steps) < 60 else ""
+        marker = "." if (markers and len(steps) < 60) or len(steps) == 1 else ""
         (lines[name],) = axes.plot(steps, share, dashes, color=colour, marker=marker, clip_on=False)
         if len(steps) > 1:
             axes.fill_between(steps, low, high, color=colour, alpha=0.2, linewidth=0)

@@ -3,11 +3,13 @@
 import csv
 import io
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from kc_eval.reports.tables import label
+from kc_eval.comparing.comparison import Comparison
+from kc_eval.comparing.seeds import Group
+from kc_eval.reports.tables import label, written
 from kc_eval.results import Entrant, Evaluation, Tournament
 from kc_eval.statistics import Estimate
 
@@ -24,8 +26,12 @@ _OTHER_MEASURES = (
 _Figure: TypeAlias = tuple[Entrant, tuple[Entrant, ...], str, Estimate | float | None]
 
 
-def csv_report(result: Evaluation | Tournament) -> str:
+def csv_report(result: Evaluation | Tournament | Comparison) -> str:
     """The text of a CSV file. A name that a spreadsheet would run gets an apostrophe in front."""
+    if isinstance(result, Comparison):
+        rest = {"steps": result.steps, "format": result.FORMAT, "version": result.VERSION}
+        columns = [{"seeds": len(group.shares), **rest} for group in result.groups]
+        return groups_csv("group", result.groups, columns)
     rules = " ".join(f"{rule}={value}" for rule, value in result.rules.to_dict().items())
     if result.match:
         rules += f" match={result.match}"
@@ -41,6 +47,17 @@ def csv_report(result: Evaluation | Tournament) -> str:
             form = result.FORMAT, result.VERSION
             digests = " & ".join(opponent.sha256 or "none" for opponent in opponents)
             writer.writerow([*names, measure, *numbers, *setting, *form, digests])
+    return text.getvalue()
+
+
+def groups_csv(title: str, groups: Sequence[Group], columns: Sequence[Mapping[str, Any]]) -> str:
+    """A row for each group, which ends with its own `columns`."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow([title, *map(as_text, groups[0].values), "share", "low", "high", *columns[0]])
+    for group, others in zip(groups, columns, strict=True):
+        texts = (as_text(written(value)) for value in (group.name, *group.values.values()))
+        writer.writerow([*texts, group.share, group.low, group.high, *others.values()])
     return text.getvalue()
 
 

@@ -1,6 +1,8 @@
 """A result in words and rounded figures, for the terminal and the HTML report alike."""
 
+import json
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from kc_env.core.errors import printable
 from kc_eval.results import Entrant, Evaluation, Tournament
@@ -19,6 +21,12 @@ class TextTable:
 
 def label(entrant: Entrant) -> str:
     return printable(entrant.name)
+
+
+def written(value: Any) -> str:
+    if value is None:
+        return "-"
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def entrants(result: Evaluation | Tournament) -> list[Entrant]:

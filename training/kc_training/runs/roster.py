@@ -1,7 +1,5 @@
 """The agents that a run or a sweep plays against or starts from, kept as they were at its start."""
 
-import json
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,13 +10,9 @@ from kc_agents.loading import paths, pins
 from kc_agents.loading.names import load_as_of
 from kc_env.core import files
 from kc_env.core.agent import BatchAgent
-from kc_env.core.errors import FormatError
 from kc_training.learner.lineups import load_agents
 from kc_training.recipes.recipe import Recipe
 from kc_training.runs.starting import load_start
-
-FORMAT, VERSION = "kings-corner-agents", 1
-FILE = "agents.json"
 
 
 @dataclass(frozen=True)
@@ -31,7 +25,7 @@ class Roster:
     @classmethod
     def load(cls, recipes: Sequence[Recipe], folder: Path | None, *, with_init: bool) -> Self:
         """Each agent as `folder` recorded it, or as it is now if that has no record of it."""
-        roster, digests = cls({}), recorded_digests(folder) if folder else {}
+        roster, digests = cls({}), pins.recorded_digests(folder) if folder else {}
 
         def load(
             how: Callable[..., BatchAgent], shipped: str | None, name: str, game: str
@@ -40,7 +34,8 @@ class Roster:
                 agent = how(shipped, name, game)
                 roster.copies.update(pins.copies_of(name, agent))
                 return agent
-            copy = pins.find_copy(digests[name], [folder, folder.parent])  # a sweep has its trials'
+            # A trial's copies are in its sweep's folder.
+            copy = pins.find_copy(name, digests[name], [folder, folder.parent])
             agent = how(shipped, copy or name, game)
             pins.check_unchanged(name, agent, digests[name], f"the training in {folder} began")
             if copy:
@@ -59,21 +54,4 @@ class Roster:
         """Record the agents that the folder does not have yet."""
         for name, content in self.copies.items():
             files.write_whole(folder / name, content)
-        recorded = recorded_digests(folder)
-        digests = {name: agent.sha256 for name, agent in self.agents.items() if agent.sha256}
-        if digests.keys() - recorded.keys():
-            document = {"format": FORMAT, "version": VERSION, "sha256": digests | recorded}
-            files.write_whole(folder / FILE, json.dumps(document, indent=2) + "\n")
-
-
-def recorded_digests(folder: Path) -> dict[str, str]:
-    if not (path := folder / FILE).exists():
-        return {}
-    document = files.parse_json(files.read_text(path), str(path))
-    files.check_format(document, str(path), FORMAT, VERSION)
-    digests = document.get("sha256")
-    if not isinstance(digests, dict) or not all(
-        isinstance(each, str) and re.fullmatch("[0-9a-f]{64}", each) for each in digests.values()
-    ):
-        raise FormatError(f"{path} is damaged: sha256 must give a digest for each agent's name")
-    return digests
+        pins.record_digests(folder, {k: a.sha256 for k, a in self.agents.items() if a.sha256})

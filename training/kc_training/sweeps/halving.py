@@ -11,9 +11,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from kc_eval.comparing.seeds import mean_and_interval
 from kc_training.recipes.recipe import Recipe
 from kc_training.sweeps.plan import Plan
-from kc_training.sweeps.results import Setting, Trial, mean_and_interval
+from kc_training.sweeps.results import Setting, Trial
 from kc_training.sweeps.trial import Score, TrialFolder
 
 _SHOWN = ("share", "steps", "minutes")

@@ -1,6 +1,5 @@
 """A sweep file: a recipe, and a `[sweep]` table that says which of its values to vary."""
 
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -14,6 +13,7 @@ import tomlkit
 from kc_env.core import files
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import whole_number
+from kc_eval.reports.groups import describe
 from kc_training.recipes.documents import read_document
 from kc_training.recipes.recipe import KEYS, Recipe
 
@@ -112,14 +112,6 @@ class Plan:
         # Inline, since a list of tables would otherwise move to the end, and reorder the settings.
         axes = {key: _inline(values) for key, values in self.axes.items()}
         return f"{self.recipe.to_toml()}\n{tomlkit.dumps({'sweep': table | axes})}"
-
-
-def describe(values: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key}={written(value)}" for key, value in values.items()) or "the recipe"
-
-
-def written(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _inline(values: list[Any]) -> Any:

@@ -2,12 +2,10 @@
 
 import json
 from dataclasses import asdict, dataclass
-from math import sqrt
 from pathlib import Path
-from statistics import fmean, stdev
 from typing import Any, ClassVar
 
-from scipy.special import stdtrit
+from kc_eval.comparing.seeds import Difference, Group
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +38,10 @@ class Setting:
     high: float | None
     trials: tuple[Trial, ...]
 
+    def as_group(self) -> Group:
+        shares = {str(trial.seed): trial.share for trial in self.trials if trial.share is not None}
+        return Group.of(shares, name=self.name, values=self.values)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Sweep:
@@ -50,22 +52,15 @@ class Sweep:
     path: Path
     game: str
     opponent: str | None
-    """Whom the shares are against: None in the solitaire, or if that differs by setting."""
+    """The opponent of the shares. It is None in the solitaire, or if it differs by setting."""
     deals: int
     settings: tuple[Setting, ...]
-    """Best first: by how far they came, and then by share."""
+    """Best first: by how much of the budget they got, and then by share."""
     sha256: dict[str, str]
     """The digest of each opponent and `init`, by its name in the recipe."""
+    differences: tuple[Difference, ...]
+    """Between the settings that finished."""
 
     def to_json(self) -> str:
         header = {"format": self.FORMAT, "version": self.VERSION}
         return json.dumps(header | asdict(self), indent=2, default=str) + "\n"
-
-
-def mean_and_interval(shares: list[float]) -> tuple[float | None, float | None, float | None]:
-    """Student's 95% interval across seeds. One seed says nothing of their spread, and gets none."""
-    if len(shares) < 2:
-        return shares[0] if shares else None, None, None
-    mean = fmean(shares)
-    reach = float(stdtrit(len(shares) - 1, 0.975)) * stdev(shares) / sqrt(len(shares))
-    return mean, max(mean - reach, 0.0), min(mean + reach, 1.0)

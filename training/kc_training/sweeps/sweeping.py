@@ -9,13 +9,15 @@ from typing import Any
 
 from rich.console import Console
 
+from kc_agents.loading.pins import recorded_digests
 from kc_env.core import files
 from kc_env.core.errors import OptionError, brief, printable
+from kc_eval.comparing.seeds import differences
 from kc_eval.results import RELEASE
 from kc_training.recipes.recipe import Recipe, pinned
 from kc_training.runs.console import on_stderr
 from kc_training.runs.folder import RunFolder
-from kc_training.runs.roster import Roster, recorded_digests
+from kc_training.runs.roster import Roster
 from kc_training.runs.training import new_folder, path_text, with_flags
 from kc_training.sweeps.cluster import Runner, on_ray
 from kc_training.sweeps.halving import Candidate, candidates, halve
@@ -95,13 +97,17 @@ def sweep(
             files.write_whole(folder.recipe, plan.to_toml())
         console.print(printable(f"The sweep is in {folder.path}; it can be resumed from there."))
         opponents = {opponent for opponent, _ in scorings}
+        results = halve(settings, plan.rounds, partial(_train, plan, runner, console))
+        # Shares from different opponents or rules cannot be compared.
+        finished = [s.as_group() for s in results if s.status == "finished" and len(scorings) == 1]
         result = Sweep(
             release=RELEASE,
             path=folder.path,
             game=plan.recipe.game,
             opponent=opponents.pop() if len(opponents) == 1 else None,
             deals=plan.deals,
-            settings=halve(settings, plan.rounds, partial(_train, plan, runner, console)),
+            settings=results,
+            differences=differences(finished),
             sha256=recorded_digests(folder.path),
         )
         write_reports(result)

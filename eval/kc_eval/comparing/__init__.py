@@ -1,0 +1,1 @@
+"""Comparing training runs across their seeds, for `kc compare` and `kc sweep`."""
