@@ -17,8 +17,9 @@ from harness import BINS, bin_of, calibration_table, run
 from kc_agents import Expert
 from kc_agents.policy.choices import candidates
 from kc_agents.search.appraisal import LEAST_DOUBT
-from kc_agents.search.cross.calibration import own_chances, sharpen, sharpness
+from kc_agents.search.cross.calibration import sharpen, sharpness
 from kc_agents.search.cross.ending import is_ending
+from kc_agents.search.cross.search import own_chances
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.cross.view import CrossRules
 from kc_env.kernels import streams

@@ -15,7 +15,7 @@ from harness import BINS, bin_of, calibration_table, percent, run, table
 from kc_agents import Expert
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates
-from kc_agents.search.solitaire.search import best_of, guess
+from kc_agents.search.solitaire.search import best_of, guess, own_chances
 from kc_agents.search.solitaire.tree import after_nodes, states_of
 from kc_env.batch.players import ask
 from kc_env.batch.stepper import Lineup, Stepper
@@ -56,7 +56,7 @@ def decide(agent: BatchAgent, views: Array, seeds: Array) -> tuple[Array, Array 
         found = agent.appraise(views, choices)
         best = choices.best(found.scores)
         return choices.moves[best], found.chances[best]
-    chances = agent.chances(views) if isinstance(agent, PolicyAgent) else None
+    chances = own_chances(agent, views) if isinstance(agent, PolicyAgent) else None
     return ask(agent, views, seeds), chances
 
 

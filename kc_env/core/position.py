@@ -196,6 +196,11 @@ class View(ABC, Generic[MoveT]):
         """Who made each of the moves that led here."""
         return [0] * len(moves)
 
+    def _rule_lines(self) -> list[str]:
+        """The options that differ from the defaults, as lines of a typed position."""
+        changed = vars(self.rules).items() - vars(type(self.rules)()).items()
+        return [f"{name}: {value}" for name, value in sorted(changed) if name != "players"]
+
     def _standing(self) -> dict[str, Any]:
         """The `scores` and `target` of the match that this game belongs to, if there is one."""
         return {}

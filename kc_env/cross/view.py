@@ -165,6 +165,9 @@ class CrossView(View[CrossMove]):
         others = (f"seat {s} holds {n}" for s, n in enumerate(self.hand_sizes) if s != self.seat)
         lines = [f"{name}: {' '.join(piles[name]) or 'empty'}" for name in order if name in piles]
         lines.append(f"stock: {self.stock_size}; {'; '.join(others)}")
+        lines += self._rule_lines()
+        if self.has_played and not self.is_over:
+            lines.append("played this turn: yes")
         if self.idle_turns:
             lines.append(f"idle turns: {self.idle_turns} of {len(self.hand_sizes)}")
         if self.scores:

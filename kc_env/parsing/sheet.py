@@ -146,8 +146,10 @@ class Sheet:
             if label is None:
                 raise self._unknown(entry)
             for key, given in _rules(value) if label == "rules" else [(label, value)]:
-                if key in self.lines:
-                    raise FormatError(f"{key} was already given on line {self.lines[key].number}")
+                earlier = self.lines.get(key)
+                may_repeat = key in _RULES or key == "played"  # as after a printed view
+                if earlier and not (may_repeat and bare(earlier.value) == bare(given)):
+                    raise FormatError(f"{key} was already given on line {earlier.number}")
                 self.lines[key] = Line(self._number, given, delimiter.endswith((":", "=")))
 
     def _is_title(self, line: str) -> bool:

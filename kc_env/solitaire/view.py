@@ -132,7 +132,7 @@ class SolitaireView(View[SolitaireMove]):
         rows = [["", *"abcd"], *([str(row + 1), *cells[4 * row : 4 * row + 4]] for row in range(4))]
         lines = [" ".join(f"{cell:>3}" for cell in row)[2:] for row in rows]
         task = "remove tens and pairs" if self.is_removing else f"shown: {self.shown or 'nothing'}"
-        return "\n".join([*lines, f"stock: {self.stock_size}; {task}"])
+        return "\n".join([*lines, *self._rule_lines(), f"stock: {self.stock_size}; {task}"])
 
 
 def _why_not_remove(slots: dict[str, str | None]) -> str:

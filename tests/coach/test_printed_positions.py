@@ -63,6 +63,15 @@ def test_a_view_as_it_prints_itself_reads_back(players):
         assert str(parse_position(text)) == text
 
 
+@pytest.mark.parametrize("rules", [{}, {"draw": "end", "kings": "forced"}, {"plays": "forced"}])
+def test_a_printed_view_keeps_its_rules_and_how_far_the_turn_has_come(rules):
+    game = CrossGame(seed=2, **rules)
+    for view in [game.view() for _ in walk(game, seed=2) if not game.outcome][::3]:
+        added = "".join(f"\n{rule}: {value}" for rule, value in rules.items())
+        for text in (str(view), f"{view}{added}"):  # a rule may be repeated
+            assert as_typed(parse_position(text)) == as_typed(view)
+
+
 @pytest.mark.parametrize(("seed", "rules"), list(enumerate(RULES)), ids=map(label, RULES))
 def test_a_garbled_line_never_gives_another_view(seed, rules):
     rng = random.Random(seed)

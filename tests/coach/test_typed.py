@@ -351,6 +351,8 @@ def test_a_pile_by_its_ends_gets_the_advice_of_the_pile_in_full():
         (CROSS, "hand: 10H 9C 3D KS\n", "", "the hand must have a card"),
         (CROSS, "opponents: 9\n", "", "opponents must give one to three"),
         (CROSS, ": 9", ": 9 9 9 9", "line 7: opponents must give one to three"),
+        (CROSS, "s: 9", ": 9\nopponent: 9", "line 8: opponent was already given on line 7"),
+        (CROSS, ": 9", ": 9\nplays: optional\nplay every card you can", "plays was already"),
         (CROSS, ": 9", ": -9", "line 7: '-9' is not a count"),
         (CROSS, ": 9", ": 42", "line 7: the opponents cannot hold 42 cards: only 41"),
         (CROSS, ": 9", ": 9\nstock: 30", "line 8: stock is 30, but the other lines make it 32"),

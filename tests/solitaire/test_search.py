@@ -5,7 +5,7 @@ import kc_agents
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates
 from kc_agents.search.solitaire import tree
-from kc_agents.search.solitaire.search import DEFAULT_COUNT, appraise
+from kc_agents.search.solitaire.search import DEFAULT_COUNT, appraise, own_chances
 from kc_env import SolitaireGame
 from kc_env.core.cards import NO_CARD
 from kc_env.solitaire.view import SolitaireRules
@@ -119,5 +119,14 @@ def test_the_shipped_chances_match_the_search_beneath_them(policy):
     choices = candidates("solitaire", views)
     chances = appraise(policy, views, choices, 300).chances
     highest, chosen = chances[choices.best(chances)], choices.best(policy.judge(views, choices)[0])
-    assert np.abs(policy.chances(views) - highest).mean() < 0.005
+    assert np.abs(own_chances(policy, views) - highest).mean() < 0.005
     assert (highest - chances[chosen]).mean() < 0.005 * highest.mean()
+
+
+def test_a_hint_corrects_the_chance_of_the_shipped_network():
+    """It wins 7.18% of a million deals, and its raw chance at the first card is 6.5%."""
+    views = [SolitaireGame(seed=seed).view() for seed in range(200)]
+    hinted = kc_agents.advise("ppo", views[0]).moves[0].chance
+    policy, batch = kc_agents.load("ppo", "solitaire"), np.concatenate([v.array for v in views])
+    assert hinted == pytest.approx(own_chances(policy, batch)[0])
+    assert policy.chances(batch).mean() < 0.067 < 0.069 < own_chances(policy, batch).mean() < 0.074

@@ -16,9 +16,7 @@ from kc_agents.coach.reasons import (
 from kc_agents.loading.names import AgentLike, Expert, load
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates
-from kc_agents.search.agent import SearchAgent
-from kc_agents.search.appraisal import doubted
-from kc_agents.search.cross.calibration import own_chances
+from kc_agents.search.agent import SEARCHES, SearchAgent
 from kc_agents.search.cross.search import quick_move
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, brief
@@ -129,11 +127,11 @@ def _opinion(agent: BatchAgent, view: View[Any]) -> _Opinion:
                 choice = own
         return _Opinion(choice, scores, chances, proved)
 
-    logits, chance = agent.judge(view.array, choices)
+    logits, _ = agent.judge(view.array, choices)
     choice, scores = agent.choose(view, _SEED), dict(zip(distinct, logits.tolist(), strict=True))
     if stays_in or not has_choice:  # the network has not learned to judge such a position
         return _Opinion(choice, scores)
-    chance = own_chances(agent, view.array) if view.game == "cross" else doubted(chance)
+    chance = SEARCHES[view.game].own_chances(agent, view.array)
     return _Opinion(choice, scores, {stand_ins(view)[choice]: float(chance[0])})
 
 

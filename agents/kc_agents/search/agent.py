@@ -24,7 +24,7 @@ from kc_env.kernels.jit import Array
 MAX_COUNT = 1_000_000
 MAX_SECONDS = 600
 
-_SEARCHES = {"cross": cross_search, "solitaire": solitaire_search}
+SEARCHES = {"cross": cross_search, "solitaire": solitaire_search}
 _MOST_GROWTH = 8  # by which a timed search trusts a short run to foretell a long one
 _LEAST_GROWTH = 1.5  # for another run to be worth its time
 _PLANNED = 0.7  # of the time left, the part that the next run plans to use
@@ -46,7 +46,7 @@ class SearchAgent(BatchAgent):
             raise OptionError("give the expert seconds or a count, not both")
         self.policy, self.game, self.name = policy, policy.game, "expert"
         self.seconds = None if seconds is None else _valid_seconds(seconds)
-        self.count = _SEARCHES[self.game].DEFAULT_COUNT
+        self.count = SEARCHES[self.game].DEFAULT_COUNT
         if self.seconds is not None:
             self.name += f":seconds={self.seconds:g}"
         elif count is not None:
@@ -97,7 +97,7 @@ class SearchAgent(BatchAgent):
     def _run(
         self, views: Array, choices: Choices, histories: Histories, only_best: bool, count: int
     ) -> Appraisal:
-        search = _SEARCHES[self.game]
+        search = SEARCHES[self.game]
         found: Appraisal = search.appraise(self.policy, views, choices, count, histories, only_best)
         return found
 

@@ -27,13 +27,6 @@ def sharpness(policy: PolicyAgent, for_match: bool, players: Array, searched: bo
     return np.take(fitted.get((policy.network.encoding, for_match), _UNFITTED), players - 2)
 
 
-def own_chances(policy: PolicyAgent, views: Array) -> Array:
-    """The chances that a network gives without a search, for views of one kind."""
-    for_match, players = policy.plays_for_match and views["target"].any(), views["players"]
-    factors = sharpness(policy, bool(for_match), players, searched=False)
-    return sharpen(policy.chances(views), players, factors)
-
-
 def sharpen(chances: Array, players: Array, factors: Array) -> Array:
     """Stretch the estimates' log-odds away from those of an even share, which keeps their order."""
     opponents = players - 1.0

@@ -33,6 +33,10 @@ _ROUNDING = 2e-6  # a node's place in its batch moves the network's chance by le
 _NEARLY = 1e-5  # keeps a guess that was rounded to 0 or 1 from passing for a proof
 _NODES_AT_ONCE = 200_000
 _BLOCK = 1024
+# The shipped network learned its chances from sampled moves, so they are too low for its best ones.
+_ODDS_FACTORS: dict[str | None, float] = {
+    "12484dd4133a6ead5d7397c51d58c995e23cd95c112e5999008d79ad2f694b80": 1.08
+}
 
 
 class Estimates(NamedTuple):
@@ -63,8 +67,18 @@ def appraise(
     best = choices.best(chances)[choices.owners]
     # Moves that mirror each other must tie, or rounding would choose between them.
     scores = np.where(chances > chances[best] - _ROUNDING, chances[best], chances)
-    chances = np.where(doubts > 0, doubted(scores), chances)
+    chances = np.where(doubts > 0, _calibrated(policy, scores), chances)
     return Appraisal(chances, _ERROR * np.hypot(doubts, doubts[best]), scores)
+
+
+def own_chances(policy: PolicyAgent, views: Array) -> Array:
+    """The chances that a network gives without a search."""
+    return _calibrated(policy, policy.chances(views))
+
+
+def _calibrated(policy: PolicyAgent, chances: Array) -> Array:
+    wins = chances * _ODDS_FACTORS.get(policy.sha256, 1)
+    return doubted(wins / (wins + 1 - chances))
 
 
 def guess(policy: PolicyAgent, nodes: Array) -> Array:
