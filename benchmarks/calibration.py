@@ -16,7 +16,7 @@ import numpy as np
 from harness import BINS, bin_of, calibration_table, run
 from kc_agents import Expert
 from kc_agents.policy.choices import candidates
-from kc_agents.search.appraisal import LEAST_DOUBT
+from kc_agents.search.appraisal import MIN_CHANCE
 from kc_agents.search.cross.calibration import sharpen, sharpness
 from kc_agents.search.cross.ending import is_ending
 from kc_agents.search.cross.search import own_chances
@@ -70,7 +70,7 @@ def play(
 
 def best_factor(said: Array, got: Array, players: int) -> float:
     """The further sharpening under which what happened is likeliest."""
-    is_estimate = (said > LEAST_DOUBT) & (said < 1 - LEAST_DOUBT)
+    is_estimate = (said > MIN_CHANCE) & (said < 1 - MIN_CHANCE)
     chances = sharpen(said[is_estimate], np.array(players), FACTORS[:, None])
     won = got[is_estimate]
     likelihoods = (won * np.log(chances) + (1 - won) * np.log(1 - chances)).sum(axis=1)

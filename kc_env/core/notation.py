@@ -11,10 +11,10 @@ from kc_env.core.errors import NotationError, OptionError, brief
 MAX_MOVE_LENGTH = 200
 MAX_CARDS_LENGTH = 4000
 
-_RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king"
+RANK_WORDS = re.findall(r"\w+", "ace two three four five six seven eight nine ten jack queen king")
 _RANKS = (
     {name.lower(): rank for rank, name in enumerate(RANK_NAMES)}
-    | {word: rank for rank, word in enumerate(_RANK_WORDS.split())}
+    | {word: rank for rank, word in enumerate(RANK_WORDS)}
     | {"t": 9}
 )
 _SUITS = {
@@ -23,7 +23,7 @@ _SUITS = {
     for spelling in (word, word[:-1], SUIT_NAMES[suit].lower(), "♠♣♥♦"[suit])
 }
 _RANK, _SUIT = ("|".join(sorted(names, key=len, reverse=True)) for names in (_RANKS, _SUITS))
-_PLURAL = rf"(?:{_RANK_WORDS.replace(' ', '|')})s\b"  # "kings" is not the king of spades
+_PLURAL = rf"(?:{'|'.join(RANK_WORDS)})s\b"  # "kings" is not the king of spades
 _CARD = re.compile(
     rf"(?:the )?(?!{_PLURAL})(?:({_RANK})(?:[ -]of[ -]|[ -])?({_SUIT})|([♠♣♥♦]) ?({_RANK}))"
     r"(?:(?<=[♠♣♥♦])|(?![^\W_]))"
@@ -31,7 +31,7 @@ _CARD = re.compile(
 _CARD_AMONG_WORDS = re.compile(rf"(?<![^\W_]){_CARD.pattern}")
 _INVISIBLE = "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufe0e\ufe0f\ufeff"
 _LOOKALIKES = str.maketrans("♤♧♡❤♢‐‑‒–—―−“”„‘’`", "♠♣♥♥♦-------\"\"\"'''", _INVISIBLE)
-# Windows-1252's quotes and dashes, from a file that one undefined byte made Latin-1.
+# Windows-1252's quotes and dashes, as they appear if the file had to be read as Latin-1.
 _LOOKALIKES |= str.maketrans("\x91\x92\x93\x94\x96\x97", "''\"\"--")
 _BETWEEN_CARDS = re.compile(r"(?:[ ,;/|.·•&+'\"()\[\]-]|and )*")
 
@@ -53,7 +53,7 @@ def leading_card(text: str) -> tuple[int | None, str]:
 
 
 def find_cards(text: str) -> list[tuple[str, slice]]:
-    """The name of each card that tidied text has among its words, and where it stands."""
+    """The name of each card that tidied text has among its words, and its place in the text."""
     return [(CARD_NAMES[_card(m)], slice(*m.span())) for m in _CARD_AMONG_WORDS.finditer(text)]
 
 
@@ -81,7 +81,7 @@ def not_a_card(text: str) -> NotationError:
 
 
 def parse_cards(text: str) -> list[int]:
-    """Any number of cards, parted by spaces or punctuation."""
+    """Any number of cards, separated by spaces or punctuation."""
     cards = []
     rest = tidy(text, MAX_CARDS_LENGTH)
     while rest := _BETWEEN_CARDS.sub("", rest, count=1):

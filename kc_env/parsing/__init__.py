@@ -1,4 +1,4 @@
-"""Positions as somebody at a real table types them: labelled lines, with nothing hidden."""
+"""Positions as somebody at a real table types them: labelled lines, with only what they can see."""
 
 from typing import Any
 
@@ -31,6 +31,6 @@ def parse_position(text: str, *, game: str | None = None, name: str = "the posit
         )
     if game not in (None, sheet.game):
         raise FormatError(f"{name} is a position of the {sheet.game} game, not the {game} game")
-    with sheet.naming_the_line():
+    with sheet.errors_with_line_number():
         view: View[Any] = _READERS[sheet.game].read(sheet)
     return view

@@ -63,7 +63,7 @@ def read(sheet: Sheet) -> CrossView:
     _read_match(sheet, view)
     has_played = _read_turn(sheet, view)
     position = CrossView(array)
-    sheet.read("")  # no one line is at fault
+    sheet.read("")  # so that an error names no line
     reachable.check_cross(position)
     if has_played is False:
         sheet.read("played")

@@ -1,6 +1,6 @@
-"""Counting arguments which show that no game reaches a position, each with the likely slip.
+"""Counting arguments which show that no game reaches a position, and name the likely mistake.
 
-Every one holds in every game, so a position from a real table is never refused.
+Each holds in every game, so a position from a real table is never refused.
 """
 
 import math

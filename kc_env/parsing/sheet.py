@@ -86,14 +86,14 @@ class Sheet:
         }
         self._indent = 0  # of the latest labelled line
         self._number = 0  # of the line that is being read, or 0 for none
-        with self.naming_the_line():
+        with self.errors_with_line_number():
             for number, line in enumerate(text.splitlines(), start=1):
                 self._number = number
                 self._add(line.partition("#")[0])
             self.game = self._find_game(labels)
 
     @contextmanager
-    def naming_the_line(self) -> Iterator[None]:
+    def errors_with_line_number(self) -> Iterator[None]:
         """Put the number of the line that was read last before any error."""
         try:
             yield

@@ -1,4 +1,4 @@
-"""The kinds of value that follow a label. Each reader uses up its whole value, or refuses it."""
+"""The kinds of value that follow a label. Each function reads a whole value or refuses it."""
 
 import re
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from kc_agents import Advice, Review, ReviewedMove
 from kc_agents.coach.review import STANDARD_ERRORS
-from kc_agents.search.appraisal import LEAST_DOUBT
+from kc_agents.search.appraisal import MIN_CHANCE
 from kc_env import Record
 from kc_env.core.errors import printable
 from kc_env.core.position import View
@@ -43,7 +43,7 @@ def percent(chance: float) -> str:
     """A chance, which is 0% or 100% only if it is that exactly."""
     if chance in (0, 1):
         return f"{chance:.0%}"
-    return f"{min(max(chance, LEAST_DOUBT), 1 - LEAST_DOUBT):.1%}"
+    return f"{min(max(chance, MIN_CHANCE), 1 - MIN_CHANCE):.1%}"
 
 
 def goal(for_match: bool) -> str:

@@ -10,7 +10,7 @@ import kc_agents
 import oracle
 from kc_agents import Expert
 from kc_agents.policy.choices import candidates
-from kc_agents.search.appraisal import LEAST_DOUBT
+from kc_agents.search.appraisal import MIN_CHANCE
 from kc_agents.search.cross import hidden as search_deals
 from kc_agents.search.cross.calibration import sharpen, sharpness
 from kc_env import (
@@ -148,7 +148,7 @@ def test_the_quick_search_for_a_move_finds_the_best_of_the_full_one(untrained, v
     )
     assert (found.chances <= found.chances[best][choices.owners]).all()
     estimates = found.chances[found.noise > 0]
-    assert np.mean((estimates >= LEAST_DOUBT) & (estimates <= 1 - LEAST_DOUBT)) > 0.98
+    assert np.mean((estimates >= MIN_CHANCE) & (estimates <= 1 - MIN_CHANCE)) > 0.98
 
 
 def test_a_sure_win_by_blocking_is_taken_and_is_the_only_certainty(untrained):
@@ -162,10 +162,10 @@ def test_a_sure_win_by_blocking_is_taken_and_is_the_only_certainty(untrained):
 
 @pytest.mark.parametrize(("players", "sharper"), [(2, 0.801), (3, 0.811), (4, 0.793)])
 def test_a_lead_counts_for_more_and_an_even_share_stays(players, sharper):
-    given = np.array([LEAST_DOUBT, 1 / players, 0.75, 1 - LEAST_DOUBT])
+    given = np.array([MIN_CHANCE, 1 / players, 0.75, 1 - MIN_CHANCE])
     sizes = np.full(4, players)
     chances = sharpen(given, sizes, sharpness(kc_agents.load("ppo-v1"), False, sizes))
-    assert chances == pytest.approx([LEAST_DOUBT, 1 / players, sharper, 1 - LEAST_DOUBT], abs=5e-4)
+    assert chances == pytest.approx([MIN_CHANCE, 1 / players, sharper, 1 - MIN_CHANCE], abs=5e-4)
 
 
 def test_the_calibration_benchmark_pairs_each_chance_with_its_own_seat(untrained):

@@ -113,7 +113,7 @@ def test_where_going_out_loses_the_candidates_are_the_moves_that_let_the_game_go
     assert {(True, True), (True, False)} <= kinds
 
 
-@pytest.mark.parametrize("players", [3, 4])
+@pytest.mark.parametrize("players", [3, pytest.param(4, marks=pytest.mark.slow)])
 def test_no_match_is_thrown_away_by_going_out(players):
     count = thrown_matches.count
     careful, careless = (count(name, players, matches=40) for name in ("ppo-v2", "heuristic"))

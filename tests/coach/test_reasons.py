@@ -4,12 +4,14 @@ import random
 import re
 from itertools import cycle, product
 
+import pytest
+
 import kc_agents
 import oracle
 from claims import CROSS, SOLITAIRE, Shown, check, has_place, of_kind, unseen
 from kc_agents import Expert, advise
-from kc_agents.coach.alike import stand_ins
 from kc_agents.coach.holding import why_hold_back
+from kc_agents.coach.symmetry import representatives
 from kc_env import CrossGame, parse_position
 from kc_env.cross.view import CrossRules
 from tables import CROSS_RULES, SOLITAIRE_RULES, new_game, walk
@@ -22,7 +24,7 @@ DECISIVE = re.compile("goes out|gives up going out|wins the game")
 def check_advice(agent, game, model, chance):
     """Check the best move's reason and a few of the others. Gives the claims that they made."""
     view = game.view()
-    advice, like = advise(agent, view), stand_ins(view)
+    advice, like = advise(agent, view), representatives(view)
     standing = (view.scores, view.target) if advice.for_match else ()
     best, *others = advice.moves
     made = check(
@@ -48,6 +50,7 @@ def check_games(games, agents):
     return made
 
 
+@pytest.mark.slow
 def test_every_claim_in_the_cross_game_is_true(untrained, sees_scores):
     agents = [*map(kc_agents.load, ("heuristic", "random", "ppo-v1", "sharp", "medium", "patient"))]
     rule_sets = [*CROSS_RULES[::3], *FORCED_PLAYS]
@@ -59,6 +62,10 @@ def test_every_claim_in_the_cross_game_is_true(untrained, sees_scores):
     ]
     made |= check_games(matches, [sees_scores])
     assert made == set(CROSS)
+
+
+def test_the_claims_in_one_game_are_true():
+    assert check_games([(CrossGame(seed=1), 1)], [kc_agents.load("heuristic")])
 
 
 def test_every_claim_in_the_solitaire_is_true():

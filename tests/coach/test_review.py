@@ -32,6 +32,7 @@ def test_a_move_is_flagged_only_when_its_loss_is_over_twice_the_noise():
     assert review_of(clear, noisy, proved, even).mistakes == (proved, clear)
 
 
+@pytest.mark.slow
 def test_the_noise_covers_what_other_deals_of_the_hidden_cards_would_change():
     views = live_views(CROSS_RULES[::4], [1])[::4].copy()
     views = views[candidates("cross", views).counts > 1]

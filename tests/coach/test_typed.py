@@ -432,6 +432,7 @@ def test_the_game_may_be_insisted_on():
         parse_position(CROSS.encode())
 
 
+@pytest.mark.slow
 @settings(max_examples=200, deadline=None, derandomize=True, database=None)
 @given(st.sampled_from([CROSS, ENDING, SOLITAIRE]), st.integers(0, 150), st.text(max_size=12))
 def test_any_text_anywhere_is_read_or_is_a_format_error(text, place, noise):

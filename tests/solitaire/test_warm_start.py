@@ -46,6 +46,7 @@ class CriticAgainstChance(BaseCallback):
         return True
 
 
+@pytest.mark.slow
 def test_a_run_stopped_in_each_phase_ends_with_the_same_weights(tmp_path):
     critic = CriticAgainstChance()
     whole = run(tmp_path / "whole", 2560, callback=critic)
@@ -59,6 +60,7 @@ def test_a_run_stopped_in_each_phase_ends_with_the_same_weights(tmp_path):
     assert first == second
 
 
+@pytest.mark.slow
 def test_a_short_warm_start_learns_to_play(tmp_path):
     settings = {"ppo.games": 128, "warm_start.share": 0.99, "warm_start.learning_rate": 0.01}
     done = run(tmp_path / "run", 25_000, SMALL | settings)

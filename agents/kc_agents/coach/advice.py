@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Any
 
-from kc_agents.coach.alike import as_choices, distinct_moves, stand_ins
 from kc_agents.coach.reasons import (
     COACHES,
-    as_judged,
+    as_agent_sees,
     is_in_match,
     must_stay_in,
     reasons,
     require_full_size,
 )
+from kc_agents.coach.symmetry import as_choices, distinct_moves, representatives
 from kc_agents.loading.names import AgentLike, Expert, load
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates
@@ -23,9 +23,9 @@ from kc_env.core.errors import AgentError, brief
 from kc_env.core.position import Move, View
 from kc_env.cross.moves import CrossMove
 
-_LOOKED_AHEAD = 4  # moves of a turn: one of thirty would otherwise take seconds
-_GAIN = 0.002  # the least chance for which a way out is passed up
-_SEED = 0  # of every move, so that advice asked for again in mid-turn goes on as it was shown
+_LOOKED_AHEAD = 4  # moves of a turn that are searched: all of a long turn would take seconds
+_GAIN = 0.002  # the least gain in chance for which going out is declined
+_SEED = 0  # for every move, so that advice in mid-turn continues the turn that was shown
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ class Advice:
 
 
 @dataclass(frozen=True)
-class _Opinion:
-    """An agent's move, and what it can say of the moves that stand in for all the legal ones."""
+class _Ranking:
+    """An agent's move, and its scores and chances for the distinct moves."""
 
     choice: Move
     scores: dict[Move, float] = field(default_factory=dict)
@@ -61,38 +61,44 @@ def advise(agent: AgentLike, view: View[Any], *, estimate: bool = False) -> Advi
     """What an agent, or the one of that name, would do in a position, and why.
 
     The expert gives every move a chance. A trained policy ranks them all, and gives a chance to
-    its choice. Any other agent puts its choice first, and has no opinion of the rest. With
+    its choice. Any other agent puts its choice first, and does not rank the rest. With
     `estimate`, a choice that has no chance gets the expert's for the end of the turn that is shown.
     """
     if not isinstance(view, View):
         raise AgentError(f"advice needs a view, such as game.view(), not {brief(view)}")
     require_full_size(view.rules)
-    giver, coach = load(agent, view.game), COACHES[view.game]
-    giver.check_view(view)
-    judge = _judge_for(giver) if estimate else giver
+    adviser, coach = load(agent, view.game), COACHES[view.game]
+    adviser.check_view(view)
+    judge = _judge_for(adviser) if estimate else adviser
     for_match = is_in_match(view) and getattr(judge, "plays_for_match", False)
-    judged, like, distinct = as_judged(view, for_match), stand_ins(view), distinct_moves(view)
+    judged, like, distinct = (
+        as_agent_sees(view, for_match),
+        representatives(view),
+        distinct_moves(view),
+    )
 
-    opinion = _opinion(giver, view)
-    turn, last_view = _turn(giver, view, opinion.choice)
-    chances, chosen = opinion.chances, like[opinion.choice]
+    ranking = _rank(adviser, view)
+    turn, last_view = _turn(adviser, view, ranking.choice)
+    chances, chosen = ranking.chances, like[ranking.choice]
     wins = {move: count for move in distinct if (count := coach.wins_in(judged, move))}
     if for_match and chosen not in wins:  # they win the game, and lose the match
         wins = {}
-    if isinstance(giver, PolicyAgent) and not for_match:
+    if isinstance(adviser, PolicyAgent) and not for_match:
         chances |= dict.fromkeys(wins, 1.0)
-    elif isinstance(giver, PolicyAgent) and chosen in wins:  # it leaves a match to be judged
-        judge = _judge_for(giver)
+    elif (
+        isinstance(adviser, PolicyAgent) and chosen in wins
+    ):  # the match goes on, so a search judges it
+        judge = _judge_for(adviser)
     if isinstance(judge, SearchAgent) and chosen not in chances:
         found = judge.appraise(last_view.array, as_choices([[turn[-1]]]), [last_view._moves])
         chances[chosen] = float(found.chances[0])
 
     def place(move: Move) -> tuple[float, ...]:
         own = like[move]
-        is_other = move != opinion.choice, own != chosen
-        return *is_other, wins.get(own, inf), -opinion.scores.get(own, 0), distinct.index(own)
+        is_other = move != ranking.choice, own != chosen
+        return *is_other, wins.get(own, inf), -ranking.scores.get(own, 0), distinct.index(own)
 
-    why = reasons(judged, turn, opinion.proved)
+    why = reasons(judged, turn, ranking.proved)
     ranked = (RankedMove(m, chances.get(like[m]), why[m]) for m in sorted(like, key=place))
     return Advice(tuple(ranked), tuple(turn), for_match)
 
@@ -104,9 +110,9 @@ def _judge_for(agent: BatchAgent) -> SearchAgent:
     return SearchAgent(agent) if isinstance(agent, PolicyAgent) else Expert(agent.game)
 
 
-def _opinion(agent: BatchAgent, view: View[Any]) -> _Opinion:
+def _rank(agent: BatchAgent, view: View[Any]) -> _Ranking:
     if not isinstance(agent, SearchAgent | PolicyAgent):
-        return _Opinion(agent.choose(view, _SEED))
+        return _Ranking(agent.choose(view, _SEED))
     distinct, stays_in = distinct_moves(view), must_stay_in(view)
     has_choice = len(candidates(view.game, view.array).moves) > 1
     choices = as_choices([distinct])
@@ -123,21 +129,25 @@ def _opinion(agent: BatchAgent, view: View[Any]) -> _Opinion:
             choice = agent.choose(view)
         elif not has_choice:  # its way out, unless in a match the search has found better
             own = agent.choose(view)
-            if not (is_in_match(view) and chances[choice] > chances[stand_ins(view)[own]] + _GAIN):
+            if not (
+                is_in_match(view) and chances[choice] > chances[representatives(view)[own]] + _GAIN
+            ):
                 choice = own
-        return _Opinion(choice, scores, chances, proved)
+        return _Ranking(choice, scores, chances, proved)
 
     logits, _ = agent.judge(view.array, choices)
     choice, scores = agent.choose(view, _SEED), dict(zip(distinct, logits.tolist(), strict=True))
     if stays_in or not has_choice:  # the network has not learned to judge such a position
-        return _Opinion(choice, scores)
+        return _Ranking(choice, scores)
     chance = SEARCHES[view.game].own_chances(agent, view.array)
-    return _Opinion(choice, scores, {stand_ins(view)[choice]: float(chance[0])})
+    return _Ranking(choice, scores, {representatives(view)[choice]: float(chance[0])})
 
 
 def _turn(agent: BatchAgent, view: View[Any], first: Move) -> tuple[list[Move], View[Any]]:
     """The agent's moves from `first` on, and the view in which it makes the last of them."""
-    if isinstance(agent, SearchAgent) and agent.seconds is not None:  # its time is spent
+    if (
+        isinstance(agent, SearchAgent) and agent.seconds is not None
+    ):  # the first move used up its time
         agent = SearchAgent(agent.policy)
     turn = [first]
     while (then := COACHES[view.game].after(view, turn[-1])) is not None:

@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from kc_env.core.bits import highest, lowest
-from kc_env.core.cards import CARD_NAMES, FULL_DECK, is_red, rank_of
-from kc_env.cross.rules import CORNERS, FITS
+from kc_env.core.bits import lowest
+from kc_env.core.cards import CARD_NAMES, is_red, rank_of
+from kc_env.core.notation import RANK_WORDS
+from kc_env.cross.going_out import top_cards
+from kc_env.cross.piles import fitting
+from kc_env.cross.rules import empty_sides, unseen
 from kc_env.cross.view import CrossView
-
-_RANKS = "ace two three four five six seven eight nine ten jack queen king"
 
 
 class Cards(NamedTuple):
@@ -17,20 +16,13 @@ class Cards(NamedTuple):
     unseen: int
     fitting: int
     """The cards that fit the top of some pile."""
-    firsts: int
-    """The first card of each side pile."""
     has_empty_side: bool
 
 
 def cards_of(view: CrossView) -> Cards:
-    hand, piles = int(view.array["hand"][0]), view.array["piles"][0].tolist()
-    return Cards(
-        hand=hand,
-        unseen=FULL_DECK - hand - sum(piles),
-        fitting=int(np.bitwise_or.reduce(FITS[[lowest(pile) for pile in piles]])),
-        firsts=sum(1 << highest(side) for side in piles[CORNERS:] if side),
-        has_empty_side=not all(piles[CORNERS:]),
-    )
+    (fields,) = view.array
+    fits, spaces = fitting(top_cards(fields["piles"])), empty_sides(fields["piles"])
+    return Cards(int(fields["hand"]), unseen(fields), fits, spaces > 0)
 
 
 def fewest_elsewhere(view: CrossView) -> int:
@@ -41,7 +33,7 @@ def fewest_elsewhere(view: CrossView) -> int:
 def kind(cards: int) -> str:
     """The colour and rank of the lowest of these cards, as in "red queen"."""
     name = CARD_NAMES[lowest(cards)]
-    return f"{'red' if is_red(name) else 'black'} {_RANKS.split()[rank_of(name)]}"
+    return f"{'red' if is_red(name) else 'black'} {RANK_WORDS[rank_of(name)]}"
 
 
 def kinds(cards: int) -> str:

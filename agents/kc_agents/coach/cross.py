@@ -1,6 +1,6 @@
 """What can be said of a move in the cross game from the view alone.
 
-A view with a target is spoken of as a game of a match.
+A view with a target is described as a game of a match.
 """
 
 from collections.abc import Iterator, Sequence
@@ -53,15 +53,15 @@ def wins_in(view: CrossView, move: CrossMove) -> int | None:
 
 
 def facts(
-    view: CrossView, move: CrossMove, sequel: Sequence[CrossMove] = (), proved: float | None = None
+    view: CrossView, move: CrossMove, rest: Sequence[CrossMove] = (), proved: float | None = None
 ) -> Facts:
-    """What a legal move does. If the rest of the turn is given as `sequel`, it holds of that too.
+    """What a legal move does. The facts still hold after the `rest` of the turn.
 
     `proved` is the move's share under best play, if a search has found that.
     """
     if move.is_end and _blocks(view):
         return _block(view)
-    if (count := _goes_out_in(view, move, sequel)) is not None:
+    if (count := _goes_out_in(view, move, rest)) is not None:
         claim = "goes out" if count == 1 else f"goes out in {count} moves"
         return Facts([claim], _match_verdict(view, kept=0))
     cards, piles = cards_of(view), view.array["piles"][0]
@@ -76,12 +76,12 @@ def facts(
         return Facts(["gives up going out this turn"], verdict)
     if move.is_end:
         return Facts([why_end(view)], verdict)
-    claims = _pile_move(move, sequel) if move.source else _play(view, move, sequel)
+    claims = _pile_move(move, rest) if move.source else _play(view, move, rest)
     return Facts([*claims, _destination(view, move)], verdict)
 
 
 def _blocks(view: CrossView) -> bool:
-    """Whether to end the turn is to end the game."""
+    """Whether ending the turn ends the game."""
     is_idle = not (view.has_played or view.stock_size)
     return is_idle and view.idle_turns + 1 == view.rules.players
 
@@ -100,37 +100,37 @@ def _match_verdict(view: CrossView, kept: int) -> str:
     return verdicts.get(match_result(view.array[0], kept), "") if view.target else ""
 
 
-def _goes_out_in(view: CrossView, move: CrossMove, sequel: Sequence[CrossMove]) -> int | None:
-    """A turn that is shown goes out in its own moves or not at all, whatever a better one could."""
-    if sequel:
-        return None if sequel[-1].is_end else 1 + len(sequel)
+def _goes_out_in(view: CrossView, move: CrossMove, rest: Sequence[CrossMove]) -> int | None:
+    """If the turn is known, this counts its own moves, even if a shorter way out exists."""
+    if rest:
+        return None if rest[-1].is_end else 1 + len(rest)
     if move.card and len(view.hand) == 1:
         return 1
     return None if move.is_end else wins_in(view, move)
 
 
 def _last_view(view: CrossView, moves: Sequence[CrossMove]) -> CrossView:
-    """The view after these moves, short of an `end`."""
+    """The view after these moves, before any `end`."""
     for move in moves:
         view = after(view, move) or view
     return view
 
 
-def _pile_move(move: CrossMove, sequel: Sequence[CrossMove]) -> Iterator[str]:
-    filler = next((later.card for later in sequel if later.target == move.source), None)
+def _pile_move(move: CrossMove, rest: Sequence[CrossMove]) -> Iterator[str]:
+    filler = next((later.card for later in rest if later.target == move.source), None)
     yield f"frees the side {move.source}" + (f" for your {filler}" if filler else "")
 
 
-def _play(view: CrossView, move: CrossMove, sequel: Sequence[CrossMove]) -> Iterator[str]:
-    """The claims of a play. One about the table must still hold once the sequel has been played."""
+def _play(view: CrossView, move: CrossMove, rest: Sequence[CrossMove]) -> Iterator[str]:
+    """The claims of a play. One about the table must still hold after the rest of the turn."""
     card, next_view = str(move.card), _last_view(view, [move])
-    before, then, last = map(cards_of, (view, next_view, _last_view(next_view, sequel)))
+    before, then, last = map(cards_of, (view, next_view, _last_view(next_view, rest)))
     opened = then.fitting & ~before.fitting
     closed = before.fitting & ~then.fitting & ~last.fitting
     is_full = not (then.has_empty_side or last.has_empty_side)
 
     if opened:
-        yield from _followers(next_view, move, sequel)
+        yield from _followers(next_view, move, rest)
     if view.target and rank_of(card) == KING:
         yield f"sheds a king, worth {KING_PENALTY} points"
     if closed & last.unseen and is_full:
@@ -145,18 +145,18 @@ def _play(view: CrossView, move: CrossMove, sequel: Sequence[CrossMove]) -> Iter
         yield f"opens a pile to the {kinds(opened)}"
 
 
-def _followers(then: CrossView, play: CrossMove, sequel: Sequence[CrossMove]) -> Iterator[str]:
-    """What can go on a card just played. With a sequel, only what it goes on to put there."""
+def _followers(then: CrossView, play: CrossMove, rest: Sequence[CrossMove]) -> Iterator[str]:
+    """What can go on a card just played. If the turn is known, only what it puts there."""
     onto = [move for move in then.legal_moves() if move.target == play.target]
-    if sequel:
-        first = next((later for later in sequel if later.target == play.target), None)
+    if rest:
+        first = next((later for later in rest if later.target == play.target), None)
         onto = [move for move in onto if move == first]
     yield from (f"lets {move.source} move onto it, freeing a side" for move in onto if move.source)
     yield from (f"makes a place for your {move.card}" for move in onto if move.card)
 
 
 def _destination(view: CrossView, move: CrossMove) -> str:
-    """The plainest claim of all, which no unlike move from the same hand or side can make."""
+    """The most basic claim, which differs between any two moves of a card that are not alike."""
     if pile := view.piles[str(move.target)]:
         return f"covers {pile[-1]}"
     place = "corner" if move.target in PILE_NAMES[:CORNERS] else "side"

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from kc_agents.coach.alike import distinct_moves, stand_ins
 from kc_agents.coach.reasons import require_full_size
+from kc_agents.coach.symmetry import distinct_moves, representatives
 from kc_agents.loading.names import Expert
 from kc_agents.search.cross.ending import SHARES, UNSOLVED, Solver, is_ending
 from kc_agents.search.cross.hidden import any_states
@@ -53,7 +53,7 @@ def solve_ending(view: CrossView, *, nodes: int = 10_000_000) -> SolvedEnding:
         move: value_after(solver, state, move.code, payoffs) if share > 0 else share
         for move in distinct_moves(view)
     }
-    moves = {move: _if_solved(values[like]) for move, like in stand_ins(view).items()}
+    moves = {move: _if_solved(values[like]) for move, like in representatives(view).items()}
     return SolvedEnding(_if_solved(share), moves, solver.visited)
 
 

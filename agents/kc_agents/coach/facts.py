@@ -1,4 +1,4 @@
-"""From what is true of each move to a reason that sets it apart from the others."""
+"""Choosing, from the facts about each move, a reason that sets it apart from the others."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -10,13 +10,13 @@ class Facts(NamedTuple):
     """What a move does, in words that follow "it"."""
 
     claims: Sequence[str]
-    """The weightiest first. A later one is given only to tell two moves apart."""
+    """The most important first. A later one is given only to tell two moves apart."""
     verdict: str = ""
-    """What is certain to come of it, such as "and wins by force"."""
+    """Its certain result, such as "and wins by force"."""
 
 
 def tell_apart(facts: Mapping[Move, Facts], like: Mapping[Move, Move]) -> dict[Move, str]:
-    """Each move's first claim and, if an unlike move makes that one too, its least common other."""
+    """Each move's first claim and, if a different move shares that one, its rarest other claim."""
     reasons = {}
     for move, ((first, *others), verdict) in facts.items():
         peers = [

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kc_agents.coach import cross, solitaire
-from kc_agents.coach.alike import stand_ins
 from kc_agents.coach.facts import tell_apart
+from kc_agents.coach.symmetry import representatives
 from kc_agents.policy.choices import losing_ways_out
 from kc_agents.policy.inputs import as_single_games
 from kc_env.core.errors import OptionError
@@ -18,15 +18,14 @@ COACHES = {"cross": cross, "solitaire": solitaire}
 
 
 def reasons(view: View[Any], turn: Sequence[Move], proved: Mapping[Move, float]) -> dict[Move, str]:
-    """The reason for the first move of `turn` is true of all of it, and not only of that move.
+    """Every legal move's reason. That of the first move of `turn` holds for the whole turn.
 
-    `proved` has the exact chances that a search has found, by the moves' stand-ins.
+    `proved` has the exact chances that a search has found, by the moves' representatives.
     """
-    coach, like = COACHES[view.game], stand_ins(view)
-    sequels = {turn[0]: turn[1:]}
+    coach, like = COACHES[view.game], representatives(view)
+    rests = {turn[0]: turn[1:]}
     facts = {
-        move: coach.facts(view, move, sequels.get(move, ()), proved.get(like[move]))
-        for move in like
+        move: coach.facts(view, move, rests.get(move, ()), proved.get(like[move])) for move in like
     }
     return tell_apart(facts, like)
 
@@ -37,7 +36,7 @@ def require_full_size(rules: Rules) -> None:
 
 
 def is_in_match(view: View[Any]) -> bool:
-    return isinstance(view, CrossView) and view.target is not None
+    return bool(view._standing())
 
 
 def must_stay_in(view: View[Any]) -> bool:
@@ -45,7 +44,7 @@ def must_stay_in(view: View[Any]) -> bool:
     return is_in_match(view) and bool(losing_ways_out(view.array)[0])
 
 
-def as_judged(view: View[Any], for_match: bool) -> View[Any]:
+def as_agent_sees(view: View[Any], for_match: bool) -> View[Any]:
     """The view without its match if the agent ignores that, so that no reason mentions it."""
     ignores_match = is_in_match(view) and not (for_match or must_stay_in(view))
     return CrossView(as_single_games(view.array)) if ignores_match else view

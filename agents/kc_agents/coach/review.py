@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kc_agents.coach.alike import as_choices, distinct_moves, stand_ins
-from kc_agents.coach.reasons import COACHES, as_judged, reasons, require_full_size
+from kc_agents.coach.reasons import COACHES, as_agent_sees, reasons, require_full_size
+from kc_agents.coach.symmetry import as_choices, distinct_moves, representatives
 from kc_agents.loading.names import AgentLike, Expert
 from kc_agents.search.appraisal import Appraisal
 from kc_env.core.errors import OptionError, brief
@@ -61,7 +61,7 @@ class Review:
 
     @property
     def mistakes(self) -> tuple[ReviewedMove, ...]:
-        """The moves whose loss stands clear of the noise, costliest first."""
+        """The moves whose loss is clearly larger than the noise, costliest first."""
         return tuple(sorted((m for m in self.moves if m.is_mistake), key=lambda m: -m.loss))
 
 
@@ -108,8 +108,8 @@ def _judge_all(expert: Expert, made: list[_Made], for_match: bool) -> tuple[Revi
 
 
 def _judge(made: _Made, found: Appraisal, for_match: bool) -> ReviewedMove:
-    view = as_judged(made.view, for_match)
-    like, moves = stand_ins(view), distinct_moves(view)
+    view = as_agent_sees(made.view, for_match)
+    like, moves = representatives(view), distinct_moves(view)
     own, best = moves.index(like[made.move]), int(found.scores.argmax())
     wins = {move: count for move in moves if (count := COACHES[view.game].wins_in(view, move))}
     if for_match and moves[best] not in wins:  # they win the game, and lose the match

@@ -34,10 +34,10 @@ def wins_in(view: SolitaireView, move: SolitaireMove) -> int | None:
 def facts(
     view: SolitaireView,
     move: SolitaireMove,
-    sequel: Sequence[SolitaireMove] = (),
+    rest: Sequence[SolitaireMove] = (),
     proved: float | None = None,
 ) -> Facts:
-    """What a legal move does. All of it holds whichever removals follow as its `sequel`.
+    """What a legal move does. The facts hold whichever removals follow in the `rest`.
 
     `proved` is the move's chance under best play, if a search has found that exactly.
     """

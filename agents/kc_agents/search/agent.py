@@ -25,7 +25,7 @@ MAX_COUNT = 1_000_000
 MAX_SECONDS = 600
 
 SEARCHES = {"cross": cross_search, "solitaire": solitaire_search}
-_MOST_GROWTH = 8  # by which a timed search trusts a short run to foretell a long one
+_MOST_GROWTH = 8  # of the count from one run of a timed search to the next
 _LEAST_GROWTH = 1.5  # for another run to be worth its time
 _PLANNED = 0.7  # of the time left, the part that the next run plans to use
 
@@ -33,7 +33,7 @@ _PLANNED = 0.7  # of the time left, the part that the next run plans to use
 class SearchAgent(BatchAgent):
     """Searches from the seat's view alone, for `seconds` a move or to a fixed `count`.
 
-    With a count, which is the default, its move depends on nothing but the view. The count is of
+    With a count, which is the default, its move depends only on the view. The count is of
     imagined deals in the cross game, and of positions in the solitaire.
     """
 

@@ -1,4 +1,4 @@
-"""What a search makes of the moves that it was asked about.
+"""A search's estimates for the moves that it was asked about.
 
 Each game has a module `kc_agents.search.<game>.search` with `DEFAULT_COUNT` and
 `appraise(policy, views, choices, count, histories, only_best) -> Appraisal`. Its work is roughly
@@ -14,8 +14,8 @@ from kc_env.kernels.jit import Array
 Histories: TypeAlias = Sequence[Sequence[Move] | None]
 """For each view, the moves that led to it. It is empty if no view's are known."""
 
-LEAST_DOUBT = 0.001
-"""An estimate stays this far from 0 and 1, which are kept for what is certain."""
+MIN_CHANCE = 0.001
+"""An estimate stays this far from 0 and 1, which are reserved for certain results."""
 
 
 class Appraisal(NamedTuple):
@@ -31,6 +31,6 @@ class Appraisal(NamedTuple):
     """What the moves are ranked by: the chances, with ties broken."""
 
 
-def doubted(chances: Array) -> Array:
-    """Estimates that cannot pass for certainties."""
-    return chances.clip(LEAST_DOUBT, 1 - LEAST_DOUBT)
+def clip_estimates(chances: Array) -> Array:
+    """Keep estimates away from 0 and 1, so that they are not mistaken for certain results."""
+    return chances.clip(MIN_CHANCE, 1 - MIN_CHANCE)

@@ -63,9 +63,9 @@ def hint(
         text = files.read_stream(sys.stdin.buffer, name) if sys.stdin else ""
     view = parse_position(text, game=game, name=name)
     with redirect_stdout(sys.stderr):  # a user's agent may print
-        giver = kc_agents.load(agent, view.game, trust=trust)
-        advice = kc_agents.advise(giver, view)
+        adviser = kc_agents.load(agent, view.game, trust=trust)
+        advice = kc_agents.advise(adviser, view)
     if as_json:
-        print(json.dumps(reports.advice_as_dict(advice, view, giver.name), indent=2))
+        print(json.dumps(reports.advice_as_dict(advice, view, adviser.name), indent=2))
     else:
-        reports.say(reports.advice_as_text(advice, view, giver.name))
+        reports.say(reports.advice_as_text(advice, view, adviser.name))

@@ -1,14 +1,14 @@
-"""Corrections that bring estimated chances into line with what then happens."""
+"""Corrections that make estimated chances match the observed win rates."""
 
 import numpy as np
 
 from kc_agents.policy.agent import PolicyAgent
-from kc_agents.search.appraisal import doubted
+from kc_agents.search.appraisal import clip_estimates
 from kc_env.kernels.jit import Array
 
 # A lead is kept more often than the look-ahead says. These are factors on its log-odds for 2, 3 and
 # 4 players, by the network's features and by whether the chance is for a match. Each was fitted to
-# the shipped network with those features, by eval/benchmarks/calibration.py.
+# the shipped network with those features, by benchmarks/calibration.py.
 _SHARPNESS = {
     ("features-v1", False): (1.27, 1.2, 1.11),
     ("features-v2", False): (1.26, 1.07, 1.08),
@@ -31,4 +31,4 @@ def sharpen(chances: Array, players: Array, factors: Array) -> Array:
     """Stretch the estimates' log-odds away from those of an even share, which keeps their order."""
     opponents = players - 1.0
     wins, losses = (opponents * chances) ** factors, opponents * (1 - chances) ** factors
-    return doubted(wins / (wins + losses))
+    return clip_estimates(wins / (wins + losses))

@@ -163,7 +163,7 @@ def _entry(node: Struct, answer: int, table: Array, search: Struct) -> tuple[np.
 
 @kernel
 def fewest_alone(hand: int, firsts: int, tops: int) -> int:
-    """A floor on the cards that a hand must keep, if nobody else plays. 0 means it can go out.
+    """A lower bound on the cards that a hand must keep if nobody else plays. 0: it can go out.
 
     Beyond what goes on the piles, each side that can be freed takes at most one run.
     """
@@ -203,7 +203,7 @@ def _is_win(node: Struct, my_cost: int, their_cost: int, search: Struct) -> bool
 
 @kernel
 def _judge(node: Struct, search: Struct) -> tuple[int, int, int]:
-    """The answer if it needs no search, and the floors of the two hands."""
+    """The answer if it needs no search, and the lower bounds of the two hands."""
     mine, theirs = node["mine"], node["theirs"]
     my_cost, their_cost = _cost(mine, search), _cost(theirs, search)
     search["nodes"] -= 1
@@ -261,7 +261,7 @@ def _enter(node: Struct, child: Struct, table: Array, search: Struct) -> int:
 
 @kernel
 def _priority(way: int, movers_floor: int, others_floor: int) -> int:
-    """How soon to try a move, by the floors that it leaves. A play goes before an equal `end`."""
+    """How soon to try a move, by the lower bounds after it. A play goes before an equal `end`."""
     if way == _END:  # the other seat is then the mover
         return 2 * (movers_floor - others_floor)
     return 2 * (others_floor - movers_floor) + 1 - (0 if others_floor else _LETS_OUT)

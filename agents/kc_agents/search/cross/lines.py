@@ -22,7 +22,7 @@ class Lines(NamedTuple):
     logits: Array
     """The policy's logit for the first move."""
     ends: Array
-    """The state before `end`, or after going out. Only what its seat can see of it is meant."""
+    """The state before `end`, or after going out. Its hidden cards are arbitrary."""
     ends_game: Array
     results: Array
     """The seat's share where the line settles it, or else NaN."""
@@ -65,14 +65,14 @@ def _hash_ends(ends: Array, keys: Array) -> None:
 
 
 def _merge(keys: Array, logits: Array) -> tuple[Array, Array]:
-    """Let the likeliest of the moves with one key stand for them all.
+    """Keep only the likeliest of the moves that share a key.
 
-    Gives the indices of those that stand, in order, and for each move the place of its own there.
+    Returns the indices of the kept moves, in order, and for each move the place of its key's.
     """
     by_logit = np.argsort(-logits, kind="stable")
     distinct_keys, places = np.unique(keys[by_logit], return_index=True)
-    stand_ins = by_logit[places][np.searchsorted(distinct_keys, keys)]
-    firsts, line_of = np.unique(stand_ins, return_inverse=True)
+    representatives = by_logit[places][np.searchsorted(distinct_keys, keys)]
+    firsts, line_of = np.unique(representatives, return_inverse=True)
     return firsts, line_of
 
 

@@ -54,18 +54,17 @@ def finish_turns(policy: PolicyAgent, states: Array, moves: Array) -> None:
         games, moves = games[is_live], _policy_moves(policy, views[is_live])
 
 
-def look_ahead(policy: PolicyAgent, states: Array, patience: float) -> Array:
+def look_ahead(policy: PolicyAgent, states: Array, decay: float) -> Array:
     """End the turn in each game, play on, and give the chance of the seat whose turn it was.
 
-    That is a weighted mean of the network's chances at the seat's later choices, and of the result.
-    Each choice leaves `patience` of its weight to what comes after, so 0 stops at the first of them
-    and 1 plays the game out.
+    That is a mean of the network's chances at the seat's later choices and of the result, weighted
+    as in TD(λ) with `decay` as λ. So 0 stops at the first choice, and 1 plays the game to its end.
     """
     blocks = (states[first : first + _BLOCK] for first in range(0, len(states), _BLOCK))
-    return np.concatenate([np.empty(0), *(_look_ahead(policy, b, patience) for b in blocks)])
+    return np.concatenate([np.empty(0), *(_look_ahead(policy, b, decay) for b in blocks)])
 
 
-def _look_ahead(policy: PolicyAgent, states: Array, patience: float) -> Array:
+def _look_ahead(policy: PolicyAgent, states: Array, decay: float) -> Array:
     seats, values, weights = states["turn"].copy(), np.zeros(len(states)), np.ones(len(states))
     games = np.flatnonzero(states["ending"] == 0)
     moves = np.full(len(games), END)
@@ -76,7 +75,7 @@ def _look_ahead(policy: PolicyAgent, states: Array, patience: float) -> Array:
         own = own[can_be_judged(views[own])]
         if len(own):
             judged = games[own]
-            left = weights[judged] * patience
+            left = weights[judged] * decay
             left[left < _LEAST_WEIGHT] = 0
             values[judged] += (weights[judged] - left) * policy.chances(views[own])
             weights[judged], goes_on[own] = left, left > 0
@@ -87,7 +86,7 @@ def _look_ahead(policy: PolicyAgent, states: Array, patience: float) -> Array:
 
 
 def _policy_moves(policy: PolicyAgent, views: Array) -> Array:
-    return policy.choose_batch(views, np.zeros(len(views), np.uint64))  # it draws on no seed
+    return policy.choose_batch(views, np.zeros(len(views), np.uint64))  # it uses no seed
 
 
 def _worth(policy: PolicyAgent, states: Array, seats: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Comparing lines by playing each on in the same imagined deals. Those that trail drop out."""
+"""A race between lines: each is played on in the same sampled deals, and the worst drop out."""
 
 from math import ceil
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kc_agents.policy.agent import PolicyAgent
-from kc_agents.search.appraisal import doubted
+from kc_agents.search.appraisal import clip_estimates
 from kc_agents.search.cross.ending import is_ending
 from kc_agents.search.cross.hidden import deal_hidden
 from kc_agents.search.cross.lines import Lines
@@ -15,21 +15,21 @@ from kc_env.kernels.jit import Array
 
 GAMES_AT_ONCE = 1 << 16
 
-# These were fitted to how self-play games went on from the real hidden hands.
-_TRUST = 0.8  # the look-ahead's weight in the log-odds; the rest is the network's direct view
-_DISLIKE = 0.015  # the log-odds that a line loses for each unit of logit below the policy's choice
-_MOST_DISLIKED = 8.0
-_ERROR = 0.06  # what more deals would not cure, as a multiple of one game's standard deviation
+# These were fitted to the results of self-play games, continued with the real hidden hands.
+_SEARCH_WEIGHT = 0.8  # of the look-ahead in the log-odds; the network's own chance has the rest
+_LOGIT_WEIGHT = 0.015  # log-odds that a line loses for each logit below the policy's choice
+_MOST_LOGITS = 8.0  # that count against a line
+_ERROR = 0.06  # the error that more deals would not reduce, in standard deviations of one game
 
 # An ending has only one deal, so its lines are played much further.
-_ENDING_ERROR, _ENDING_PATIENCE = 0.2, 0.9
-_ENDING_OPTIMISM = 0.4  # the log-odds by which the best of such playouts flatters a single game
+_ENDING_ERROR, _ENDING_DECAY = 0.2, 0.9
+_ENDING_OPTIMISM = 0.4  # in log-odds: the best of such playouts overrates a single game
 
 _STAGES = (8, 3, 1)  # lines are compared after `count` divided by each of these
 _STANDARD_ERRORS = 1.5  # by which a line may trail and stay in
-_RARE_EVENTS = 0.2  # few deals can all miss one, so a line may trail by this over their number too
+_RARE_EVENTS = 0.2  # an extra margin, divided by the deals, since few deals can miss a rare event
 _LEAST_DEVIATION = 0.02
-_HOPELESS = 0.01  # the chance of a match below which going out has to compete
+_HOPELESS = 0.01  # if going out leaves less than this chance of a match, other moves may beat it
 
 
 class Race(NamedTuple):
@@ -83,7 +83,7 @@ def race(
 
     noise = np.hypot(sampling_error, (_ENDING_ERROR if in_ending else _ERROR) * deviation)
     noise[lines.is_settled & lines.is_settled[leaders]] = 0
-    chances = np.where(lines.is_settled, chances, doubted(chances))
+    chances = np.where(lines.is_settled, chances, clip_estimates(chances))
     return Race(chances, noise, leaders == np.arange(len(owners)))
 
 
@@ -100,9 +100,9 @@ def _priors(policy: PolicyAgent, views: Array, lines: Lines) -> _Priors:
     owners = lines.choices.owners
     chances = np.where(can_be_judged(views), policy.chances(views), np.nan)[owners]
     below_best = lines.logits[lines.choices.best(lines.logits)][owners] - lines.logits
-    discounts = _DISLIKE * np.minimum(below_best, _MOST_DISLIKED)
+    discounts = _LOGIT_WEIGHT * np.minimum(below_best, _MOST_LOGITS)
     discounts += _ENDING_OPTIMISM * (is_ending(views) & (views["target"] == 0))[owners]
-    chances[lines.ends_game], discounts[lines.ends_game] = np.nan, 0  # the scores speak for these
+    chances[lines.ends_game], discounts[lines.ends_game] = np.nan, 0  # the scores decide these
     return _Priors(chances, discounts)
 
 
@@ -110,8 +110,8 @@ def _weigh(means: Array, priors: _Priors) -> Array:
     """A weighted mean, in log-odds, of the look-ahead and the prior. Certainties stay certain."""
     prior = np.where(np.isnan(priors.chances), means, priors.chances).clip(1e-4, 1 - 1e-4)
     means = means.clip(0, 1)
-    wins = means**_TRUST * prior ** (1 - _TRUST) * np.exp(-priors.discounts)
-    losses = (1 - means) ** _TRUST * (1 - prior) ** (1 - _TRUST)
+    wins = means**_SEARCH_WEIGHT * prior ** (1 - _SEARCH_WEIGHT) * np.exp(-priors.discounts)
+    losses = (1 - means) ** _SEARCH_WEIGHT * (1 - prior) ** (1 - _SEARCH_WEIGHT)
     chances: Array = wins / (wins + losses)
     return chances
 
@@ -119,15 +119,15 @@ def _weigh(means: Array, priors: _Priors) -> Array:
 def _play_on(
     policy: PolicyAgent, views: Array, constraints: Array, lines: Lines, wanted: Array, deals: range
 ) -> Array:
-    """What each of the `wanted` lines comes to in each of these deals."""
-    patience = _ENDING_PATIENCE if is_ending(views)[0] else 0.0
+    """The value of each of the `wanted` lines in each of these deals."""
+    decay = _ENDING_DECAY if is_ending(views)[0] else 0.0
     needed, places = np.unique(lines.choices.owners[wanted], return_inverse=True)
     step, values = max(1, GAMES_AT_ONCE // max(1, len(wanted))), []
     for first in range(0, len(deals), step):
         some = deals[first : first + step]
         states = deal_hidden(views[needed], constraints[needed], some)[places]
         _repeat_turns(lines.ends[wanted], states)
-        values.append(look_ahead(policy, states.ravel(), patience).reshape(states.shape))
+        values.append(look_ahead(policy, states.ravel(), decay).reshape(states.shape))
     return np.hstack(values)
 
 

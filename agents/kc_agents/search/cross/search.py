@@ -2,7 +2,7 @@
 
 The policy finishes the turn that each move begins (`lines`). Every line is played on in the same
 `count` deals of the hidden cards, up to the seat's next choice, where the network judges it
-(`race`). With two players and no stock, an exact search has the last word (`proofs`).
+(`race`). With two players and no stock, an exact search takes precedence (`proofs`).
 """
 
 import numpy as np
@@ -25,7 +25,7 @@ from kc_env.kernels.jit import Array
 DEFAULT_COUNT = 32
 
 _TIE_BREAK = 1e-7  # the weight of the policy's logit, which orders moves of one chance
-_PROVED_WORSE, _UNPROVED, _PROVED_BEST = 0, 3, 6  # further apart than any race can put two moves
+_PROVED_WORSE, _UNPROVED, _PROVED_BEST = 0, 3, 6  # gaps larger than any that a race can make
 
 
 def appraise(
@@ -38,14 +38,13 @@ def appraise(
 ) -> Appraisal:
     """The chance to win after each of `choices`.
 
-    With `only_best`, the best moves are the same and are found sooner, but the rest is rough.
+    With `only_best`, the same best moves are found sooner, but the other chances are rough.
     """
     views = views if policy.plays_for_match else as_single_games(views)
     constraints = np.zeros(len(views), CONSTRAINTS)
     for i in np.flatnonzero(views["kings_forced"] | views["plays_forced"]):
-        constraints[i] = deduction.constraints(views[i : i + 1], histories[i] if histories else ())[
-            0
-        ]
+        history = histories[i] if histories else None
+        constraints[i] = deduction.constraints(views[i : i + 1], history)[0]
     chances, noise, scores = np.empty((3, len(choices.moves)))
     for in_group in _groups(views, count):
         moves = in_group[choices.owners]
@@ -113,8 +112,8 @@ def _appraise_group(
     chances = np.where(is_proved, proofs.of_moves, chances)
     noise = np.where(is_proved, 0, factors * noise)
 
-    # A move that dropped out early has a rough chance, which must not top the best one's. Going out
-    # can be best by rule and not by its chance, which in a match can be the lower.
+    # A move that dropped out early has a rough chance, which must not exceed the best move's.
+    # The exception is going out, which is preferred by rule even if its chance is lower.
     ceilings = np.where(lines.goes_out[line_of], 1, chances)[best]
     chances = np.minimum(chances, ceilings[owners])
     scores = chances + _TIE_BREAK * logits
@@ -127,7 +126,8 @@ def _best_moves(
 ) -> Array:
     """Each view's best move, as an index into `choices`.
 
-    Of moves that are proved to draw or to lose, the race picks the one that may yet do better.
+    Of moves that are proved to draw or to lose, the race picks the one with the best practical
+    chances.
     """
     is_proved = proofs.of_moves != UNSOLVED
     is_best = proofs.of_moves == proofs.of_views[choices.owners]

@@ -1,4 +1,4 @@
-"""The shortest way to go out, in the words of `kc_env.cross.going_out`.
+"""The shortest way to go out, with the terms of `kc_env.cross.going_out`.
 
 Every card in the hand takes a move, so only the pile moves can be saved. Each root of the hand
 needs a side, and moving a pile gains one unless it takes a parent that the hand needs.

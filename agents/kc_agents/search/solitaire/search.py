@@ -1,8 +1,8 @@
 """Expectimax for the solitaire, over the cards still to come, with the network at its leaves.
 
 The budget, counted in positions given to the network, is handed down the tree: to each draw by its
-probability, and evenly among the moves that look close to the best. A node is opened if its part
-pays for that, so likely lines go deepest, and an ending with few cards left is solved exactly.
+probability, and evenly among the moves that look close to the best. A node is expanded if its part
+is large enough, so likely lines go deepest, and an ending with few cards left is solved exactly.
 """
 
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import Choices
-from kc_agents.search.appraisal import Appraisal, Histories, doubted
+from kc_agents.search.appraisal import Appraisal, Histories, clip_estimates
 from kc_agents.search.solitaire.tree import (
     Forks,
     after_moves,
@@ -30,7 +30,7 @@ _ENDING = 6  # with so few cards to place, every move is searched
 _COST_PER_RANK = 2  # the positions that opening a node takes, for each rank that may be drawn
 _ERROR = 0.01  # the network's standard error on the log-odds of one move against another
 _ROUNDING = 2e-6  # a node's place in its batch moves the network's chance by less than this
-_NEARLY = 1e-5  # keeps a guess that was rounded to 0 or 1 from passing for a proof
+_NEARLY = 1e-5  # so that an estimate that rounds to 0 or 1 is not taken for a proof
 _NODES_AT_ONCE = 200_000
 _BLOCK = 1024
 # The shipped network learned its chances from sampled moves, so they are too low for its best ones.
@@ -41,7 +41,7 @@ _ODDS_FACTORS: dict[str | None, float] = {
 
 class Estimates(NamedTuple):
     chances: Array
-    doubts: Array
+    sensitivities: Array
     """How far each chance would move with the network's log-odds: 0 where it is exact."""
 
 
@@ -57,18 +57,20 @@ def appraise(
 
     The last two arguments make no difference in the solitaire.
     """
-    chances, doubts = np.empty((2, len(choices.moves)))
+    chances, sensitivities = np.empty((2, len(choices.moves)))
     step = max(1, _NODES_AT_ONCE // count)
     for first in range(0, len(views), step):
         starts = choices.starts[first : first + step + 1]
         moves = slice(starts[0], starts[-1])
         part = Choices(choices.moves[moves], starts - starts[0])
-        chances[moves], doubts[moves] = _search(policy, views[first : first + step], part, count)
+        chances[moves], sensitivities[moves] = _search(
+            policy, views[first : first + step], part, count
+        )
     best = choices.best(chances)[choices.owners]
     # Moves that mirror each other must tie, or rounding would choose between them.
     scores = np.where(chances > chances[best] - _ROUNDING, chances[best], chances)
-    chances = np.where(doubts > 0, _calibrated(policy, scores), chances)
-    return Appraisal(chances, _ERROR * np.hypot(doubts, doubts[best]), scores)
+    chances = np.where(sensitivities > 0, _calibrated(policy, scores), chances)
+    return Appraisal(chances, _ERROR * np.hypot(sensitivities, sensitivities[best]), scores)
 
 
 def own_chances(policy: PolicyAgent, views: Array) -> Array:
@@ -78,7 +80,7 @@ def own_chances(policy: PolicyAgent, views: Array) -> Array:
 
 def _calibrated(policy: PolicyAgent, chances: Array) -> Array:
     wins = chances * _ODDS_FACTORS.get(policy.sha256, 1)
-    return doubted(wins / (wins + 1 - chances))
+    return clip_estimates(wins / (wins + 1 - chances))
 
 
 def guess(policy: PolicyAgent, nodes: Array) -> Array:
@@ -103,7 +105,7 @@ def _search(policy: PolicyAgent, views: Array, choices: Choices, count: int) -> 
     roots = Forks(forks.nodes, forks.starts[choices.starts], *np.ones((2, len(views))))
     found = _descend(policy, roots, trees, np.full(len(views), float(count)), is_root=True)
     best = forks.choices.best(found.chances)
-    return Estimates(found.chances[best], found.doubts[best])
+    return Estimates(found.chances[best], found.sensitivities[best])
 
 
 def _descend(
@@ -114,21 +116,21 @@ def _descend(
     nodes = forks.nodes[firsts]
     chances, is_live = guess(policy, nodes), nodes["ending"] == 0
     chances[is_live] = chances[is_live].clip(_NEARLY, 1 - _NEARLY)
-    doubts = chances * (1 - chances)
+    sensitivities = chances * (1 - chances)
 
     parts = np.bincount(copies, _share_out(forks, chances[copies], budgets, is_root))
     spare = parts - _COST_PER_RANK * np.count_nonzero(nodes["to_come"], axis=1)
     opened = np.flatnonzero(is_live & (spare >= 0))
     below = after_nodes(nodes[opened])
-    chances[opened] = doubts[opened] = 0
+    chances[opened] = sensitivities[opened] = 0
     if len(below.nodes):
         parents = opened[below.parents]
         their_trees = trees[firsts[parents]][below.choices.owners]
         found = _descend(policy, below, their_trees, spare[parents] * below.odds)
         best = below.choices.best(found.chances)
         chances[opened] = below.expect(found.chances[best], len(opened))
-        doubts[opened] = below.expect(found.doubts[best], len(opened))
-    return Estimates(chances[copies], doubts[copies])
+        sensitivities[opened] = below.expect(found.sensitivities[best], len(opened))
+    return Estimates(chances[copies], sensitivities[copies])
 
 
 def _share_out(forks: Forks, chances: Array, budgets: Array, is_root: bool) -> Array:

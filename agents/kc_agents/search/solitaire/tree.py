@@ -94,7 +94,7 @@ def show(node: Struct, rank: int) -> None:
 
 @kernel
 def play_without_drawing(state: Struct, move: int) -> None:
-    """The rules draw from a blank deck, so it is an ace, which cannot lose and is put back."""
+    """Play a move. A node's deck is all aces, so any card drawn cannot lose, and is put back."""
     rules.play(state, move)
     if state["shown"] != NO_CARD:
         state["shown"] = NO_CARD

@@ -9,8 +9,8 @@ from kc_env.catalog import spec
 from kc_env.core.position import Move, View
 
 
-def stand_ins(view: View[Any]) -> dict[Move, Move]:
-    """For each legal move, the first legal move that is like it."""
+def representatives(view: View[Any]) -> dict[Move, Move]:
+    """For each legal move, the first legal move of its group."""
     encode = spec(view.game).encoding("compact").encode
     firsts: dict[int, Move] = {}
     return {
@@ -20,8 +20,8 @@ def stand_ins(view: View[Any]) -> dict[Move, Move]:
 
 
 def distinct_moves(view: View[Any]) -> list[Move]:
-    """The legal moves that stand in for all of them."""
-    return list(dict.fromkeys(stand_ins(view).values()))
+    """One legal move from each group."""
+    return list(dict.fromkeys(representatives(view).values()))
 
 
 def as_choices(moves_by_view: list[list[Move]]) -> Choices:
