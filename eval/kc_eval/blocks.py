@@ -46,7 +46,7 @@ class Block:
     seed: int
     deals: range
     wanted: int = 0
-    """How many of the episodes that `keep` names to bring back, with the players' `names`."""
+    """How many episodes of the kind `keep` to return as records, with the players' `names`."""
     keep: str = "all"
     names: tuple[str, ...] = ()
 

@@ -40,7 +40,7 @@ class Entries:
         if match is not None:
             match, game = valid_target(match), game or "cross"
         if game is not None:
-            spec(game).make_rules(rules)  # a wrong rule need not wait for the agents
+            spec(game).make_rules(rules)  # report a wrong rule before any agent is loaded
         if match and game != "cross":
             raise OptionError(f"only the cross game is played in matches, not the {game}")
         loaded = load_together(asked, game, trust=trust)

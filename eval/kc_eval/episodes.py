@@ -1,4 +1,4 @@
-"""Playing a lineup's games or matches to their ends, with each deal met from every seat."""
+"""Playing a lineup's games or matches to their ends, with each deal played from every seat."""
 
 import random
 import sys
@@ -18,7 +18,7 @@ from kc_env.solitaire.rules import is_winnable
 
 
 def is_quick(agent: BatchAgent) -> bool:
-    """Whether it is one of ours that answers at once, and takes its chances from its seeds alone.
+    """Whether it is one of our fast agents, which use no randomness but their seeds.
 
     Only its own class can say so, since a subclass may do anything.
     """

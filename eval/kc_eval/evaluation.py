@@ -41,7 +41,7 @@ def evaluate(
     is a list of one for each. In the solitaire it plays the same deals, for the paired difference,
     unless it is None. `game` defaults to the one that the rules or the agents belong to, and
     otherwise to the cross game. `rules` are `players` and the house rules. With `match=25` each
-    deal starts a whole match to 25 points, and what is said here of games goes for matches.
+    deal starts a whole match to 25 points, and shares and counts are of matches.
 
     `workers` processes, or the Ray cluster at `ray`, give the same numbers sooner. `keep` is
     "all", "wins", "draws" or "losses": the first `keep_limit` such games come back as `records`.

@@ -1,4 +1,4 @@
-"""Agents packed for a worker, which need not share a disk with their owner."""
+"""Agents packed for a worker, which need not share a disk with this process."""
 
 from __future__ import annotations
 

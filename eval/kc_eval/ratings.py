@@ -10,7 +10,7 @@ from kc_eval.statistics import Estimate
 
 ELO = 400 / log(10)
 RESAMPLES = 2000
-_IMAGINED = 0.5  # deals won, and deals lost, in every pairing: a clean sweep gets a finite rating
+_PRIOR = 0.5  # wins, and losses, added to every pairing, so that a clean sweep has a finite rating
 
 
 def rate(
@@ -28,10 +28,10 @@ def rate(
     # Rubin's Bayesian bootstrap. All pairings share their deals, so they share the weights, too.
     random = np.random.default_rng(seed)
     weights = random.exponential(size=(RESAMPLES + 1, len(sizes)))
-    imagined = random.gamma(_IMAGINED, size=(2, RESAMPLES + 1, len(pairs)))
-    weights[0], imagined[:, 0] = 1, _IMAGINED  # the first sample is the one that was played
-    won = weights @ scores.T + imagined[0]
-    played = (weights @ sizes)[:, None] + imagined.sum(axis=0)
+    prior = random.gamma(_PRIOR, size=(2, RESAMPLES + 1, len(pairs)))
+    weights[0], prior[:, 0] = 1, _PRIOR  # the first sample is the one that was played
+    won = weights @ scores.T + prior[0]
+    played = (weights @ sizes)[:, None] + prior.sum(axis=0)
     strengths = _fit(design, won, played, opponents)
     shares = scores.sum(axis=1) / sizes.sum()
     misfit = np.abs(shares - _predict(design, strengths[0], opponents)).max()

@@ -1,4 +1,4 @@
-"""What an evaluation and a tournament find, and its form as JSON."""
+"""The results of an evaluation and a tournament, and their JSON."""
 
 import json
 from dataclasses import asdict, dataclass, field, fields
@@ -28,7 +28,7 @@ class Entrant:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """What it takes, with the agents, to get a result again."""
+    """The settings that, with the same agents, reproduce a result."""
 
     FORMAT: ClassVar[str]
     VERSION: ClassVar[int] = 1

@@ -11,12 +11,12 @@ from kc_env.core.files import PathLike, expand_home
 from kc_env.core.record import Record
 from kc_env.cross.match import Match
 
-_PATIENCE = 1800  # seconds for which another process may go on saving
+_WAIT_SECONDS = 1800  # for another process to finish saving
 _SAVED = re.compile(r"(\d+)-(win|draw|loss)(-game\d+)?\.json")
 
 
 def save_records(records: Iterable[Record], folder: PathLike) -> None:
-    """Number the games, or the matches, on from those in the folder, so that none is replaced."""
+    """The games, or matches, are numbered after those in the folder, so none is replaced."""
     episodes = list(_episodes(records))
     if not episodes:
         return
@@ -24,7 +24,7 @@ def save_records(records: Iterable[Record], folder: PathLike) -> None:
     lock = location / ".saving.lock"
     try:
         location.mkdir(parents=True, exist_ok=True)
-        with SoftFileLock(lock, _PATIENCE):  # this kind leaves no file behind
+        with SoftFileLock(lock, _WAIT_SECONDS):  # this kind leaves no file behind
             for number, (result, games) in enumerate(episodes, start=_last_number(location) + 1):
                 for place, record in enumerate(games, start=1):
                     game = f"-game{place:02}" if record.target else ""

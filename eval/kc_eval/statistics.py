@@ -57,18 +57,18 @@ class Moments:
 def _effective_flips(mean: float, spread: float, count: int, games: int) -> float:
     """How many coin flips give as precise a mean as `count` numbers with this sum of squares.
 
-    A short sample may show no spread, and would claim a certainty that it has not earned. So its
-    spread is pooled with that of Z² imagined numbers whose games are independent flips.
+    A short sample may show no spread, and would get an interval of zero width. So its spread is
+    pooled with that of Z² pseudo-observations whose games are independent flips.
     """
-    imagined = Z**2 * _flip_variance(_adjusted(mean, count))
+    prior = Z**2 * _flip_variance(_adjusted(mean, count))
     spread_of_flips = count * _flip_variance(mean)
-    return count * (spread_of_flips + imagined) / (spread + imagined / games)
+    return count * (spread_of_flips + prior) / (spread + prior / games)
 
 
 def _agresti_coull(mean: float, flips: float) -> tuple[float, float]:
     centre = _adjusted(mean, flips)
-    reach = Z * sqrt(_flip_variance(centre) / (flips + Z**2))
-    return max(centre - reach, 0.0), min(centre + reach, 1.0)
+    margin = Z * sqrt(_flip_variance(centre) / (flips + Z**2))
+    return max(centre - margin, 0.0), min(centre + margin, 1.0)
 
 
 def _adjusted(mean: float, flips: float) -> float:

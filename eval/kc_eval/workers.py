@@ -29,7 +29,7 @@ MAX_WORKERS = 256
 _MOST_THREADS = 4  # more would wait for the part of a network's work that Python does
 _MOST_ON_WINDOWS = 61
 _AHEAD = 4  # blocks handed out for each worker, so that none waits and memory stays flat
-_RETRIES = 8  # of a block whose worker or node dies; an agent that kills them all must not loop
+_RETRIES = 8  # if a worker or a node dies; an agent that kills them all must not retry for ever
 
 Runner: TypeAlias = Callable[[Iterable[Block]], Iterator[tuple[Block, Sums]]]
 """Plays blocks, and gives their sums in the same order."""
@@ -77,7 +77,7 @@ def _here(agents: Sequence[BatchAgent], threads: int) -> Iterator[Runner]:
 
 @lru_cache(maxsize=1)
 def _thread_pools(modules: int) -> ThreadpoolController:
-    """The search takes longer than a thousand games, so only a new import repeats it."""
+    """Finding the pools takes as long as a thousand games, so it is redone only after imports."""
     return ThreadpoolController()
 
 
@@ -128,7 +128,7 @@ def _in_order(
     start: Callable[[Block], Callable[[], Sums]],
     workers: Callable[[], int],
 ) -> Iterator[tuple[Block, Sums]]:
-    """`start` hands out a block, and gives what waits for its sums."""
+    """`start` submits a block, and returns a function that waits for its sums."""
     waiting: deque[tuple[Block, Callable[[], Sums]]] = deque()
     for block in blocks:
         waiting.append((block, start(block)))

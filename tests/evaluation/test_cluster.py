@@ -53,6 +53,7 @@ assert result == expected
 """
 
 
+@pytest.mark.slow
 @needs_ray
 def test_a_block_whose_node_dies_is_played_again_with_the_same_result(folder):
     python_with_own_ray("-c", KILLED_IN_A_BLOCK, TWO_NODES, cwd=folder)

@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 
 import kc_eval
 from evaluating import CURVES, write_run, write_weights
+from kc_cli.outputs import check_outputs
 from kc_env import FormatError, Record
 from kc_env.core.shell import command_line
 from kc_eval.reports.curves import read_curves
@@ -72,7 +73,7 @@ def test_every_output_of_an_evaluation_has_the_same_figures(kc, folder):
 def test_the_solitaire_shows_its_own_figures(kc, folder):
     ran = kc("eval", "random", "--game", "solitaire", "--deals", 500, "--html", "r.html")
     for text in (ran.out, Page(folder / "r.html").text):
-        assert re.search(r"less that of heuristic *-\d", text)
+        assert re.search(r"minus that of heuristic *-\d", text)
         assert "in winnable deals" in text
         assert "Blocked" not in text
 
@@ -235,7 +236,8 @@ def test_an_output_replaces_only_an_earlier_one_of_its_kind(kc, folder):
     Path("link").symlink_to("mine.safetensors")
     for kind, command in OUTPUTS.items():
         Path(kind).touch()
-        assert kc(*command, kind).status == kc(*command, kind).status == 0
+        assert kc(*command, kind).status == 0
+        check_outputs(**{kind: kind})
     before = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
     for kind, command in OUTPUTS.items():
         for path in before.keys() - {Path(kind)}:

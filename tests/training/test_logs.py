@@ -91,15 +91,15 @@ def test_a_log_that_a_spreadsheet_has_saved_goes_on_and_a_damaged_one_is_kept(tr
     assert [path.read_text() for path in folder.glob("progress.damaged-*")] == ["my notes"]
 
 
-@pytest.mark.parametrize("purge", [False, True], ids=["in the files", "as TensorBoard shows"])
-def test_tensorboards_steps_only_rise_after_a_kill(train, tmp_path, monkeypatch, purge):
-    train(steps=2000, callback=stop_after(2))
+def test_tensorboards_steps_only_rise_after_a_kill(train, tmp_path, monkeypatch):
+    train(recipe="quick", steps=2000, callback=stop_after(2))
     with monkeypatch.context() as patch, pytest.raises(Killed):
         patch.setattr(running.Run, "_save", lambda _: None)
         train(recipe=None, steps=None, resume=True, callback=After(20, kill))
     run = train(recipe=None, steps=None, resume=True)
-    events = EventAccumulator(str(run.path / "tensorboard"), purge_orphaned_data=purge).Reload()
-    for tag in events.Tags()["scalars"]:
-        steps = [event.step for event in events.Scalars(tag)]
-        assert steps == sorted(set(steps)), tag
-    assert {str(event.step) for event in events.Scalars("time/fps")} == logged(run.path)[0]
+    for purge in False, True:  # as the files have them, and as TensorBoard shows them
+        events = EventAccumulator(str(run.path / "tensorboard"), purge_orphaned_data=purge).Reload()
+        for tag in events.Tags()["scalars"]:
+            steps = [event.step for event in events.Scalars(tag)]
+            assert steps == sorted(set(steps)), tag
+        assert {str(event.step) for event in events.Scalars("time/fps")} == logged(run.path)[0]

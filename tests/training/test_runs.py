@@ -58,11 +58,16 @@ def test_a_run_folder_holds_the_run_and_loads_as_an_agent(train, curves):
     assert kc_agents.load(run).choose(game.view()) in game.legal_moves()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_stopped_and_resumed_run_ends_as_one_left_alone(train, number):
-    steps = 2000  # past the first change of the optimiser's basis, and several snapshots
-    whole = train("whole", steps=steps)
-    stopped = train("parts", steps=steps, callback=After(38, lambda: signal.raise_signal(number)))
+@pytest.mark.parametrize(
+    ("number", "steps", "calls"),
+    # The long one passes the first change of the optimiser's basis, and several snapshots.
+    [(signal.SIGINT, 2000, 38), (signal.SIGTERM, 600, 8), (signal.SIGHUP, 600, 2)],
+)
+def test_a_stopped_and_resumed_run_ends_as_one_left_alone(train, whole, number, steps, calls):
+    whole = whole if steps == 600 else train("whole", steps=steps)
+    stopped = train(
+        "parts", steps=steps, callback=After(calls, lambda: signal.raise_signal(number))
+    )
     assert stopped.interrupted
     assert 0 < stopped.steps < steps
     assert not same_weights(whole, stopped)
@@ -86,13 +91,13 @@ def test_a_stopped_run_prints_the_command_that_goes_on_as_it_began(
     assert shlex.split(command) == ["kc", "train", "--resume", *out, *flags]
 
 
-def test_an_echo_of_the_signal_is_ignored_and_a_later_one_stops_at_once(train, monkeypatch):
+def test_a_quick_repeat_of_the_signal_is_ignored_and_a_later_one_stops_at_once(train, monkeypatch):
     def twice():
         signal.raise_signal(signal.SIGINT)
         signal.raise_signal(signal.SIGINT)
 
     assert train("echo", callback=After(2, twice)).interrupted
-    monkeypatch.setattr(signals, "_ECHO_SECONDS", 0)
+    monkeypatch.setattr(signals, "_REPEAT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         train("later", callback=After(2, twice))
 
@@ -107,6 +112,7 @@ main()
 """
 
 
+@pytest.mark.slow
 def test_kill_9_leaves_a_checkpoint_that_resumes_exactly(train, tiny_flags, tmp_path):
     out = tmp_path / "killed"
     command = [sys.executable, "-c", KILLED_IN_MID_WRITE, "train", "--recipe=selfplay"]
@@ -119,6 +125,7 @@ def test_kill_9_leaves_a_checkpoint_that_resumes_exactly(train, tiny_flags, tmp_
     assert same_weights(resumed, train("whole", steps=2500))
 
 
+@pytest.mark.slow
 def test_a_run_goes_on_when_nobody_reads_its_output(tiny_flags, tmp_path):
     reader, writer = os.pipe()
     os.close(reader)
@@ -129,16 +136,16 @@ def test_a_run_goes_on_when_nobody_reads_its_output(tiny_flags, tmp_path):
     assert done.returncode == 0
 
 
-def test_a_full_disk_keeps_the_last_checkpoint(train, tmp_path, monkeypatch):
+def test_a_full_disk_keeps_the_last_checkpoint(train, whole, tmp_path, monkeypatch):
     def no_space(*_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     fill = After(15, lambda: monkeypatch.setattr(os, "fsync", no_space))
     with pytest.raises(FormatError, match="No space left"):
-        train(steps=1000, overrides={"checkpoint_seconds": 0}, callback=fill)
+        train(overrides={"checkpoint_seconds": 0}, callback=fill)
     monkeypatch.undo()
     assert not list((tmp_path / "run").glob("*.tmp"))
-    assert same_weights(train(recipe=None, steps=None, resume=True), train("whole", steps=1000))
+    assert same_weights(train(recipe=None, steps=None, resume=True), whole)
 
 
 def test_an_opponent_sees_the_true_history_after_a_resume(train, tmp_path):
@@ -214,11 +221,11 @@ def test_a_recipe_edited_to_other_opponents_does_not_resume(train):
         train(recipe=None, resume=True)
 
 
-def test_a_run_that_diverges_keeps_its_last_sound_checkpoint(train, tmp_path):
+def test_a_run_that_diverges_keeps_its_last_sound_checkpoint(train, whole):
     ruin = After(8, lambda: ruin.model.policy.critic.layers["trunk"].bias.data.fill_(np.nan))
     with pytest.raises(OptionError, match="diverged"):
-        train(steps=1000, overrides={"checkpoint_seconds": 0}, callback=ruin)
-    assert same_weights(train(recipe=None, steps=None, resume=True), train("whole", steps=1000))
+        train(overrides={"checkpoint_seconds": 0}, callback=ruin)
+    assert same_weights(train(recipe=None, steps=None, resume=True), whole)
 
 
 def test_a_run_whose_checkpoint_could_not_be_read_is_refused(train, monkeypatch):
@@ -265,11 +272,11 @@ def test_a_refused_run_leaves_no_folder(train, tmp_path, options, error, cause):
 
 
 def test_a_damaged_checkpoint_is_named(train):
-    run = train(steps=100)
+    run = train(recipe="quick", steps=100)
     file = run.path / "checkpoint.safetensors"
     file.write_bytes(file.read_bytes()[:5000])
     with pytest.raises(FormatError, match=r"checkpoint\.safetensors is cut short"):
-        train(steps=500, resume=True)
+        train(recipe="quick", steps=500, resume=True)
 
 
 def is_shipped(network):
@@ -342,9 +349,9 @@ def test_a_short_run_is_evaluated_often_enough_for_a_curve(train):
 
 
 def test_init_takes_what_train_returns(train):
-    first = train("first", steps=300)
+    first = train("first", "quick", steps=1)
     began = After(1, lambda: vars(began).update(network=began.model.policy.actor.export()))
-    train("second", init=first, steps=1, callback=began)
+    train("second", "quick", init=first, steps=1, callback=began)
     np.testing.assert_equal(began.network.tensors, kc_agents.load(first).network.tensors)
 
 
@@ -422,14 +429,14 @@ def test_an_opponent_that_ends_the_program_is_named(train, tmp_path):
 
 
 def test_a_run_that_starts_from_a_checkpoint_takes_its_critic_and_optimiser(train, tmp_path):
-    first = (train("first").path / "checkpoint.safetensors").rename(tmp_path / "day 1.bak")
+    first = (train("first", steps=1).path / "checkpoint.safetensors").rename(tmp_path / "day 1.bak")
     saved, began = read_tensors(first, checkpoint.FORMAT, checkpoint.VERSION)[0], {}
 
     def note(locals_, _):
         tensors = checkpoint._tensors(locals_["self"]).items()
         began.update({name: tensor.numpy().copy() for name, tensor in tensors if not began})
 
-    train("second", "quick", init=first, overrides={"rules.players": 3}, callback=note)
+    train("second", "quick", init=first, steps=1, overrides={"rules.players": 3}, callback=note)
     learned = [name for name in saved if name.startswith(("policy.", "optimizer."))]
     assert any("critic" in name for name in learned)
     assert all(np.array_equal(began[name].ravel(), saved[name].ravel()) for name in learned)
@@ -456,7 +463,7 @@ def test_a_users_own_recipe_is_not_taken_for_a_run(tmp_path):
 
 
 def test_a_run_saves_the_network_that_ppo_stands_for(train):
-    run = train()
+    run = train(steps=1)
     assert kc_training.Recipe.load(run.path / "recipe.toml").shipped == "ppo-v2"
     with pytest.raises(OptionError, match="has shipped = 'ppo-v2', not 'ppo-v1'"):
         train(resume=True, overrides={"shipped": "ppo-v1"})

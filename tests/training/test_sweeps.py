@@ -17,6 +17,7 @@ from kc_cli.main import main
 from kc_env import FormatError, OptionError
 from kc_env.core import files
 from kc_eval.comparing.seeds import mean_and_interval
+from kc_eval.reports import groups
 from kc_training.sweeps import reports, sweeping, trial
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -55,9 +56,11 @@ class Workers:
 
 
 @pytest.fixture
-def workers(monkeypatch, tmp_path):
+def workers(monkeypatch, tmp_path, request):
     monkeypatch.chdir(tmp_path)
     workers = Workers()
+    if "reports" not in request.node.name:  # drawing takes longer than the rest of a scripted sweep
+        monkeypatch.setattr(groups, "figure", lambda *_: b"")
     monkeypatch.setattr(sweeping, "on_ray", workers.started)
     return workers
 
@@ -81,6 +84,7 @@ def kc(monkeypatch, capsys, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_a_crashed_sweep_goes_on_from_its_checkpoints_to_the_same_weights(workers):
     small = {"ppo.learning_rate": 1e-3, "network.width": 8, "sweep.deals": 20}
     options = {"steps": 3000, "seeds": 2, "progress": False}
@@ -135,7 +139,7 @@ def test_a_tie_stops_nobody(scripted):
     assert [setting.name for setting in result.settings if setting.status == "stopped"] == ["s3"]
 
 
-@pytest.mark.parametrize("cut", [0.05, 0.25])
+@pytest.mark.parametrize("cut", [pytest.param(0.05, marks=pytest.mark.slow), 0.25])
 def test_a_cut_compares_what_the_policies_have_learned(workers, cut):
     small = {"ppo": {"games": 32, "rollout": 4}, "evaluation": {"deals": 10}}
     recipe = kc_training.Recipe(steps=1000, init="ppo-v1", **small)

@@ -1,4 +1,4 @@
-"""Go on from the shipped policy by self-play at one table size, and see whether it gained."""
+"""Train the shipped policy further by self-play at one table size, and measure the gain."""
 
 import kc_eval
 import kc_training
@@ -6,7 +6,7 @@ import kc_training
 
 def main(out: str | None = None, steps: int = 10_000_000, deals: int = 10_000) -> None:
     overrides = {"rules": {"players": 3}, "ppo.learning_rate": 1e-3, "ppo.entropy": 0.01}
-    overrides["ppo.games"] = 4096  # a GPU's batch would spend this budget on the critic's warm-up
+    overrides["ppo.games"] = 4096  # a GPU's batch would leave this budget too few updates
     overrides["snapshots.every"] = 4_000_000  # the recipe's first would come after this budget
     run = kc_training.train("selfplay", out=out, steps=steps, init="ppo", overrides=overrides)
     result = kc_eval.evaluate(run, "ppo", players=3, deals=deals)

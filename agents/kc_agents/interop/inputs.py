@@ -1,4 +1,4 @@
-"""The features of the shipped networks, for a learner of one's own."""
+"""The features of the shipped networks, for a user's own learner."""
 
 from functools import cache
 

@@ -78,7 +78,7 @@ def save_dataset(
             progress(done, deals)
 
     try:
-        folder = _vacant_folder(dataset_id)
+        folder = _unused_folder(dataset_id)
         with TemporaryDirectory(prefix=".", dir=get_dataset_path().absolute()) as hidden:
             draft = Path(hidden, "dataset")
             draft.mkdir()
@@ -92,7 +92,7 @@ def save_dataset(
             storage.update_episodes(episodes())
             if namespace and namespace not in list_local_namespaces():
                 create_namespace(namespace)
-            draft.rename(_vacant_folder(dataset_id))  # another export may have finished meanwhile
+            draft.rename(_unused_folder(dataset_id))  # another export may have finished meanwhile
     except OSError as error:
         cause = error.strerror or error
         raise FormatError(f"cannot write the dataset {dataset_id}: {cause}") from None
@@ -124,7 +124,7 @@ def _namespace(dataset_id: str) -> str | None:
         ) from None
 
 
-def _vacant_folder(dataset_id: str) -> Path:
+def _unused_folder(dataset_id: str) -> Path:
     if (folder := get_dataset_path(dataset_id)).exists():
         raise FormatError(f"the dataset {dataset_id} is already in {folder}: choose another id")
     return folder

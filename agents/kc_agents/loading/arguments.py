@@ -39,7 +39,7 @@ def _of_pairs(text: str) -> list[tuple[str, Any]]:
 
 
 def _literal_or_text(value: str) -> Any:
-    """A shell takes the quotes off a string, and the text "false" would count as true."""
+    """A shell removes a string's quotes, and the text "false" would count as true."""
     try:
         return ast.literal_eval(value.title() if value in ("true", "false") else value)
     except (SyntaxError, ValueError):

@@ -36,15 +36,19 @@ class ImportedAgent(BatchAgent):
 
     def _one_by_one(self) -> Agent | None:
         inner = self.agent._one_by_one()
-        return None if inner is None else _AtHome(inner, self._folder)
+        return None if inner is None else _InOwnFolder(inner, self._folder)
 
     def __reduce__(self) -> tuple[Any, ...]:
         with on_path(self._folder):
-            return _arrive, (pack(self.agent, self._folder), self._folder), {"sha256": self.sha256}
+            return (
+                _arrive,
+                (pack(self.agent, self._folder), self._folder),
+                {"sha256": self.sha256},
+            )
 
 
 @dataclass(frozen=True)
-class _AtHome:
+class _InOwnFolder:
     """An agent that chooses with its folder on the path."""
 
     agent: Agent
@@ -56,7 +60,8 @@ class _AtHome:
 
 
 def _arrive(packed: bytes, folder: Path) -> ImportedAgent:
-    with on_path(folder):  # compiled modules and namespace packages travel by name
+    """Stored pickles name this function."""
+    with on_path(folder):  # compiled modules and namespace packages are pickled by name
         return ImportedAgent(pickle.loads(packed), folder)
 
 
@@ -117,7 +122,7 @@ def _make(found: Any, positional: list[Any], keywords: dict[str, Any]) -> Agent:
 def _from_function(
     function: Callable[..., Any], positional: list[Any], keywords: dict[str, Any]
 ) -> Any:
-    """A function that wants more than its arguments chooses moves; any other makes an agent."""
+    """A function that still needs an argument takes the view. Any other one makes an agent."""
     signature = inspect.signature(function)
     signature.bind_partial(*positional, **keywords)  # refuses an argument that it does not have
     try:

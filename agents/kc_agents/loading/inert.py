@@ -1,4 +1,4 @@
-"""Reading the numbers in a stranger's pickle, without running or importing what it names."""
+"""Reading the numbers in an untrusted pickle, without running or importing what it names."""
 
 import io
 import pickle

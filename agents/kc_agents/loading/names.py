@@ -26,8 +26,8 @@ AgentLike: TypeAlias = str | os.PathLike[str] | Agent
 SHIPPED = Path(__file__).parents[1] / "shipped"
 NETWORKS = {"cross": ("ppo-v1", "ppo-v2"), "solitaire": ("ppo-v1",)}
 """Each game's shipped networks, oldest first. `ppo` names the last."""
-_NAMED_SINCE_V1 = ("sharp", *NETWORKS["cross"][1:])  # in an older run these are its own folders
-_BUDGETED = re.compile(r"\s*expert\s*:.*=", re.IGNORECASE)
+_NAMED_SINCE_V1 = ("sharp", *NETWORKS["cross"][1:])  # in an older run, these name folders
+_EXPERT_WITH_BUDGET = re.compile(r"\s*expert\s*:.*=", re.IGNORECASE)
 _CODE = re.compile(
     r"(?P<module>.+?\.py|\w+(\.\w+)*):(?P<attribute>\w+(\.\w+)*)(?P<arguments>([(:].*)?)"
 )
@@ -53,7 +53,7 @@ def load(agent: AgentLike, game: str | None = "cross", *, trust: bool = False) -
     if games := _games_of_name(agent):
         return _built_in(str(agent).strip().lower(), game or games[0], "ppo")
     text = os.fspath(agent)
-    if _BUDGETED.match(text):
+    if _EXPERT_WITH_BUDGET.match(text):
         return Expert(game or "cross", **read_budget(text))
     if (path := paths.find_weights(text)) is not None:
         return _from_file(path, text, game, trust)
@@ -77,11 +77,11 @@ class Expert(SearchAgent):
         count: int | None = None,
         policy: AgentLike = "ppo",
     ) -> None:
-        guide = load(policy, spec(game).name)
-        if not isinstance(guide, PolicyAgent):
-            raise AgentError(f"the expert needs weights from kc train, and {guide.name} has none")
-        super().__init__(guide, seconds=seconds, count=count)
-        self.sha256 = guide.sha256
+        network = load(policy, spec(game).name)
+        if not isinstance(network, PolicyAgent):
+            raise AgentError(f"the expert needs weights from kc train, and {network.name} has none")
+        super().__init__(network, seconds=seconds, count=count)
+        self.sha256 = network.sha256
 
 
 def load_together(
@@ -93,7 +93,9 @@ def load_together(
     """
     keys = [agent if isinstance(agent, str | os.PathLike) else id(agent) for agent in agents]
     loaded: dict[object, BatchAgent] = {}
-    for key, agent in sorted(zip(keys, agents, strict=True), key=lambda pair: _vagueness(pair[1])):
+    for key, agent in sorted(
+        zip(keys, agents, strict=True), key=lambda pair: _game_uncertainty(pair[1])
+    ):
         if key not in loaded:
             loaded[key] = load(agent, game, trust=trust)
             game = loaded[key].game
@@ -101,7 +103,7 @@ def load_together(
 
 
 def load_as_of(network: str | None, agent: str, game: str) -> BatchAgent:
-    """`load` as it was while this shipped network was the newest, which the levels all play by."""
+    """`load`, with `ppo`, `sharp`, `medium` and `expert` playing by this shipped network."""
     network = network or NETWORKS[game][-1]
     if network == "ppo-v1" and agent in _NAMED_SINCE_V1 and paths.find_weights(agent):
         return load(Path(agent), game)
@@ -109,13 +111,13 @@ def load_as_of(network: str | None, agent: str, game: str) -> BatchAgent:
         return sampler
     if _games_of_name(agent):
         return _built_in(agent.strip().lower(), game, network)
-    if _BUDGETED.match(agent):
+    if _EXPERT_WITH_BUDGET.match(agent):
         return Expert(game, policy=network, **read_budget(agent))
     return load(agent, game)
 
 
 def is_built_in(agent: str) -> bool:
-    return bool(_games_of_name(agent) or _BUDGETED.match(agent))
+    return bool(_games_of_name(agent) or _EXPERT_WITH_BUDGET.match(agent))
 
 
 def built_in_names(game: str) -> tuple[str, ...]:
@@ -146,10 +148,12 @@ def _games_of_name(agent: AgentLike) -> list[str]:
     return [game for game in GAMES if name in built_in_names(game)]
 
 
-def _vagueness(agent: AgentLike) -> int:
-    """0 for an agent that is sure to tell its game, 1 for one that may, 2 for one of either."""
+def _game_uncertainty(agent: AgentLike) -> int:
+    """0 if the agent belongs to one game, 1 if it may, and 2 if it plays both."""
     agent = paths.split_temperature(agent)[0] if isinstance(agent, str) else agent
-    if len(_games_of_name(agent)) > 1 or (isinstance(agent, str) and _BUDGETED.match(agent)):
+    if len(_games_of_name(agent)) > 1 or (
+        isinstance(agent, str) and _EXPERT_WITH_BUDGET.match(agent)
+    ):
         return 2
     if isinstance(agent, str | os.PathLike):
         return int(_CODE.fullmatch(os.fspath(agent)) is not None)

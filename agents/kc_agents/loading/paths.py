@@ -1,6 +1,6 @@
 """From a path, as users type it, to the file that holds an agent's weights."""
 
-# pathlib raises where os.path says no: for a name that is too long, or an unknown user's home.
+# os.path is used because pathlib raises for a name that is too long, or an unknown user's home.
 # ruff: noqa: PTH100, PTH111, PTH112, PTH116
 
 import os
@@ -52,7 +52,7 @@ def temperature_in(part: str) -> float:
 
 
 def is_zip(path: Path) -> bool:
-    """By its content, unless that is neither a zip's nor weights': then its suffix says."""
+    """Decided by the content, or by the suffix if the content is neither a zip nor weights."""
     with files.reading(path) as file:
         start = file.read(9)
     is_safetensors = start[8:] == b"{"  # the length of its header, and then that JSON
@@ -69,7 +69,7 @@ def name_of(text: str, file: Path) -> str:
 
 
 def _exists(path: str) -> bool:
-    """Unlike `os.path.exists`, it does not take a folder that is closed to us for an empty one."""
+    """Unlike `os.path.exists`, it reports a folder that may not be read."""
     try:
         os.stat(path)
     except PermissionError as error:

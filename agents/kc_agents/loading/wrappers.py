@@ -1,7 +1,7 @@
-"""What stood between the environment and a zip's model in training.
+"""Finding out which wrappers a zip's model was trained under.
 
 A zip holds no wrappers, but it does hold the last observations that its model saw and the bounds
-that it was promised. Those show whether it was trained on the environment's own observations.
+of their space. Those show whether it was trained on the environment's own observations.
 """
 
 import base64
@@ -56,7 +56,7 @@ def normalization_for(
         return normalization
     if was_normalized and not is_plain:
         raise AgentError(
-            "it was trained under VecNormalize, and is lost without the statistics that "
+            "it was trained under VecNormalize, and needs the statistics that "
             f"VecNormalize.save writes: name it as {path}:normalize=vecnormalize.pkl"
         )
     if seen is not None and not is_plain:

@@ -1,6 +1,6 @@
 """Zips saved by sb3-contrib's MaskablePPO.
 
-The library's own loader unpickles ten fields, so a stranger's zip would run code. A stock
+The library's own loader unpickles ten fields, so an untrusted zip could run code. A stock
 MlpPolicy needs none of them: its settings can be read from the JSON beside the pickles, and its
 layers from the shapes of its tensors.
 """
@@ -35,7 +35,7 @@ _HIDDEN_LAYER = re.compile(r"mlp_extractor\.policy_net\.(\d+)\.weight")
 _STOCK_TENSOR = re.compile(
     r"(mlp_extractor\.(policy|value)_net\.\d+|action_net|value_net)\.(weight|bias)"
 )
-_IDLE_SETTINGS = {  # those that do not change how a trained policy chooses
+_HARMLESS_SETTINGS = {  # those that do not change how a trained policy chooses
     "net_arch",
     "ortho_init",
     "optimizer_class",
@@ -46,7 +46,7 @@ _IDLE_SETTINGS = {  # those that do not change how a trained policy chooses
 
 
 class _CustomPolicyError(AgentError):
-    """The zip is sound, but only its pickled code can rebuild the policy."""
+    """The zip is undamaged, but only its pickled code can rebuild the policy."""
 
 
 def load_zip(
@@ -57,7 +57,7 @@ def load_zip(
     statistics: Path | None,
     temperature: float,
 ) -> BatchAgent:
-    """The agent in a zip, whose game and encoding are told by the sizes of its network.
+    """The agent in a zip, whose game and encoding follow from the sizes of its network.
 
     `statistics` is the file of the `VecNormalize` that it was trained under.
     """
@@ -86,8 +86,8 @@ def load_zip(
 def _load_stock(data: Any, weights: bytes, name: str, game: str | None) -> StockAgent:
     activation = _stock_activation(data)
     tensors = _tensors(weights)
-    if odd := [key for key in tensors if not _STOCK_TENSOR.fullmatch(key)]:
-        raise _CustomPolicyError(f"its policy has the custom part {brief(odd[0])}")
+    if custom := [key for key in tensors if not _STOCK_TENSOR.fullmatch(key)]:
+        raise _CustomPolicyError(f"its policy has the custom part {brief(custom[0])}")
     hidden = sorted(int(found[1]) for key in tensors if (found := _HIDDEN_LAYER.fullmatch(key)))
     prefixes = [*(f"mlp_extractor.policy_net.{number}" for number in hidden), "action_net"]
     layers = [(tensors[f"{prefix}.weight"], tensors[f"{prefix}.bias"]) for prefix in prefixes]
@@ -130,8 +130,8 @@ def _stock_activation(data: Any) -> str:
         raise _CustomPolicyError("its observations are not a flat Box")
     settings = {k: v for k, v in data.get("policy_kwargs", {}).items() if not k.startswith(":")}
     activation = str(settings.pop("activation_fn", "<class 'torch.nn.modules.activation.Tanh'>"))
-    if odd := sorted(settings.keys() - _IDLE_SETTINGS):
-        raise _CustomPolicyError(f"its policy has a custom {brief(odd[0])}")
+    if custom := sorted(settings.keys() - _HARMLESS_SETTINGS):
+        raise _CustomPolicyError(f"its policy has a custom {brief(custom[0])}")
     found = re.fullmatch(r"<class 'torch\.nn\.modules\.activation\.(\w+)'>", activation)
     if not found or found[1] not in ACTIVATIONS:
         raise _CustomPolicyError(f"its policy has the custom activation {brief(activation)}")
@@ -206,7 +206,7 @@ def _load_trusted(path: Path, name: str, game: str | None) -> TrustedAgent:
     import torch
     from stable_baselines3.common.save_util import load_from_zip_file
 
-    # The policy's class is most often in a module beside the user.
+    # The policy's class is usually in a module in the current folder.
     with importing_from(Path.cwd()), torch.random.fork_rng(devices=[]), path.open("rb") as file:
         data, parameters, _ = load_from_zip_file(file, device="cpu")
         assert data is not None

@@ -25,7 +25,7 @@ _PLAYED_ODDS = 1 + 1e-6  # just above the highest, so that a tie goes to the mov
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """A network's opinion of each view of a batch."""
+    """A network's outputs for each view of a batch."""
 
     probabilities: Array
     """A row for each view, with a column for each move code. The highest is the move it plays."""
@@ -75,7 +75,7 @@ class PolicyAgent(BatchAgent):
         return Features._of(self.network.features, views)
 
     def predict(self, views: Views) -> Prediction:
-        """What this network thinks of these views, each of which must have a move to make."""
+        """The policy and the values in these views, each of which must have a move to make."""
         table, played, chances = self._judge_candidates(views)
         odds = np.exp(table - table.max(axis=1, keepdims=True))
         odds[np.arange(len(table)), played] = _PLAYED_ODDS

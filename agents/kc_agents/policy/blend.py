@@ -1,4 +1,4 @@
-"""The `medium` player: the trained one, with lapses into the heuristic's habits."""
+"""The `medium` player: the trained network, which sometimes makes the heuristic's move instead."""
 
 import numpy as np
 

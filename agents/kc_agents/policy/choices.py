@@ -12,7 +12,7 @@ from kc_env.catalog import spec
 from kc_env.kernels.jit import Array, kernel, kernel_maker
 
 MOST_CANDIDATES = 64
-# How sums round depends on the processor and the batch. That must not choose a move.
+# Rounding depends on the processor and the batch, so it must not decide between two moves.
 _ROUNDING = 1e-4
 
 

@@ -1,4 +1,4 @@
-"""The policy network in torch, the twin of `network`. Playing never imports it."""
+"""The policy network of `network`, in torch. Playing never imports it."""
 
 from typing import Self
 

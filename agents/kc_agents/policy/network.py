@@ -1,4 +1,4 @@
-"""The policy network, as it plays. `module` is its twin in torch.
+"""The policy network for playing, on NumPy. `module` has the same network in torch.
 
 A residual trunk reads the position. A small scorer, shared by all moves, reads each move together
 with the trunk's summary and gives its logit. A last head gives the seat's chance to win.
@@ -32,7 +32,7 @@ class Shape:
 
     def layers(self, features: FeatureSet) -> dict[str, tuple[int, int]]:
         """The outputs and inputs of each linear layer."""
-        judge = {
+        for_matches = {
             "standing": (_STANDING_WIDTH, standings.SIZE),
             "standing_logit": (1, _STANDING_WIDTH),
         }
@@ -44,7 +44,7 @@ class Shape:
             "move": (self.move_width, features.move.size),
             "scorer": (self.move_width, self.move_width),
             "logit": (1, self.move_width),
-            **(judge if features.sees_scores else {}),
+            **(for_matches if features.sees_scores else {}),
         }
 
 
@@ -64,7 +64,7 @@ class Network:
 
     @cached_property
     def knows_matches(self) -> bool:
-        """Whether it was trained on matches. A run without them leaves their judge at zero."""
+        """Whether it was trained on matches. A run without them leaves those layers at zero."""
         return self.features.sees_scores and bool(self.tensors["standing.weight"].any())
 
     def first_mismatch(self) -> str | None:

@@ -1,4 +1,4 @@
-"""The `sharp` player: the trained one, except that it never sits on a card that it could play."""
+"""The `sharp` player: the trained network, except that it never keeps a playable card."""
 
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates, losing_ways_out

@@ -116,7 +116,7 @@ def plot_curves(
 ) -> dict[str, Line2D]:
     """A line with its 95% band for each curve. A run's own picture is drawn by this too.
 
-    A curve without points keeps its colour free, so that the others look alike in every panel.
+    A curve without points still uses up a colour, so each curve has the same one in every panel.
     """
     lines = {}
     for place, (name, points) in enumerate(curves.items()):

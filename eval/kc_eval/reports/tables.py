@@ -47,11 +47,13 @@ def headline(result: Evaluation | Tournament) -> str:
     others = ", ".join(map(label, result.opponents))
     if result.game == "cross":
         return f"{label(result.agent)} against {others}"
-    return f"{label(result.agent)} at the solitaire" + (f", beside {others}" if others else "")
+    return f"{label(result.agent)} at the solitaire" + (
+        f", compared with {others}" if others else ""
+    )
 
 
 def conditions(result: Evaluation | Tournament) -> list[str]:
-    """The lines that say how to get the result again."""
+    """The lines that say how to reproduce the result."""
     rules = ", ".join(f"{rule}={value}" for rule, value in result.rules.to_dict().items())
     each = " for each pairing" if isinstance(result, Tournament) else ""
     played = f"{result.games:,} games from {result.deals:,} deals"
@@ -87,7 +89,7 @@ def _measures(result: Evaluation) -> list[list[str]]:
         rows = [measured("Win rate", share)]
     if result.difference:
         rows.append(
-            measured(f"  less that of {label(result.opponents[0])}", result.difference, "+")
+            measured(f"  minus that of {label(result.opponents[0])}", result.difference, "+")
         )
     if result.winnable_won:
         rows.append(measured("  in winnable deals", result.winnable_won))
@@ -133,6 +135,6 @@ def _ratings(result: Tournament) -> TextTable:
         rows.append([f"{rank} {label(result.agents[place])}", value, f"{low} to {high}"])
     note = (
         "Bradley-Terry, on the Elo scale. "
-        f"They miss the cross-table by up to {100 * result.misfit:.1f} points."
+        f"They differ from the cross-table by up to {100 * result.misfit:.1f} points."
     )
     return TextTable("Ratings", ["", "Rating", "95% interval"], rows, note)

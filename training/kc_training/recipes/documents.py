@@ -22,11 +22,11 @@ _LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+
 
 
 def read_document(recipe: files.PathLike, keys: Collection[str]) -> dict[str, Any]:
-    """The TOML of a recipe, with only its version checked. `keys` tell its titles from slips."""
+    """The TOML of a recipe, with only its version checked. `keys` tell a title from a typo."""
     names = sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
     if not isinstance(recipe, str | os.PathLike):
         raise OptionError(f"a recipe must be a name, a path or a Recipe, not {brief(recipe)}")
-    # pathlib raises where os.path says no: for a name too long, or an unknown user's home.
+    # pathlib would raise for a name that is too long, or an unknown user's home.
     if recipe not in names and not os.path.exists(os.path.expanduser(recipe)):  # noqa: PTH110, PTH111
         raise OptionError(
             f"there is no recipe {brief(str(recipe))}: give {', '.join(names)} or a TOML file"
@@ -36,7 +36,7 @@ def read_document(recipe: files.PathLike, keys: Collection[str]) -> dict[str, An
     try:
         try:
             document = _parse(text, str(recipe))
-        except tomllib.TOMLDecodeError:  # only now, since a path may hold typography of its own
+        except tomllib.TOMLDecodeError:  # only now, since a path may contain curly quotes
             document = _parse(plain_text(text, keys), str(recipe))
     except tomllib.TOMLDecodeError as error:
         raise FormatError(f"{recipe} is not valid TOML: {error}") from None
@@ -62,13 +62,13 @@ def parse_override(text: str) -> tuple[str, Any]:
     try:
         return key, _parse(f"value = {value}", f"the value of {brief(key)}")["value"]
     except tomllib.TOMLDecodeError:
-        if listed := re.fullmatch(r"\[([^][\"']*)\]", value):  # the shell took its quotes
+        if listed := re.fullmatch(r"\[([^][\"']*)\]", value):  # the shell removed the quotes
             return key, [word.strip() for word in listed[1].split(",") if word.strip()]
         return key, value
 
 
 def check_limits(value: Any, name: str, depth: int = 0) -> None:
-    """Refuse what no recipe needs, and what could be neither checked nor quoted safely."""
+    """Refuse values that are nested too deeply, or too large, to check and quote safely."""
     if depth > _MAX_DEPTH:
         raise FormatError(f"{name} cannot be read: {_TOO_DEEP}")
     if isinstance(value, int) and value.bit_length() > _MAX_BITS:

@@ -22,7 +22,7 @@ from kc_training.recipes.documents import check_limits, read_document
 SELF, SNAPSHOTS, BEST = "self", "snapshots", "best"
 SINGLE_GAMES = "0"  # in the place of a match's target
 _MAX_ROLLOUT = 4_194_304  # at about 4 kB a step
-# What Stable-Baselines3 and habit call some of the keys.
+# Other common names for some keys, mostly Stable-Baselines3's.
 _OTHER_NAMES = {
     "lr": "learning_rate",
     "n_envs": "games",
@@ -194,7 +194,7 @@ class Recipe(Section):
         plain = cls.validated(document, f"{recipe}: ")
         if not isinstance(changes, dict):
             raise OptionError(f"{recipe}: cuda must be a table, not {brief(changes)}")
-        try:  # even without a GPU, so that a mistake shows before the recipe travels to one
+        try:  # even without a GPU, so that a mistake shows before the recipe is run on one
             on_cuda = plain.override(_dotted(changes))
         except OptionError as error:
             raise OptionError(f"{recipe}: in [cuda], {error}") from None
@@ -248,11 +248,11 @@ KEYS = {
     *_OTHER_NAMES,
     *UNSUPPORTED,
 }
-"""Every name that a setting goes by."""
+"""Every name of a setting."""
 
 
 def pinned(recipe: Recipe, *, resuming: bool = False) -> Recipe:
-    """The recipe with `shipped` filled in, so that a later release resumes it against the same.
+    """The recipe with `shipped` filled in, so that a later release uses the same network.
 
     A saved recipe that lacks it is from a release with only the first network.
     """
@@ -296,7 +296,7 @@ def _as_mix(given: Any) -> dict[str, Any]:
 
 
 def _nearest(key: object, section: type[Section]) -> str:
-    """Advice on an unknown key: the most alike, looking in the other sections too."""
+    """Suggest the key that is most like an unknown one, from any section."""
     own = {name: name for name in section.model_fields}
     elsewhere = {"cuda": "the table [cuda]"}
     for name, field in Recipe.model_fields.items():

@@ -1,1 +1,1 @@
-"""A learner's life on disk: run folders, evaluations, checkpoints and resuming."""
+"""Training runs: their folders, evaluations, logs, checkpoints and resuming."""

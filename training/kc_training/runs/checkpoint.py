@@ -1,6 +1,6 @@
-"""Checkpoints: all that a learner needs to go on exactly as it would have, in one file.
+"""Checkpoints: one file with everything that a learner needs to resume exactly.
 
-The file is safetensors, like the weights, so opening a stranger's runs no code.
+The file is safetensors, like the weights, so opening it runs no code.
 """
 
 from dataclasses import asdict, dataclass, field

@@ -1,4 +1,4 @@
-"""What a run tells its user as it goes."""
+"""A run's progress bar and messages."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from kc_training.runs.run import Run
 
 
-class _Forgiving:
+class _IgnoringErrors:
     """A stream whose failures are ignored: a closed pipe or a lost terminal must not end a run."""
 
     def __init__(self, stream: Any) -> None:
@@ -35,7 +35,7 @@ class _Forgiving:
 
 
 def on_stderr(quiet: bool) -> Console:
-    stream: Any = _Forgiving(sys.stderr)
+    stream: Any = _IgnoringErrors(sys.stderr)
     quiet = quiet or sys.stderr is None
     return Console(
         file=stream, quiet=quiet, markup=False, highlight=False, emoji=False, soft_wrap=True

@@ -17,7 +17,7 @@ _DRAFT = ".*.????????.tmp"  # as `files.replacing` names a file until it is whol
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Give a full disk, a name too long and their like the message that other files get."""
+    """Report an OS error, such as a full disk, with the same message as other files get."""
     try:
         yield
     except OSError as error:

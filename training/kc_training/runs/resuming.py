@@ -1,4 +1,4 @@
-"""The recipe that a resumed run goes on with."""
+"""The recipe for a resumed run."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress

@@ -24,7 +24,7 @@ from kc_training.runs.folder import RunFolder
 from kc_training.runs.judging import compare_with_best, evaluations
 from kc_training.runs.logs import CsvLog, TensorBoardLog, draw_curves
 
-_ENDLESS = 2**62  # the steps that SB3 is told of when the budget is in minutes
+_ENDLESS = 2**62  # the step total that SB3 is given when the budget is in minutes
 _LONGEST_GAP = 0.2  # of the budget between evaluations, so that even a short run draws a curve
 
 
@@ -145,7 +145,7 @@ class Run(BaseCallback):
             self._clock = now
 
     def _check_finite(self) -> None:
-        """Stop before ruined weights can replace the last checkpoint."""
+        """Stop before non-finite weights can replace the last checkpoint."""
         if not all(weights.isfinite().all() for weights in self.model.policy.parameters()):
             raise OptionError(
                 f"training diverged by step {self.model.num_timesteps:,}: "

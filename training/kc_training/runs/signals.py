@@ -9,7 +9,7 @@ from types import FrameType
 
 from kc_training.runs.run import Run
 
-_ECHO_SECONDS = 1  # `timeout` and other wrappers deliver one signal twice
+_REPEAT_SECONDS = 1  # `timeout` and other wrappers deliver one signal twice
 
 
 @contextmanager
@@ -31,7 +31,7 @@ def signals_interrupt(run: Run) -> Iterator[None]:
         run.interrupted = True
         if first is None:
             first = time.monotonic()
-        elif time.monotonic() - first >= _ECHO_SECONDS:
+        elif time.monotonic() - first >= _REPEAT_SECONDS:
             put_back()
             signal.raise_signal(number)
 

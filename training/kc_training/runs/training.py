@@ -31,7 +31,7 @@ from kc_training.runs.starting import CheckpointAgent, fitted_to, games_trained_
 
 @dataclass(frozen=True)
 class Training:
-    """A run as `train` left it. It stands for its folder, so `kc_agents.load` takes it."""
+    """The result of `train`. It can be used as its folder's path, so `kc_agents.load` takes it."""
 
     path: Path
     steps: int
@@ -162,7 +162,7 @@ def _default_recipe(game: str | None, changes: Mapping[str, Any]) -> tuple[str, 
 
 
 def path_text(name: str, value: files.PathLike) -> str:
-    """An argument that a recipe has to hold as text. An empty one is often an unset variable."""
+    """A path argument as text, for a recipe. An empty one is often an unset variable."""
     if not isinstance(value, str | os.PathLike) or not os.fspath(value):
         raise OptionError(f"{name} must be a name or a path, not {brief(value)}")
     return os.fspath(value)

@@ -49,7 +49,7 @@ class Plan:
         )
         where = "" if isinstance(source, Recipe) else f"{source}: "
         table = document.pop("sweep", {})
-        document.pop("cuda", None)  # trials must be comparable, whatever node each one lands on
+        document.pop("cuda", None)  # trials must be comparable on any node
         if not isinstance(table, dict):
             raise OptionError(f"{where}sweep must be a table, headed [sweep]")
         own = {key: value for key, value in overrides.items() if key.split(".")[0] == "sweep"}

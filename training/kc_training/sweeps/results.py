@@ -1,4 +1,4 @@
-"""What a sweep finds, and its form as JSON."""
+"""The results of a sweep, and their JSON."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -10,7 +10,7 @@ from kc_eval.comparing.seeds import Difference, Group
 
 @dataclass(frozen=True, kw_only=True)
 class Trial:
-    """One setting with one seed. It stands for its run folder, so `kc_agents.load` takes it."""
+    """One setting with one seed. It can be used as its run folder's path."""
 
     path: Path
     seed: int

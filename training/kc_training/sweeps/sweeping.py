@@ -50,8 +50,8 @@ def sweep(
 ) -> Sweep:
     """Train every setting of a sweep file with every seed on Ray, or `resume` the sweep in `out`.
 
-    `minutes` or `steps` is each trial's budget, and `threads` and `gpus` are its part of the
-    cluster. `overrides` changes the file, as in `{"sweep.ppo.clip": [0.1, 0.2]}`. A trial that
+    `minutes` or `steps` is each trial's budget, and `threads` and `gpus` are its
+    resources. `overrides` changes the file, as in `{"sweep.ppo.clip": [0.1, 0.2]}`. A trial that
     fails ends only its own setting, and is tried again on resuming.
     """
     changes = with_flags(overrides, minutes=minutes, steps=steps, **{"sweep.seeds": seeds})
