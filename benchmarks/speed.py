@@ -1,7 +1,8 @@
 """Steps a second beside other card-game environments, then across forms, batch sizes and threads.
 
-    pip install '.[bench]'
+    pip install ".[bench]"
     python benchmarks/speed.py
+    python benchmarks/speed.py --only forms --against PATH
 
 Every contender plays uniformly random legal moves and produces an observation and a mask at each
 step. They are different games, so this compares what a learner waits for, not implementations of
@@ -9,13 +10,19 @@ one set of rules. The contenders take turns on one core, and are timed by the CP
 """
 
 import importlib
+import multiprocessing
 import os
 import random
+import statistics
+import sys
 import time
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import cache, partial
 from importlib.util import find_spec
 from itertools import islice
+from pathlib import Path
 from typing import Any, Literal
 
 import gymnasium as gym
@@ -28,7 +35,7 @@ from kc_env.envs import aec
 
 BATCH = 1024
 SIZES = (BATCH, 10_000, 100_000)
-CROSS, SOLITAIRE = "KingsCorner-v0", "KingsCornerSolitaire-v0"
+CROSS, MATCH, SOLITAIRE = "KingsCorner-v0", "KingsCornerMatch-v0", "KingsCornerSolitaire-v0"
 
 
 def vector(env_id: str, games: int = BATCH, threads: int = 1, **options: Any) -> Contender:
@@ -79,6 +86,14 @@ def pettingzoo(env: Any) -> Contender:
         yield steps
 
 
+def tensors() -> Contender:
+    envs, rng = gym.make_vec(CROSS, BATCH, device="cpu"), np.random.default_rng(0)
+    _, info = envs.reset(seed=0)
+    while True:
+        *_, info = envs.step(kc_env.sample_actions(info["action_mask"].numpy(), rng))
+        yield BATCH
+
+
 def cartpole() -> Contender:
     env = gym.make("CartPole-v1")
     env.reset(seed=0)
@@ -90,7 +105,7 @@ def cartpole() -> Contender:
         yield 100
 
 
-def pgx_leduc() -> Contender:
+def pgx_leduc(games: int = BATCH) -> Contender:
     jax, pgx, tools = map(importlib.import_module, ("jax", "pgx", "pgx.experimental"))
     env = pgx.make("leduc_holdem")
     step = jax.vmap(tools.auto_reset(env.step, env.init))
@@ -98,15 +113,15 @@ def pgx_leduc() -> Contender:
     def advance(state: Any, key: Any) -> Any:
         key, choice, chance = jax.random.split(key, 3)
         actions = tools.act_randomly(choice, state.legal_action_mask)
-        return step(state, actions, jax.random.split(chance, BATCH)), key
+        return step(state, actions, jax.random.split(chance, games)), key
 
     compiled, key = jax.jit(advance), jax.random.PRNGKey(0)
-    state = jax.jit(jax.vmap(env.init))(jax.random.split(key, BATCH))
+    state = jax.jit(jax.vmap(env.init))(jax.random.split(key, games))
     while True:
         for _ in range(10):
             state, key = compiled(state, key)
         state.observation.block_until_ready()
-        yield 10 * BATCH
+        yield 10 * games
 
 
 def openspiel_eights() -> Contender:
@@ -166,18 +181,65 @@ def beside_peers(seconds: float) -> None:
     )
 
 
+FORMS: dict[str, Callable[[], Contender]] = {
+    "The default": partial(vector, CROSS),
+    "`players=4`": partial(vector, CROSS, players=4),
+    '`opponent="self"`': partial(vector, CROSS, opponent="self"),
+    '`reward="shaped"`': partial(vector, CROSS, reward="shaped"),
+    "`history=16`": partial(vector, CROSS, history=16),
+    '`encoding="cards"`': partial(vector, CROSS, encoding="cards"),
+    '`autoreset_mode="SameStep"`': partial(vector, CROSS, autoreset_mode="SameStep"),
+    '`device="cpu"`': tensors,
+    "64 games": partial(vector, CROSS, 64),
+    "`KingsCornerMatch-v0`": partial(vector, MATCH),
+    "`KingsCornerSolitaire-v0`": partial(vector, SOLITAIRE),
+    "`SB3VecEnv`": sb3,
+    "One game, through `gym.make`": partial(single, CROSS),
+    "One solitaire, through `gym.make`": partial(single, SOLITAIRE),
+    "One game, through `aec.env()`": lambda: pettingzoo(aec.env()),
+}
+
+
 def across_forms(seconds: float) -> None:
-    forms = {
-        "`make_vec`, four players": vector(CROSS, players=4),
-        '`make_vec`, `autoreset_mode="SameStep"`': vector(CROSS, autoreset_mode="SameStep"),
-        "`SB3VecEnv`": sb3(),
-        "`aec.CrossAECEnv()`, one game": pettingzoo(aec.CrossAECEnv()),
-        "`aec.env()`, one game": pettingzoo(aec.env()),
-    }
+    rates = race({name: make() for name, make in FORMS.items()}, seconds, rounds=3 * ROUNDS)
+    usual = rates["The default"]
     table(
-        ["Form", "Steps a second"],
-        ([name, f"{round(rate, -2):,.0f}"] for name, rate in race(forms, seconds).items()),
+        ["Form", "Steps a second", "× the default"],
+        ([name, f"{round(rate, -2):,.0f}", f"{rate / usual:.2f}"] for name, rate in rates.items()),
     )
+
+
+@cache
+def started(form: str) -> Contender:
+    return FORMS[form]()
+
+
+def rate_of(form: str, seconds: float) -> float:
+    return race({form: started(form)}, seconds, rounds=1)[form]
+
+
+def beside_checkout(root: Path, seconds: float) -> None:
+    """Each form here and in a process that imports another checkout's `kc_env`, by turns."""
+    if not (root / "kc_env").is_dir():
+        sys.exit(f"{root} holds no kc_env")
+    sys.path.insert(0, str(root.resolve()))  # for the new process: this one has imported ours
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as other:
+
+        def row(form: str) -> list[str]:
+            turn = form, seconds / (3 * ROUNDS)
+            pairs = [
+                (rate_of(*turn), other.submit(rate_of, *turn).result()) for _ in range(3 * ROUNDS)
+            ]
+            rates = (
+                f"{round(statistics.median(each), -2):,.0f}" for each in zip(*pairs, strict=True)
+            )
+            return [
+                form,
+                *rates,
+                f"{statistics.median(ours / theirs for ours, theirs in pairs):.2f}",
+            ]
+
+        table(["Form", "This checkout", "The other", "Ratio"], map(row, FORMS))
 
 
 def bytes_per_game(env_id: str, games: int) -> float:
@@ -224,11 +286,14 @@ def across_threads(seconds: float) -> None:
 
 
 def main(
-    only: Literal["peers", "forms", "sizes", "threads"] | None = None, seconds: float = 3
+    only: Literal["peers", "forms", "sizes", "threads"] | None = None,
+    seconds: float = 3,
+    against: Path | None = None,
 ) -> None:
-    """Each row is timed for `--seconds`."""
+    """Each row is timed for `--seconds`. `--against` is the root of another checkout."""
     os.environ["JAX_PLATFORMS"] = "cpu"
-    parts = {"peers": beside_peers, "forms": across_forms, "sizes": across_sizes}
+    forms = partial(beside_checkout, against) if against else across_forms
+    parts = {"peers": beside_peers, "forms": forms, "sizes": across_sizes}
     with one_core():
         for name, measure in parts.items():
             if only in (None, name):

@@ -47,7 +47,7 @@ def writers(code: ModuleType) -> tuple[Callable[..., None], Callable[..., None]]
 def parts(env_id: str, steps: int) -> dict[str, float]:
     """The median nanoseconds that each part takes for one game."""
     stepper, rng = Stepper([(LINEUPS[env_id], BATCH)]), np.random.default_rng(0)
-    stepper.deal_live(stepper.everywhere, range(BATCH))
+    stepper.deal_live(stepper.everywhere, stepper.everywhere)
     encoding, views, moves = kc_env.Encoding(stepper.spec.name), stepper.views, np.zeros(BATCH, int)
     decode, (observe, mask) = decode_loop(encoding._code), writers(encoding._code)
     observations, masks = encoding.observe(views)

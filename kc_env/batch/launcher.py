@@ -9,10 +9,10 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
-import numba
 import numpy as np
 
 from kc_env.core.arrays import whole_numbers
+from kc_env.kernels.compiling import for_types_of
 from kc_env.kernels.jit import Array
 from kc_env.kernels.threads import in_parts
 
@@ -37,11 +37,8 @@ class Launcher:
         )
 
     def prepare(self, loop: Any, count: int, *arguments: Any) -> Callable[..., Any]:
-        """A function that launches the loop, and must be given arguments of exactly these types.
-
-        It does not check them: for a few games, numba takes longer over that than over the games.
-        """
-        compiled = loop.compile(tuple(map(numba.typeof, (0, 0, *arguments))))
+        """A function that launches the loop, and must be given arguments of exactly these types."""
+        compiled = for_types_of(loop, 0, 0, *arguments)
         return partial(compiled, 0, count) if self.threads == 1 else partial(self, compiled, count)
 
     def needing_memory(self, advice: str) -> AbstractContextManager[None]:

@@ -63,9 +63,8 @@ def valid_seeds(seeds: object, count: int) -> Array:
 
 def whole_numbers(name: str, values: object, count: int | None) -> Array:
     """`count` whole numbers in a row, or any number of them for None, as `int64`."""
-    is_usual = type(values) is np.ndarray and values.dtype is _INT64 and values.shape == (count,)
-    if is_usual and values.flags.carray:  # as an env's actions are, at every step
-        return values
+    if type(values) is np.ndarray and values.dtype is _INT64 and values.shape == (count,):
+        return _plain(values, _INT64)  # a short cut for an env's actions
     array = _integers(name, values, count)
     if array.dtype == np.uint64:  # so that a huge number stays out of range, and does not wrap
         array = np.minimum(array, np.uint64(2**63 - 1))

@@ -89,7 +89,7 @@ class DeviceStepper:
     def shares(self, games: Tensor) -> Tensor:
         """Each seat's share of these finished episodes: 1 for a win, and 1/k of a k-way draw."""
         seats = torch.arange(self.spec.kernels.MAX_SEATS, device=self.launch.device)
-        won = (self.tables["winners"][self._valid_games(games), None] >> seats & 1).float()
+        won: Tensor = (self.tables["winners"][self._valid_games(games), None] >> seats & 1).float()
         return won / won.sum(1, keepdim=True).clamp(min=1)
 
     def _whole_numbers(self, name: str, given: Tensor, count: int | None = None) -> Tensor:

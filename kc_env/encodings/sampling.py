@@ -8,6 +8,7 @@ import numpy as np
 from kc_env.core.bits import lowest, size
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import whole_number
+from kc_env.kernels.compiling import for_types_of
 from kc_env.kernels.jit import Array, inline_kernel, kernel, kernel_maker
 from kc_env.kernels.simd import WORD, packer
 from kc_env.kernels.streams import STRIDE, below, mix
@@ -33,14 +34,19 @@ def _draw(mask: Array, width: int, number: np.uint64) -> int:
     return first + _member(chosen, rank) if count else 0
 
 
-@kernel
-def _sample_one(mask: Array, chance: float) -> int:
-    return _draw(mask, len(mask), mix(np.uint64(chance * 2.0**53)))
+@kernel_maker
+def _single_sampler(width: int) -> Callable[[Array, float], int]:
+    """Compiled for each width of mask, which unrolls the loops over its words."""
+
+    @kernel
+    def sample(mask: Array, chance: float) -> int:
+        return _draw(mask, width, mix(np.uint64(chance * 2.0**53)))
+
+    return for_types_of(sample, np.empty(0, _INT8), 0.0)
 
 
 @kernel_maker
 def _sampler(width: int) -> Callable[..., None]:
-    """Compiled for each width of mask, which unrolls the loops over its words."""
 
     @kernel
     def sample(masks: Array, actions: Array, chance: float, first_row: int) -> None:
@@ -78,11 +84,11 @@ def sample_actions(masks: Any, rng: np.random.Generator, *, threads: int = 1) ->
     rows = masks
     is_bytes = type(rows) is np.ndarray and rows.dtype is _INT8
     if is_bytes and rows.strides == (1,) and len(rows) >= WORD:  # one mask, as an env gives it
-        return _sample_one(rows, rng.random())
+        return _single_sampler(len(rows))(rows, rng.random())
     if not (is_bytes and rows.ndim == 2 and rows.flags.c_contiguous and rows.shape[1] >= WORD):
         rows = _as_bytes(masks)
     if rows.ndim == 1:
-        return _sample_one(rows, rng.random())
+        return sample_actions(rows, rng)
     sample, actions = _sampler(rows.shape[1]), np.empty(len(rows), np.int64)
     if threads == 1:
         sample(rows, actions, rng.random(), 0)

@@ -24,6 +24,10 @@ class _Env(Slot):
         super().__init__(OneEpisode(*read_options(self._id, options)), 0)
         self.observation_space = self._episodes.observer.observation_space()
         self.action_space = self._episodes.observer.action_space()
+        settings = self._episodes.settings
+        self._is_plain = settings.reward == "win" and not (
+            settings.by_seat or settings.observation_key or settings.render_mode
+        )
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -42,24 +46,18 @@ class _Env(Slot):
         episodes = self._episodes
         with episodes.lock:
             step = episodes.play(action)
+            if self._is_plain and not episodes.is_over:  # a short cut for nearly every step
+                info = {"action_mask": episodes.mask.copy(), "illegal": False}
+                return episodes.observation.copy(), 0.0, False, False, info
             observation, info = self._show(step)
             return observation, step.rewards.item(), episodes.is_over, False, info
 
     def _show(self, step: Step) -> tuple[Any, dict[str, Any]]:
-        episodes = self._episodes
-        mask = episodes.mask.copy()
-        info: dict[str, Any] = {
-            "action_mask": mask,
-            "illegal": episodes.is_over and step.illegal.item(),
-        }
-        if episodes.settings.by_seat:
-            info |= episodes.by_seat(step, 0)
+        episodes, mask = self._episodes, self._episodes.mask.copy()
+        info = {"action_mask": mask, "illegal": step.illegal.item(), **episodes.by_seat(step, 0)}
         if self.render_mode == "human":
             self.render()
-        observation = episodes.observation.copy()
-        if episodes.settings.observation_key:
-            observation = episodes.observer.wrap(observation, mask)
-        return observation, info
+        return episodes.observer.wrap(episodes.observation.copy(), mask), info
 
 
 class CrossEnv(_Env):

@@ -1,12 +1,22 @@
-"""Hearing that numba has begun to compile, so that a slow first start is not taken for a hang."""
+"""Compiling a kernel ahead of its call, and telling the user when a slow first start compiles."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import cast
+from typing import Any, cast
 
+from numba import typeof
 from numba.core import event
 
 NOTICE = "Compiling for this machine. It can take a minute, and later starts skip it."
+
+
+def for_types_of(kernel: Any, *arguments: Any) -> Callable[..., Any]:
+    """The kernel for arguments of exactly these types, which it does not check.
+
+    For a few games, numba takes longer to check the types than to play.
+    """
+    compiled: Callable[..., Any] = kernel.compile(tuple(map(typeof, arguments)))
+    return compiled
 
 
 def on_first_compile(tell: Callable[[], object]) -> AbstractContextManager[object]:

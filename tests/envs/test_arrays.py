@@ -196,6 +196,7 @@ def test_arrays_that_are_only_laid_out_oddly_are_taken(game):
 
 
 @pytest.mark.skipif("NUMBA_BOUNDSCHECK" in os.environ, reason="this is that run")
+@pytest.mark.slow
 def test_all_of_this_holds_with_bounds_checking_compiled_in():
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", __file__]
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "1"}

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import kc_env
 
 TOY = {
@@ -52,6 +54,7 @@ def python(code, folder, **variables):
     )
 
 
+@pytest.mark.slow
 def test_the_cache_is_used_but_never_after_an_edit_to_another_file(tmp_path):
     (toy := tmp_path / "kc_toy").mkdir()
     for name, source in TOY.items():
@@ -114,6 +117,7 @@ print(hits(), hits())
 """
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_is_made_again_and_a_full_disk_is_done_without(tmp_path):
     (tmp_path / "damage.py").write_text(DAMAGE)
     done = python("import damage", tmp_path)
@@ -132,6 +136,7 @@ def test_every_kernel_module_is_in_the_digest_of_the_loops_that_use_it():
     assert wanted - {"kc_env.kernels.simd"} <= reached("kc_env.cross.bots")
 
 
+@pytest.mark.slow
 def test_a_read_only_install_imports_and_plays_without_heavy_libraries(tmp_path):
     package = tmp_path / "kc_env"
     shutil.copytree(Path(kc_env.__file__).parent, package, ignore=shutil.ignore_patterns("__py*"))

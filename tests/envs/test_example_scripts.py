@@ -35,6 +35,7 @@ def test_an_own_agent_is_an_opponent_and_is_evaluated(run):
     assert 0 < float(re.search(r"took ([\d.]+)%", output)[1]) < 50
 
 
+@pytest.mark.slow
 def test_the_plain_torch_loop_learns(run):
     output = run("training/scripts/plain_torch.py", 60)
     assert float(re.search(r"mean reward (\S+)", output)[1]) > -0.7  # random play gets -0.89
@@ -47,6 +48,7 @@ def test_the_speed_benchmark_runs_without_its_peers(run, monkeypatch):
     assert "Not installed: Pgx, OpenSpiel, RLCard" in output and "| CartPole" in output
 
 
+@pytest.mark.slow
 def test_the_speed_benchmark_times_every_form(run):
     output = run("benchmarks/speed.py", "--only", "forms", "--seconds", 0.01)
-    assert len(re.findall(r"\| [1-9][\d,]+ \|", output)) == 5
+    assert len(re.findall(r"\| [1-9][\d,]+ \|", output)) == 15

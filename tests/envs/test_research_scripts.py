@@ -43,6 +43,7 @@ def entrants(*agents):
     return [agent["name"] for agent in json.loads(result.stdout)["agents"]]
 
 
+@pytest.mark.slow
 def test_self_play_learns_to_beat_the_heuristic_and_enters_a_tournament(run):
     _, low = run("selfplay_ppo.py", 250_000, "--deals", 200)
     assert low > 60
@@ -63,6 +64,7 @@ def test_a_return_follows_its_own_seat_and_stops_at_the_end_of_its_game():
 
 
 @pytest.mark.parametrize("game", ["cross", "solitaire"])
+@pytest.mark.slow
 def test_maskable_ppo_reports_the_share_of_the_model_that_it_saves(run, game):
     share, _ = run("maskable_ppo.py", 8192, "--game", game, "--deals", 500)
     saved = "runs/stock/best_model.zip"
@@ -71,6 +73,7 @@ def test_maskable_ppo_reports_the_share_of_the_model_that_it_saves(run, game):
     assert len(entrants(saved, "heuristic")) == 2
 
 
+@pytest.mark.slow
 def test_ismcts_repeats_its_result_and_enters_a_tournament(run):
     assert run("ismcts.py", 2, "--iterations", 3) == run("ismcts.py", 2, "--iterations", 3)
     assert len(entrants(f"{SCRIPTS}/ismcts.py:ISMCTS:iterations=2", "heuristic")) == 2

@@ -24,6 +24,7 @@ def plain_rewards(game):
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
+@pytest.mark.slow
 def test_it_is_the_game_class_move_for_move(players):
     """The heuristic keeps the games short, and one random move in eight keeps them varied."""
     envs = gym.make_vec(CROSS, GAMES, players=players, opponent="self", encoding="cards")
