@@ -53,6 +53,7 @@ _PHRASES = {
     rf"(and )?({rule}\W*)?(you )?({words}(?! before)|{others})": f"{rule}: {value}"
     for (rule, value), (words, others) in _WORDINGS.items()
 } | {
+    r"(?:hand.size\W*)?(?:each player is )?dealt (\d+) cards": r"hand size: \1",
     r"(match\W*)?(no, )?single games?": "target:",
     r"(?:match\W*)?to (\d+) points": r"target: \1",
     r"when someone reaches (\d+), the lowest score wins the match": r"target: \1",
@@ -75,5 +76,5 @@ def in_words(rules: Rules) -> str:
         chosen.pop(("kings", "optional"), None)
     parts = list(chosen.values())
     if (hand_size := vars(rules).get("hand_size", HAND_SIZE)) != HAND_SIZE:
-        parts.append(f"hand size: {hand_size}")
+        parts.append(f"dealt {hand_size} cards")
     return f"Rules: {'; '.join(parts)}."

@@ -269,7 +269,8 @@ def printed_rules():
 
 @pytest.mark.parametrize(("game", "rule", "value", "line"), list(printed_rules()))
 def test_a_rule_reads_in_the_words_that_the_product_prints(game, rule, value, line):
-    text = CROSS if game == "cross" else SOLITAIRE
+    later = CROSS.replace(": 9", ": 13").replace("KH QC", "KH..JH; NE: KD QS")  # for any hand size
+    text = later if game == "cross" else SOLITAIRE
     labelled = f"{rule}: {value}" if value else ""
     for typed in (f"{line}\n{text}", f"{text}{line}", f"Friday\nrules: {line}\n{text}"):
         assert parse_position(typed) == parse_position(text + labelled)
@@ -292,6 +293,11 @@ def test_a_hint_states_its_rules_in_lines_that_read_back(text, rules):
     said = advice_as_text(advise("random", view), view, "random").splitlines()
     assert said[1].startswith("Rules: ")
     assert parse_position("\n".join([*said[1:3], text])) == view
+
+
+@pytest.mark.parametrize("line", ["dealt 5 cards", "Each player is dealt 5 cards.", "hand size 5"])
+def test_the_hand_size_reads_in_words(line):
+    assert parse_position(f"{line}\n{CROSS}").rules.hand_size == 5
 
 
 def test_a_hint_obeys_a_rule_on_the_first_line():

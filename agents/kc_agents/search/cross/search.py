@@ -42,7 +42,7 @@ def appraise(
     """
     views = views if policy.plays_for_match else as_single_games(views)
     constraints = np.zeros(len(views), CONSTRAINTS)
-    for i in np.flatnonzero(views["kings_forced"] | views["plays_forced"]):
+    for i in np.flatnonzero(views["kings_forced"] | views["plays_forced"]).tolist():
         history = histories[i] if histories else None
         constraints[i] = deduction.constraints(views[i : i + 1], history)[0]
     chances, noise, scores = np.empty((3, len(choices.moves)))
