@@ -13,6 +13,7 @@ from kc_env.core.errors import (
     NotationError,
     OptionError,
 )
+from kc_env.core.mixed import MixedAgent
 from kc_env.core.pickles import forward as _forward
 from kc_env.core.position import Outcome
 from kc_env.core.record import Record
@@ -40,6 +41,7 @@ __all__ = [
     "IllegalMoveError",
     "KingsCornerError",
     "Match",
+    "MixedAgent",
     "NotationError",
     "OptionError",
     "Outcome",

@@ -17,6 +17,7 @@ from kc_cli.commands.play import play
 from kc_cli.commands.replay import replay
 from kc_cli.commands.review import review
 from kc_cli.commands.serve import serve
+from kc_cli.commands.solve import solve
 from kc_cli.commands.sweep import sweep
 from kc_cli.commands.train import exploit, train
 from kc_cli.compiling import announced
@@ -61,6 +62,7 @@ app.command("eval")(announced(evaluate))
 app.command()(announced(tournament))
 app.command()(announced(train))
 app.command()(announced(exploit))
+app.command()(announced(solve))
 app.command()(announced(sweep))
 app.command()(compare)
 app.command()(announced(export))

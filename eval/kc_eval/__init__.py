@@ -4,6 +4,7 @@ from kc_eval.cluster import ClusterError, connect
 from kc_eval.comparing.comparison import Comparison, compare
 from kc_eval.endings import Ending, EndingScore, ending_score, solved_endings
 from kc_eval.evaluation import evaluate
+from kc_eval.exact.answers import Exploitability, Solution, exploitability, solve
 from kc_eval.reports.page import html_report
 from kc_eval.reports.spreadsheet import csv_report
 from kc_eval.results import Entrant, Evaluation, Tournament
@@ -18,13 +19,17 @@ __all__ = [
     "Entrant",
     "Estimate",
     "Evaluation",
+    "Exploitability",
+    "Solution",
     "Tournament",
     "compare",
     "connect",
     "csv_report",
     "ending_score",
     "evaluate",
+    "exploitability",
     "html_report",
+    "solve",
     "solved_endings",
     "tournament",
 ]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, Protocol, runtime_checkable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, Protocol, cast, runtime_checkable
 
 import numpy as np
 
@@ -70,22 +71,49 @@ class BatchAgent:
         """The user's agent, if this one only wraps it and asks it about one view at a time."""
         return None
 
+    def _choose_each(self, views: Iterable[View[Any]], seeds: Array) -> Array:
+        """`choose_batch` for views with their histories, if there is a `_one_by_one`."""
+        return choose_each(cast(Agent, self._one_by_one()), self.name, views)
+
+    def _method(self, name: str) -> Callable[[Any], Any] | None:
+        """An optional method of this agent, or of the user's agent that it wraps."""
+        found = getattr(self if (inner := self._one_by_one()) is None else inner, name, None)
+        return found if callable(found) else None
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r} for the {self.game} game>"
+
+
+def shown_copy(view: View[Any]) -> View[Any]:
+    """A copy to give to an agent, which might change its array."""
+    shown = view._trusted(copied(view.array), view._moves, view._draws)
+    shown._has_history = view._has_history
+    return shown
 
 
 def choose_each(agent: Agent, name: str, views: Iterable[View[Any]]) -> Array:
     """The code of the legal move that an agent chooses for each view."""
     codes = []
     for view in views:
-        shown = view._trusted(copied(view.array), view._moves, view._draws)  # it may be changed
-        shown._has_history = view._has_history
-        move = agent.choose(shown)
+        move = agent.choose(shown_copy(view))
         try:
             codes.append(view.check(move).code)
         except KingsCornerError as error:
             raise AgentError(f"agent {name} chose {brief(move)}: {error}") from None
     return np.array(codes, np.int64)
+
+
+@contextmanager
+def blaming(agent: BatchAgent) -> Iterator[None]:
+    """Turn whatever an agent raises into an `AgentError` that names it."""
+    try:
+        yield
+    except AgentError:
+        raise
+    except SystemExit as error:
+        raise AgentError(f"agent {agent.name} tried to end the program") from error
+    except Exception as error:
+        raise AgentError(f"agent {agent.name} raised {one_line(error)}") from error
 
 
 def answer(
@@ -95,16 +123,10 @@ def answer(
 
     `objects` are the same views with their histories, for an agent that takes them one by one.
     """
-    try:
-        if objects is not None and (inner := agent._one_by_one()) is not None:
-            return choose_each(inner, agent.name, objects)
+    with blaming(agent):
+        if objects is not None and agent._one_by_one() is not None:
+            return agent._choose_each(objects, seeds)
         moves = np.asarray(agent.choose_batch(copied(views), seeds))
-    except AgentError:
-        raise
-    except SystemExit as error:
-        raise AgentError(f"agent {agent.name} tried to end the program") from error
-    except Exception as error:
-        raise AgentError(f"agent {agent.name} raised {one_line(error)}") from error
     if moves.shape != views.shape or moves.dtype.kind not in "iu":
         raise AgentError(f"agent {agent.name} must give one move code per view, not {brief(moves)}")
     return np.ascontiguousarray(moves, np.int64)

@@ -7,14 +7,18 @@ drew, the set of cards that it can have been.
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 
+from kc_env.core.arrays import blank, copied
 from kc_env.core.bits import members, only_lowest, size, without_lowest
 from kc_env.core.cards import CARDS, FULL_DECK, KINGS
-from kc_env.core.position import Move
+from kc_env.core.errors import OptionError
+from kc_env.core.position import Move, View
 from kc_env.cross import rules
-from kc_env.cross.completion import CONSTRAINTS, has_had_a_turn
+from kc_env.cross.completion import CONSTRAINTS, complete, has_had_a_turn
 from kc_env.cross.rules import BLOCKED, CORNERS, END, PILES, SIDE_SOURCE
 from kc_env.kernels.jit import Array, Struct
 
@@ -29,6 +33,35 @@ def constraints(view: Array, moves: Sequence[Move] | None = None) -> Array:
     if not (view["kings_forced"].item() or view["plays_forced"].item()):
         return _NONE
     return _deduce(view.tobytes(), tuple(move.code for move in moves or ()))
+
+
+def possible_deck(view: View[Any], seed: int) -> list[int]:
+    """A deck, drawn uniformly from those on which a view's history leads to the view.
+
+    Kings that the deal turns up come before the cards of the sides.
+    """
+    moves, now = tuple(move.code for _, move in view.history), view.array[0]
+    past = _Rewind(copied(view.array)[0])
+    past.undo(moves)
+    first, seat, players, held = past.view, view.seat, past.players, rules.hand_size(now)
+    own = list(view._draws)
+    own[:0] = members((int(now["hand"]) | past.played[seat]) & ~sum(1 << card for card in own))
+    table = [card for pile in first["piles"] for card in members(pile)]
+    dealt = players * held + len(table) + (not now["draw_at_end"] and first["hand_sizes"][0] > held)
+    is_dealt = first["stock"] == size(rules.deck_cards(now)) - dealt
+    if not (view._has_history and is_dealt and len(own) == len(past.places(seat))):
+        raise OptionError("this view's history does not go back to the deal")
+
+    # For each other seat its cards, the latest first, and then the stock.
+    found, state = _deduce(view.array.tobytes(), moves), blank(rules.STATE)
+    complete(view.array, found, state, np.uint64(seed))
+    hidden = state["deck"][0, CARDS - found["places"].item() :].tolist()
+    cards = [
+        own if other == seat else [hidden.pop(0) for _ in past.places(other)][::-1]
+        for other in range(players)
+    ]
+    in_turn = [card for each in zip_longest(*cards) for card in each if card is not None]
+    return [*in_turn[: players * held], *table, *in_turn[players * held :], *hidden]
 
 
 @lru_cache(maxsize=256)  # a search samples one view many times
@@ -131,7 +164,7 @@ class _Rewind:
     def _forced_cards(self) -> int:
         """The cards with which no seat may end its turn at this point."""
         if not self.view["plays_forced"]:
-            return KINGS
+            return KINGS if self.view["kings_forced"] else 0
         return rules.with_a_place(FULL_DECK, self.view["piles"], rules.side_count(self.view))
 
 

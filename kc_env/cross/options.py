@@ -6,7 +6,7 @@ from typing import ClassVar
 from kc_env.core.cards import FULL_DECK, LOWER, RANKS
 from kc_env.core.errors import OptionError
 from kc_env.core.rules import Option, Rules, choice, declare, number
-from kc_env.cross.rules import CORNERS, HAND_SIZE, MAX_SEATS, PILE_NAMES, SIDES, STATE
+from kc_env.cross.rules import CORNERS, HAND_SIZE, LONGEST_GAME, MAX_SEATS, PILE_NAMES, SIDES, STATE
 
 DRAW = ("start", "end")
 KINGS_RULE = PLAYS_RULE = ("optional", "forced")
@@ -68,6 +68,12 @@ class CrossRules(Rules):
     @property
     def is_full_size(self) -> bool:
         return (self.ranks, self.suits, self.sides) == (RANKS, 4, SIDES)
+
+    @property
+    def longest_game(self) -> int:
+        """An upper bound on the moves of a game, reasoned as `LONGEST_GAME` is."""
+        cards = self.ranks * self.suits
+        return min(LONGEST_GAME, 2 * cards * (self.players + 1) + cards)
 
     @property
     def pile_names(self) -> tuple[str, ...]:

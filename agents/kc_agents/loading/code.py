@@ -3,7 +3,7 @@
 import inspect
 import os
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
@@ -19,6 +19,7 @@ from kc_env.core.arrays import valid_batch
 from kc_env.core.errors import AgentError, brief, one_line
 from kc_env.core.files import expand_home
 from kc_env.core.position import Move, View
+from kc_env.core.rules import Rules
 from kc_env.kernels.jit import Array
 
 
@@ -28,6 +29,7 @@ class ImportedAgent(BatchAgent):
     def __init__(self, agent: BatchAgent, folder: Path) -> None:
         self.agent, self._folder = agent, folder
         self.name, self.game = agent.name, agent.game
+        self.plays_small_games = agent.plays_small_games
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         views, seeds = valid_batch(self.game, views, seeds)
@@ -37,6 +39,17 @@ class ImportedAgent(BatchAgent):
     def _one_by_one(self) -> Agent | None:
         inner = self.agent._one_by_one()
         return None if inner is None else _InOwnFolder(inner, self._folder)
+
+    def check_rules(self, rules: Rules) -> None:
+        self.agent.check_rules(rules)
+
+    def _choose_each(self, views: Iterable[View[Any]], seeds: Array) -> Array:
+        with on_path(self._folder):
+            return self.agent._choose_each(views, seeds)
+
+    def _method(self, name: str) -> Callable[[Any], Any] | None:
+        found = self.agent._method(name)
+        return found and on_path(self._folder)(found)
 
     def __reduce__(self) -> tuple[Any, ...]:
         with on_path(self._folder):

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeAlias
 
+from kc_agents.exact.agent import Solved
 from kc_agents.loading import paths
 from kc_agents.loading.code import import_agent
 from kc_agents.loading.digests import digest, stamps
@@ -57,6 +58,8 @@ def load(agent: AgentLike, game: str | None = "cross", *, trust: bool = False) -
         return Expert(game or "cross", **read_budget(text))
     if (path := paths.find_weights(text)) is not None:
         return _from_file(path, text, game, trust)
+    if text.strip().lower() == Solved.name:  # after paths, since it is newer than users' folders
+        return as_agent(Solved(), game or "cross")
     if code := _CODE.fullmatch(text):
         return import_agent(code["module"], code["attribute"], code["arguments"], game)
     raise _unknown(text, game or "cross")

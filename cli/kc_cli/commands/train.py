@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 
 from kc_cli import options
+from kc_cli.commands.solve import exploit_exactly
 from kc_cli.options import flag
 
 if TYPE_CHECKING:
@@ -48,7 +49,12 @@ def exploit(
     *,
     run: options.OneRun,
     games: options.CrossGames,
-    deals: Annotated[int, flag("N", "Deals for the final evaluation.")] = 50_000,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Compute it exactly, in a small two-player game.")
+    ] = False,
+    deals: Annotated[
+        int | None, flag("N", "Deals for the final evaluation. [default: 50000]")
+    ] = None,
     overrides: options.Overrides = None,
     as_json: options.Json = False,
 ) -> None:
@@ -56,11 +62,17 @@ def exploit(
 
     It trains for 30 minutes by default, from the agent's own weights if kc train made them.
     """
+    if exact:
+        unused = [*run, *options.given(deals=deals, set=overrides or None)]
+        exploit_exactly(agent, dict(games), unused, as_json)
+        return
     import kc_training
     from kc_env.core.shell import command_line
 
     changes = options.parsed(overrides)
-    result = kc_training.exploit(agent, deals=deals, overrides=changes, **run, **games)
+    result = kc_training.exploit(
+        agent, overrides=changes, **options.given(deals=deals), **run, **games
+    )
     training, known, trained = result.training, result.evaluation, result.trained
     if known is None or trained is None:
         _stopped(training, f"the same command and --resume --out {command_line(training.path)}")

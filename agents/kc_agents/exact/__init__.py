@@ -1,0 +1,1 @@
+"""Exact methods for small two-player cross games: the graph of positions, and the equilibrium."""

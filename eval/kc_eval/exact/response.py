@@ -1,0 +1,158 @@
+"""The value of a best response to an agent, by a walk over the public histories.
+
+A *row* of the walk is a history and an unsettled position that it can have led to. A row's weight
+is the probability of the deal, the draws and the agent's moves. The responder cannot tell apart the
+rows that have the same history and show it the same view, so it takes one step for all of those:
+the one with the best weighted share. No symmetry of the game is assumed of the agent.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kc_agents.exact.arrays import group, ranges, starts_of
+from kc_agents.exact.graph import FREE, REMEMBERS, Graph, TooLargeError
+from kc_env.core.agent import BatchAgent
+from kc_env.cross.options import CrossRules
+from kc_env.cross.view import CrossView
+from kc_env.kernels.jit import Array
+from kc_eval.exact.asking import Asker
+
+MAX_ROWS = 1_000_000_000
+MAX_QUESTIONS = 3_000_000
+"""To an agent that reads the history, in one seat."""
+
+_BATCH = 200_000  # rows at a time, which bounds the memory
+_DRAW = -1  # in a list of moves
+_DRAW_BASE = 64
+
+
+class _Rows(NamedTuple):
+    """Sorted by history."""
+
+    history: Array
+    position: Array
+    weight: Array
+    draws: Array
+    """The agent's draws in order, as digits of card + 1, if it reads the history."""
+
+
+def best_response(agent: BatchAgent, rules: CrossRules, seat: int) -> float:
+    """The share of the best possible player in `seat`, against the agent in the other."""
+    share = _Walk(agent, rules, 1 - seat).first_seats_share()
+    return 1 - share if seat else share
+
+
+class _Walk:
+    def __init__(self, agent: BatchAgent, rules: CrossRules, agents_seat: int) -> None:
+        self._name, self._asker, self._seat = agent.name, Asker(agent), agents_seat
+        self._draws_at_end = rules.draw == "end"
+        graph = Graph.explore(rules, agents_seat, self._asker.without_history)
+        self._remembers = bool((graph.kinds == REMEMBERS).any())
+        self._graph = graph if self._remembers else graph.by_turns()
+        self._rows = self._questions = 0
+
+    def first_seats_share(self) -> float:
+        graph = self._graph
+        shares = graph.shares[graph.roots]
+        is_open = np.isnan(shares)
+        roots, weights = graph.roots[is_open], graph.root_chances[is_open]
+        draws = np.zeros(len(roots), np.int64)
+        if self._remembers and self._seat == 0:
+            draws += graph.coder.views(graph.keys[roots])["drawn"] + 1
+        tables = group(graph.seen.table[roots])
+        no_moves = np.empty((len(tables.first), 0), np.int16)
+        shares[is_open] = self._merged(_Rows(tables.number, roots, weights, draws), no_moves)
+        return float(graph.root_chances @ shares)
+
+    def _merged(self, rows: _Rows, moves: Array) -> Array:
+        """Seat 0's share in each of some rows, which need not be sorted or distinct.
+
+        `moves` has those of each history, if the agent reads them.
+        """
+        first, number = group(rows.history, rows.position, rows.draws)
+        weights = np.bincount(number, rows.weight)
+        rows = _Rows(rows.history[first], rows.position[first], weights, rows.draws[first])
+        cuts = np.unique(np.searchsorted(rows.history, rows.history[::_BATCH]))
+        shares = np.empty(len(first))
+        for start, stop in zip(cuts, [*cuts[1:], len(first)], strict=False):
+            shares[start:stop] = self._shares(_Rows(*(part[start:stop] for part in rows)), moves)
+        return shares[number]
+
+    def _shares(self, rows: _Rows, moves: Array) -> Array:
+        graph = self._graph
+        self._rows += len(rows.position)
+        if self._rows > MAX_ROWS:
+            raise TooLargeError(
+                f"this game is too large for an exact best response to {self._name}: "
+                f"it has more than {MAX_ROWS:,} pairs of a history and a position"
+            )
+        counts, steps = graph.steps_from(rows.position)
+        starts, owners = starts_of(counts), np.repeat(np.arange(len(counts)), counts)
+        chances, kinds = graph.chances[steps], graph.kinds[rows.position]
+        if self._remembers:
+            asked = kinds == REMEMBERS
+            chances[asked[owners]] = self._ask(_Rows(*(part[asked] for part in rows)), moves)
+        shares = np.where(chances, graph.shares[graph.targets[steps]], 0)
+        if len(going := np.flatnonzero(np.isnan(shares))):
+            children = self._children(rows, moves, owners[going], steps[going], chances[going])
+            shares[going] = self._merged(*children)
+        result: Array = np.add.reduceat(chances * shares, starts[:-1])
+        if len(free := np.flatnonzero(kinds == FREE)):
+            sets = group(rows.history[free], graph.seen.view[rows.position[free]])
+            places = starts_of(counts[free[sets.first]])
+            own = np.flatnonzero((kinds == FREE)[owners])
+            slots = own + np.repeat(places[sets.number] - starts[free], counts[free])
+            gains = shares[own] if self._seat else 1 - shares[own]
+            totals = np.bincount(slots, gains * rows.weight[owners[own]])
+            result[free] = shares[starts[free] + _argmax_of_each(totals, places)[sets.number]]
+        return result
+
+    def _children(
+        self, rows: _Rows, moves: Array, owners: Array, steps: Array, chances: Array
+    ) -> tuple[_Rows, Array]:
+        """The rows that these steps lead to. A step shows nothing but the table that it leaves."""
+        graph = self._graph
+        targets, draws = graph.targets[steps], rows.draws[owners]
+        histories = group(rows.history[owners], graph.seen.table[targets])
+        if self._remembers:
+            sources = rows.position[owners]
+            is_draw = graph.seen.is_draw[sources]
+            is_own = is_draw & ((graph.seen.turn[sources] == self._seat) == self._draws_at_end)
+            draws = np.where(is_own, draws * _DRAW_BASE + graph.steps[steps] + 1, draws)
+            latest = np.where(is_draw, _DRAW, graph.steps[steps])[histories.first]
+            moves = np.column_stack([moves[rows.history[owners[histories.first]]], latest])
+        return _Rows(histories.number, targets, rows.weight[owners] * chances, draws), moves
+
+    def _ask(self, rows: _Rows, moves: Array) -> Array:
+        """The probability of each step from these rows. Each information set is asked once."""
+        graph = self._graph
+        first, number = group(rows.history, graph.seen.view[rows.position], rows.draws)
+        self._questions += len(first)
+        if self._questions > MAX_QUESTIONS:
+            raise TooLargeError(
+                f"this game is too large for an exact best response to {self._name}, which reads "
+                f"the history: it has more than {MAX_QUESTIONS:,} information sets"
+            )
+        pasts = (
+            (CrossView._moves_of(move for move in made if move != _DRAW), _cards_in(draws))
+            for made, draws in zip(
+                moves[rows.history[first]].tolist(), rows.draws[first].tolist(), strict=True
+            )
+        )
+        counts, steps = graph.steps_from(rows.position[first])
+        views = graph.coder.views(graph.keys[rows.position[first]])
+        answers = self._asker.with_history(views, counts, graph.steps[steps], pasts)
+        return answers[ranges(starts_of(counts)[number], counts[number])]
+
+
+def _cards_in(draws: int) -> bytes:
+    return _cards_in(draws // _DRAW_BASE) + bytes([draws % _DRAW_BASE - 1]) if draws else b""
+
+
+def _argmax_of_each(values: Array, starts: Array) -> Array:
+    """For each run of values, the place within it of the first that is largest."""
+    largest = np.repeat(np.maximum.reduceat(values, starts[:-1]), np.diff(starts))
+    places = np.flatnonzero(values == largest)
+    best: Array = places[np.searchsorted(places, starts[:-1])] - starts[:-1]
+    return best
