@@ -3,7 +3,7 @@
 Everything that plays many games uses it: the environments, evaluation and training.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ from kc_env.core.arrays import (
     valid_seeds,
     whole_numbers,
 )
-from kc_env.core.cards import CARDS
+from kc_env.core.cards import CARDS, FULL_DECK
 from kc_env.core.errors import IllegalMoveError, OptionError
 from kc_env.core.game import Game
 from kc_env.core.options import whole_number
@@ -124,7 +124,9 @@ class Stepper:
         """
         games = valid_indices("games", games, len(self))
         seeds = None if seeds is None else valid_seeds(seeds, len(games))
-        decks = _NO_DECKS if decks is None else self._valid_decks(decks, games)
+        decks = (
+            _NO_DECKS if decks is None else valid_decks(decks, len(games), self._cards_at(games))
+        )
         with self.lock:
             if seeds is None:
                 self._seed_new_tables(games)
@@ -228,11 +230,12 @@ class Stepper:
         if len(new := games[self.tables["move_stream"][games] == 0]):
             self.tables["seed_stream"][new] = streams.spawn(streams.fresh_seed(), len(new))
 
-    def _valid_decks(self, decks: Array, games: Array) -> Array:
-        cards = {self.spec.rules.of(self.states[i : i + 1]).cards for i in games.tolist()}
+    def _cards_at(self, games: Iterable[int]) -> int:
+        """The set of cards that a deck for these games must have."""
+        cards = {self.spec.rules.of(self.states[i : i + 1]).cards for i in games}
         if len(cards) > 1:
             raise OptionError("decks can be given only to games that use the same cards")
-        return valid_decks(decks, len(games), *cards)
+        return next(iter(cards), FULL_DECK)
 
     def _shuffle(self, games: Array, seeds: Array | None, decks: Array = _NO_DECKS) -> None:
         """Deal the cards. `_play` must follow."""

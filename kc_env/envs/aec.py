@@ -83,8 +83,8 @@ class CrossAECEnv(AECEnv[str, Any, Any]):
     """Seat `i` is the agent `player_i`, which stays selected until it ends its turn.
 
     With a `target`, an episode is a match, and `player_i` is whoever began it in seat `i`.
-    Other options: `players`, `draw`, `kings`, `plays`, `reward`, `history`, `encoding`, `illegal`,
-    `observation_key` and `render_mode`.
+    Other options: those of `CrossRules` (such as `players`, `draw` or `size`), `reward`, `history`,
+    `encoding`, `illegal`, `observation_key` and `render_mode`.
     """
 
     metadata = {  # noqa: RUF012
@@ -123,7 +123,7 @@ class CrossAECEnv(AECEnv[str, Any, Any]):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal from this seed or the stream's next, or start from `options`' `deck` or `game`."""
-        starts = read_starts(reset_options(options, FOR_ONE), 1, FOR_ONE)
+        starts = read_starts(reset_options(options, FOR_ONE), FOR_ONE, self._episode.stepper)
         with self._episode.lock:
             step = self._episode.start(None if seed is None else valid_seed(seed), starts)
             self.agents = list(self.possible_agents)

@@ -85,7 +85,10 @@ class SB3VecEnv(VecEnv):
         self._reset_options()
         if len(options) != self.num_envs:
             raise OptionError(f"set_options needs {self.num_envs} dicts, not {len(options)}")
-        given = [read_starts(reset_options(each, FOR_ONE), 1, FOR_ONE) for each in options]
+        given = [
+            read_starts(reset_options(each, FOR_ONE), FOR_ONE, self.stepper, range(slot, slot + 1))
+            for slot, each in enumerate(options)
+        ]
         starts = [each[0] if each else None for each in given]
         episodes = self._episodes
         with episodes.lock:

@@ -33,7 +33,9 @@ class _Env(Slot):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Deal from this seed or the stream's next, or start from `options`' `deck` or `game`."""
-        starts = [] if options is None else read_starts(reset_options(options, FOR_ONE), 1, FOR_ONE)
+        starts = []
+        if options is not None:
+            starts = read_starts(reset_options(options, FOR_ONE), FOR_ONE, self._episodes.stepper)
         seed = None if seed is None else valid_seed(seed)
         with self._episodes.lock:
             step = self._episodes.start(seed, starts)
@@ -63,8 +65,8 @@ class _Env(Slot):
 class CrossEnv(_Env):
     """`KingsCorner-v0`: the cross game, against opponents that the environment plays, or oneself.
 
-    Options: `players`, `opponent`, `seat`, `draw`, `kings`, `plays`, `reward`, `history`,
-    `encoding`, `illegal`, `observation_key` and `render_mode`.
+    Options: those of `CrossRules` (such as `players`, `draw` or `size`), `opponent`, `seat`,
+    `reward`, `history`, `encoding`, `illegal`, `observation_key` and `render_mode`.
     """
 
     game, _id = "cross", CROSS_ID

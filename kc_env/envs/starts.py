@@ -21,10 +21,12 @@ FOR_ONE = ("deck", "game")
 FOR_EACH = ("decks", "games")
 
 
-def read_starts(options: Mapping[str, Any], count: int, names: tuple[str, ...]) -> list[Start]:
-    """A start for each of `count` games, from whichever option of these `names` is given.
+def read_starts(
+    options: Mapping[str, Any], names: tuple[str, ...], stepper: Stepper, slots: range | None = None
+) -> list[Start]:
+    """A start for each of a stepper's `slots`, or for all, from an option of these `names`.
 
-    The list is empty if none is.
+    The list is empty if no such option is given.
     """
     given = [name for name in names if options.get(name) is not None]
     if not given:
@@ -32,9 +34,16 @@ def read_starts(options: Mapping[str, Any], count: int, names: tuple[str, ...]) 
     if len(given) > 1:
         raise OptionError(f"give reset the option {given[0]!r} or {given[1]!r}, not both")
     name, value = given[0], options[given[0]]
-    read = parse_deck if name.startswith("deck") else _read_game
+    slots = range(len(stepper)) if slots is None else slots
+    count = len(slots)
+
+    def read(start: Any, slots: range) -> Start:
+        if name.startswith("deck"):
+            return parse_deck(start, stepper._cards_at(slots))
+        return _read_game(start)
+
     if name in FOR_ONE:
-        return [read(value)] * count
+        return [read(value, slots)] * count
     if not (isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim)):
         raise OptionError(
             f"{name} must be a list of {count:,}, one for each slot, not {brief(value)}"
@@ -44,7 +53,7 @@ def read_starts(options: Mapping[str, Any], count: int, names: tuple[str, ...]) 
     starts = []
     for slot, each in enumerate(value):
         try:
-            starts.append(None if each is None else read(each))
+            starts.append(None if each is None else read(each, slots[slot : slot + 1]))
         except KingsCornerError as error:
             raise type(error)(f"{name}[{slot}]: {error}") from None
     return starts

@@ -100,7 +100,7 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Any]):
         given = reset_options(options, [*_STARTS, "reset_mask"])
         chosen = self._read_reset_mask(given.get("reset_mask"))
         games, seeds = np.flatnonzero(chosen), read_seeds(seed, self.num_envs)
-        starts, listed = read_starts(given, self.num_envs, _STARTS), games.tolist()
+        starts, listed = read_starts(given, _STARTS, self._episodes.stepper), games.tolist()
         with self._episodes.lock, self._launch.needing_memory(_LOWER_NUM_ENVS):
             self._episodes.reset(
                 games,

@@ -65,6 +65,10 @@ class _WithHistory:
     def __init__(self, sampler: Sampler) -> None:
         self.sampler = sampler
 
+    def probabilities(self, view: View[Any]) -> dict[Move, float]:
+        row = self.sampler.probabilities_batch(view)[0]
+        return {move: row[move.code] for move in view.legal_moves()}
+
     def choose(self, view: View[Any]) -> Move:
         move: Move = view._move(
             _drawn(self.sampler.probabilities_batch(view), np.random.rand(1))[0]
