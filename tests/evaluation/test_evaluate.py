@@ -142,6 +142,7 @@ def test_memory_does_not_grow_with_the_games():
     assert peak(50_000) < 1.2 * peak(5000)
 
 
+@pytest.mark.slow
 def test_workers_change_nothing(tmp_path):
     weights = write_weights(tmp_path / "net.safetensors")
     options = {"deals": 1100, "keep": "losses", "keep_limit": 3}

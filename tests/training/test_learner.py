@@ -50,6 +50,7 @@ def arena_of(lineup, count):
     return Arena(DeviceStepper(host, "cpu"), None), host
 
 
+@pytest.mark.slow
 def test_a_short_run_learns_to_beat_the_heuristic(train):
     network = {"width": 32, "depth": 1, "move_width": 16}
     run = train("run", "quick", 200_000, {"ppo.games": 512, "ppo.rollout": 6, "network": network})

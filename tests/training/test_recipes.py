@@ -208,7 +208,7 @@ def test_games_are_shared_out_by_weight():
 
 def test_the_docs_list_every_key_with_its_default():
     page = (Path(__file__).parents[2] / "docs" / "training.md").read_text()
-    table = page[page.index("| Key |") : page.index("Choose by")]
+    table = page[page.index("| Key |") : page.index("For a strong network")]
     documented = {}
     for line in table.strip().splitlines()[2:]:
         keys, defaults = line.split("|")[1:3]

@@ -308,12 +308,18 @@ def test_a_shortened_warm_up_resumes_exactly(train):
 
 
 @pytest.mark.parametrize("chooser", ["heuristic", "best"])
-def test_weights_that_only_tie_do_not_become_the_best(train, chooser):
+def test_weights_that_only_tie_with_the_starting_ones_do_not_become_the_best(train, chooser):
     same_moves = {"ppo.learning_rate": 1e-7, "evaluation.opponents": [chooser]}
     run = train(recipe="quick", init="ppo-v1", overrides=same_moves)
     assert len({row["share"] for row in rows(run.path / "evaluations.csv")}) == 1
     assert not is_shipped(load_network(run.path / "latest.safetensors"))
     assert is_shipped(kc_agents.load(run).network)
+
+
+def test_among_trained_weights_a_tie_goes_to_the_later(train):
+    run = train(recipe="quick", overrides={"ppo.learning_rate": 1e-9})
+    assert len({row["share"] for row in rows(run.path / "evaluations.csv")}) == 1
+    assert kc_agents.load(run).sha256 == kc_agents.load(run.path / "latest.safetensors").sha256
 
 
 def test_a_zip_is_refused_as_init_for_what_it_is(train, tmp_path):

@@ -29,6 +29,7 @@ class Progress:
     evaluated_seconds: float = 0.0
     snapshots_taken: int = 0
     best_score: float = -1.0
+    best_at: int = 0
     logs: dict[str, tuple[int, list[Any]]] = field(default_factory=dict)
     """For each CSV log, the step up to which its file is right, and the rows after that."""
 

@@ -48,14 +48,18 @@ def evaluations(
 
 
 def compare_with_best(
-    recipe: Recipe, results: list[tuple[str, Evaluation]], best_score: float
+    recipe: Recipe, results: list[tuple[str, Evaluation]], best_score: float, best_at: int
 ) -> tuple[bool, float]:
-    """Whether these weights become the best, and the score that later ones must beat."""
-    decider = _opponents(recipe)[-1]
+    """Whether these weights become the best, and the score for later ones to reach.
+
+    The starting weights, at step 0, must be beaten. Among trained ones a tie goes to the later, or
+    a run that wins every game of its evaluations would keep the first weights that did.
+    """
+    decider, margin = _opponents(recipe)[-1], -_ROUNDING if best_at else _ROUNDING
     leads = [each.share - 1 / each.rules.seats for name, each in results if name == decider]
     if decider == BEST:
-        return not leads or sum(leads) > _ROUNDING, best_score
-    return fmean(leads) > best_score + _ROUNDING, max(fmean(leads), best_score)
+        return not leads or sum(leads) > margin, best_score
+    return fmean(leads) > best_score + margin, max(fmean(leads), best_score)
 
 
 def _opponents(recipe: Recipe) -> list[str]:

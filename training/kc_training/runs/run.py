@@ -156,10 +156,11 @@ class Run(BaseCallback):
         network, steps = self.model.policy.actor.export(), self.model.num_timesteps
         results = list(evaluations(self.recipe, self.agents, network, steps, self.folder.best))
         if may_be_best:
-            is_best, best_score = compare_with_best(self.recipe, results, self.so_far.best_score)
+            best = self.so_far.best_score, self.so_far.best_at
+            is_best, best_score = compare_with_best(self.recipe, results, *best)
             if is_best:
                 self._save_best()
-            self.so_far.best_score = best_score
+                self.so_far.best_score, self.so_far.best_at = best_score, steps
         for number, (name, result) in enumerate(results):
             label = name + f" in matches to {result.match}" * bool(result.match)
             players, minutes = result.rules.seats, self.so_far.seconds / 60
