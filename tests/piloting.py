@@ -59,7 +59,7 @@ async def shown(pilot, *texts):
 
 
 async def until_my_turn(pilot):
-    await until(pilot, lambda: pilot.app.session.awaits != "computer")
+    await until(pilot, lambda: pilot.app.session.table.awaits != "computer")
 
 
 async def until_page(pilot):
@@ -95,8 +95,8 @@ def gated(session, method):
     """Make a session's jobs wait for the event. The list gains an item as each is asked for."""
     may_answer, asked, make = threading.Event(), [], getattr(session, method)
 
-    def slowly(**options):
-        asked.append(job := make(**options))
+    def slowly(*arguments):
+        asked.append(job := make(*arguments))
         return lambda: may_answer.wait() and job()
 
     setattr(session, method, slowly)

@@ -12,6 +12,7 @@ from kc_cli import process
 from kc_cli.commands.compare import compare
 from kc_cli.commands.evaluate import evaluate, tournament
 from kc_cli.commands.export import export
+from kc_cli.commands.games import games
 from kc_cli.commands.hint import hint
 from kc_cli.commands.play import play
 from kc_cli.commands.replay import replay
@@ -55,6 +56,7 @@ def _options(
 
 app.command()(play)
 app.command()(serve)
+app.command()(announced(games))
 app.command()(announced(hint))
 app.command()(announced(review))
 app.command()(announced(replay))

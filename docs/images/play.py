@@ -16,7 +16,7 @@ from rich.style import Style
 from textual.strip import Strip
 
 from kc_play.opening import open_session
-from kc_play.positions import CrossTable
+from kc_play.positions import CrossPosition
 from kc_play.session import Session
 from kc_play.terminal.app import PlayApp
 from kc_play.terminal.look import Look
@@ -46,7 +46,7 @@ def worth_showing(folder: str) -> Session:
             while session.awaits == "computer":
                 session.apply(session.computer_job()())
         table = session.snapshot().table
-        has_cards = session.awaits and isinstance(table, CrossTable) and len(table.hand) >= 7
+        has_cards = session.awaits and isinstance(table, CrossPosition) and len(table.hand) >= 7
         if has_cards and session.hint_job()().play.kind == "card":
             break
     return session

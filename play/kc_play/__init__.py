@@ -1,4 +1,4 @@
-"""A person's game against agents: tables, sessions, saves, levels and wording. It has no UI.
+"""Games for people: tables, their files, levels and wording, and two front ends on top of them.
 
 `kc_agents` is slow to import, so the functions that need it import it, and the first table is drawn
 without it.

@@ -1,4 +1,4 @@
-"""What has happened in a game, and the computers' latest turns summed up in a line."""
+"""What has happened in a game: kept as facts, and put into words for each reader."""
 
 import textwrap
 from collections.abc import Sequence
@@ -9,17 +9,46 @@ from kc_play import words
 from kc_play.positions import Play
 
 _COLUMNS, _LINES = 78, 2  # the status line, in a terminal of 80 columns
+_NEWS = {
+    "hint": "{Name} took a hint.",
+    "join": "{Name} joined the table.",
+    "stand-in": "A computer now plays for {name}.",
+    "return": "{Name} came back.",
+    "changed": "{Name} has changed since this game began, and now plays as its new version.",
+    "practice": "This game is practice, and is not counted.",
+    "resumed": words.RESUMED,
+}
+
+
+@dataclass(frozen=True)
+class Fact:
+    """Something that happened. `kind` is move, undo, ending, standing, or a key of `_NEWS`."""
+
+    number: int
+    kind: str
+    seat: int = 0
+    play: Play | None = None
+    note: str = ""
+
+    def text(self, name: str) -> str:
+        """In words, where `name` is what the reader calls its seat."""
+        if self.play:
+            return words.deed(name, self.play) if self.kind == "move" else words.undoing(self.play)
+        inside = name.lower() if name == words.YOU else name
+        return _NEWS.get(self.kind, "").format(Name=name, name=inside)
 
 
 @dataclass(frozen=True)
 class Event:
-    """A move by a player, or news if `player` is None."""
+    """A fact as one reader is told it: a move by a player, or news if `player` is None."""
 
     text: str
     player: int | None = None
     play: Play | None = None
     note: str = ""
     """What a player who is new to the game may want explained."""
+    number: int = 0
+    """It rises through a game."""
 
 
 def fits_status_line(text: str) -> bool:
@@ -32,7 +61,7 @@ def since_own_move(events: Sequence[Event]) -> list[Event]:
 
 
 def recaps(events: Sequence[Event], names: Sequence[str]) -> list[str]:
-    """What each computer did in these events, worded three ways from fullest to shortest."""
+    """What each player did in these events, worded three ways from fullest to shortest."""
     moves = [event for event in events if event.play]
     turns = [
         (names[player or 0], [event.play for event in turn if event.play and event.play.cards])

@@ -1,4 +1,4 @@
-"""The ladder of opponents that a player chooses from, and what results are counted under."""
+"""The levels that a player chooses from, and what results are counted under."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,14 +12,16 @@ class Level:
     """One line on how it plays."""
     holds_back: bool
     """Whether it may end a turn with a card that it could play."""
+    plays_for_match: bool = True
+    """Whether it takes a match's scores into account."""
 
 
 LEVELS = {
     level.name: level
     for level in (
-        Level("easy", "heuristic", "Plays every card it can, with no plan.", False),
-        Level("sharp", "sharp", "Plays every card it can, in a cunning order.", False),
-        Level("medium", "medium", "Holds cards back to block you, but slips often.", True),
+        Level("easy", "heuristic", "Plays every card it can, with no plan.", False, False),
+        Level("sharp", "sharp", "Plays every card it can, in a clever order.", False),
+        Level("medium", "medium", "Holds cards back to block you, but often makes mistakes.", True),
         Level("hard", "ppo", "Holds cards back, then goes out in one long turn.", True),
         Level("expert", "expert", "Plays like Hard, and also looks ahead.", True),
     )

@@ -1,4 +1,4 @@
-"""From the flags of `kc play` to a session with its first game on the table."""
+"""From the flags of `kc play` to a table."""
 
 from dataclasses import asdict, replace
 from typing import Any
@@ -7,11 +7,12 @@ from kc_env import OptionError, Record
 from kc_env.catalog import GAMES, spec
 from kc_env.core import files
 from kc_env.core.options import one_of
-from kc_play.levels import LEVELS
-from kc_play.pool import AgentPool, agent_name, agent_names, exists
-from kc_play.session import Session
-from kc_play.settings import Settings
-from kc_play.storage import Storage
+from kc_play import words
+from kc_play.library import Library
+from kc_play.pool import agent_name, agent_names, exists, games_played_by
+from kc_play.saves import seats_for
+from kc_play.settings import HUMAN, Settings
+from kc_play.table import Table, deal
 
 _FLAGS = {
     "cross": ("players", "draw", "kings", "plays", "match"),
@@ -19,12 +20,11 @@ _FLAGS = {
 }
 
 
-def open_session(
-    folder: files.PathLike,
+def open_table(
+    library: Library,
     choices: dict[str, Any],
     *,
-    pool: AgentPool | None = None,
-    prefer: str | None = None,
+    resume: str | None = None,
     seed: int | None = None,
     deck: str | None = None,
     record: str | None = None,
@@ -32,50 +32,83 @@ def open_session(
     watching: bool = False,
     piped: bool = False,
     plain: bool = False,
-) -> Session:
-    """A session that keeps its files in `folder`. `choices` are the settings that flags gave.
+) -> Table:
+    """The table that the flags ask for. `choices` are the settings that they give.
 
     A given deal starts from the default settings, but for speed, so it is the same for everyone.
-    Without one, the remembered settings and a saved game that suits the flags come back: the one
-    called `prefer` if it will do, and else the latest. A player who has never chosen a level
-    starts at Easy and is asked, except line by line.
     """
-    deals = sum(deal is not None for deal in (seed, deck, record))
-    if deals > 1:
-        raise OptionError("give only one of --seed, --deck and --from")
-    choices, storage = dict(choices), Storage(folder)
+    given = sum(deal is not None for deal in (seed, deck, record))
+    if given + (resume is not None) > 1:
+        raise OptionError("give only one of --resume, --seed, --deck and --from")
+    choices = dict(choices)
+    if resume is not None:
+        table = _resumed(library, resume, choices, watching)
+        if hints:
+            library.pool.get(agent_name(hints), table.game.name)
+        return table
     start = None if record is None else _start_of(Record.load(record), choices)
-    scripted = piped and bool(deals)
-    remembered = {} if scripted else storage.choices()
-    asks_level = not (deals or watching or plain or "opponents" in remembered | choices)
-    base = Settings(**remembered)
-    if asks_level:
-        base = replace(base, opponents=(LEVELS["easy"].agent,))
-    if deals or watching:
-        base = Settings(speed=base.speed)
-    choices["game"] = _game(choices, watching, "cross" if plain else base.game)
-    if "opponents" in choices:
-        choices["opponents"] = names = agent_names(choices["opponents"])
-        if len(names) > 1 and choices["game"] == "cross":
-            choices.setdefault("players", min(len(names) + (not watching), 4))
-    settings = base.changed(choices)
-    hints = hints and agent_name(hints)
-    session = Session(
-        settings, storage, pool or AgentPool(), hints=hints, watching=watching, scripted=scripted
-    )
-    session.asks_level = asks_level
+    choices = checked_choices(choices, watching)
+    if hints:  # so that a wrong one is refused before anything is dealt
+        giver = agent_name(hints)
+        library.pool.get(giver, choices.get("game", [*games_played_by(giver), "cross"][0]))
+    if not (given or watching):
+        table = library.start(choices, is_plain=plain)
+        if table.save.is_started:
+            table.mention("resumed")
+        return table
+
+    is_kept = not (watching or piped)
+    remembered = {} if piped and given else library.storage.choices()
+    settings = Settings(speed=Settings(**remembered).speed).changed(choices)
     if deck is not None:
         text = files.read_text(deck) if _is_path(deck) else deck
         start = spec(settings.game).game(deck=text, **asdict(settings.rules)).record()
-    wanted = {name: value for name, value in choices.items() if name != "speed"}
-    if start is not None:
-        session.start(start)
-        if start.target:
-            storage.notices.append("This game is from a match, whose scores are left behind.")
-    elif deals or not session.resume(prefer, **wanted):
-        session.deal(seed)
-    session.remember(*(name for name in choices if name == "speed" or not deals))
-    return session
+    start = start or deal(settings, seed)
+    table = library.create(
+        settings,
+        seats_for(settings, watching),
+        replace(start, scores=None, target=None),
+        is_kept=is_kept,
+        is_seeded=bool(given),
+        first=-(start.seat or 0) % start.rules.seats,
+    )
+    if start.target:
+        library.storage.notices.append("This game is from a match, whose scores are left behind.")
+    if is_kept and "speed" in choices:
+        library.remember(settings, "speed")
+    return table
+
+
+def checked_choices(choices: dict[str, Any], watching: bool = False) -> dict[str, Any]:
+    """The settings that flags give, with those that follow from them."""
+    choices = dict(choices)
+    if game := _game(choices, watching):
+        choices["game"] = game
+    if "opponents" in choices:
+        choices["opponents"] = names = agent_names(choices["opponents"])
+        if len(names) > 1 and game != "solitaire":
+            choices.setdefault("players", min(len(names) + (not watching), 4))
+    Settings().changed(choices)
+    return choices
+
+
+def _resumed(library: Library, id: str, choices: dict[str, Any], watching: bool) -> Table:
+    """A table by its id. Only the speed and the computers can change in a game under way."""
+    fixed = [name for name in choices if name not in ("speed", "opponents")] + ["watch"] * watching
+    if fixed:
+        raise OptionError(f"--resume opens a game as it was, so it cannot take --{fixed[0]}")
+    table = library.read(id)
+    if "opponents" in choices:
+        choices["opponents"] = names = agent_names(choices["opponents"])
+        computers = len(table.save.seats_of("computer"))
+        if HUMAN in names or not computers or len(names) not in (1, computers):
+            seats = words.counted(computers, "computer")
+            raise OptionError(f"--opponent must name agents for this game's {seats}")
+    library.change(table, choices)
+    table = library.open(id)
+    if not table.save.is_watched:
+        table.mention("resumed")
+    return table
 
 
 def _start_of(record: Record, choices: dict[str, Any]) -> Record:
@@ -91,12 +124,14 @@ def _start_of(record: Record, choices: dict[str, Any]) -> Record:
     return replace(record, moves=()) if record.replay().outcome else record
 
 
-def _game(choices: dict[str, Any], watching: bool, otherwise: str) -> str:
+def _game(choices: dict[str, Any], watching: bool) -> str | None:
     """The game that was named, or else the one that the other flags belong to."""
     owners = {flag: game for game, flags in _FLAGS.items() for flag in flags if flag in choices}
     if "opponents" in choices and not watching:
         owners["opponent"] = "cross"
-    game = one_of("game", choices.get("game", next(iter(owners.values()), otherwise)), GAMES)
+    if (game := choices.get("game", next(iter(owners.values()), None))) is None:
+        return None
+    game = one_of("game", game, GAMES)
     for flag, owner in owners.items():
         if owner != game:
             raise OptionError(f"--{flag} belongs to the {owner} game, not the {game} game")

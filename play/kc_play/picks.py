@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from kc_env import CrossView, SolitaireView
+from kc_env import CrossView, IllegalMoveError, SolitaireView
 from kc_env.core.cards import ACE, JACK, RANK_NAMES, TEN, is_red, rank_of
 from kc_env.core.position import View
+from kc_play import words
 from kc_play.positions import Play
 
 SHOWN = "shown"
@@ -22,6 +23,14 @@ class Pick:
     """The move that takes it to each place where it can go."""
     refusal: str = ""
     """The rule that forbids moving it, if it has no move."""
+    card: str | None = None
+    """The card that shows while it is dragged, if there is anything to lift."""
+    prompt: str = ""
+    """What to say when it is picked: where it can go, or else the refusal."""
+    only: str | None = None
+    """Its one target, if there is no real choice. One empty corner is as good as another."""
+    prefix: str = ""
+    """With a target after it, this is a move, which the engine makes or explains."""
 
 
 def picks_of(view: View[Any], legal: tuple[Play, ...]) -> dict[str, Pick]:
@@ -33,6 +42,8 @@ def picks_of(view: View[Any], legal: tuple[Play, ...]) -> dict[str, Pick]:
         if play.target:
             source = SHOWN if play.kind == "place" else play.source or play.cards[0]
             picks.setdefault(source, Pick()).targets[play.target] = play.text
+            if play.kind == "place":
+                picks[play.target] = Pick(move=play.text)
         elif len(play.slots) == 1:
             picks[play.slots[0]] = Pick(move=play.text)
         else:
@@ -44,7 +55,42 @@ def picks_of(view: View[Any], legal: tuple[Play, ...]) -> dict[str, Pick]:
         assert isinstance(view, CrossView)
         stuck = {pile: _why_pile_stays(view, pile) for pile in view.piles if pile not in picks}
         stuck |= {card: _why_card_stays(card) for card in view.hand if card not in picks}
-    return picks | {place: Pick(refusal=why) for place, why in stuck.items()}
+    picks |= {place: Pick(refusal=why, prompt=why) for place, why in stuck.items()}
+    if isinstance(view, SolitaireView):
+        _describe_slots(picks, view)
+    else:
+        _describe_cards(picks, view)
+    return picks
+
+
+def _describe_cards(picks: dict[str, Pick], view: CrossView) -> None:
+    piles = view.piles
+    for place, pick in picks.items():
+        is_side = len(place) == 1
+        pick.prefix = f"{place} "
+        if place not in piles:
+            pick.card = place
+        elif is_side and piles[place]:
+            pick.card = piles[place][0]
+        if targets := list(pick.targets):
+            pick.prompt = f"{'Pile ' * is_side}{place} can go to {words.listed(targets, 'or')}."
+            is_forced = len({piles[target] or len(target) for target in targets}) == 1
+            pick.only = targets[0] if is_forced else None
+
+
+def _describe_slots(picks: dict[str, Pick], view: SolitaireView) -> None:
+    board = view.board
+    for place, pick in picks.items():
+        targets = list(pick.targets)
+        pick.only = targets[0] if len(targets) == 1 else None
+        if place == SHOWN:
+            pick.card, pick.prompt = view.shown, words.task(view)
+        elif view.is_removing and not pick.refusal:
+            pick.card, pick.prefix = board[place], f"remove {place} "
+            partners = words.listed([str(board[slot]) for slot in targets], "or")
+            pick.prompt = f"{pick.card} " + (
+                f"pairs with {partners}." if targets else "goes alone."
+            )
 
 
 def _base_for(card: str) -> str:
@@ -67,8 +113,13 @@ def _why_pile_stays(view: CrossView, pile: str) -> str:
 
 def _why_slot_stays(view: SolitaireView, slot: str) -> str:
     card = view.board[slot]
+    if not view.is_removing and card is None:
+        try:
+            view.check(slot)
+        except IllegalMoveError as error:
+            return words.sentence(str(error))
     if not view.is_removing:
-        return f"Cards are removed only once the board is full. Place {view.shown}."
+        return f"{slot} already holds {card}. Cards are removed only once the board is full."
     if card is None:
         return f"{slot} is empty. Remove tens, and pairs that add up to ten."
     if rank_of(card) >= JACK:

@@ -1,13 +1,17 @@
-"""The agents behind the computers and the hints, loaded once for any number of sessions."""
+"""The agents behind the computers and the hints, loaded once for any number of tables."""
 
 import os
+import re
 import threading
 from collections.abc import Iterable
 
 from kc_env import BatchAgent, CrossGame, SolitaireGame
 from kc_env.catalog import GAMES
-from kc_env.core.position import MoveT, View
 from kc_play.levels import LEVELS
+from kc_play.settings import HUMAN
+
+_BETWEEN_AGENTS = re.compile(r",(?!\s*\w+\s*=|[^()]*\))")
+"""A comma, unless it is among an agent's arguments: `a.py:A:depth=3,style=bold`, `a.py:A(3, 4)`."""
 
 
 class AgentPool:
@@ -19,6 +23,8 @@ class AgentPool:
         self._lock = threading.Lock()
 
     def get(self, name: str, game: str) -> BatchAgent:
+        if agent := self.loaded(name, game):  # it need not wait for another that is loading
+            return agent
         import kc_agents
 
         with self._lock:
@@ -26,13 +32,15 @@ class AgentPool:
                 self._agents[name, game] = kc_agents.load(name, game, trust=self._trust)
             return self._agents[name, game]
 
-    def opponent(self, name: str, game: str) -> BatchAgent:
-        """Like `get`, but a level's agent, which cannot fail to load, waits until it is needed."""
-        is_level = game == "cross" and any(name == level.agent for level in LEVELS.values())
-        return _Deferred(name, self) if is_level else self.get(name, game)
+    def loaded(self, name: str, game: str) -> BatchAgent | None:
+        return self._agents.get((name, game))
+
+    def digest(self, name: str, game: str) -> str:
+        """It changes with the weights or the code that the agent was loaded from."""
+        return self.get(name, game).sha256 or ""
 
     def warm_up(self) -> None:
-        """Compile all that a player may come to wait for, the most pressing first. It is slow."""
+        """Compile everything that a player could have to wait for, the most urgent first."""
         cross, solitaire = CrossGame(seed=0), SolitaireGame(seed=0)
         for game in (cross, solitaire):
             game.play(str(game.legal_moves()[0]))
@@ -49,33 +57,34 @@ class AgentPool:
             kc_agents.advise(self.get("expert", game.name), game.view())
 
 
-class _Deferred(BatchAgent):
-    def __init__(self, name: str, pool: AgentPool) -> None:
-        self.name, self._pool = name, pool
-
-    def choose(self, view: View[MoveT], seed: int | None = None) -> MoveT:
-        return self._pool.get(self.name, self.game).choose(view, seed)
-
-    @property
-    def plays_for_match(self) -> bool:
-        return getattr(self._pool.get(self.name, self.game), "plays_for_match", False)
+def is_level(agent: str, game: str) -> bool:
+    """Whether this is a level's agent, which cannot fail to load, and so is loaded when needed."""
+    return game == "cross" and any(agent == level.agent for level in LEVELS.values())
 
 
 def agent_names(flags: Iterable[str]) -> tuple[str, ...]:
     """The agents that `--opponent` flags name, each of which may list several."""
-    names = (name for flag in flags for name in ([flag] if exists(flag) else flag.split(",")))
-    return tuple(agent_name(name.strip()) for name in names)
+    lists = ([flag] if _file_in(flag) else _BETWEEN_AGENTS.split(flag) for flag in flags)
+    return tuple(agent_name(name.strip()) for names in lists for name in names)
 
 
 def agent_name(name: str) -> str:
     """An agent by level, name or path. A path is made absolute, to be resumed from anywhere."""
+    if name.lower() == HUMAN:
+        return HUMAN
     if level := LEVELS.get(name.lower()):
         return level.agent
-    if games_played_by(name):
+    if games_played_by(name) or not (file := _file_in(name)):
         return name
-    code = name.rpartition(":")[0]
-    is_file = exists(name) or exists(f"{name}.zip") or (code.endswith(".py") and exists(code))
-    return os.path.abspath(name) if is_file else name  # noqa: PTH100
+    return os.path.abspath(file) + name.removeprefix(file)  # noqa: PTH100
+
+
+def _file_in(name: str) -> str | None:
+    """The path that an agent's name begins with, if there is such a file."""
+    code, is_code, rest = name.partition(".py:")
+    is_list = len(_BETWEEN_AGENTS.split(rest)) > 1
+    path = f"{code}.py" if is_code else name.partition(":normalize=")[0]
+    return path if not is_list and (exists(path) or exists(f"{path}.zip")) else None
 
 
 def games_played_by(name: str) -> list[str]:

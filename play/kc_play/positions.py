@@ -24,22 +24,24 @@ class Play:
     """The pile or the slot that the cards go to."""
     slots: tuple[str, ...] = ()
     """The slots that a solitaire's move fills or clears."""
+    ends: str | None = None
+    """What an `end` ends: a "turn", a "pass", which is a turn with no move, or "removing"."""
 
 
 @dataclass(frozen=True)
-class CrossTable:
+class CrossPosition:
     piles: dict[str, tuple[str, ...]]
     hand: tuple[str, ...]
     drawn: str | None
     """The card last drawn, while it is in the hand."""
     hand_sizes: tuple[int, ...]
-    """By player."""
+    """Starting with the seat whose view this is."""
     stock: int
     idle_turns: int
 
 
 @dataclass(frozen=True)
-class SolitaireTable:
+class SolitairePosition:
     board: dict[str, str | None]
     marks: dict[str, str]
     shown: str | None
@@ -49,19 +51,19 @@ class SolitaireTable:
     moves: int
 
 
-AnyTable: TypeAlias = CrossTable | SolitaireTable
+Position: TypeAlias = CrossPosition | SolitairePosition
 
 
-def table_of(view: View[Any], moves: int) -> AnyTable:
-    """The table as player 0 sees it, whose view this is. `moves` is a solitaire's counter."""
+def position_of(view: View[Any], moves: int) -> Position:
+    """What a view shows. `moves` is a solitaire's move counter."""
     if isinstance(view, SolitaireView):
         marks = dict(MARKS)
-        return SolitaireTable(
+        return SolitairePosition(
             view.board, marks, view.shown, view.stock_size, view.is_removing, moves
         )
     assert isinstance(view, CrossView)
     hand, sizes = view.hand, view.hand_sizes
-    return CrossTable(
+    return CrossPosition(
         piles=view.piles,
         hand=hand,
         drawn=view.drawn if view.drawn in hand else None,
@@ -76,7 +78,7 @@ def play_of(move: Move, before: View[Any]) -> Play:
     text = str(move)
     if isinstance(move, SolitaireMove) and isinstance(before, SolitaireView):
         if move.is_end:
-            return Play(text, "end")
+            return Play(text, "end", ends="removing")
         if move.is_removal:
             board = before.board
             return Play(text, "remove", tuple(str(board[s]) for s in move.slots), slots=move.slots)
@@ -86,4 +88,4 @@ def play_of(move: Move, before: View[Any]) -> Play:
         return Play(text, "card", (move.card,), target=move.target)
     if move.source:
         return Play(text, "pile", before.piles[move.source], move.source, move.target)
-    return Play(text, "end")
+    return Play(text, "end", ends="turn" if before.has_played else "pass")

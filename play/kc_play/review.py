@@ -7,7 +7,7 @@ from kc_agents import Review, ReviewedMove
 from kc_env import Record
 from kc_env.core.options import whole_number
 from kc_play import reports, words
-from kc_play.positions import AnyTable, Play, play_of, table_of
+from kc_play.positions import Play, Position, play_of, position_of
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Step:
 
     number: int
     """Its place among the player's own moves, from 1."""
-    table: AnyTable
+    position: Position
     """Before the move."""
     play: Play
     chance: float
@@ -31,7 +31,9 @@ class Step:
 
 @dataclass(frozen=True)
 class GameReview:
-    revision: int
+    game: int
+    """Its number at the table, from 1."""
+    seat: int
     summary: str
     for_match: bool
     """Whether the chances are of winning the match."""
@@ -51,8 +53,8 @@ def record_before(record: Record, step: int) -> Record:
     return replace(record, moves=record.moves[:place])
 
 
-def review(record: Record, revision: int = 0) -> GameReview:
-    """The expert's judgement of the record's own seat."""
+def review(record: Record, game: int, seat: int) -> GameReview:
+    """The expert's judgement of the record's own seat, which is `seat` at the table."""
     found = kc_agents.review(record)
     for_match = found.for_match
     steps, counter = [], 0
@@ -61,7 +63,7 @@ def review(record: Record, revision: int = 0) -> GameReview:
         steps.append(
             Step(
                 number=number,
-                table=table_of(view, counter),
+                position=position_of(view, counter),
                 play=play_of(judged.move, view),
                 chance=judged.chance,
                 better=play_of(judged.best, view) if has_better else None,
@@ -73,11 +75,11 @@ def review(record: Record, revision: int = 0) -> GameReview:
         )
         counter += str(judged.move) != "end"
     text = reports.review_as_text(found, plain=True)
-    return GameReview(revision, _summary(found, steps), for_match, tuple(steps), text)
+    return GameReview(game, seat, _summary(found, steps), for_match, tuple(steps), text)
 
 
 def _verdict(judged: ReviewedMove, has_better: bool, for_match: bool) -> str:
-    deed = words.deed(words.YOU, judged.move, judged.view).removesuffix(".")
+    deed = words.deed(words.YOU, play_of(judged.move, judged.view)).removesuffix(".")
     said = f"{deed}: {reports.percent(judged.chance)} to {reports.goal(for_match)}."
     if not has_better:
         return f"{said} No move was better."

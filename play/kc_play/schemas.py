@@ -4,6 +4,7 @@ pydantic is slow to import, so this module is imported only when there is a file
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
@@ -17,10 +18,11 @@ _Column = Annotated[str, AfterValidator(lambda name: one_of("a column", name, CO
 _Result = Annotated[str, AfterValidator(lambda name: one_of("a result", name, RESULTS))]
 _Count = Annotated[int, Field(strict=True, ge=0, le=10**9)]
 _Content = TypeVar("_Content")
+_adapter = cache(TypeAdapter[Any])
 
 
 @dataclass(frozen=True)
-class SaveFile:
+class SaveVersion1:
     settings: Settings
     column: _Column | None
     sheet: tuple[tuple[_Count, ...], ...]
@@ -34,11 +36,12 @@ class WinsFile:
 
 
 def validated(kind: type[_Content], document: Any) -> _Content:
-    """A document as an instance of a dataclass, or an error that names the key at fault."""
+    """A document as an instance of `kind`, or an error that names the key at fault."""
     try:
-        return TypeAdapter(kind).validate_python(document)
+        content: _Content = _adapter(kind).validate_python(document)  # type: ignore[arg-type]
     except ValidationError as invalid:
         error = invalid.errors()[0]
         place = ".".join(map(str, error["loc"]))
         cause = error["msg"].removeprefix("Value error, ")
         raise FormatError(printable(f"{place}: {cause}" if place else cause)) from None
+    return content

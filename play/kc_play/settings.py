@@ -1,4 +1,4 @@
-"""What a player can choose: the game, the table, the house rules and the opposition."""
+"""What a player can choose: the game, the house rules and the opponents."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
@@ -11,6 +11,10 @@ from kc_env.cross.totals import MAX_TARGET
 from kc_play.levels import LEVELS, level_of
 
 SPEEDS = ("normal", "fast")
+PAUSES = {"normal": 0.85, "fast": 0.26}
+"""Seconds before each move of a computer."""
+HUMAN = "human"
+"""The opponent that stands for another person at the same device."""
 DEFAULT_OPPONENTS = (LEVELS["hard"].agent,)
 
 HOUSE_RULES: dict[str, dict[str, dict[Any, str]]] = {

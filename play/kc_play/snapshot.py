@@ -1,36 +1,60 @@
-"""All that a front end may know, as plain data: `dataclasses.asdict` makes it ready for JSON."""
+"""All that one reader may know of a table, as plain data that is ready for JSON."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from typing import TypeVar
 
 from kc_env import CrossGame, Match, SolitaireGame
 from kc_env.core.errors import printable
-from kc_play import words
+from kc_play import coach, seating, words
+from kc_play.actions import Action, actions_for, keys_for
 from kc_play.events import Event, fits_status_line, recaps, since_own_move
-from kc_play.levels import COLUMNS
-from kc_play.live import LiveGame
+from kc_play.levels import COLUMNS, CUSTOM, LEVELS, level_of
 from kc_play.picks import Pick, picks_of
-from kc_play.positions import AnyTable, Play, play_of, table_of
-from kc_play.saves import WinCounts
+from kc_play.positions import CrossPosition, Play, Position, play_of, position_of
 from kc_play.settings import Settings
 from kc_play.summary import rules_summary
+from kc_play.table import Table
+
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
 class Player:
+    seat: int
     name: str
+    kind: str
+    """One of here, guest, open and computer."""
+    level: str | None
     agent: str
+    """The name of a computer's agent, which only the host is told."""
+    is_away: bool
+    has_stand_in: bool
     hand: tuple[str, ...] | None
-    """Shown once the game is over."""
+    """Shown to the players once the game is over."""
     points: int | None
     """The total in a match."""
+
+
+@dataclass(frozen=True)
+class Person:
+    seat: int
+    name: str
+
+
+@dataclass(frozen=True)
+class Joining:
+    can_join: bool
+    text: str
 
 
 @dataclass(frozen=True)
 class Ending:
     title: str
     text: str
-    result: str
-    """Whether player 0 has won, drawn or lost: the match, if this game decided one."""
+    result: str | None
+    """Whether the reader has won, drawn or lost: the match, if this game decided one."""
     winners: tuple[int, ...]
     seed: int | None
 
@@ -42,7 +66,7 @@ class ScoreSheet:
     totals: tuple[int, ...]
     winner: int | None
     goes_on: bool
-    """Whether a new game would be the match's next."""
+    """Whether the match's next game can be dealt."""
     standing: str
     aim: str
     """Whether the computers play for the match, in a sentence."""
@@ -50,41 +74,59 @@ class ScoreSheet:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The game as player 0 sees it. Whatever is given for each player goes by player, not seat."""
+    """Players are numbered from the reader, who is player 0, in the order of play."""
 
+    id: str
+    version: int
     revision: int
     game: str
     deal: str
-    """The name under which this game is saved. It says nothing of the cards."""
+    """It changes with each deal, and says nothing of the cards."""
+    is_host: bool
+    seat: int | None
+    """The reader's own seat. A watcher has none, and nor has a device whose hand is covered."""
+    is_shared: bool
+    has_guests: bool
+    is_watched: bool
+    """Whether only computers play."""
+    is_practice: bool
+    is_saved: bool
+    origin: str | None
+    """The table that this practice came from."""
+    next: str | None
+    """The table that this one's guests have been invited on to."""
     settings: Settings
-    level: str
+    allows_hints: bool
+    level: str | None
     asks_level: bool
     """Whether the player has yet to choose a level."""
     players: tuple[Player, ...]
     turn: int | None
     awaits: str | None
-    """Whose move it is, "person" or "computer", until the game is over."""
-    is_watched: bool
-    table: AnyTable
+    """One of you, person, computer, guests and handover, until the game is over."""
+    handover: Person | None
+    """Who is to take the device."""
+    joining: Joining | None
+    position: Position
     legal: tuple[Play, ...]
     picks: dict[str, Pick]
+    actions: tuple[Action, ...]
+    keys: tuple[tuple[str, str], ...]
     events: tuple[Event, ...]
     task: str
-    """What the person is to do, if it is their move."""
+    """What the reader is to do, if it is their move."""
     warning: str
     """How near a blocked ending is, once the stock is gone."""
     status: str
-    """What each computer has just done, with the task and the warning; or else the ending."""
+    """What the others have just done, with the task and the warning; or else the ending."""
     ending: Ending | None
     match: ScoreSheet | None
+    reviewers: tuple[Person, ...]
+    """Those whose games the reader may review."""
+    reviewable: tuple[int, ...]
     counts: dict[str, dict[str, int]]
     column: str | None
-    """What this game counts under; a practice game is not counted."""
-    can_undo: bool
-    can_review: bool
-    """Whether the game is over, and player 0 made a move in it."""
-    leaving: str | None
-    """What a new game would drop, if that is worth asking about."""
+    """What this game counts under, if it is counted."""
     rules: tuple[str, ...]
 
     @property
@@ -92,117 +134,231 @@ class Snapshot:
         return [player.name for player in self.players]
 
     @property
-    def cast(self) -> list[str]:
+    def agent_lines(self) -> list[str]:
         """Which agent plays each computer."""
-        return [f"{p.name} is {p.agent}." for p in self.players if p.name != words.YOU]
+        return [f"{p.name} is {p.agent}." for p in self.players if p.agent]
 
     @property
     def hands_left(self) -> list[str]:
         """What each player was left with, once the game is over."""
         return [f"{p.name} held {' '.join(p.hand)}." for p in self.players if p.hand]
 
-
-def take_snapshot(
-    live: LiveGame, settings: Settings, counts: WinCounts, revision: int, asks_level: bool
-) -> Snapshot:
-    game, view, match = live.game, live.view, live.match
-    moves = view.legal_moves() if live.awaits == "person" else []
-    legal = tuple(play_of(move, view) for move in moves)
-    task = words.task(view) if live.awaits == "person" else ""
-    warning = words.block_warning(view) or ""
-    return Snapshot(
-        revision=revision,
-        game=game.name,
-        deal=live.name,
-        settings=settings,
-        level=settings.level,
-        asks_level=asks_level,
-        players=tuple(_player(live, match, player) for player in range(game.players)),
-        turn=None if game.outcome else live.player,
-        awaits=live.awaits,
-        is_watched=live.is_watched,
-        table=table_of(view, words.move_count(game)),
-        legal=legal,
-        picks=picks_of(view, legal),
-        events=tuple(live.events),
-        task=task,
-        warning=warning,
-        status=_status(live, task, warning),
-        ending=_ending(live, match),
-        match=_score_sheet(live, match) if match else None,
-        counts={column: counts.of(column) for column in COLUMNS},
-        column=live.column,
-        can_undo=isinstance(game, SolitaireGame) and bool(game.moves) and not live.is_watched,
-        can_review=bool(game.outcome) and live.has_moved(0),
-        leaving=_leaving(live, match),
-        rules=tuple(rules_summary(settings)),
-    )
+    def action(self, name: str) -> Action | None:
+        return next((action for action in self.actions if action.name == name), None)
 
 
-def _player(live: LiveGame, match: Match | None, player: int) -> Player:
-    hand = None
-    if isinstance(live.game, CrossGame) and live.game.outcome:
-        hand = live.game.view(live.seat_of(player)).hand
-    points = match.totals[player] if match else None
-    return Player(live.names[player], printable(live.agent_names[player]), hand, points)
+def host_snapshot(table: Table, events: int | None = None) -> Snapshot:
+    """What the device of the table's owner shows. `events` limits the log to the latest."""
+    with table.mutex:
+        return _Reader(table, table.host_seat, is_host=True).snapshot(events)
 
 
-def _score_sheet(live: LiveGame, match: Match) -> ScoreSheet:
-    computers = [agent for agent in live.agents if agent]
-    aim = "Each computer plays to win the game, and takes no account of the points."
-    if all(getattr(agent, "plays_for_match", False) for agent in computers):
-        aim = "Each computer sees the scores, and plays for the match."
-    elif any(getattr(agent, "plays_for_match", False) for agent in computers):
-        aim = "Some computers see the scores, and play for the match."
-    return ScoreSheet(
-        target=match.target,
-        rows=match.sheet,
-        totals=match.totals,
-        winner=match.winner,
-        goes_on=live.match_goes_on,
-        standing=words.match_standing(match, live.names),
-        aim=aim.replace("Each", "The") if len(computers) == 1 else aim,
-    )
+def guest_snapshot(table: Table, seat: int | None, events: int | None = None) -> Snapshot:
+    """What a guest's device shows. Without a seat, the guest is watching."""
+    with table.mutex:
+        return _Reader(table, seat, is_host=False).snapshot(events)
 
 
-def _ending(live: LiveGame, match: Match | None) -> Ending | None:
-    if not (outcome := live.game.outcome):
-        return None
-    title, result = "Game over", live.result
-    if match and match.winner is not None:
-        title = f"{words.does(live.names[match.winner], 'win')} the match"
-        result = "won" if match.winner == 0 else "lost"
-    elif not live.is_watched:
-        title = {"won": "You win!", "drawn": "A draw", "lost": title}[result]
-    winners = tuple(sorted(map(live.player_at, outcome.winners)))
-    return Ending(title, live.ending(), result, winners, live.game.seed)
+class _Reader:
+    def __init__(self, table: Table, seat: int | None, is_host: bool) -> None:
+        self.table, self.save, self.seat, self.is_host = table, table.save, seat, is_host
+        self.own = self.save.seats_of("here") if is_host else [] if seat is None else [seat]
+        """The seats that play on the reader's device."""
+        count, turn = len(self.save.seats), table.turn or 0
+        # On a shared device, the table faces whoever is to take it next.
+        self.base = min(self.own, key=lambda own: (own - turn) % count, default=0)
+        self.names, self.match = self.save.names(seat), table.match
+        self.awaits = table.awaits
+        if self.awaits == "person" and turn in self.own:
+            self.awaits = "you" if seat == turn else "handover"
 
+    def player_at(self, seat: int) -> int:
+        return (seat - self.base) % len(self.names)
 
-def _leaving(live: LiveGame, match: Match | None) -> str | None:
-    if live.game.outcome or live.is_practice:
-        return None
-    if match and match.sheet:
-        return "A new game now gives up this match."
-    if live.has_moved(0) and not live.is_watched:
-        return "A new game now gives up this one."
-    return None
+    def by_player(self, by_seat: Sequence[_Item]) -> tuple[_Item, ...]:
+        return (*by_seat[self.base :], *by_seat[: self.base])
 
+    def snapshot(self, event_limit: int | None) -> Snapshot:
+        table, save, view = self.table, self.save, self.table.view(self.base)
+        position = position_of(view, words.move_count(table.game) * (view.game == "solitaire"))
+        if isinstance(position, CrossPosition) and self.seat is None and not save.is_watched:
+            position = replace(position, hand=(), drawn=None)
+        is_own_turn = self.awaits == "you"
+        legal = tuple(play_of(move, view) for move in view.legal_moves()) if is_own_turn else ()
+        task = words.task(view, self.names[self.base]) if is_own_turn else ""
+        warning, events = words.block_warning(view) or "", self.events(event_limit)
+        reviewers = tuple(Person(seat, self.names[seat]) for seat in self.own)
+        if save.is_watched:
+            reviewers = (Person(0, self.names[0]),)
+        counts = table.storage.win_counts() if self.is_host else None
+        return Snapshot(
+            id=table.id,
+            version=table.version,
+            revision=table.revision,
+            game=view.game,
+            deal=f"{table.id}.{len(save.games)}",
+            is_host=self.is_host,
+            seat=self.seat,
+            is_shared=save.is_shared,
+            has_guests=bool(save.seats_of("guest")),
+            is_watched=save.is_watched,
+            is_practice=save.is_practice,
+            is_saved=table.is_saved,
+            origin=save.origin,
+            next=save.next,
+            settings=save.settings,
+            allows_hints=coach.allows_hints(table),
+            level=save.level,
+            asks_level=self.asks_level(),
+            players=self.by_player([self.player(seat) for seat in range(len(save.seats))]),
+            turn=None if table.turn is None else self.player_at(table.turn),
+            awaits=self.awaits,
+            handover=Person(self.base, self.names[self.base])
+            if self.awaits == "handover"
+            else None,
+            joining=self.joining(),
+            position=position,
+            legal=legal,
+            picks=picks_of(view, legal),
+            actions=actions_for(table, self.awaits, [r.seat for r in reviewers], self.is_host),
+            keys=keys_for(table),
+            events=events,
+            task=task,
+            warning=warning,
+            status=self.status(events, task, warning),
+            ending=self.ending(),
+            match=self.score_sheet(self.match) if self.match else None,
+            reviewers=reviewers,
+            reviewable=tuple(coach.finished_games(table)) if reviewers else (),
+            counts={column: counts.of(column) for column in COLUMNS} if counts else {},
+            column=save.column,
+            rules=tuple(rules_summary(save.settings)),
+        )
 
-def _status(live: LiveGame, task: str, warning: str) -> str:
-    if live.game.outcome:
-        return live.ending()
-    last = live.events[-1] if live.events else Event("")
-    if live.awaits == "computer":
-        is_news = last.player or (last.play and live.is_watched)
-        deed = last.text if is_news else f"{live.names[live.player]} is thinking."
-        return _joined(deed, warning)
-    resumed = last.text if last.text == words.RESUMED else ""
-    news = since_own_move(live.events)
-    notes = [event.note for event in news]
-    wordings = [
-        _joined(resumed, recap, *notes, task, warning) for recap in recaps(news, live.names)
-    ]
-    return next(filter(fits_status_line, wordings), wordings[-1])
+    def asks_level(self) -> bool:
+        is_untouched = self.save.asks_level and not self.save.is_started
+        return is_untouched and "opponents" not in self.table.storage.choices()
+
+    def player(self, number: int) -> Player:
+        seat, game = self.save.seats[number], self.table.game
+        is_computer, hand = seat.kind == "computer", None
+        if isinstance(game, CrossGame) and game.outcome and (self.own or self.save.is_watched):
+            hand = game.view(self.save.place_of(number)).hand
+        agent = seat.name or PurePath(seat.agent).name
+        return Player(
+            seat=number,
+            name=self.names[number],
+            kind="open" if seat.is_open else seat.kind,
+            level=level_of([seat.agent]) if seat.agent else None,
+            agent=printable(agent) if is_computer and self.is_host else "",
+            is_away=number in self.table.away and number not in self.own and not seat.is_open,
+            has_stand_in=bool(seat.agent) and not is_computer,
+            hand=hand,
+            points=self.match.totals[number] if self.match else None,
+        )
+
+    def joining(self) -> Joining | None:
+        if self.is_host or self.seat is not None:
+            return None
+        if why := seating.why_closed(self.save):
+            return Joining(False, words.sentence(f"{why}, so you can only watch"))
+        count = sum(seat.is_open for seat in self.save.seats)
+        return Joining(True, f"This table has {words.counted(count, 'open seat')}.")
+
+    def events(self, limit: int | None) -> tuple[Event, ...]:
+        events = []
+        for fact in self.table.log[-limit if limit else 0 :]:
+            text = fact.text(self.names[fact.seat])
+            if fact.kind == "ending":
+                text = self.ending_text()
+            elif fact.kind == "standing" and self.match:
+                text = words.match_standing(self.match, self.names)
+            if fact.kind == "move":
+                events.append(
+                    Event(text, self.player_at(fact.seat), fact.play, fact.note, fact.number)
+                )
+            elif text:
+                events.append(Event(text, number=fact.number))
+        return tuple(events)
+
+    def score_sheet(self, match: Match) -> ScoreSheet:
+        agents = [seat.agent for seat in self.save.seats if seat.kind == "computer"]
+        for_match = [self.plays_for_match(agent) for agent in agents]
+        aim = "Each computer plays to win the game, and takes no account of the points."
+        if all(for_match):
+            aim = "Each computer sees the scores, and plays for the match." * bool(agents)
+        elif any(for_match):
+            aim = "Some computers see the scores, and play for the match."
+        return ScoreSheet(
+            target=match.target,
+            rows=tuple(map(self.by_player, match.sheet)),
+            totals=self.by_player(match.totals),
+            winner=None if match.winner is None else self.player_at(match.winner),
+            goes_on=self.table.match_goes_on,
+            standing=words.match_standing(match, self.names),
+            aim=aim.replace("Each", "The") if len(agents) == 1 else aim,
+        )
+
+    def plays_for_match(self, agent: str) -> bool:
+        if (level := level_of([agent])) != CUSTOM:
+            return LEVELS[level].plays_for_match
+        return getattr(self.table.pool.loaded(agent, "cross"), "plays_for_match", False)
+
+    def ending_text(self) -> str:
+        game, first = self.table.game, self.save.first
+        if isinstance(game, SolitaireGame):
+            return words.solitaire_ending(game, self.names[0])
+        assert isinstance(game, CrossGame)
+        return words.cross_ending(game, self.names[first:] + self.names[:first])
+
+    def ending(self) -> Ending | None:
+        table, save, match = self.table, self.save, self.match
+        if not (outcome := table.game.outcome):
+            return None
+        winners = [save.seat_at(place) for place in outcome.winners]
+        title, result = "Game over", None if self.seat is None else table.result(self.seat)
+        if match and match.winner is not None:
+            title = f"{words.does(self.names[match.winner], 'win')} the match"
+            result = result and ("won" if match.winner == self.seat else "lost")
+        elif result == "won":
+            title = "You win!"
+        elif result == "drawn" or (save.is_shared and len(winners) > 1):
+            title = "A draw"
+        elif save.is_shared:
+            title = words.does(self.names[winners[0]], "win")
+        # Undo takes a solitaire up again, and a seeded match's next deal follows from this one.
+        tells_seed = self.is_host and table.game.name == "cross" and not table.match_goes_on
+        seed = table.game.seed if tells_seed and not save.seats_of("guest") else None
+        players = tuple(sorted(map(self.player_at, winners)))
+        return Ending(title, self.ending_text(), result, players, seed)
+
+    def status(self, events: Sequence[Event], task: str, warning: str) -> str:
+        table = self.table
+        if (turn := table.turn) is None:
+            return self.ending_text()
+        name, last = self.names[turn], events[-1] if events else Event("")
+        if self.awaits == "guests":
+            count = sum(seat.is_open for seat in self.save.seats)
+            return f"Waiting for {words.counted(count, 'more player')} to join."
+        if table.failure:  # whose words may name the host's files
+            return words.sentence(str(table.failure)) if self.is_host else f"{name} cannot move."
+        if self.awaits == "computer":
+            is_news = last.player or (last.play and self.seat is None)
+            thinker = name if self.save.seats[turn].kind == "computer" else "A computer"
+            return _joined(last.text if is_news else f"{thinker} is thinking.", warning)
+        if self.awaits == "person":
+            waiting = f"{name} is away." if turn in table.away else f"It is {name}'s turn."
+            return _joined(last.text if last.player != 0 else "", waiting, warning)
+        if self.awaits == "handover":
+            return f"Pass the device to {name}."
+        news = since_own_move(events)
+        other_news = [event.text for event in news[-1:] if not event.play]
+        notes = [event.note for event in news]
+        wordings = [
+            _joined(*other_news, recap, *notes, task, warning)
+            for recap in recaps(news, self.by_player(self.names))
+        ]
+        return next(filter(fits_status_line, wordings), wordings[-1])
 
 
 def _joined(*sentences: str) -> str:

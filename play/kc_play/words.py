@@ -1,15 +1,14 @@
 """The game in words: what each move did, whose turn it is, and how things ended."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from kc_env import CrossGame, CrossMove, CrossView, SolitaireGame, SolitaireMove, SolitaireView
 from kc_env.core.errors import printable
 from kc_env.core.game import Game
 from kc_env.core.position import Move, View
-from kc_env.core.shell import command_line
 from kc_env.cross.match import Match
+from kc_play.positions import Play
 
 YOU = "You"
 RESUMED = "Your saved game is back."
@@ -43,10 +42,6 @@ def holdings(names: Sequence[str], numbers: Sequence[int]) -> str:
     )
 
 
-def going_back(path: Path) -> str:
-    return f"To go back to the game you left: kc play --from {printable(command_line(path))}"
-
-
 def move_count(game: Game[Any, Any]) -> int:
     """A solitaire's moves. `end` is not one, so a cleared board has taken 74 under any rule."""
     return sum(not move.is_end for move in game.moves)
@@ -57,30 +52,26 @@ def pile_name(pile: str) -> str:
     return f"the {points} {'corner' if len(pile) == 2 else 'side'}"
 
 
-def deed(name: str, move: Move, before: View[Any]) -> str:
-    """What a player did, from any seat's view of the position before the move."""
-    if isinstance(move, SolitaireMove) and isinstance(before, SolitaireView):
-        if move.is_end:
-            return f"{does(name, 'stop')} removing."
-        if move.is_removal:
-            return f"{does(name, 'remove')} {listed([str(before.board[s]) for s in move.slots])}."
-        return f"{does(name, 'place')} {before.shown} on {move}."
-    assert isinstance(move, CrossMove) and isinstance(before, CrossView)
-    if move.card:
-        return f"{does(name, 'play')} {move.card} to {move.target}."
-    if move.source:
-        return f"{does(name, 'move')} pile {move.source} to {move.target}."
-    if before.has_played:
-        return f"{does(name, 'end')} the turn."
-    return f"{does(name, 'play')} nothing."
+def deed(name: str, play: Play) -> str:
+    """What a player did."""
+    verb, rest = {
+        "card": ("play", f"{''.join(play.cards)} to {play.target}"),
+        "pile": ("move", f"pile {play.source} to {play.target}"),
+        "place": ("place", f"{''.join(play.cards)} on {play.target}"),
+        "remove": ("remove", listed(play.cards)),
+        "turn": ("end", "the turn"),
+        "pass": ("play", "nothing"),
+        "removing": ("stop", "removing"),
+    }[play.ends or play.kind]
+    return f"{does(name, verb)} {rest}."
 
 
-def undoing(move: SolitaireMove, restored: SolitaireView) -> str:
-    if move.is_end:
+def undoing(play: Play) -> str:
+    if play.kind == "end":
         return "You go back to removing."
-    if move.is_removal:
-        return f"You put back {listed([str(restored.board[slot]) for slot in move.slots])}."
-    return f"You take back {restored.shown} from {move}."
+    if play.kind == "remove":
+        return f"You put back {listed(play.cards)}."
+    return f"You take back {play.cards[0]} from {play.target}."
 
 
 def suggestion(move: Move, view: View[Any]) -> str:
@@ -101,15 +92,15 @@ def suggestion(move: Move, view: View[Any]) -> str:
     return "leave the piles as they are and end your turn"
 
 
-def task(view: View[Any]) -> str:
-    """What the player is to do now."""
+def task(view: View[Any], name: str = YOU) -> str:
+    """What the player is to do now. People who share a device are addressed by name."""
     if isinstance(view, SolitaireView):
         if not view.is_removing:
             return f"Place {view.shown}."
         may_stop = any(move.is_end for move in view.legal_moves())
         return f"Remove tens, and pairs that add up to ten{', or stop removing' * may_stop}."
     assert isinstance(view, CrossView)
-    said = ["Your turn."]
+    said = ["Your turn." if name == YOU else f"{name}, your turn."]
     if view.drawn in view.hand:
         said.append(f"You drew {view.drawn}.")
     moves = view.legal_moves()
@@ -161,7 +152,7 @@ def solitaire_ending(game: SolitaireGame, name: str) -> str:
 
 
 def match_standing(match: Match, names: Sequence[str]) -> str:
-    """The totals, and the winner if there is one. `names` go by player."""
+    """The totals, and the winner if there is one. `names` go by the sheet's columns."""
     totals = holdings(names, match.totals)
     if match.winner is not None:
         return f"{does(names[match.winner], 'win')} the match with the lowest score: {totals}."

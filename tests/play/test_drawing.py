@@ -13,6 +13,7 @@ from kc_play.terminal.canvas import Canvas
 from kc_play.terminal.cards import Frame
 from kc_play.terminal.look import Look
 from kc_play.terminal.review import SURFACES
+from playing import own_view
 from playing import advance, sit
 
 LOOKS = [Look(colour, ascii_only) for colour in (True, False) for ascii_only in (False, True)]
@@ -32,16 +33,18 @@ def painted(snapshot, size, look):
 def holding(count):
     """A snapshot whose hand has been swollen to this many cards."""
     session = sit(seed=7, players=4, match=25)
-    snapshot, view = session.snapshot(), session.live.view
-    return replace(snapshot, table=replace(snapshot.table, hand=(view.hand + view.unseen)[:count]))
+    snapshot, view = session.snapshot(), own_view(session)
+    return replace(
+        snapshot, position=replace(snapshot.position, hand=(view.hand + view.unseen)[:count])
+    )
 
 
 @pytest.mark.parametrize("look", LOOKS, ids=repr)
 def test_every_card_of_a_25_card_hand_can_be_read_at_80_by_24(look):
     snapshot = holding(25)
     canvas, _ = painted(snapshot, AT_80_BY_24, look)
-    assert len(snapshot.table.hand) == 25
-    for card in snapshot.table.hand:
+    assert len(snapshot.position.hand) == 25
+    for card in snapshot.position.hand:
         shown = "".join(text_in(canvas, canvas.spots[card]))
         assert card[:-1] in shown and look.suit(card) in shown
 
@@ -51,9 +54,9 @@ def test_every_card_of_a_25_card_hand_can_be_read_at_80_by_24(look):
 )
 def test_spots_lie_inside_the_window_and_apart(size):
     long_piles = sit(seed=7)
-    while long_piles.live.view.stock_size:
+    while own_view(long_piles).stock_size:
         advance(long_piles, "end")
-    assert max(map(len, long_piles.live.view.piles.values())) > 8
+    assert max(map(len, own_view(long_piles).piles.values())) > 8
     for snapshot in (holding(25), long_piles.snapshot(), sit(seed=1, game="solitaire").snapshot()):
         canvas, log = painted(snapshot, size, Look())
         regions = [*canvas.spots.values(), log]

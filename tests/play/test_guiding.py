@@ -2,7 +2,6 @@
 
 import pytest
 
-from kc_play.opening import open_session
 from kc_play.terminal import keys, look, menus
 from kc_play.terminal.review import ReviewScreen
 from kc_play.terminal.surface import spots_of
@@ -16,6 +15,7 @@ from piloting import (
     until_my_turn,
     until_page,
 )
+from playing import hint_of, come_back
 from playing import WORKED_EXAMPLE, advance, finish, sit
 
 
@@ -24,13 +24,13 @@ from playing import WORKED_EXAMPLE, advance, finish, sit
 )
 @in_event_loop
 async def test_the_first_start_asks_for_a_level(data_folder, typed, level):
-    async with at_table(open_session(data_folder, {})) as pilot:
+    async with at_table(come_back()) as pilot:
         await shown(pilot, "Choose a level", "Sharp   Plays every card")
         await pilot.press(*typed)
         await until(
             pilot, lambda: len(pilot.app.screen_stack) == 1 and not pilot.app.snapshot.asks_level
         )
-    again = open_session(data_folder, {}).snapshot()
+    again = come_back().snapshot()
     assert (again.level, again.asks_level) == (level, False)
 
 
@@ -49,14 +49,14 @@ async def test_a_card_with_one_place_takes_two_presses_of_enter():
     session = sit(deck=WORKED_EXAMPLE)
     async with at_table(session) as pilot:
         await pilot.press("right", "enter", "enter")
-        assert session.live.record().moves == ("8H N",)
+        assert session.table.record().moves == ("8H N",)
 
 
 @in_event_loop
 async def test_enter_follows_a_hinted_pair_to_the_hinted_partner():
     session = sit(seed=5, game="solitaire", hints=None)
     while True:  # to a pair whose first card has another partner, which comes earlier
-        play = session.hint_job()().play
+        play = hint_of(session).play
         pairs = [p.slots for p in session.snapshot().legal if play.slots[0] in p.slots]
         if len(play.slots) == 2 and pairs[0] != play.slots:
             break
@@ -65,7 +65,7 @@ async def test_enter_follows_a_hinted_pair_to_the_hinted_partner():
         await pilot.press("h")
         await until(pilot, lambda: "Hint" in status(pilot))
         await pilot.press("enter", "enter")
-        assert session.live.record().moves[-1] == play.text
+        assert session.table.record().moves[-1] == play.text
 
 
 @in_event_loop
@@ -76,9 +76,9 @@ async def test_n_asks_only_before_it_drops_a_game_under_way():
         await shown(pilot, "gives up this one")
         await pilot.press("enter")
         await until(pilot, lambda: len(pilot.app.screen_stack) == 1)
-        assert session.live.game.moves
+        assert session.table.game.moves
         await pilot.press("n", "y")
-        await until(pilot, lambda: not session.live.game.moves)
+        await until(pilot, lambda: not session.table.game.moves)
         deal = session.snapshot().deal
         await pilot.press("n")
         assert session.snapshot().deal != deal
@@ -113,11 +113,11 @@ async def test_the_review_steps_through_the_table_and_plays_on():
         await shown(pilot, f"Move 2 of {len(steps)}", "0%┤")
         await pilot.press("down")
         step = steps[screen.place]
-        assert step.is_mistake and set(step.table.hand) <= set(screen.area.canvas.spots)
+        assert step.is_mistake and set(step.position.hand) <= set(screen.area.canvas.spots)
         assert outlined(pilot, look.GOLD, screen.area) == set(spots_of(step.better))
         await pilot.press("enter")
         await shown(pilot, "Practice")
-        assert session.snapshot().table == step.table
+        assert session.snapshot().position == step.position
 
 
 @pytest.mark.parametrize("end_turn", [["у"], ["У"], ["ε"], ["0", "enter"], ["f2", "enter"]])
@@ -126,13 +126,13 @@ async def test_a_turn_is_ended_on_a_keyboard_without_latin_letters(end_turn):
     session = sit(seed=12)
     async with at_table(session) as pilot:
         await pilot.press(*end_turn)
-        await until(pilot, lambda: session.live.game.moves)
+        await until(pilot, lambda: session.table.game.moves)
         await until_my_turn(pilot)
-        assert session.live.record().moves[0] == "end"
+        assert session.table.record().moves[0] == "end"
         await pilot.press("т")
         await until_page(pilot)
         await pilot.press("left", "enter")
-        await until(pilot, lambda: not session.live.game.moves)
+        await until(pilot, lambda: not session.table.game.moves)
 
 
 def test_the_menu_reaches_every_action_that_has_a_letter():

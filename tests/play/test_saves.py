@@ -12,9 +12,9 @@ import pytest
 import kc_agents
 from kc_env import Record
 from kc_play import hints, storage, words
-from kc_play.opening import open_session
 from kc_play.settings import Settings
 from kc_play.storage import Storage
+from playing import own_view, hint_of, agents
 from playing import advance, finish, last_record, sit
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "data-folder-v1"
@@ -32,7 +32,7 @@ def played(session, column):
 
 def begun(seed=12, **choices):
     session = sit(seed=seed, **choices)
-    advance(session, session.live.view.legal_moves()[0])
+    advance(session, own_view(session).legal_moves()[0])
     return session
 
 
@@ -44,15 +44,15 @@ def saves(folder):
 def test_every_move_is_saved_and_a_finished_game_is_recorded(data_folder, choices):
     session = sit(seed=4, **choices)
     assert last_record() is None
-    while not session.live.game.outcome:
-        advance(session, next(iter(session.live.view.legal_moves()), None))
-        if not session.live.game.outcome:
-            before = session.live.record()
+    while not session.table.game.outcome:
+        advance(session, next(iter(own_view(session).legal_moves()), None))
+        if not session.table.game.outcome:
+            before = session.table.record()
             session = come_back(session, game=before.game)
-            assert session.live.record() == before
-    assert Record.load(last_record()) == session.live.record()
+            assert session.table.record() == before
+    assert Record.load(last_record()) == session.table.record()
     assert not saves(data_folder)
-    assert played(come_back(session), session.live.column) == 1
+    assert played(come_back(session), session.table.save.column) == 1
 
 
 def test_kill_9_loses_nothing_and_playing_imports_no_torch(data_folder):
@@ -68,9 +68,9 @@ def test_kill_9_loses_nothing_and_playing_imports_no_torch(data_folder):
         process.stdin.flush()
         lines = iter(process.stdout.readline, "")
         assert "Computer is ppo.\n" in lines and "You play nothing.\n" in lines
-        assert not come_back().live.game.moves, "a game was taken from a live process"
+        assert not come_back().table.game.moves, "a game was taken from a live process"
         process.kill()
-    assert come_back().live.record().moves[0] == "end"
+    assert come_back().table.record().moves[0] == "end"
 
 
 def test_two_games_at_once_keep_a_save_each(data_folder):
@@ -80,7 +80,10 @@ def test_two_games_at_once_keep_a_save_each(data_folder):
     first.close()
     second.close()
     one, other = come_back(), come_back()
-    assert {one.live.record(), other.live.record()} == {first.live.record(), second.live.record()}
+    assert {one.table.record(), other.table.record()} == {
+        first.table.record(),
+        second.table.record(),
+    }
 
 
 def test_counts_made_at_once_all_arrive(data_folder):
@@ -95,7 +98,7 @@ def test_a_crash_between_counting_and_tidying_counts_the_game_once(data_folder, 
         crash.setattr(Storage, "drop_game", lambda *_: None)
         finish(session)
     again = come_back(session)
-    assert len(again.live.game.moves) == len(session.live.game.moves) - 1
+    assert len(again.table.game.moves) == len(session.table.game.moves) - 1
     finish(again)
     assert played(again, "easy") == 1
     assert len(list(data_folder.glob("records/*"))) == 1
@@ -104,62 +107,66 @@ def test_a_crash_between_counting_and_tidying_counts_the_game_once(data_folder, 
 def test_a_match_comes_back_between_games_and_in_them():
     session = sit(seed=12, match=200)
     finish(session)
-    sheet = session.live.match.sheet
+    sheet = session.table.match.sheet
     session = come_back(session)
-    assert session.live.match_goes_on and session.live.match.sheet == sheet
-    session.new_game(session.revision)
+    assert session.table.match_goes_on and session.table.match.sheet == sheet
+    session.new_game(session.table.revision)
     session = come_back(session)
-    assert (session.live.match.sheet, session.live.seat, session.awaits) == (sheet, 1, "computer")
+    assert (session.table.match.sheet, session.table.save.place_of(0), session.table.awaits) == (
+        sheet,
+        1,
+        "computer",
+    )
     finish(session)
-    assert len(session.live.match.sheet) == played(session, "easy") == 2
-    assert session.live.record().names == ("heuristic", "you")
+    assert len(session.table.match.sheet) == played(session, "easy") == 2
+    assert session.table.record().names == ("heuristic", "you")
 
 
 def test_other_flags_start_another_game_and_keep_the_saved_one():
     session = begun()
     other = come_back(session, players=4)
     advance(other, "end")
-    assert (other.live.game.players, come_back(other, players=2).live.record()) == (
+    assert (other.table.game.players, come_back(other, players=2).table.record()) == (
         4,
-        session.live.record(),
+        session.table.record(),
     )
 
 
 @pytest.mark.parametrize("players", [None, 2])
 def test_a_game_left_for_a_new_one_can_be_gone_back_to(data_folder, players):
     session = begun(players=4)
-    left = session.live.record()
-    session.change(players=players) if players else session.new_game(session.revision)
+    left = session.table.record()
+    session.change(players=players) if players else session.new_game(session.table.revision)
     assert session.abandoned_path == data_folder / "abandoned.json"
-    session.new_game(session.revision)
+    session.new_game(session.table.revision)
     assert not saves(data_folder)
     back = open_session(
         data_folder, {"opponents": ["easy"]}, record=str(data_folder / "abandoned.json")
     )
-    assert back.live.record() == left
+    assert back.table.record() == left
 
 
 def test_each_game_keeps_its_place_when_the_other_is_played():
     session = begun()
-    cross = session.live.record()
+    cross = session.table.record()
     session.change(game="solitaire")
-    advance(session, session.live.view.legal_moves()[0])
-    solitaire = session.live.record()
+    advance(session, own_view(session).legal_moves()[0])
+    solitaire = session.table.record()
     session = come_back(session)
-    assert session.live.record() == solitaire
+    assert session.table.record() == solitaire
     session.change(game="cross")
-    assert session.live.record() == cross
+    assert session.table.record() == cross
 
 
 def test_a_game_counts_under_the_easiest_level_that_played_in_it():
     session = sit(seed=12)
     session.change(opponents=("ppo",))
-    assert session.live.column == "hard"
+    assert session.table.save.column == "hard"
     session.change(opponents=("heuristic",))
     advance(session, "end")
     advance(session)
     session.change(opponents=("ppo",))
-    assert come_back(session).live.column == "easy"
+    assert come_back(session).table.save.column == "easy"
 
 
 def test_levels_are_remembered_and_other_agents_stay_with_their_game(data_folder, tmp_path):
@@ -173,7 +180,7 @@ def test_levels_are_remembered_and_other_agents_stay_with_their_game(data_folder
     assert Settings(**Storage(data_folder).choices()).level == "medium"
     (tmp_path / "mine.py").unlink()
     again = come_back(session)
-    assert (again.live.game.moves, again.live.column) == (session.live.game.moves, "custom")
+    assert (again.table.game.moves, again.table.save.column) == (session.table.game.moves, "custom")
     assert "The Hard level takes over" in again.take_notices()[0]
 
 
@@ -184,7 +191,7 @@ def test_your_own_agent_comes_back_from_any_folder(tmp_path, monkeypatch):
     session = begun(opponents=["passer.py:Agent"])
     monkeypatch.chdir(tmp_path.parent)
     back = come_back(session)
-    assert not back.take_notices() and back.live.agent_names == session.live.agent_names
+    assert not back.take_notices() and agents(back) == agents(session)
 
 
 def test_the_speed_is_kept_even_with_a_given_deal(data_folder):
@@ -197,15 +204,15 @@ def test_a_level_gives_hints_in_both_games():
     session = sit(seed=1, hints="Easy")
     for game in ("cross", "solitaire"):
         session.change(game=game)
-        expected = hints.hint(kc_agents.load("heuristic", game), session.live.view)
-        assert session.hint_job()().text == expected.text
+        expected = hints.hint(kc_agents.load("heuristic", game), own_view(session))
+        assert hint_of(session).text == expected.text
 
 
 def test_only_winnable_deals_are_dealt_on_request():
     session = sit(game="solitaire", winnable=True)
     for seed in range(20):
         session.deal(seed)
-        assert session.live.game.is_winnable and session.live.game.seed >= seed
+        assert session.table.game.is_winnable and session.table.game.seed >= seed
 
 
 def edited(**fields):
@@ -239,7 +246,7 @@ def test_a_damaged_save_is_set_aside_and_the_counts_survive(data_folder, damage)
     (aside,) = data_folder.glob("games/*.damaged")
     assert "is damaged" in notice and str(aside) in notice
     assert aside.read_text() == damaged
-    assert (session.live.game.moves, played(session, "easy")) == ((), 1)
+    assert (session.table.game.moves, played(session, "easy")) == ((), 1)
 
 
 @pytest.mark.parametrize("file", ["wins.json", "settings.json"])
@@ -273,32 +280,39 @@ def test_version_1_files_are_still_read(data_folder):
     shutil.copytree(VERSION_1, data_folder)
     session = come_back()
     assert not session.take_notices()
-    assert (session.settings.players, session.settings.speed) == (3, "fast")
-    assert (session.live.match.target, len(session.live.match.sheet), session.live.seat) == (
+    assert (session.table.settings.players, session.table.settings.speed) == (3, "fast")
+    assert (
+        session.table.match.target,
+        len(session.table.match.sheet),
+        session.table.save.place_of(0),
+    ) == (
         100,
         1,
         2,
     )
-    assert session.settings.plays == "optional"
-    assert (session.live.game.scores, session.live.game.target) == ((3, 1, 25), 100)
-    assert session.live.game.moves and played(session, "easy") == 1
+    assert session.table.settings.plays == "optional"
+    assert (session.table.game.scores, session.table.game.target) == ((3, 1, 25), 100)
+    assert session.table.game.moves and played(session, "easy") == 1
     session.change(game="solitaire")
-    assert (session.live.game.seed, len(session.live.game.moves)) == (12, 1)
+    assert (session.table.game.seed, len(session.table.game.moves)) == (12, 1)
 
 
 @pytest.mark.parametrize(
     "leave",
-    [lambda session: session.new_game(session.revision), lambda session: session.change(players=3)],
+    [
+        lambda session: session.new_game(session.table.revision),
+        lambda session: session.change(players=3),
+    ],
 )
 def test_leaving_a_match_logs_its_totals(leave):
     session = sit(seed=1, match=1000)
     finish(session)
-    session.new_game(session.revision)
-    assert not session.live.events
-    standing = words.match_standing(session.live.match, session.live.names)
+    session.new_game(session.table.revision)
+    assert not session.snapshot().events
+    standing = words.match_standing(session.table.match, session.table.names)
     leave(session)
-    assert [entry.text for entry in session.live.events] == [f"You left a match. {standing}"]
-    assert not session.live.match.sheet
+    assert [entry.text for entry in session.snapshot().events] == [f"You left a match. {standing}"]
+    assert not session.table.match.sheet
 
 
 def newer_record(text):
@@ -324,7 +338,7 @@ def test_a_file_from_a_newer_release_is_left_as_it_is(data_folder, pattern, edit
         path.write_text(text)
     session = come_back(opponents=["easy"], speed="fast")
     finish(session)
-    session.new_game(session.revision)
+    session.new_game(session.table.revision)
     notices = session.take_notices()
     assert len(notices) == len(newer) > 0
     assert all("from a newer release" in notice and "damaged" not in notice for notice in notices)

@@ -26,6 +26,7 @@ from piloting import (
     until_my_turn,
     until_page,
 )
+from playing import own_view, hint_of, agents
 from playing import WORKED_EXAMPLE, finish, sit, won_solitaire
 
 HEURISTIC = kc_agents.load("heuristic")
@@ -44,7 +45,7 @@ async def cross_by_mouse(pilot, move):
     if move.is_end:
         await pilot.click("#end_turn")
         return
-    gesture = drag if len(pilot.app.session.live.game.moves) % 3 == 0 else click
+    gesture = drag if len(pilot.app.session.table.game.moves) % 3 == 0 else click
     await gesture(pilot, move.card or move.source, move.target)
 
 
@@ -59,7 +60,7 @@ async def solitaire_by_keys(pilot, move):
 
 
 async def solitaire_by_mouse(pilot, move):
-    style = len(pilot.app.session.live.game.moves) % 3
+    style = len(pilot.app.session.table.game.moves) % 3
     spots = move.slots if move.is_removal or style == 2 else (SHOWN, *move.slots)
     await (drag if style == 0 and len(spots) == 2 else click)(pilot, *spots)
 
@@ -72,16 +73,16 @@ async def test_the_worked_example_is_played_to_its_end(make):
         expected.play(HEURISTIC.choose(expected.view()))
     session = sit(deck=WORKED_EXAMPLE)
     async with at_table(session) as pilot:
-        while not session.live.game.outcome:
-            move, made = HEURISTIC.choose(session.live.view), len(session.live.game.moves)
+        while not session.table.game.outcome:
+            move, made = HEURISTIC.choose(own_view(session)), len(session.table.game.moves)
             await make(pilot, move)
-            assert session.live.game.moves[made] == move
+            assert session.table.game.moves[made] == move
             await until_my_turn(pilot)
         await until_page(pilot)
-        assert session.live.game.moves == expected.moves
+        assert session.table.game.moves == expected.moves
         await shown(pilot, "by going out")
         await (pilot.press("n") if make is cross_by_keys else pilot.click("#offer_new_game"))
-        await until(pilot, lambda: not session.live.game.outcome)
+        await until(pilot, lambda: not session.table.game.outcome)
         await shown(pilot, f"Easy: won {int(0 in expected.outcome.winners)} of 1")
 
 
@@ -93,7 +94,7 @@ async def test_a_solitaire_is_won(make):
     async with at_table(session) as pilot:
         for number, move in enumerate(won.moves, start=1):
             await make(pilot, move)
-            assert session.live.game.moves == won.moves[:number]
+            assert session.table.game.moves == won.moves[:number]
         await until_page(pilot)
         await shown(pilot, "You win in 74 moves")
 
@@ -114,7 +115,7 @@ async def test_the_worked_example_is_marked_hinted_and_refereed(monkeypatch):
         assert "8♥ is red and so is 9♦" in status(pilot)
         await pilot.press("u")
         assert "Only a solitaire" in status(pilot)
-        assert not session.live.game.moves
+        assert not session.table.game.moves
 
         assert app_module.HINT_SECONDS == 5
         monkeypatch.setattr(app_module, "HINT_SECONDS", 3600)
@@ -131,7 +132,7 @@ async def test_the_worked_example_is_marked_hinted_and_refereed(monkeypatch):
 @in_event_loop
 async def test_the_screen_lives_while_a_computer_thinks_and_a_new_game_drops_its_move():
     session = sit(deck=WORKED_EXAMPLE)
-    may_answer, _ = gated(session, "computer_job")
+    may_answer, _ = gated(session.table, "computer_job")
     async with at_table(session) as pilot:
         await pilot.press("e", "e")
         assert "It is Computer's turn" in status(pilot)
@@ -142,7 +143,7 @@ async def test_the_screen_lives_while_a_computer_thinks_and_a_new_game_drops_its
         await until(pilot, lambda: thinking.is_finished)
         may_answer.set()
         assert thinking.is_cancelled
-        assert session.awaits == "person" and not session.live.game.moves
+        assert session.table.awaits == "person" and not session.table.game.moves
 
 
 @in_event_loop
@@ -153,13 +154,13 @@ async def test_computers_move_one_at_a_time_and_their_cards_stay_hidden(monkeypa
         monkeypatch.setattr(pilot.app.status, "show", lambda m, k: (said.append(m), show(m, k)))
         await pilot.press("e")
         await until_my_turn(pilot)
-        deeds = [pilot.app.look.text(event.text).plain for event in session.live.events[1:-1]]
+        deeds = [pilot.app.look.text(event.text).plain for event in session.snapshot().events[1:-1]]
         assert len(deeds) > 2
         assert [line.plain for line in said if line.plain in deeds] == deeds
         assert "Computer 1 played" in status(pilot) and "Computer 2 played" in status(pilot)
         text = screen_text(pilot)
-        assert f"Computer 2: {session.live.view.hand_sizes[2]} cards" in text
-        assert not any(pilot.app.look.text(card).plain in text for card in session.live.view.unseen)
+        assert f"Computer 2: {own_view(session).hand_sizes[2]} cards" in text
+        assert not any(pilot.app.look.text(card).plain in text for card in own_view(session).unseen)
 
 
 @in_event_loop
@@ -168,23 +169,23 @@ async def test_the_toolbar_changes_and_remembers_the_settings(data_folder):
     async with at_table(session) as pilot:
         await pilot.click("#players")
         await pilot.click("OptionList", (4, 3))
-        assert (session.live.game.players, session.live.game.moves) == (4, ())
-        deck = session.live.game.deck
+        assert (session.table.game.players, session.table.game.moves) == (4, ())
+        deck = session.table.game.deck
         await pilot.click("#speed")
         await pilot.press("l", "e", "enter")
-        assert session.settings.level == "expert"
+        assert session.table.settings.level == "expert"
         await pilot.press("l", "m")
-        assert session.live.game.deck == deck
-        assert session.live.agent_names == ["you", "medium", "medium", "medium"]
+        assert session.table.game.deck == deck
+        assert agents(session) == ["you", "medium", "medium", "medium"]
         await shown(pilot, "Players 4  Speed Fast  Level Medium")
         assert pilot.app.query_one("#more").region.right <= 80
         await pilot.press("m", "o", "enter", "down", "down", "enter", "down", "enter", "g")
-        assert (session.live.game.rules.draw, session.live.game.rules.plays) == ("end", "forced")
-        assert session.live.match.target == 25
+        assert (session.table.game.rules.draw, session.table.game.rules.plays) == ("end", "forced")
+        assert session.table.match.target == 25
         await pilot.press("g", "d", "o")
-        assert session.live.game.is_winnable
+        assert session.table.game.is_winnable
         await pilot.press("q")
-    assert Settings(**Storage(data_folder).choices()) == session.settings
+    assert Settings(**Storage(data_folder).choices()) == session.table.settings
 
 
 @in_event_loop
@@ -207,31 +208,31 @@ async def test_a_match_shows_its_sheet_and_asks_before_it_is_given_up():
     finish(session)
     async with at_table(session) as pilot:
         await until_page(pilot)
-        totals = "".join(map(str, session.live.match.totals))
+        totals = "".join(map(str, session.table.match.totals))
         await until(pilot, lambda: f"Total{totals}" in screen_text(pilot).replace(" ", ""))
         await pilot.press("n")
         await until_my_turn(pilot)
-        assert session.live.seat == 1 and session.live.game.moves
+        assert session.table.save.place_of(0) == 1 and session.table.game.moves
         await pilot.press("n", "escape")
-        assert len(session.live.match.sheet) == 1
+        assert len(session.table.match.sheet) == 1
         await pilot.press("n", "y")
-        assert (session.live.seat, session.live.match.sheet) == (0, ())
+        assert (session.table.save.place_of(0), session.table.match.sheet) == (0, ())
 
 
 @in_event_loop
 async def test_a_lost_solitaire_is_explained_and_can_be_undone():
     session = sit(seed=1, game="solitaire")
     finish(session)
-    moves = session.live.game.moves
+    moves = session.table.game.moves
     async with at_table(session) as pilot:
         await until_page(pilot)
         assert "You lose:" in status(pilot) and "this deal" in status(pilot).lower()
         await pilot.click("#offer_undo")
-        await until(pilot, lambda: session.awaits and pilot.app.query_one("#hint").region)
+        await until(pilot, lambda: session.table.awaits and pilot.app.query_one("#hint").region)
         await pilot.click("#undo")
-        assert session.live.game.moves == moves[:-2]
+        assert session.table.game.moves == moves[:-2]
         await shown(pilot, f"{len(moves) - 2} moves")
-        legal = {slot for move in session.live.view.legal_moves() for slot in move.slots}
+        legal = {slot for move in own_view(session).legal_moves() for slot in move.slots}
         assert outlined(pilot, look.GOLD) == {*legal, SHOWN}
 
 
@@ -244,18 +245,18 @@ async def test_an_agent_that_fails_is_reported_and_can_be_replaced(tmp_path):
         await until(pilot, lambda: "ZeroDivisionError" in status(pilot))
         await pilot.press("l", "h")
         await until_my_turn(pilot)
-        assert session.live.agent_names == ["you", "ppo"] and len(session.live.game.moves) > 1
+        assert agents(session) == ["you", "ppo"] and len(session.table.game.moves) > 1
 
 
 @in_event_loop
 async def test_agents_are_watched_in_ascii_and_a_notice_stays_text(data_folder):
     session = sit(seed=3, watching=True)
-    session.storage.notices.append("[/bold] [red]trouble")
+    session.library.storage.notices.append("[/bold] [red]trouble")
     async with at_table(session, is_ascii=True, has_colour=False) as pilot:
         await until_page(pilot)
         await shown(pilot, "[/bold] [red]trouble")
         await pilot.press("enter")
-        await until(pilot, lambda: session.live.game.outcome)
+        await until(pilot, lambda: session.table.game.outcome)
         await until_page(pilot)
         await shown(pilot, "Game over")
         assert screen_text(pilot).isascii() and "?" not in screen_text(pilot)
@@ -265,16 +266,16 @@ async def test_agents_are_watched_in_ascii_and_a_notice_stays_text(data_folder):
 @in_event_loop
 async def test_computers_wait_for_a_pause_and_for_a_page(hold, release):
     session = sit(seed=3, watching=True, opponents=["easy", "patient", "random"])
-    may_answer, _ = gated(session, "computer_job")
+    may_answer, _ = gated(session.table, "computer_job")
     async with at_table(session) as pilot:
         await shown(pilot, "Computer 3 is random")
         await pilot.press(hold)
         may_answer.set()
         await until(pilot, lambda: pilot.app._released._waiters)  # the reply is in, and is held
-        assert not session.live.game.moves
+        assert not session.table.game.moves
         assert ("Paused" in status(pilot)) == (hold == "space")
         await pilot.press(release)
-        await until(pilot, lambda: session.live.game.moves)
+        await until(pilot, lambda: session.table.game.moves)
         await pilot.press("q")
 
 
@@ -282,7 +283,7 @@ async def test_computers_wait_for_a_pause_and_for_a_page(hold, release):
 async def test_repeated_keys_start_no_second_search():
     session = sit(deck=WORKED_EXAMPLE)
     may_hint, hints = gated(session, "hint_job")
-    may_move, moves = gated(session, "computer_job")
+    may_move, moves = gated(session.table, "computer_job")
     async with at_table(session) as pilot:
         await pilot.press("h", "h", "h")
         may_hint.set()
@@ -298,7 +299,7 @@ async def test_repeated_keys_start_no_second_search():
 async def test_a_hint_too_long_for_the_status_line_is_shown_whole():
     session = sit(deck=WORKED_EXAMPLE)
     text = f"Hint: {'and so on, ' * 20}amen."
-    hint = replace(session.hint_job()(), text=text, brief=text)
+    hint = replace(hint_of(session), text=text, brief=text)
     session.hint_job = lambda expert: lambda: hint
     async with at_table(session) as pilot:
         await pilot.press("h")

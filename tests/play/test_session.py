@@ -13,28 +13,27 @@ import kc_agents
 from kc_env import CrossGame, IllegalMoveError, OptionError
 from kc_play.events import fits_status_line
 from kc_play.levels import LEVELS
-from kc_play.opening import open_session
 from kc_play.pool import AgentPool
 from kc_play.session import StaleRevisionError
+from playing import own_view, hint_of, come_back, agents
 from playing import WORKED_EXAMPLE, advance, finish, sit, until_own_turn
 
 WITHOUT_A_SCREEN = """
 import sys
-from kc_play.opening import open_session
 
 folder = sys.argv[1]
 session = open_session(folder, {"opponents": ["hard"], "players": 3}, seed=4)
-while session.awaits:
-    if session.awaits == "computer":
+while session.table.awaits:
+    if session.table.awaits == "computer":
         session.apply(session.computer_job()())
         continue
     seen = session.snapshot()
     session.submit(seen.legal[0].text, seen.revision)
-    if session.awaits:
-        table = session.snapshot().table
+    if session.table.awaits:
+        table = session.snapshot().position
         session.close()
         session = open_session(folder, {})
-        assert session.snapshot().table == table
+        assert session.snapshot().position == table
 assert session.snapshot().ending
 assert sum(open_session(folder, {}).snapshot().counts["hard"].values()) == 1
 print(*{"textual", "rich", "typer", "torch", "starlette"} & set(sys.modules))
@@ -51,9 +50,9 @@ def test_a_whole_game_is_played_saved_and_reopened_with_no_ui_and_no_torch(tmp_p
 @pytest.mark.parametrize("choices", [{"players": 4, "opponents": ["hard"]}, {"game": "solitaire"}])
 def test_a_snapshot_holds_no_hidden_card_and_no_seed_until_the_end(choices):
     session = sit(seed=987654321, **choices)
-    game = session.live.game
-    while session.awaits:
-        sent, view = json.dumps(asdict(session.snapshot())), session.live.view
+    game = session.table.game
+    while session.table.awaits:
+        sent, view = json.dumps(asdict(session.snapshot())), own_view(session)
         hidden = view.unseen if game.name == "cross" else game.deck[52 - view.stock_size + 1 :]
         assert hidden and not set(re.findall(r"\w+", sent)) & set(hidden)
         assert str(game.seed) not in sent
@@ -77,7 +76,7 @@ def test_the_first_table_needs_no_agents_and_only_its_own_games_kernels():
 
 def test_a_stale_or_repeated_request_changes_nothing():
     session = sit(deck=WORKED_EXAMPLE)
-    old = session.revision
+    old = session.table.revision
     session.submit("QS NW", old)
     before = session.snapshot()
     for request in (session.undo, session.new_game, lambda at: session.submit("8H N", at)):
@@ -87,19 +86,19 @@ def test_a_stale_or_repeated_request_changes_nothing():
         session.submit("QS NW", before.revision)
     assert session.snapshot() == before
     session.close()
-    assert open_session(session.storage.folder, {}).revision > before.revision
+    assert open_session(session.library.storage.folder, {}).revision > before.revision
 
 
 def test_a_computers_reply_comes_from_any_thread_and_counts_once():
     session = sit(seed=12)
     advance(session, "end")
     with pytest.raises(IllegalMoveError, match="Computer's turn"):
-        session.submit("end", session.revision)
+        session.submit("end", session.table.revision)
     with ThreadPoolExecutor(1) as pool:
         reply = pool.submit(session.computer_job()).result()
     session.change(speed="fast")
     assert (session.apply(reply), session.apply(reply)) == (True, False)
-    assert session.live.game.moves[1:] == (reply.move,)
+    assert session.table.game.moves[1:] == (reply.move,)
 
 
 def test_sessions_share_agents_and_each_gets_its_own_game_back(tmp_path):
@@ -111,7 +110,10 @@ def test_sessions_share_agents_and_each_gets_its_own_game_back(tmp_path):
         session.save()
         session.close()
     for old in (session.snapshot() for session in sessions):
-        assert open_session(tmp_path, {}, pool=pool, prefer=old.deal).snapshot().table == old.table
+        assert (
+            open_session(tmp_path, {}, pool=pool, prefer=old.deal).snapshot().position
+            == old.position
+        )
 
 
 def test_only_a_first_start_asks_for_a_level(tmp_path):
@@ -124,7 +126,7 @@ def test_only_a_first_start_asks_for_a_level(tmp_path):
     assert opened({"players": 3}) == opened() == ("easy", True)
     session = open_session(tmp_path, {})
     session.change(level="sharp")
-    assert not session.snapshot().asks_level and session.live.agent_names[1] == "sharp"
+    assert not session.snapshot().asks_level and agents(session)[1] == "sharp"
     assert opened() == ("sharp", False)
 
 
@@ -140,9 +142,9 @@ def test_a_bad_setting_changes_nothing(choices):
 @pytest.mark.parametrize("level", ["easy", "sharp", "hard"])
 def test_a_hint_is_the_levels_move_with_a_chance_and_the_experts_on_request(level):
     session = sit(deck=WORKED_EXAMPLE, hints=None, opponents=[level])
-    hint, second = session.hint_job()(), session.hint_job(expert=True)()
+    hint, second = hint_of(session), session.hint_job(expert=True)()
     for given, agent in ((hint, LEVELS[level].agent), (second, "expert")):
-        assert given.play.text == str(kc_agents.advise(agent, session.live.view).moves[0].move)
+        assert given.play.text == str(kc_agents.advise(agent, own_view(session)).moves[0].move)
         assert 0 < given.chance < 1 and given.reason in given.text
     assert (hint.giver, hint.is_expert, second.is_expert) == (level.title(), False, True)
 
@@ -175,9 +177,9 @@ def test_a_matchs_games_are_dealt_with_their_scores_and_say_who_plays_for_them(m
     session = sit(seed=12, players=3, match=200)
     finish(session)
     mine, second, third = session.snapshot().match.totals
-    session.new_game(session.revision)
-    assert (session.live.game.scores, session.live.game.target) == ((second, third, mine), 200)
-    assert session.snapshot().table.hand_sizes == (7, 8, 7)
+    session.new_game(session.table.revision)
+    assert (session.table.game.scores, session.table.game.target) == ((second, third, mine), 200)
+    assert session.snapshot().position.hand_sizes == (7, 8, 7)
     assert "no account of the points" in session.snapshot().match.aim
     monkeypatch.setattr(
         session.pool.get("heuristic", "cross"), "plays_for_match", True, raising=False
@@ -188,36 +190,38 @@ def test_a_matchs_games_are_dealt_with_their_scores_and_say_who_plays_for_them(m
 @pytest.mark.parametrize("for_match", [False, True])
 def test_a_hint_says_when_it_plays_for_the_match(monkeypatch, for_match):
     session = sit(seed=12, match=25, hints=None)
-    advice = kc_agents.advise("heuristic", session.live.view, estimate=True)
+    advice = kc_agents.advise("heuristic", own_view(session), estimate=True)
     monkeypatch.setattr(kc_agents, "advise", lambda *_, **__: replace(advice, for_match=for_match))
-    hint = session.hint_job()()
+    hint = hint_of(session)
     assert hint.for_match == ("Chance to win the match" in hint.text) == for_match
 
 
 def test_a_record_from_a_match_is_played_alone_without_its_scores(tmp_path):
     CrossGame(seed=1, scores=(3, 20)).record().save(tmp_path / "game.json")
     session = open_session(tmp_path, {}, record=str(tmp_path / "game.json"))
-    assert session.live.game.target is None
+    assert session.table.game.target is None
     assert session.take_notices() == ["This game is from a match, whose scores are left behind."]
 
 
 def test_a_review_numbers_own_moves_and_any_step_can_be_played_on_uncounted(data_folder):
     session, tables = sit(seed=12, match=200), []
-    while session.awaits:
-        tables += [session.snapshot().table] * (session.awaits == "person")
+    while session.table.awaits:
+        tables += [session.snapshot().position] * (session.table.awaits == "person")
         advance(session)
     ended, review = session.snapshot(), session.review_job()()
-    assert [(step.number, step.table) for step in review.steps] == list(enumerate(tables, start=1))
+    assert [(step.number, step.position) for step in review.steps] == list(
+        enumerate(tables, start=1)
+    )
     assert any(step.is_mistake and step.better_chance > step.chance for step in review.steps)
     with pytest.raises(OptionError, match="step"):
-        session.play_from(len(tables) + 1, session.revision)
-    session.play_from(2, session.revision)
+        session.play_from(len(tables) + 1, session.table.revision)
+    session.play_from(2, session.table.revision)
     session.close()
-    session = open_session(data_folder, {})
-    assert (session.snapshot().table, session.snapshot().column) == (tables[1], None)
+    session = come_back()
+    assert (session.snapshot().position, session.snapshot().column) == (tables[1], None)
     finish(session)
     assert session.snapshot().counts == ended.counts
-    session.new_game(session.revision)
+    session.new_game(session.table.revision)
     assert session.snapshot().match.rows == ended.match.rows
     assert len(list(data_folder.glob("games/*.json"))) == 1
 
@@ -225,4 +229,4 @@ def test_a_review_numbers_own_moves_and_any_step_can_be_played_on_uncounted(data
 def test_players_and_opponents_can_change_together():
     session = sit()
     session.change(players=3, opponents=("random", "patient"))
-    assert session.live.agent_names == ["you", "random", "patient"]
+    assert agents(session) == ["you", "random", "patient"]

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from kc_play.opening import open_session
+from playing import come_back
 from playing import WORKED_EXAMPLE
 
 PATIENCE = 600
@@ -94,7 +94,7 @@ def test_when_the_terminal_goes_away_the_game_is_saved_and_ends(data_folder, on_
         with open(os.devnull) as nothing:  # noqa: PTH123
             os.dup2(nothing.fileno(), terminal.screen)
         assert terminal.process.wait(PATIENCE) == 128 + signal.SIGHUP
-    assert open_session(data_folder, {}).live.record().moves[0] == "end"
+    assert come_back().table.record().moves[0] == "end"
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGQUIT])

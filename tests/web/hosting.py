@@ -1,31 +1,38 @@
 """The real server on loopback, and games laid ready in its data folder."""
 
+import secrets
 import subprocess
 import sys
 import threading
-from contextlib import closing, contextmanager
+import time
+from contextlib import contextmanager
+from dataclasses import replace
 
 import httpx
 
-from kc_env import CrossGame, Match, Record
-from kc_play.opening import open_session
+from kc_env import CrossGame
+from kc_play.library import Library
+from kc_play.opening import checked_choices
 from kc_play.pool import AgentPool
+from kc_play.settings import Settings
 from kc_play.storage import data_folder
+from kc_play.table import deal
 from kc_play.web.addresses import Listener
-from kc_play.web.lobby import Lobby
-from kc_play.web.server import NotifyingServer
+from kc_play.web.rooms import Rooms
+from kc_play.web.server import Server
 
 POOL = AgentPool()
 KC = [sys.executable, "-m", "kc_cli"]
+NO_PAUSES = {"normal": 0, "fast": 0}
 
 
 @contextmanager
-def hosted(token=None, **options):
-    """A server on a thread of this process. Yields its address."""
-    listener, ready = Listener.open(0), threading.Event()
-    server = NotifyingServer(Lobby(data_folder(), POOL, **options), token, ready.set)
+def hosted(key=None, opponents=(), pauses=NO_PAUSES, port=0):
+    """A server on a thread of this process. Yields its address. With a key, it acts as --lan."""
+    listener, ready = replace(Listener.open(port), key=key), threading.Event()
+    server = Server(Rooms(Library(data_folder(), POOL), opponents, pauses), listener, ready.set)
     thread = threading.Thread(target=server.run, args=[[listener.socket]])
-    address = listener.link()
+    address = listener.address()
     thread.start()
     try:
         assert ready.wait(60)
@@ -47,15 +54,16 @@ def kc_serve(*flags):
 
 
 def lay(seed, moves=(), seat=0, sheet=(), **choices):
-    """Leave a saved game for the next browser to take up."""
+    """Store a game as the one last moved in, and return its id."""
     if choices.get("game") != "solitaire":
         choices.setdefault("opponents", ["easy"])
-    with closing(open_session(data_folder(), choices, pool=POOL, seed=seed)) as session:
-        record = session.live.record().to_dict() | {"moves": list(moves), "seat": seat}
-        match = Match(choices["players"], choices["match"], sheet) if sheet else None
-        session.start(Record.from_dict(record), match)
-        session.remember(*choices)
-        session.save()
+    library, choices = Library(data_folder(), POOL), checked_choices(choices)
+    settings = Settings().changed(choices)
+    record = replace(deal(settings, seed), moves=tuple(map(str, moves)))
+    first = -seat % settings.rules.seats
+    fields = {"first": first, "is_seeded": True, "is_started": True, "moved": time.time()}
+    library.remember(settings, *choices)
+    return library.create(settings, None, record, sheet=sheet, **fields).id
 
 
 def hoarding():
@@ -70,36 +78,65 @@ def eager(snapshot):
 
 
 class Client:
-    """Talks to one table as the page does, and keeps every answer."""
+    """Talks to the server as the page does, and keeps every answer."""
 
-    def __init__(self, address, table="first", **body):
-        self.http = httpx.Client(base_url=address, trust_env=False, timeout=None)
-        self.path, self.answers, self.snapshot = f"/api/tables/{table}", [], None
-        self.opened = self._take(self.http.put(self.path, json=body))
+    def __init__(self, address, table=None, key=None):
+        self.http = httpx.Client(base_url=address, trust_env=False, timeout=None, verify=False)
+        self.answers, self.notices, self.snapshot, self.id, self.key = [], [], None, table, key
+        self.opened = self.poll() if table else self.ask("POST", "api/start", json={})
 
-    @property
-    def last_seen(self):
-        """What the page keeps, to ask for its game again."""
-        seen = {key: self.snapshot[key] for key in ("game", "deal")}
-        return seen | {"opponents_key": self.opened.json()["opponents_key"]}
+    def ask(self, method, path, **options):
+        headers = {"X-Key": self.key} if self.key else {}
+        response = self.http.request(method, path, headers=headers, **options)
+        self.answers.append(response.text)
+        self.notices += response.json().get("notices", [])
+        if snapshot := response.json().get("snapshot"):
+            self.snapshot, self.id = snapshot, snapshot["id"]
+        return response
 
     def post(self, action, **body):
-        body = {"revision": self.snapshot["revision"]} | body
-        return self._take(self.http.post(f"{self.path}/{action}", json=body))
+        if action in ("move", "undo", "next", "uncover", "hint"):
+            body = {"revision": self.snapshot["revision"]} | body
+        return self.ask("POST", f"api/tables/{self.id}/{action}", json=body)
 
     def poll(self):
-        return self._take(self.http.get(self.path))
+        return self.ask("GET", f"api/tables/{self.id}")
+
+    def wait(self, condition):
+        """Follow the table's changes until its snapshot meets the condition."""
+        deadline = time.monotonic() + 600
+        while not condition(self.snapshot):
+            assert time.monotonic() < deadline
+            after = {"after": self.snapshot["version"]}
+            self.ask("GET", f"api/tables/{self.id}", params=after).raise_for_status()
+
+    def games(self):
+        return self.ask("GET", "api/tables").json()["tables"]
+
+    def set_up(self, *kinds, hints=False, **settings):
+        """Start a table. Each kind is here, guest or a level."""
+        seats = [
+            {"kind": kind} if kind in ("here", "guest") else {"kind": "computer", "level": kind}
+            for kind in kinds
+        ]
+        body = {"seats": seats, "hints": hints, "settings": settings}
+        return self.ask("POST", "api/tables", json=body).raise_for_status()
+
+    def invite(self, name=None):
+        """Another device, which follows the invitation and, given a name, takes a seat."""
+        fragment = self.ask("GET", f"api/tables/{self.id}/invitation").json()["fragment"]
+        guest = Client(self.http.base_url, self.id, fragment.partition("&key=")[2])
+        if name:
+            guest.post("join", name=name, secret=(key := secrets.token_hex(16))).raise_for_status()
+            guest.key = key
+        return guest
 
     def step(self):
-        if self.snapshot["awaits"] == "computer":
-            return self.post("advance").raise_for_status()
-        return self.post("move", move=eager(self.snapshot)["text"]).raise_for_status()
+        """Make a move if it is this device's turn, and wait for the computers' that follow."""
+        if self.snapshot["awaits"] == "you":
+            self.post("move", move=eager(self.snapshot)["text"]).raise_for_status()
+        self.wait(lambda snapshot: snapshot["awaits"] != "computer")
 
     def finish(self):
         while self.snapshot["awaits"]:
             self.step()
-
-    def _take(self, response):
-        self.answers.append(response.text)
-        self.snapshot = response.json().get("snapshot", self.snapshot)
-        return response

@@ -12,11 +12,12 @@ import pytest
 import segno
 from starlette.exceptions import HTTPException
 
-from kc_play.session import Session
+from kc_play import coach
+from kc_play.storage import Storage
 from kc_play.web import addresses, limits, server
-from web.hosting import KC, Client, hosted, kc_serve, lay
+from web.hosting import KC, Client, hosted, lay
 
-TABLE = "/api/tables/first"
+TABLES = "/api/tables"
 
 
 def ask(address, method="GET", path="/", **options):
@@ -27,7 +28,7 @@ def test_it_listens_on_loopback_alone_unless_asked():
     listener = addresses.Listener.open(0)
     with listener.socket:
         assert listener.socket.getsockname()[0] == "127.0.0.1"
-        assert listener.token is None
+        assert listener.key is None
 
 
 def test_only_this_machines_own_names_are_answered(address):
@@ -43,16 +44,18 @@ def test_another_sites_page_changes_nothing(address):
     before = client.snapshot
     body = {"revision": before["revision"], "move": "end"}
     for origin in "http://example.test", "null", "http://127.0.0.1:1", address.replace("p:", "ps:"):
-        refused = client.http.post(f"{TABLE}/move", json=body, headers={"Origin": origin})
+        refused = client.http.post(
+            f"{TABLES}/{client.id}/move", json=body, headers={"Origin": origin}
+        )
         assert refused.status_code == 403, origin
-    assert client.http.post(f"{TABLE}/move", data=body).status_code == 415
+    assert client.http.post(f"{TABLES}/{client.id}/move", data=body).status_code == 415
     assert client.poll().json()["snapshot"] == before
     own = {"Origin": address.rstrip("/")}
-    assert client.http.post(f"{TABLE}/move", json=body, headers=own).status_code == 200
+    assert client.http.post(f"{TABLES}/{client.id}/move", json=body, headers=own).status_code == 200
 
 
 def test_every_answer_has_a_strict_content_policy(address):
-    answers = [ask(address, path=path) for path in ("/", "/main.js", "/nothing", TABLE)]
+    answers = [ask(address, path=path) for path in ("/", "/main.js", "/nothing", TABLES)]
     for answer in [*answers, ask(address, headers={"Host": "example.test"})]:
         policy = answer.headers["Content-Security-Policy"]
         assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy
@@ -65,32 +68,32 @@ def test_only_the_pages_own_files_are_served(address):
         assert ask(address, path=path).status_code == 404
 
 
-def test_with_a_token_nothing_is_answered_without_it(data_folder):
-    with hosted(token="secret") as address:
-        for path in "/", "/main.js", TABLE, "/?token=wrong", "/?token=", "/?token=%C3%A9":
-            assert ask(address, path=path).status_code == 401, path
-        assert ask(address, "PUT", TABLE, json={}).status_code == 401
-        assert not list(data_folder.glob("games/*"))
-        named = ask(address, path="/?token=secret", headers={"Host": "example.test"})
-        assert named.status_code == 403
-        numbered = ask(address, path="/?token=secret", headers={"Host": "192.0.2.7:8413"})
-        assert numbered.status_code == 200 and "HttpOnly" in numbered.headers["Set-Cookie"]
+def test_open_to_the_network_nothing_is_told_without_a_key(data_folder):
+    id = lay(12)
+    with hosted(key="secret") as address:
+        for key in {}, {"X-Key": ""}, {"X-Key": "wrong"}, {"X-Key": "é".encode()}:
+            for path in TABLES, "/api/menus", f"{TABLES}/{id}":
+                assert ask(address, path=path, headers=key).status_code in (401, 404), path
+            assert ask(address, "POST", TABLES, json={}, headers=key).status_code == 401
+        assert len(list(data_folder.glob("tables/*"))) == 1
+        for host, status in ("example.test", 403), ("192.0.2.7:8413", 200):
+            headers = {"Host": host, "X-Key": "secret"}
+            assert ask(address, path=TABLES, headers=headers).status_code == status
 
 
-def test_lan_prints_a_link_whose_token_lets_a_browser_play(visit):
-    with kc_serve("--port", "0", "--lan") as (_, link):
-        address, token = link.split("?token=")
-        assert address.startswith("http://127.0.0.1:") and len(token) >= 22
-        assert ask(address).status_code == 401
-        tab = visit(link)
-        assert tab.page.url == address and tab["#cards .card"].count() >= 12
+def test_the_hosts_key_is_private_and_outlives_a_restart(data_folder):
+    key = Storage(data_folder).host_key()
+    assert len(key) >= 22 and Storage(data_folder).host_key() == key
+    assert (data_folder / "host.json").stat().st_mode & 0o077 == 0
+    (data_folder / "host.json").unlink()
+    assert Storage(data_folder).host_key() != key
 
 
 def test_the_phones_link_is_printed_with_its_qr_code(monkeypatch, capsys):
     monkeypatch.setattr(server, "network_hosts", lambda: ["192.0.2.7"])
     with addresses.Listener.open(0).socket as listening:
         server.announce(addresses.Listener(listening, "secret"))
-        link = f"http://192.0.2.7:{listening.getsockname()[1]}/?token=secret"
+        link = f"http://192.0.2.7:{listening.getsockname()[1]}/#key=secret"
     printed = capsys.readouterr().out
     segno.make_qr(link).terminal(compact=True, border=2)
     assert printed.endswith(f"{capsys.readouterr().out}{link}\n")
@@ -121,25 +124,25 @@ def test_a_browser_can_pick_no_path_and_no_other_agent(address, tmp_path):
     for name in f"{code}:Agent", "random", "ppo", "custom":
         for body in {"level": name}, {"opponents": [name]}, {"opponents": name}, {"hints": name}:
             assert client.post("settings", **body).status_code == 400, body
-    assert Client(address, "second", deal="../settings").opened.status_code == 400
+    assert Client(address, "..%5Csettings").opened.status_code == 404
     assert client.poll().json()["snapshot"] == before and not mark.exists()
 
 
 def test_the_agents_named_at_the_start_can_be_picked_again(data_folder):
     with hosted(opponents=("random", "patient")) as address:
         client = Client(address)
-        assert client.opened.json()["choices"]["levels"][-1]["note"] == "random, patient"
+        assert client.ask("GET", "api/menus").json()["levels"][-1]["note"] == "random, patient"
         client.post("settings", level="easy", players=2)
-        assert [player["agent"] for player in client.snapshot["players"]] == ["", ""]
+        assert [player["agent"] for player in client.snapshot["players"]] == ["", "heuristic"]
         client.post("settings", level="custom")
         assert [p["agent"] for p in client.snapshot["players"]] == ["", "random", "patient"]
 
 
 BAD = [
     ("move", {"move": "AS"}, "AS"),
-    ("move", {"move": 5}, "move must be text"),
-    ("move", {"move": "end", "revision": "1"}, "revision must be a whole number"),
-    ("move", {"move": "end", "revision": None}, "revision must be a whole number"),
+    ("move", {"move": 5}, "move: input should be a valid string"),
+    ("move", {"move": "end", "revision": "1"}, "revision: input should be a valid integer"),
+    ("move", {"move": "end", "revision": None}, "revision: input should be a valid integer"),
     ("settings", {"players": 5}, "players"),
     ("settings", {"players": True}, "players"),
     ("settings", {"match": -1}, "match"),
@@ -148,7 +151,11 @@ BAD = [
     ("undo", {}, "solitaire"),
     ("review", {}, "once it is over"),
     ("play-from", {"step": 1}, "once it is over"),
-    ("advance", {}, "no computer's turn"),
+    ("next", {}, "no match"),
+    ("settings", {"colour": 1}, "colour"),
+    ("seat", {"seat": 7, "kind": "open"}, "seat must be"),
+    ("seat", {"seat": 0, "kind": "computer"}, "has that seat"),
+    ("join", {"name": "Ann", "secret": "short"}, "secret"),
     ("shuffle", {}, "no action"),
 ]
 
@@ -161,7 +168,7 @@ def test_a_bad_request_names_its_cause_and_changes_nothing(address):
         assert refused.status_code == 400 and cause.lower() in refused.text.lower(), refused.text
     for content in b"", b"[]", b"{", b"\xff", b"[" * limits.MAX_BODY_BYTES:
         headers = {"Content-Type": "application/json"}
-        refused = client.http.post(f"{TABLE}/move", content=content, headers=headers)
+        refused = client.http.post(f"{TABLES}/{client.id}/move", content=content, headers=headers)
         assert refused.status_code == 400, content
     assert client.poll().json()["snapshot"] == before
 
@@ -170,7 +177,7 @@ def test_a_body_over_the_limit_is_refused_whether_or_not_it_says_its_length(addr
     client, body = Client(address), b" " * limits.MAX_BODY_BYTES + b"{}"
     for content in body, iter([body]):
         headers = {"Content-Type": "application/json"}
-        assert client.http.put(TABLE, content=content, headers=headers).status_code == 413
+        assert client.http.post(TABLES, content=content, headers=headers).status_code == 413
 
 
 def test_a_move_sent_twice_is_made_once(address):
@@ -178,24 +185,11 @@ def test_a_move_sent_twice_is_made_once(address):
     client = Client(address)
     body = {"revision": client.snapshot["revision"], "move": "b2"}
     first = client.post("move", **body).json()["snapshot"]
-    for action, change in [("move", {}), ("move", {"move": "c2"}), ("new", {}), ("undo", {})]:
-        again = client.post(action, **body | change)
+    assert client.post("move", **body).json()["snapshot"] == first
+    for action, change in ("move", {"move": "c2"}), ("undo", {}):
+        again = client.post(action, revision=body["revision"], **change)
         assert again.status_code == 409 and again.json()["snapshot"] == first
-    assert client.post("settings", revision=body["revision"], game="cross").status_code == 409
-    assert first["table"]["moves"] == 1
-
-
-def test_a_table_over_the_limit_waits_until_a_silent_one_closes(data_folder, monkeypatch):
-    monkeypatch.setattr("kc_play.web.lobby.MAX_TABLES", 2)
-    now = [0.0]
-    with hosted(clock=lambda: now[0]) as address:
-        first, second = Client(address, "first"), Client(address, "second")
-        assert Client(address, "third").opened.status_code == 429
-        now[0] = 100
-        second.poll()
-        now[0] = 200
-        assert Client(address, "third").snapshot["deal"] == first.snapshot["deal"]
-        assert (first.poll().status_code, second.poll().status_code) == (404, 200)
+    assert first["position"]["moves"] == 1
 
 
 def test_jobs_over_the_limit_wait_and_then_are_refused():
@@ -227,16 +221,16 @@ def test_jobs_over_the_limit_wait_and_then_are_refused():
 def test_moves_are_answered_while_the_searches_are_full(data_folder, monkeypatch):
     monkeypatch.setattr("kc_play.web.app.JobQueue", lambda running: limits.JobQueue(1, waiting=0))
     started, release = threading.Event(), threading.Event()
-    monkeypatch.setattr(Session, "hint_job", lambda *_: lambda: started.set() or release.wait())
+    monkeypatch.setattr(coach, "hint_job", lambda *_: lambda: started.set() or release.wait())
     with hosted() as address:
-        slow, other = Client(address, "slow"), Client(address, "other")
+        slow, other = Client(address, lay(1)), Client(address, lay(2))
         thread = threading.Thread(target=slow.post, args=["hint"])
         thread.start()
         try:
             started.wait()
             assert other.post("hint").status_code == 503
             assert other.post("move", move="end").status_code == 200
-            assert other.post("advance").status_code == 200
+            other.wait(lambda snapshot: snapshot["awaits"] != "computer")
         finally:
             release.set()
             thread.join()

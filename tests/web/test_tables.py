@@ -1,167 +1,250 @@
-"""What the server tells a table, and what it keeps."""
+"""The host's own games, through the server."""
 
 import json
 import re
-from contextlib import closing
+import signal
+import subprocess
+import threading
 
 import pytest
 
-from kc_env import Record
-from kc_play.opening import open_session
-from kc_play.web.lobby import FAREWELL_SECONDS, SILENCE_SECONDS
-from web.hosting import POOL, Client, hosted, lay
-
-CARD = re.compile(r"\b(?:10|[2-9AJQK])[SCHD]\b")
+from kc_play.web import rooms
+from playing import advance, come_back, full_disk, won_solitaire
+from web.hosting import KC, Client, hosted, lay
 
 
-def saved_game(folder, deal):
-    save = json.loads((folder / "games" / f"{deal}.json").read_text())
-    record = Record.from_dict(save["record"])
-    return record.replay(), record.seat or 0
+def played(client, column):
+    return sum(client.snapshot["counts"][column].values())
 
 
-def hidden_cards(game, seat):
-    if game.name == "cross":
-        return set(game.view(seat).unseen)
-    placed = sum(not move.is_removal and not move.is_end for move in game.moves)
-    return set(CARD.findall(str(game.deck))[placed + bool(game.view().shown) :])
-
-
-@pytest.mark.parametrize(
-    "choices",
-    [{"players": 2}, {"players": 4, "draw": "end", "match": 50}, {"game": "solitaire"}],
-    ids=["two", "match", "solitaire"],
-)
-def test_no_answer_holds_a_hidden_card_the_deck_or_the_seed(address, data_folder, choices):
-    client, checked = Client(address), 0
-    client.post("settings", **choices)
-    for _ in range(2):
-        del client.answers[:-1]
-        while client.snapshot["awaits"]:
-            if client.snapshot["awaits"] == "person" and checked % 5 == 0:
-                client.post("hint", expert=bool(checked % 2)).raise_for_status()
-                assert client.post("review").status_code == 400
-                assert client.post("move", move="N N").status_code == 400
-                client.poll()
-            game, seat = saved_game(data_folder, client.snapshot["deal"])
-            said = " ".join(client.answers)
-            told = set(CARD.findall(said))
-            assert told and told & hidden_cards(game, seat) == set()
-            assert not re.search(rf'\b{game.seed}\b|"(deck|seed)"', said)
-            assert str(data_folder) not in said
-            client.answers.clear()
-            client.step()
-            checked += 1
-        if client.snapshot["can_undo"]:  # which takes the same deal up again
-            client.post("review").raise_for_status()
-            last_move = client.snapshot["events"][-2]["play"]["text"]
-            client.post("undo").raise_for_status()
-            game, seat = saved_game(data_folder, client.snapshot["deal"])
-            game.play(last_move)
-            said = " ".join(client.answers)
-            assert set(CARD.findall(said)) & hidden_cards(game, seat) == set()
-            assert not re.search(rf'\b{game.seed}\b|"deck"', said)
-        if client.snapshot["match"]:  # whose next deal follows from this one
-            assert client.snapshot["ending"]["seed"] is None
-        client.post("new")
-    assert checked > 10
-
-
-def test_naming_a_card_tells_nothing_of_where_it_is(address, data_folder):
-    lay(12)
+def begun(address, **settings):
     client = Client(address)
-    game, _ = saved_game(data_folder, client.snapshot["deal"])
-    refusals = {CARD.sub("", client.post("move", move=f"{c} N").text) for c in game.view().unseen}
-    assert len(refusals) == 1
+    client.post("settings", level="easy", **settings).raise_for_status()
+    client.post("move", move="end").raise_for_status()
+    client.wait(lambda snapshot: snapshot["awaits"] != "computer")
+    return client
 
 
-def test_the_terminal_takes_up_the_browsers_game_settings_and_counts(data_folder):
+@pytest.mark.parametrize("change", [{"players": 3}, {"plays": "forced"}, {"match": 0}], ids=str)
+def test_changing_players_or_a_rule_keeps_the_match(address, change):
+    client = begun(address, match=200)
+    client.finish()
+    match, sheet = client.id, client.snapshot["match"]["rows"]
+    client.post("settings", **change)
+    assert client.id != match and len(sheet) == 1
+    assert Client(address, match).snapshot["match"]["rows"] == sheet
+    assert match in [game["id"] for game in client.games()]
+
+
+def test_the_terminal_and_an_open_page_share_a_game(address):
+    page = begun(address, players=3, speed="fast")
+    terminal = come_back()
+    assert (terminal.table.id, terminal.table.settings.speed) == (page.id, "fast")
+    assert list(terminal.snapshot().position.hand) == page.snapshot["position"]["hand"]
+    advance(terminal, "end")
+    page.wait(lambda s: s["revision"] > terminal.table.revision and s["awaits"] != "computer")
+    terminal.keep_up()
+    assert terminal.table.revision == page.snapshot["revision"]
+    assert [game["state"] != "not started" for game in page.games()].count(True) == 1
+
+
+def test_a_second_browser_gets_the_same_game_and_a_stray_deal_outranks_nothing(address):
+    laptop = begun(address)
+    phone = Client(address)
+    assert phone.id == laptop.id
+    phone.post("settings", players=3)
+    assert phone.id != laptop.id
+    assert laptop.poll().json()["snapshot"]["id"] == Client(address).id == laptop.id
+    assert come_back().table.id == laptop.id
+
+
+def test_a_finished_match_and_a_lost_solitaire_outlive_a_restart(data_folder):
     with hosted() as address:
-        client = Client(address)
-        client.post("settings", level="sharp", speed="fast", players=3, plays="forced")
-        client.finish()
-        client.post("new")
-        client.step()
-    with closing(open_session(data_folder, {}, pool=POOL)) as session:
-        snapshot = session.snapshot()
-    assert (snapshot.deal, list(snapshot.table.hand)) == (
-        client.snapshot["deal"],
-        client.snapshot["table"]["hand"],
-    )
-    assert (snapshot.level, snapshot.settings.speed, snapshot.settings.plays) == (
-        "sharp",
-        "fast",
-        "forced",
-    )
-    assert sum(snapshot.counts["sharp"].values()) == 1
-
-
-def test_after_a_restart_each_browser_gets_its_own_game_back(data_folder):
+        match = begun(address, match=25)
+        while match.finish() or match.snapshot["match"]["goes_on"]:
+            match.post("next")
+        lost = Client(address, lay(1, game="solitaire"))
+        lost.finish()
+        assert lost.snapshot["ending"]["result"] == "lost"
     with hosted() as address:
-        clients = {name: Client(address, name) for name in ("first", "second", "third")}
-        clients["second"].post("settings", game="solitaire")
-        clients["third"].step()
-    with hosted() as address:
-        for name, before in clients.items():
-            after = Client(address, name, **before.last_seen)
-            assert after.snapshot["table"] == before.snapshot["table"]
-            assert after.post("new", revision=before.snapshot["revision"]).status_code == 409
+        again = Client(address, match.id)
+        assert again.snapshot["match"] == match.snapshot["match"]
+        assert again.snapshot["reviewable"][-1] == len(match.snapshot["match"]["rows"])
+        assert again.post("review", game=1).json()["review"]["steps"]
+        solitaire = Client(address)
+        assert solitaire.id == lost.id and solitaire.post("review").json()["review"]["steps"]
+        assert solitaire.post("undo").json()["snapshot"]["awaits"] == "you"
 
 
-@pytest.mark.parametrize("change", [{"game": "solitaire"}, {"level": "sharp"}], ids=str)
-def test_a_game_comes_back_unless_other_opponents_are_named(data_folder, change):
-    with hosted(opponents=("heuristic",)) as address:
-        before = Client(address)
-        before.post("settings", **change)
-        before.step()
-    with hosted(opponents=("heuristic",)) as address:
-        after = Client(address, **before.last_seen)
-    for key in "deal", "table":
-        assert after.snapshot[key] == before.snapshot[key]
-    with hosted(opponents=("random",)) as address:
-        assert Client(address, **after.last_seen).snapshot["players"][1]["agent"] == "random"
+def test_a_reload_shows_the_wins_of_another_browser(address):
+    first = begun(address)
+    assert played(first, "easy") == 0
+    second = Client(address)
+    second.post("new")
+    second.finish()
+    first.poll()
+    assert played(first, "easy") == 1
 
 
-@pytest.mark.parametrize("has_moved", [False, True])
-def test_a_browser_takes_its_save_back_from_one_that_has_not_moved(data_folder, has_moved):
-    with hosted() as address:
-        before = Client(address, "phone")
-        before.step()
-    deal = before.snapshot["deal"]
-    with hosted() as address:
-        laptop = Client(address, "laptop")
-        assert laptop.snapshot["deal"] == deal
-        while laptop.snapshot["awaits"] == "computer":
-            laptop.step()
-        if has_moved:
-            laptop.step()
-        phone = Client(address, "phone", **before.last_seen)
-        laptop = Client(address, "laptop", **laptop.last_seen)  # as its page does after a 404
-        phone.poll().raise_for_status()
-        owners = [client.snapshot["deal"] == deal for client in (laptop, phone)]
-        assert owners == [has_moved, not has_moved]
+def test_playing_on_is_marked_as_practice_and_leaves_the_game(address):
+    client = begun(address)
+    client.finish()
+    game = client.id
+    client.post("play-from", step=1)
+    assert client.snapshot["is_practice"] and client.snapshot["origin"] == game
+    assert "practice" in client.snapshot["status"]
+    client.finish()
+    assert played(client, "easy") == 1
+    assert {g["id"]: g["is_practice"] for g in client.games()} == {game: False, client.id: True}
 
 
-def test_the_level_is_asked_for_until_it_is_chosen(data_folder):
-    with hosted() as address:
-        first = Client(address)
-    with closing(open_session(data_folder, {}, pool=POOL)) as terminal:
-        assert terminal.snapshot().deal == first.snapshot["deal"] and terminal.snapshot().asks_level
-    for is_asked in True, False:
+def test_undoing_a_won_solitaire_keeps_the_win(address):
+    game = won_solitaire()
+    client = Client(address, won := lay(game.seed, game.moves[:-1], game="solitaire"))
+    client.post("move", move=str(game.moves[-1]))
+    for _ in game.moves:
+        client.post("undo").raise_for_status()
+    client.finish()
+    assert client.snapshot["ending"]["result"] == "lost" and client.snapshot["is_practice"]
+    assert client.snapshot["counts"]["solitaire"] == {"won": 1, "drawn": 0, "lost": 0}
+    assert Client(address, won).snapshot["ending"]["result"] == "won"
+
+
+def test_computers_move_with_nobody_looking(address):
+    client = Client(address, lay(12, players=4))
+    client.post("move", move="end")
+    table = come_back(resume=client.id).table
+    while table.awaits == "computer":
+        threading.Event().wait(0.01)
+        table.refresh()
+    assert all(map(table.has_moved, range(4)))
+
+
+def test_a_repeated_request_makes_one_table(address):
+    client = Client(address)
+    for action, body in ("new", {}), ("settings", {"players": 4}):
+        start, before = client.id, len(client.games())
+        ids = {
+            Client(address, start)
+            .post(action, request=f"request{action}", **body)
+            .json()["snapshot"]["id"]
+            for _ in range(2)
+        }
+        assert len(ids) == 1 and len(client.games()) == before + 1
+
+
+def test_a_deleted_game_is_gone_for_everyone(address, data_folder):
+    client = begun(address)
+    client.finish()
+    for _ in range(2):
+        assert client.ask("DELETE", f"api/tables/{client.id}").status_code == 200
+    assert client.poll().json()["code"] == "no-table" and not client.games()
+    assert not list(data_folder.glob("records/*")) and played(Client(address), "easy") == 1
+
+
+def test_every_outage_is_told_and_the_moves_are_saved_when_it_ends(address):
+    client = Client(address, lay(12, game="solitaire"))
+    for outage in 1, 2:
+        with full_disk():
+            client.step()
+            assert not client.snapshot["is_saved"]
+            assert sum("not being saved" in notice for notice in client.notices) == outage
+        client.wait(lambda snapshot: snapshot["is_saved"])
+        assert len(come_back().table.game.moves) == outage
+
+
+def test_empty_win_counts_get_the_notice_that_the_terminal_gives(data_folder):
+    from kc_play.web.server import prepare
+
+    def told(read_notices):
+        data_folder.mkdir(exist_ok=True)
+        for file in "wins.json", "wins-copy.json":
+            (data_folder / file).write_text("")
+        return [re.sub(r"\w+\.damaged", "", notice) for notice in read_notices()]
+
+    def in_terminal():
+        session = come_back()
+        session.snapshot()
+        return session.take_notices()
+
+    def in_page():
+        assert not prepare([], trust=False).library.storage.notices
         with hosted() as address:
-            client = Client(address, **first.last_seen)
-            assert client.snapshot["asks_level"] == is_asked
-            client.post("settings", level="easy")
+            return Client(address).notices
+
+    assert told(in_page) == told(in_terminal) and len(told(in_page)) == 2
 
 
-def test_a_page_that_has_left_frees_its_game_but_a_finished_one_stays(data_folder):
-    now = [0.0]
-    with hosted(clock=lambda: now[0]) as address:
-        finished, leaving = Client(address, "finished"), Client(address, "leaving")
-        finished.finish()
-        leaving.post("leave")
-        now[0] = FAREWELL_SECONDS
-        assert Client(address, "phone").snapshot["deal"] == leaving.snapshot["deal"]
-        now[0] = 2 * SILENCE_SECONDS
-        Client(address, "another")
-        assert finished.poll().json()["snapshot"]["ending"]
+def test_the_level_is_asked_for_until_it_is_chosen_anywhere(address):
+    first, second = Client(address), Client(address)
+    assert first.id == second.id and first.snapshot["asks_level"]
+    come_back(opponents=["hard"])
+    assert not first.poll().json()["snapshot"]["asks_level"]
+
+
+def test_named_opponents_are_met_at_the_start_and_a_game_keeps_its_own(data_folder):
+    with hosted(opponents=("patient",)) as address:
+        before = Client(address)
+        before.step()
+    with hosted(opponents=("random",)) as address:
+        assert Client(address).snapshot["players"][1]["agent"] == "random"
+        assert Client(address, before.id).snapshot["players"][1]["agent"] == "patient"
+
+
+def test_a_broken_agent_is_reported_and_a_level_takes_over(tmp_path, data_folder):
+    (tmp_path / "broken.py").write_text("def agent(view): 1 / 0\n")
+    with hosted(opponents=(f"{tmp_path}/broken.py:agent",)) as address:
+        client = Client(address)
+        client.post("move", move="end")
+        client.wait(lambda snapshot: "ZeroDivisionError" in snapshot["status"])
+        client.post("settings", level="easy")
+        client.wait(lambda snapshot: snapshot["awaits"] != "computer")
+
+
+def test_an_idle_table_is_closed_and_opens_again(address, monkeypatch):
+    client, closed = begun(address), threading.Event()
+    monkeypatch.setattr(rooms, "_IDLE_SECONDS", 0)
+    monkeypatch.setattr(rooms.Library, "release", lambda *_: closed.set())
+    assert closed.wait(60)
+    monkeypatch.setattr(rooms, "_IDLE_SECONDS", 60)
+    revision = client.snapshot["revision"]
+    client.step()
+    assert client.snapshot["revision"] > revision
+
+
+THINKER = """
+import sys, threading
+class Agent:
+    def __init__(self, depth, style):
+        self.name = f"{style} {depth}"
+    def choose(self, view):
+        print("thinking", flush=True)
+        threading.Event().wait()
+"""
+
+
+def test_an_agent_takes_arguments_and_ctrl_c_while_it_thinks_gives_one_line(tmp_path):
+    (tmp_path / "a.py").write_text(THINKER)
+    flags = ["--no-open", "--port", "0", "--opponent", "a.py:Agent:depth=3,style=bold"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*KC, "serve", *flags], cwd=tmp_path, **pipes) as server:
+        try:
+            client = Client(server.stdout.readline().strip())
+            assert client.snapshot["players"][1]["agent"] == "bold 3"
+            client.post("move", move="end")
+            assert server.stdout.readline() == "thinking\n"
+            server.send_signal(signal.SIGINT)
+            said = server.communicate(timeout=120)[1].partition("stops it.\n")[2]
+        finally:
+            server.kill()
+    lines = [line for line in said.splitlines() if "Compiling" not in line]
+    assert (server.returncode, lines) == (130, ["kc: stopped by SIGINT"])
+
+
+def test_no_answer_names_a_path_or_a_secret(address, data_folder):
+    host = Client(address)
+    host.set_up("here", "guest", "easy")
+    guest = host.invite("Ann")
+    host.poll(), host.games()
+    said = json.dumps([host.answers, guest.answers])
+    assert str(data_folder) not in said and guest.key not in said

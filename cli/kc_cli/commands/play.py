@@ -2,7 +2,7 @@
 
 import os
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from typing import Annotated
 
 import typer
@@ -12,14 +12,18 @@ from kc_cli import compiling, options
 
 def play(
     game: Annotated[
-        str | None, typer.Option(metavar="cross|solitaire", help="Which game. [default: cross]")
+        str | None,
+        typer.Option(
+            metavar="cross|solitaire", help="Which game. [default: the one you played last]"
+        ),
     ] = None,
     opponent: Annotated[
         list[str] | None,
         typer.Option(
             metavar="AGENT",
-            help="A level (easy, sharp, medium, hard, expert) or an agent; repeat it for one per "
-            f"seat. {options.AGENT_HELP} [default: your level, or else hard]",
+            help="A level (easy, sharp, medium, hard, expert), an agent, or human for pass and "
+            "play; repeat it for one per seat. "
+            f"{options.AGENT_HELP} [default: your level, or else hard]",
         ),
     ] = None,
     hints: Annotated[
@@ -29,6 +33,9 @@ def play(
         ),
     ] = None,
     players: options.Players = None,
+    resume: Annotated[
+        str | None, typer.Option(metavar="ID", help="Open this game; kc games lists the ids.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(metavar="S", help="Play this seed's deal.")] = None,
     deck: Annotated[
         str | None,
@@ -63,7 +70,7 @@ def play(
     ascii_only: Annotated[bool, typer.Option("--ascii", help="Draw with ASCII alone.")] = False,
     trust: options.Trust = False,
 ) -> None:
-    """Play against the computer, or play the solitaire."""
+    """Play against the computer or a friend, or play the solitaire."""
     typed, shown = (bool(stream and stream.isatty()) for stream in (sys.stdin, sys.stdout))
     plain = plain or not (typed and shown) or os.environ.get("TERM") == "dumb"
     choices = options.given(game=game, opponents=opponent or None, speed=speed)
@@ -72,14 +79,17 @@ def play(
     with ExitStack() as notice:
         with compiling.quick_start():
             notice.enter_context(compiling.announcing())
-            from kc_play.opening import open_session
+            from kc_play.library import Library
+            from kc_play.opening import open_table
             from kc_play.pool import AgentPool
             from kc_play.storage import data_folder
+            from kc_play.terminal.session import Session
 
-            session = open_session(
-                data_folder(),
+            library = Library(data_folder(), AgentPool(trust))
+            table = open_table(
+                library,
                 choices,
-                pool=AgentPool(trust),
+                resume=resume,
                 seed=seed,
                 deck=deck,
                 record=record,
@@ -88,6 +98,7 @@ def play(
                 piped=not typed,
                 plain=plain,
             )
+            session = Session(library, table, hints)
             if not plain:
                 from kc_play.terminal.running import run_app
         if not plain:
@@ -95,5 +106,4 @@ def play(
             raise typer.Exit(run_app(session, ascii_only))
         from kc_play.terminal.plain import PlainGame
 
-        with closing(session):
-            PlainGame(session).run()
+        PlainGame(session).run()

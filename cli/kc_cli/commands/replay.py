@@ -10,7 +10,8 @@ from kc_cli.outputs import check_outputs
 RecordFile = Annotated[
     str | None,
     typer.Argument(
-        metavar="[RECORD]", help="A saved game, or - for standard input. [default: your last game]"
+        metavar="[RECORD]",
+        help="A record, an id from kc games, or - for standard input. [default: your last game]",
     ),
 ]
 

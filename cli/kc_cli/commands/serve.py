@@ -18,7 +18,7 @@ def serve(
         ),
     ] = DEFAULT_PORT,
     lan: Annotated[
-        bool, typer.Option("--lan", help="Let a phone on your network in, by a secret link.")
+        bool, typer.Option("--lan", help="Let other devices on your network in, by secret links.")
     ] = False,
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
     opponent: Annotated[
@@ -30,7 +30,7 @@ def serve(
     ] = None,
     trust: options.Trust = False,
 ) -> None:
-    """Play in a browser, on this machine or on a phone."""
+    """Play in a browser, alone or with others, on this machine or on phones."""
     from kc_play.web.addresses import Listener, ListenError
 
     try:
@@ -42,5 +42,5 @@ def serve(
             notice.enter_context(compiling.announcing())
             from kc_play.web import server
 
-            lobby = server.prepare(opponent or [], trust)
-        server.run(listener, lobby, opens_browser=not no_open)
+            rooms = server.prepare(opponent or [], trust)
+        raise typer.Exit(server.run(listener, rooms, lan, opens_browser=not no_open))

@@ -7,15 +7,14 @@ from textual.geometry import Region, Size
 
 from kc_play import words
 from kc_play.levels import CUSTOM
-from kc_play.positions import CrossTable
+from kc_play.positions import CrossPosition
 from kc_play.terminal import cards, look
 from kc_play.terminal.canvas import Canvas, pen
 from kc_play.terminal.cards import STRIP, Frame
 from kc_play.terminal.surface import Surface
 
 _GRID = ("NW", "N", "NE", "W", "", "E", "SW", "S", "SE")
-_SIDES = ("N", "E", "S", "W")
-_PILES = (*_SIDES, "NW", "NE", "SE", "SW")
+_PILES = ("N", "E", "S", "W", "NW", "NE", "SE", "SW")
 _LABEL = 3
 
 
@@ -26,39 +25,19 @@ class CrossSurface(Surface):
     _place_in_hand = 0
 
     @property
-    def table(self) -> CrossTable:
-        assert isinstance(self.snapshot.table, CrossTable)
-        return self.snapshot.table
+    def position(self) -> CrossPosition:
+        assert isinstance(self.snapshot.position, CrossPosition)
+        return self.snapshot.position
 
     def settle(self) -> None:
-        hand, places, events = self.table.hand, self._places(), self.snapshot.events
-        playable = [card for card in hand if card in places]
-        self.point_at(next(iter(playable or list(places) or hand), None))
+        hand, events = self.position.hand, self.snapshot.events
+        movable = [spot for spot in (*hand, *_PILES) if self.targets(spot)]
+        self.point_at(next(iter(movable or hand), None))
         if events and (latest := events[-1].play) and latest.target and not self.is_own_turn:
             self.moved = [latest.target]
 
-    def press(self, spot: str) -> None:
-        if spot == self.chosen:
-            self.drop_choice()
-        elif self.chosen and spot in _PILES:
-            self.attempt(f"{self.chosen} {spot}")
-        elif self.lift(spot):
-            self.lead_on(spot, self._distinct_places(spot))
-        else:
-            self.say(self._why_not_chosen(spot))
-
-    def lift(self, spot: str) -> str | None:
-        held = (spot,) if spot in self.table.hand else spot in _SIDES and self.table.piles[spot]
-        if not held or not self.is_own_turn:
-            return None
-        self.chosen = spot
-        self.point_at(spot)
-        what = f"Pile {spot}" if spot in _PILES else spot
-        places = self._places().get(spot)
-        self.say(
-            f"{what} can go to {words.listed(places, 'or')}." if places else f"{what} fits nowhere."
-        )
-        return held[0]
+    def can_take(self, spot: str) -> bool:
+        return spot in _PILES
 
     def drop_choice(self) -> None:
         if self.chosen:
@@ -68,55 +47,28 @@ class CrossSurface(Surface):
             self.step(0, 0)
 
     def step(self, across: int, down: int) -> None:
-        if hand := self.table.hand:
+        if hand := self.position.hand:
             moved = across + down if self.cursor in hand else 0
             self.point_at(hand[(self._place_in_hand + moved) % len(hand)])
 
     def stops(self) -> Sequence[str]:
-        return self._places().get(self.chosen or "") or _PILES
+        return list(self.targets(self.chosen)) or _PILES
 
     def point_at(self, spot: str | None) -> None:
         self.cursor = spot
-        if spot in (hand := self.table.hand):
+        if spot in (hand := self.position.hand):
             self._place_in_hand = hand.index(spot)
 
-    def _places(self) -> dict[str, list[str]]:
-        """Where each card or pile may go."""
-        places: dict[str, list[str]] = {}
-        for play in self.snapshot.legal:
-            if play.target:
-                places.setdefault(play.source or play.cards[0], []).append(play.target)
-        return places
-
-    def _distinct_places(self, spot: str) -> list[str]:
-        """One empty corner is as good as another, and so is one empty side."""
-        places = self._places().get(spot, [])
-        hinted_first = sorted(places, key=lambda pile: pile not in self.advised)
-        alike: dict[object, str] = {}
-        for pile in hinted_first:
-            alike.setdefault(self.table.piles[pile] or pile in _SIDES, pile)
-        return list(alike.values())
-
-    def _why_not_chosen(self, spot: str) -> str:
-        if (turn := self.snapshot.turn) is None:
-            return "The game is over."
-        if not self.is_own_turn:
-            return f"It is {self.snapshot.names[turn]}'s turn."
-        if self.table.piles[spot]:
-            return "Corner piles never move. Choose a card or a side pile first."
-        return f"{spot} is empty. Choose a card or a side pile first."
-
     def paint(self, canvas: Canvas, log_width: int) -> Region:
-        table, width = self.table, canvas.width - log_width
+        position, width = self.position, canvas.width - log_width
         room = canvas.height - (3 if canvas.height >= 30 else 1)
         size = cards.card_size(width // 3 - _LABEL - STRIP - 1, room // 4)
         spare = max(canvas.height - 1 - 4 * size.height, 0)
         seat_rows, lift = 1 + (spare >= 2), int(spare >= 1)
         gap = (spare - lift - seat_rows + 1) // 4
         hand_y = canvas.height - size.height - gap
-        self._paint_seats(canvas, table, has_backs=seat_rows > 1)
+        self._paint_seats(canvas, position, has_backs=seat_rows > 1)
 
-        places = self._places()
         cell_width = min(width // 3, 3 * size.width)
         pitch = size.height + gap
         top = seat_rows + max(hand_y - lift - seat_rows - 3 * pitch + gap + 1, 0) // 2
@@ -125,14 +77,14 @@ class CrossSurface(Surface):
             x = (width - 3 * cell_width) // 2 + column * cell_width
             cell = Region(x, top + row * pitch, cell_width, size.height)
             if name:
-                self._paint_pile(canvas, cell, size, name, places.get(self.chosen or "", ()))
+                self._paint_pile(canvas, cell, size, name, list(self.targets(self.chosen)))
             else:
-                self._paint_stock(canvas, cell, size, table)
+                self._paint_stock(canvas, cell, size, position)
         self._paint_hand(canvas, hand_y, size, lift)
         return Region(width, seat_rows, log_width, hand_y - lift - seat_rows)
 
-    def _paint_seats(self, canvas: Canvas, table: CrossTable, has_backs: bool) -> None:
-        counts = table.hand_sizes
+    def _paint_seats(self, canvas: Canvas, position: CrossPosition, has_backs: bool) -> None:
+        counts = position.hand_sizes
         wordings = [self._seat_wordings(player, count) for player, count in enumerate(counts)]
         for labels in zip(*wordings, strict=True):
             spare = canvas.width - sum(len(label) + 2 for label in labels)
@@ -153,9 +105,11 @@ class CrossSurface(Surface):
         """From the fullest to the shortest."""
         snapshot, held = self.snapshot, words.counted(count, "card")
         who = snapshot.players[player]
-        name, agent = who.name, who.agent
+        # The canvas has one cell for each character, which some scripts and emoji don't fit.
+        is_narrow = all(cell_len(letter) == 1 for letter in who.name)
+        name, agent = who.name if is_narrow else f"Player {who.seat + 1}", who.agent
         # The toolbar names a level. Only agents that were asked for by name are named here.
-        is_named = name != words.YOU and (snapshot.is_watched or snapshot.level == CUSTOM)
+        is_named = bool(agent) and (snapshot.is_watched or snapshot.level == CUSTOM)
         is_shown = is_named and cell_len(agent) == len(agent)
         points = "" if who.points is None else f", {words.counted(who.points, 'point')}"
         short_points = "" if who.points is None else f", {words.counted(who.points, 'pt')}"
@@ -171,7 +125,7 @@ class CrossSurface(Surface):
     def _paint_pile(
         self, canvas: Canvas, cell: Region, size: Size, name: str, lit: Sequence[str]
     ) -> None:
-        pile, frame = self.table.piles[name], self.frame(name, lit)
+        pile, frame = self.position.piles[name], self.frame(name, lit)
         offsets = _fan(len(pile), cell.width - _LABEL - 1 - size.width)
         width = offsets[-1] + size.width
         x = cell.x + max((cell.width - width + 1) // 2, _LABEL)
@@ -184,34 +138,40 @@ class CrossSurface(Surface):
             cards.draw_card(canvas, region, card, frame, is_covered=card != pile[-1])
         canvas.spots[name] = Region(x, cell.y, width, size.height)
 
-    def _paint_stock(self, canvas: Canvas, cell: Region, size: Size, table: CrossTable) -> None:
-        if table.stock:
+    def _paint_stock(
+        self, canvas: Canvas, cell: Region, size: Size, position: CrossPosition
+    ) -> None:
+        if position.stock:
             x = cell.x + (cell.width - size.width + 1) // 2
-            cards.draw_back(canvas, Region(x, cell.y, *size), str(table.stock))
+            cards.draw_back(canvas, Region(x, cell.y, *size), str(position.stock))
             return
         middle = cell.height // 2
         canvas.centre(cell, middle - 1, "No stock", pen(look.FAINT))
-        ink = pen(look.GOLD, bold=True) if table.idle_turns else pen(look.FAINT)
+        ink = pen(look.GOLD, bold=True) if position.idle_turns else pen(look.FAINT)
         canvas.centre(cell, middle, "Idle turns", ink)
-        canvas.centre(cell, middle + 1, f"{table.idle_turns} of {len(table.hand_sizes)}", ink)
+        canvas.centre(cell, middle + 1, f"{position.idle_turns} of {len(position.hand_sizes)}", ink)
 
     def _paint_hand(self, canvas: Canvas, top: int, size: Size, lift: int) -> None:
-        table, places, is_turn = self.table, self._places(), self.is_own_turn
-        gaps = max(len(table.hand) - 1, 1)
+        position, is_turn = self.position, self.is_own_turn
+        if self.snapshot.handover:
+            row = Region(0, top, canvas.width, size.height)
+            text = f"{words.counted(position.hand_sizes[0], 'card')}, face down. Enter shows them."
+            canvas.centre(row, size.height // 2, text, pen(look.GOLD, bold=True))
+        gaps = max(len(position.hand) - 1, 1)
         stride = min((canvas.width - size.width) // gaps, size.width + 1)
-        width = (len(table.hand) - 1) * stride + size.width
+        width = (len(position.hand) - 1) * stride + size.width
         x = (canvas.width - width) // 2
-        for card in table.hand:
-            is_drawn = is_turn and card == table.drawn and not self.hinted  # both are gold
+        for card in position.hand:
+            is_drawn = is_turn and card == position.drawn and not self.hinted  # both are gold
             frame = self.frame(card, ()) or (Frame.DRAWN if is_drawn else None)
-            shown = size.width if card == table.hand[-1] else min(stride, size.width)
+            shown = size.width if card == position.hand[-1] else min(stride, size.width)
             y = top - lift * (card == self.chosen)
             cards.draw_card(
                 canvas,
                 Region(x, y, *size),
                 card,
                 frame,
-                is_dim=is_turn and card not in places,
+                is_dim=is_turn and not self.targets(card),
                 is_covered=shown < size.width - 1,
             )
             canvas.spots[card] = Region(x, y, shown, top + size.height - y)

@@ -21,6 +21,8 @@ ACTIONS = {
     "o": "house_rules",
     "w": "scores",
     "g": "other_game",
+    "y": "games",
+    "t": "table_hints",
     "f": "table_only",
     "q": "quit",
     "question_mark": "keys",
@@ -30,6 +32,9 @@ ACTIONS = {
     "0": "more",
 }
 """The app's action for each key."""
+
+MOVING = ("enter", "space", "e", "E")
+"""The keys that can make a move."""
 
 _LATIN = "qwertyuiopasdfghjklzxcvbnm"
 _LAYOUTS = (

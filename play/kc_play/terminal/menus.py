@@ -10,10 +10,10 @@ from textual.widgets import OptionList
 
 from kc_play import words
 from kc_play.levels import LEVELS
+from kc_play.library import Listing
 from kc_play.settings import HOUSE_RULES, Settings
 from kc_play.snapshot import Snapshot
 from kc_play.terminal.pages import Dialog
-from kc_play.terminal.widgets import new_game_label
 
 _RULE_WIDTH = 9
 
@@ -35,7 +35,8 @@ class Menu(Dialog):
     def compose(self) -> ComposeResult:
         options = OptionList(*(Text(label) for label, _ in self._items))
         options.border_title, options.highlighted = self._heading, self._current
-        options.styles.width = width = self._width + 4
+        options.styles.width = width = min(self._width + 5, self.app.size.width)
+        options.styles.max_height = self.app.size.height - 1
         options.styles.offset = max(min(self.column, self.app.size.width - width), 0), 1
         yield options
 
@@ -83,14 +84,39 @@ class HouseRules(Menu):
         self.query_one(OptionList).replace_option_prompt_at_index(index, Text(self._label(rule)))
 
 
+class Games(Menu):
+    """Your games. Enter opens one, where V reviews it if it is finished."""
+
+    def __init__(self, listings: Sequence[Listing], total: int, current: str) -> None:
+        self._ids = [listing.id for listing in listings]
+        items = [(listing.line, f"resume({listing.id!r})") for listing in listings]
+        title = "Your games" if total == len(items) else f"Your latest {len(items)} games"
+        place = self._ids.index(current) if current in self._ids else 0
+        super().__init__(f"{title}: Enter opens, D deletes", items, place)
+
+    def on_key(self, event: events.Key) -> None:
+        event.prevent_default()  # a letter chooses no game
+        if event.key.lower() in ("d", "delete"):
+            place = self.query_one(OptionList).highlighted or 0
+            self.action_close(f"ask_to_delete({self._ids[place]!r}, {self._items[place][0]!r})")
+
+
 def players(snapshot: Snapshot) -> Menu:
-    labels = {
-        n: f"{n} computers"
-        if snapshot.is_watched
-        else f"{n}: you and {words.counted(n - 1, 'computer')}"
-        for n in (2, 3, 4)
-    }
-    return _setting("Players", snapshot.settings, "players", labels)
+    counts = (2, 3, 4)
+    if snapshot.is_watched:
+        labels = {n: f"{n} computers" for n in counts}
+        return _setting("Players", snapshot.settings, "players", labels)
+    items = [
+        (f"{n}: you and {words.counted(n - 1, 'computer')}", f"seat_players({n}, False)")
+        for n in counts
+    ]
+    items += [(f"Pass and play: {n} people", f"seat_players({n}, True)") for n in counts]
+    return Menu("Players", items, snapshot.settings.players - 2 + len(counts) * snapshot.is_shared)
+
+
+def reviewers(snapshot: Snapshot) -> Menu:
+    items = [(person.name, f"review({person.seat})") for person in snapshot.reviewers]
+    return Menu("Whose game?", items)
 
 
 def level(snapshot: Snapshot) -> Menu:
@@ -106,18 +132,26 @@ def winnable(snapshot: Snapshot) -> Menu:
 
 def more(snapshot: Snapshot) -> Menu:
     """Every action that the game offers now, for keyboards that lack its letter."""
-    is_cross, is_over = snapshot.game == "cross", snapshot.ending is not None
-    is_playing = not (snapshot.is_watched or is_over)
-    may_end = is_playing and (is_cross or snapshot.settings.removal == "optional")
+    is_cross, has_computers = snapshot.game == "cross", snapshot.level is not None
+    names = {"end": "end_turn", "next": "new_game", "new": "new_game"}
     items = [
-        (may_end, "E  End turn" if is_cross else "E  End removing", "end_turn"),
-        (is_playing, "H  Hint", "hint"),
-        (snapshot.can_undo, "U  Undo", "undo"),
-        (snapshot.can_review, "V  Review", "review"),
-        (True, f"N  {new_game_label(snapshot)}", "new_game"),
+        *(
+            (
+                len(each.key) == 1,
+                f"{each.key.upper()}  {each.label}",
+                names.get(each.name, each.name),
+            )
+            for each in snapshot.actions
+        ),
+        (True, "Y  Your games", "games"),
+        (
+            snapshot.is_shared,
+            f"T  Turn hints {'off' if snapshot.allows_hints else 'on'}",
+            "table_hints",
+        ),
         (is_cross, "P  Players", "players"),
-        (is_cross or snapshot.is_watched, "S  Speed", "speed"),
-        (is_cross, "L  Level", "level"),
+        (has_computers, "S  Speed", "speed"),
+        (is_cross and has_computers, "L  Level", "level"),
         (not is_cross, "D  Deals", "winnable"),
         (True, "R  Rules", "rules"),
         (True, f"G  Play the {'solitaire' if is_cross else 'cross game'}", "other_game"),

@@ -20,33 +20,15 @@ from kc_play.terminal.keys import ACTIONS
 from kc_play.terminal.look import GOLD, Look
 from kc_play.terminal.widgets import Tool, new_game_label
 
-_GAME_KEYS = {
-    "cross": [
-        ("Arrows", "move along your hand"),
-        ("Enter, Space", "pick a card or a side pile, then play it"),
-        ("Tab, Shift+Tab", "move over the piles"),
-        ("Esc", "drop the choice"),
-        ("E", "end your turn"),
-        ("H", "hint; once more for the expert's"),
-        ("P, S, L", "players, speed, level"),
-    ],
-    "solitaire": [
-        ("Arrows", "move over the board"),
-        ("Enter, Space", "place the card, remove a ten, or pick one of a pair"),
-        ("Tab, Shift+Tab", "move over the lit slots"),
-        ("Esc", "drop the choice"),
-        ("U", "undo"),
-        ("H", "hint"),
-        ("E", "end removing, where the house rule allows it"),
-        ("D", "deal only winnable games, or any"),
-    ],
+_WATCHING_KEYS = [("Space", "pause, or go on")]
+_MENU_KEYS = {
+    "cross": [("P, S, L", "players, speed, level")],
+    "solitaire": [("D", "deal only winnable games, or any")],
 }
-_WATCHING_KEYS = [("Space", "pause, or go on"), ("P, S, L", "players, speed, level")]
-_COMMON_KEYS = [
-    ("N", "new game"),
+_TERMINAL_KEYS = [
+    ("Y", "your games: resume, review or delete one"),
     ("R, W, O", "rules, scores, house rules"),
     ("G", "the other game"),
-    ("V", "review a finished game"),
     ("F", "hide or show everything but the table"),
     ("M, 0, F2", "a menu of every action"),
     ("Q", "quit"),
@@ -83,7 +65,7 @@ class Page(Dialog):
         self.heading, self.body = title, body
         self.shortcuts = {key: action for _, key, action in offers}
         self._buttons = [
-            Tool(f"screen.close('{action}')", f"offer_{action}").label(label, key)
+            Tool(f"screen.close({action!r})", f"offer_{action.partition('(')[0]}").label(label, key)
             for label, key, action in offers
         ]
         self._buttons.append(Tool("screen.close", "close").label("Close (Esc)"))
@@ -118,8 +100,9 @@ def rules(snapshot: Snapshot) -> Page:
 
 
 def keys(snapshot: Snapshot) -> Page:
-    own = _WATCHING_KEYS if snapshot.is_watched else _GAME_KEYS[snapshot.game]
-    return Page("Keys", _list(own + _COMMON_KEYS))
+    rows = [*_WATCHING_KEYS * snapshot.is_watched, *snapshot.keys, *_MENU_KEYS[snapshot.game]]
+    rows += [("T", "turn hints on or off at this table")] * snapshot.is_shared
+    return Page("Keys", _list(rows + _TERMINAL_KEYS))
 
 
 def notices(texts: Sequence[str]) -> Page:
@@ -137,9 +120,9 @@ def scores(snapshot: Snapshot) -> Page:
 def ending(snapshot: Snapshot, look: Look) -> Page:
     assert snapshot.ending is not None
     offers = [(new_game_label(snapshot), "n", "new_game")]
-    if snapshot.can_review:
+    if snapshot.action("review"):
         offers.append(("Review", "v", "review"))
-    if snapshot.can_undo and snapshot.ending.result == "lost":
+    if snapshot.action("undo") and snapshot.ending.result == "lost":
         offers.append(("Undo", "u", "undo"))
     hands = look.text("\n".join(snapshot.hands_left))
     body = _stacked(look.text(snapshot.ending.text), hands, _score_sheet(snapshot))
@@ -148,9 +131,9 @@ def ending(snapshot: Snapshot, look: Look) -> Page:
     return page
 
 
-def leaving(snapshot: Snapshot) -> Page:
-    body = _stacked(snapshot.leaving, _score_sheet(snapshot))
-    return Page("New game", body, [("Yes, give it up", "y", "leave_game")])
+def deleting(id: str, label: str) -> Page:
+    body = Text(f"Delete this game for good? Your win counts stay as they are.\n\n{label}")
+    return Page("Delete", body, [("Yes, delete it", "y", f"delete({id!r})")])
 
 
 def _stacked(*parts: RenderableType | None) -> Group:
@@ -172,7 +155,7 @@ def _score_sheet(snapshot: Snapshot) -> Table | None:
 def _grid(corner: str, *headings: str) -> Table:
     table = Table(corner, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for heading in headings:
-        table.add_column(heading, justify="right")
+        table.add_column(Text(heading), justify="right")
     return table
 
 

@@ -2,8 +2,12 @@
 
 import io
 import json
+import os
 import sys
+import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from typing import TextIO
 
 from kc_env import KingsCornerError
@@ -12,9 +16,10 @@ from kc_env.core.notation import MAX_MOVE_LENGTH
 from kc_play import words
 from kc_play.events import since_own_move
 from kc_play.levels import RESULTS
-from kc_play.positions import CrossTable, SolitaireTable
-from kc_play.session import Session
+from kc_play.positions import CrossPosition, SolitairePosition
 from kc_play.snapshot import Snapshot
+from kc_play.table import NoTableError, StaleRevisionError
+from kc_play.terminal.session import Session
 
 _MOVES = {
     "cross": [
@@ -36,11 +41,15 @@ _COMMANDS = [
     "table: describe the table again.",
     "score: give your win counts and the match's score sheet.",
     "rules: sum up the rules.",
-    "new: start a new game.",
+    "new: start a new game. This one stays among your games.",
+    "games: list your games. Then resume ID opens one, and delete ID deletes it.",
     "quit: leave.",
     "0: number the moves and the commands, to choose one without typing letters.",
 ]
 _SHORT = {"?": "help", "h": "hint", "q": "quit", "exit": "quit", "u": "undo", "show": "table"}
+_GAMES_LISTED = 20
+_WAIT_SECONDS = 0.25
+_CLEAR_SCREEN = "\x1b[H\x1b[2J\x1b[3J"
 _MARK_NAMES = {"K": "free for a king", "Q": "free for a queen", "J": "free for a jack", "": "free"}
 
 
@@ -51,7 +60,10 @@ class PlainGame:
         self.session = session
         self._typed = sys.stdin is not None and sys.stdin.isatty()
         self._lines = _lines(sys.stdin or io.StringIO())
+        self._shown = session.snapshot()
+        """What was last described, and so what a move is meant for."""
         self._told = 0
+        """The number of the last event that was told."""
         self._hinted: int | None = None
         """The revision of the latest hint."""
         self._numbered: dict[str, str] = {}
@@ -59,29 +71,61 @@ class PlainGame:
         self._commands: dict[str, Callable[[], object]] = {
             "hint": self._hint,
             "moves": self._list_moves,
-            "table": lambda: _describe(session.snapshot()),
+            "table": lambda: _describe(self._shown),
             "score": lambda: _score(session.snapshot()),
-            "rules": lambda: print(*session.snapshot().rules, sep="\n"),
-            "help": lambda: print(*_MOVES[session.settings.game], *_COMMANDS, sep="\n"),
-            "review": lambda: print(session.review_job()().text),
+            "rules": lambda: print(*self._shown.rules, sep="\n"),
+            "help": lambda: print(*_MOVES[self._shown.game], *_COMMANDS, sep="\n"),
+            "review": self._review,
             "undo": self._undo,
             "new": self._new_game,
+            "games": self._list_games,
         }
 
     def run(self) -> None:
-        session = self.session
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace", line_buffering=True)
         self._introduce()
-        while True:
-            if session.awaits == "computer":
-                session.apply(session.computer_job()())
-                self._tell()
-            elif session.awaits == "person":
-                if not self._obey(self._ask("> ")):
-                    return
-            elif not self._after_game():
-                return
+        try:
+            while self._take_turn():
+                pass
+        finally:
+            self.session.close()
+            self._give_notices()
+
+    def _take_turn(self) -> bool:
+        """Do what the table waits for, and say whether to go on."""
+        table, awaits = self.session.table, self._shown.awaits
+        if awaits == "you":
+            return self._obey(self._ask("> "))
+        if awaits == "handover":
+            return self._hand_over()
+        if awaits is None:
+            return self._after_game()
+        if table.awaits == "computer":
+            table.apply(table.computer_job()())
+        elif awaits != "computer":
+            print(f"{self._shown.status} Guests play through kc serve.")
+            if not self._typed:
+                return False
+            while table.version == self._shown.version:
+                time.sleep(_WAIT_SECONDS)
+                table.refresh()
+        self._tell()
+        return True
+
+    def _hand_over(self) -> bool:
+        """Show the next hand once its player asks. A held Enter must not be enough for that."""
+        assert self._shown.handover is not None
+        prompt = f"Pass to {self._shown.handover.name}, and type ok to see the hand: "
+        while not _word(line := self._ask(prompt)) and self._typed:
+            pass
+        if _word(line) == "quit":
+            return False
+        with suppress(StaleRevisionError):
+            self.session.table.uncover(self._shown.revision)
+        self._tell()
+        is_scripted_move = not self._typed and _word(line) != "ok" and self._shown.awaits == "you"
+        return self._obey(line) if is_scripted_move else True
 
     def _ask(self, prompt: str) -> str:
         """The next line. The end of the input is as good as `quit`."""
@@ -98,27 +142,34 @@ class PlainGame:
             return True
         line, self._numbered = self._numbered.get(line.strip(), line), {}
         word = _word(line)
+        command, _, id = word.partition(" ")
         try:
             if word in self._commands:
                 self._commands[word]()
             elif word == "0":
                 self._number_choices()
+            elif command in ("resume", "delete") and id:
+                self._go_through(partial(getattr(self.session, command), id))
+                print(f"Deleted {id}.\n" * (command == "delete"), end="")
             elif word and word != "quit":
-                self.session.submit(line, self.session.revision)
+                self.session.move(line, self._shown.revision)
                 self._tell()
+        except (StaleRevisionError, NoTableError) as error:
+            print(words.sentence(str(error)))
+            self._go_through(self.session.keep_up)
         except KingsCornerError as error:
             print(words.sentence(str(error)))
         return word != "quit"
 
     def _after_game(self) -> bool:
         """Offer what can follow a finished game, and say whether to go on."""
-        snapshot = self.session.snapshot()
-        goes_on = snapshot.match is not None and snapshot.match.goes_on
+        snapshot = self._shown
+        goes_on, can_review = bool(snapshot.action("next")), snapshot.action("review")
         if self._typed and not snapshot.is_watched:
             is_offered = {
-                "review": snapshot.can_review,
+                "review": can_review,
                 "new": not goes_on,
-                "undo": snapshot.can_undo,
+                "undo": snapshot.action("undo"),
             }
             offers = ", ".join(word for word in is_offered if is_offered[word])
             choices = f"{offers} or quit" if offers else "quit"
@@ -126,96 +177,129 @@ class PlainGame:
             line = self._ask(f"Type {choices}, or press Enter to {default}: ")
             if line.strip():
                 return self._obey(line)
-        elif self.session.record_path and snapshot.can_review:
+        elif can_review and (snapshot.is_saved or not self.session.table.is_kept):
             print("To see where the game was won or lost, run: kc review")
         return goes_on and self._obey("new")
+
+    def _go_through(self, action: Callable[[], object]) -> None:
+        """Do something that may lead to another deal, and say what the player then faces."""
+        action()
+        if self.session.snapshot().deal == self._shown.deal:
+            self._tell()
+        else:
+            print()
+            self._introduce()
 
     def _introduce(self) -> None:
         session, snapshot = self.session, self.session.snapshot()
         title = "Kings in the Corner" + " solitaire" * (snapshot.game == "solitaire")
-        print(f"{title}. {session.deal_name}.")
-        for line in snapshot.cast:
+        print(f"{title}. {session.deal_name}.{' Practice.' * snapshot.is_practice}")
+        for line in snapshot.agent_lines:
             print(line)
         if snapshot.match and not snapshot.ending:
-            print(snapshot.match.standing, snapshot.match.aim, sep="\n")
+            print(*filter(None, [snapshot.match.standing, snapshot.match.aim]), sep="\n")
         if not snapshot.is_watched:
             print("Type a move, or hint, rules, help or quit.")
-        if session.abandoned_path:
-            print(words.going_back(session.abandoned_path))
         # Of a resumed game, only what came after the person's last move is news.
-        self._told = len(snapshot.events) - len(since_own_move(snapshot.events))
+        news = since_own_move(snapshot.events)
+        self._shown, self._told = snapshot, news[0].number - 1 if news else sys.maxsize
         self._tell()
         if snapshot.is_watched:
             _describe(snapshot)
 
     def _tell(self) -> None:
         """Say what has happened since last time, and then what the person faces."""
-        snapshot = self.session.snapshot()
-        for notice in self.session.take_notices():
-            print(f"kc: {notice}", file=sys.stderr)
-        for event in snapshot.events[self._told :]:
-            print(*filter(None, [event.text, event.note]), sep="\n")
-        self._told = len(snapshot.events)
+        self.session.library.retry_saving()
+        before, self._shown = self._shown, self.session.snapshot()
+        snapshot = self._shown
+        if before.seat is not None and snapshot.seat is None and not snapshot.ending:
+            _cover_screen()
+        self._give_notices()
+        for event in snapshot.events:
+            if event.number > self._told:
+                print(*filter(None, [event.text, event.note]), sep="\n")
+        self._told = snapshot.events[-1].number if snapshot.events else 0
         for line in snapshot.hands_left:
             print(line)
-        if snapshot.awaits == "person":
+        if snapshot.awaits == "you":
             _describe(snapshot)
 
+    def _give_notices(self) -> None:
+        for notice in self.session.take_notices():
+            print(f"kc: {notice}", file=sys.stderr)
+
     def _list_moves(self) -> None:
-        moves = [play.text for play in self.session.snapshot().legal]
+        moves = [play.text for play in self._shown.legal]
         print(f"Moves: {', '.join(moves) or 'none'}.")
 
     def _number_choices(self) -> None:
-        choices = [*(play.text for play in self.session.snapshot().legal), *self._commands, "quit"]
+        choices = [*(play.text for play in self._shown.legal), *self._commands, "quit"]
         self._numbered = {str(number): choice for number, choice in enumerate(choices, start=1)}
         print(*(f"{number}: {choice}." for number, choice in self._numbered.items()))
 
+    def _list_games(self) -> None:
+        listings, _ = self.session.library.listings(_GAMES_LISTED)
+        print("\n".join(f"{each.id}: {each.line}." for each in listings) or "No game is stored.")
+
+    def _review(self) -> None:
+        people = self._shown.reviewers
+        for person in people:
+            text = self.session.review_job(person.seat)().text
+            print(f"For {person.name}:\n{text}" if len(people) > 1 else text)
+
     def _hint(self) -> None:
-        hint = self.session.hint_job(expert=self._hinted == self.session.revision)()
+        revision = self._shown.revision
+        hint = self.session.hint_job(revision, expert=self._hinted == revision)()
         self._hinted = None if hint.is_expert else hint.revision
         print(hint.text, f"To follow it, type: {hint.play.text}", sep="\n")
         if not hint.is_expert:
             print("For the expert's, type hint again.")
 
     def _undo(self) -> None:
-        self.session.undo(self.session.revision)
-        self._tell()
+        self._go_through(partial(self.session.undo, self._shown.revision))
 
     def _new_game(self) -> None:
-        self.session.new_game(self.session.revision)
-        print()
-        self._introduce()
+        if self._shown.action("next"):
+            self._go_through(partial(self.session.table.next_game, self._shown.revision))
+        else:
+            self._go_through(self.session.new_game)
+
+
+def _cover_screen() -> None:
+    """Take the last player's hand off a terminal. One that has no codes for that is scrolled."""
+    if sys.stdout.isatty():
+        print("\n" * 100 if os.environ.get("TERM") == "dumb" else _CLEAR_SCREEN, end="")
 
 
 def _describe(snapshot: Snapshot) -> None:
     print()
-    if isinstance(snapshot.table, CrossTable):
-        _describe_cross(snapshot, snapshot.table)
+    if isinstance(snapshot.position, CrossPosition):
+        _describe_cross(snapshot, snapshot.position)
     else:
-        _describe_solitaire(snapshot.table)
+        _describe_solitaire(snapshot.position)
     for line in filter(None, [snapshot.warning, snapshot.task]):
         print(line)
 
 
-def _describe_cross(snapshot: Snapshot, table: CrossTable) -> None:
-    piles = [f"{name}: {' '.join(pile) or 'empty'}." for name, pile in table.piles.items()]
+def _describe_cross(snapshot: Snapshot, position: CrossPosition) -> None:
+    piles = [f"{name}: {' '.join(pile) or 'empty'}." for name, pile in position.piles.items()]
     print("Sides.", *piles[4:])
     print("Corners.", *piles[:4])
+    players = list(zip(snapshot.names, position.hand_sizes, strict=True))
     held = (
         f"{name} holds {words.counted(count, 'card')}."
-        for name, count in zip(snapshot.names, table.hand_sizes, strict=True)
-        if name != words.YOU
+        for name, count in players[snapshot.seat is not None :]
     )
-    print(f"Stock: {table.stock}.", *held)
-    if not snapshot.is_watched:
-        print(f"Your hand: {' '.join(table.hand)}.")
+    print(f"Stock: {position.stock}.", *held)
+    if snapshot.seat is not None:
+        print(f"Your hand: {' '.join(position.hand)}.")
 
 
-def _describe_solitaire(table: SolitaireTable) -> None:
-    cells = [f"{s} {card or _MARK_NAMES[table.marks[s]]}" for s, card in table.board.items()]
+def _describe_solitaire(position: SolitairePosition) -> None:
+    cells = [f"{s} {card or _MARK_NAMES[position.marks[s]]}" for s, card in position.board.items()]
     for row in range(4):
         print(f"{', '.join(cells[4 * row : 4 * row + 4])}.")
-    print(f"Stock: {table.stock}. Moves: {table.moves}.")
+    print(f"Stock: {position.stock}. Moves: {position.moves}.")
 
 
 def _score(snapshot: Snapshot) -> None:

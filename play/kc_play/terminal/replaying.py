@@ -13,7 +13,10 @@ from kc_env.core.errors import printable
 from kc_env.core.game import Game
 from kc_env.core.options import whole_number
 from kc_env.core.position import View
-from kc_play import words
+from kc_play import coach, words
+from kc_play.library import Library
+from kc_play.pool import exists
+from kc_play.positions import play_of
 from kc_play.storage import data_folder, last_record_path
 
 _LONGEST_NAME = 40
@@ -34,7 +37,10 @@ class Scene:
 
 
 def read_record(file: str | None) -> Record:
-    """The record that a command is given: a file, `-` for stdin, or else the last game played."""
+    """The record that a command is given: a file, `-` for stdin, or the id of one of your games.
+
+    By default it is the game that was finished last.
+    """
     if file == "-":
         name = "standard input"
         return Record.from_json(
@@ -42,6 +48,11 @@ def read_record(file: str | None) -> Record:
         )
     if (path := last_record_path(data_folder()) if file is None else file) is None:
         raise OptionError("no game has been finished yet: name a record, or play with kc play")
+    if file and not exists(file) and (library := Library(data_folder())).has(file):
+        table = library.read(file)
+        if table.game.outcome or not coach.finished_games(table):
+            return table.record()
+        return Record.from_dict(table.save.games[-2])
     return Record.load(path)
 
 
@@ -52,7 +63,7 @@ def scenes(record: Record, seat: int | None = None) -> list[Scene]:
     found = [(game.view(seat), "The deal.")]
     for number, text in enumerate(record.moves, start=1):
         before = game.view()
-        deed = words.deed(names[before.seat], game.play(text), before)
+        deed = words.deed(names[before.seat], play_of(game.play(text), before))
         found.append((game.view(seat), f"{number}. {deed}"))
     return [*(Scene(*scene) for scene in found[:-1]), Scene(*found[-1], _closing(game, names))]
 

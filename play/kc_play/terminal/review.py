@@ -1,7 +1,7 @@
 """The review: the game once more on the table, move by move, beside a graph of its chances."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from rich.text import Text
 from textual import events
@@ -71,11 +71,15 @@ class ReviewScreen(Screen[str | None], inherit_bindings=False):
         self.action_go_to(0)
 
     def _snapshot(self) -> Snapshot:
-        """The table of the step on show, with nothing to play."""
-        ended = self._ended
-        players = tuple(replace(player, hand=None, points=None) for player in ended.players)
-        table = self.review.steps[self.place].table
-        return replace(ended, table=table, players=players, events=(), turn=0)
+        """The position of the step on show, with nothing to play."""
+        ended, position = self._ended, self.review.steps[self.place].position
+        own = [player.seat for player in ended.players].index(self.review.seat)
+        in_order = ended.players[own:] + ended.players[:own]
+        players = tuple(replace(player, hand=None, points=None) for player in in_order)
+        nothing_to_do: dict[str, Any] = {"awaits": None, "handover": None, "picks": {}}
+        return replace(
+            ended, position=position, players=players, events=(), turn=0, **nothing_to_do
+        )
 
     def action_go_to(self, place: int) -> None:
         self.place = place % len(self.review.steps)

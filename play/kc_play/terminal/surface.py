@@ -33,19 +33,22 @@ class Surface(ABC):
         self.chosen: str | None = None
         self.hinted: Sequence[str] = ()
         """The spots of a hint, while it is outlined."""
-        self.advised: Sequence[str] = ()
-        """The same, until the game changes: the cursor follows them after the outline fades."""
+        self.advised: Play | None = None
+        """The hinted move, which the cursor follows even after the outline fades."""
+        self.is_at_hint = False
+        """Whether the cursor is where the hint put it, so that Enter makes the hinted move."""
         self.moved: Sequence[str] = ()
         """The spots of a move that has been made."""
 
     @property
     def is_own_turn(self) -> bool:
-        return self.snapshot.awaits == "person"
+        return self.snapshot.awaits == "you"
 
     def show(self, snapshot: Snapshot) -> None:
         """Catch up with a change in the game."""
         self.snapshot, self.chosen = snapshot, None
-        self.hinted = self.advised = self.moved = ()
+        self.hinted = self.moved = ()
+        self.advised, self.is_at_hint = None, False
         self.settle()
 
     @abstractmethod
@@ -57,12 +60,58 @@ class Surface(ABC):
         """Put the cursor where a move is likely to begin."""
 
     @abstractmethod
+    def can_take(self, spot: str) -> bool:
+        """Whether a spot is of the kind that what is chosen goes to, rightly or wrongly."""
+
+    def targets(self, spot: str | None) -> dict[str, str]:
+        """The places where a spot can go, each with its move."""
+        pick = self.snapshot.picks.get(spot or "")
+        return pick.targets if pick else {}
+
+    def enter(self) -> None:
+        if self.is_at_hint and self.advised:
+            self.attempt(self.advised.text)
+        elif self.cursor:
+            self.press(self.cursor)
+
     def press(self, spot: str) -> None:
         """Choose a spot, or complete a move with it."""
+        self.is_at_hint = False
+        picks = self.snapshot.picks
+        if spot == self.chosen:
+            self.drop_choice()
+        elif self.chosen and self.can_take(spot):
+            self.attempt(picks[self.chosen].prefix + spot)
+        elif spot not in picks:
+            self.say("The game is over." if self.snapshot.ending else self.snapshot.status)
+        elif move := picks[spot].move:
+            self.attempt(move)
+        elif self.lift(spot):
+            advised = spots_of(self.advised) if self.advised else ()
+            ends = [end for end in self.targets(spot) if spot in advised and end in advised]
+            self.cursor = next(iter(ends), picks[spot].only or spot)
+        else:
+            self.say(picks[spot].prompt)
 
-    @abstractmethod
     def lift(self, spot: str) -> str | None:
         """Choose a spot to drag, and return the card to show under the pointer, if it has one."""
+        if not ((pick := self.snapshot.picks.get(spot)) and pick.card):
+            return None
+        self.chosen, self.is_at_hint = spot, False
+        self.point_at(spot)
+        self.say(pick.prompt)
+        return pick.card
+
+    def drop(self, spot: str | None) -> None:
+        """End a drag over a spot, or over none. A card that leaves alone goes wherever it lands."""
+        pick = self.snapshot.picks.get(self.chosen or "")
+        if pick and pick.move and spot != self.chosen:
+            self.attempt(pick.move)
+        elif spot is None:
+            self.drop_choice()
+        elif spot != self.chosen:
+            self.point_at(spot)
+            self.press(spot)
 
     @abstractmethod
     def step(self, across: int, down: int) -> None:
@@ -77,25 +126,20 @@ class Surface(ABC):
             here = stops.index(self.cursor) if self.cursor in stops else -(direction > 0)
             self.cursor = stops[(here + direction) % len(stops)]
 
-    @abstractmethod
-    def drop_choice(self) -> None: ...
+    def drop_choice(self) -> None:
+        if self.chosen:
+            self.say("")
+        self.chosen = None
 
     def show_hint(self, play: Play) -> None:
         """Outline a move, with the cursor where the move begins."""
         self.chosen = None
-        self.hinted = self.advised = spots_of(play)
+        self.hinted, self.advised, self.is_at_hint = spots_of(play), play, True
         if self.hinted:
             self.point_at(self.hinted[0])
 
     def point_at(self, spot: str | None) -> None:
         self.cursor = spot
-
-    def lead_on(self, spot: str, ends: Sequence[str]) -> None:
-        """With `spot` just picked, go to where its move ends, if a hint or the rules settle it."""
-        if spot in self.advised and (others := [end for end in ends if end in self.advised]):
-            ends = others
-        if len(ends) == 1:
-            self.cursor = ends[0]
 
     def frame(self, spot: str, lit: Sequence[str]) -> Frame | None:
         if spot == self.chosen:
@@ -126,6 +170,12 @@ class PlayArea(Widget):
         self.canvas = Canvas(Size(0, 0), look)
         self._pressed: str | None = None
         self._dragged: tuple[str, Offset] | None = None
+
+    def show(self, snapshot: Snapshot) -> None:
+        """Catch up with the game. A press that began on the earlier position no longer counts."""
+        self._pressed = self._dragged = None
+        self.surface.show(snapshot)
+        self.repaint()
 
     def repaint(self) -> None:
         width, surface = self.size.width, self.surface
@@ -167,7 +217,9 @@ class PlayArea(Widget):
         if pressed:
             self._drag(pressed, event.offset)
         is_drag, self._pressed, self._dragged = bool(self._dragged), None, None
-        if spot and pressed and is_drag == (spot != pressed):
+        if is_drag:
+            self.surface.drop(spot)
+        elif spot and spot == pressed:
             self.surface.point_at(spot)
             self.surface.press(spot)
         elif not spot:

@@ -47,32 +47,37 @@ class Tool(Static):
 class Toolbar(Horizontal):
     """Each tool's id is the name of the app's action that it runs."""
 
-    _TOOLS = "players speed level winnable rules pause hint review undo end_turn new_game more"
+    _TOOLS = (
+        "players speed level winnable rules pause hint review undo uncover end_turn new_game more"
+    )
 
     def compose(self) -> ComposeResult:
         return (Tool(f"app.{name}", name) for name in self._TOOLS.split())
 
     def show(self, snapshot: Snapshot, is_paused: bool) -> None:
-        settings, is_over = snapshot.settings, snapshot.ending is not None
-        is_cross, is_playing = settings.game == "cross", not snapshot.is_watched
-        may_end = is_playing and not is_over and (is_cross or settings.removal == "optional")
-        has_computers = is_cross or snapshot.is_watched
+        settings, is_cross = snapshot.settings, snapshot.game == "cross"
+        can_pause = snapshot.is_watched and not snapshot.ending
+        offered = {action.name: (action.label, action.key) for action in snapshot.actions}
+        level = (snapshot.level or "").title()
         labels = {
             "players": is_cross and ("Players", "p", str(settings.players)),
-            "speed": has_computers and ("Speed", "s", settings.speed.title()),
-            "level": is_cross and ("Level", "l", settings.level.title()),
+            "speed": bool(level) and ("Speed", "s", settings.speed.title()),
+            "level": is_cross and bool(level) and ("Level", "l", level),
             "winnable": not is_cross and ("Deals", "d", "Winnable" if settings.winnable else "Any"),
             "rules": ("Rules", "r"),
-            "pause": snapshot.is_watched
-            and not is_over
-            and ("Go on" if is_paused else "Pause", ""),
-            "hint": is_playing and not is_over and ("Hint", "h"),
-            "review": snapshot.can_review and ("Review", "v"),
-            "undo": is_playing and not is_cross and ("Undo", "u"),
-            "end_turn": may_end and ("End turn" if is_cross else "End removing", "e"),
+            "pause": can_pause and ("Go on" if is_paused else "Pause", ""),
+            "hint": offered.get("hint"),
+            "review": bool(snapshot.ending) and offered.get("review"),
+            "undo": offered.get("undo"),
+            "uncover": offered.get("uncover"),
+            "end_turn": offered.get("end"),
             "new_game": (new_game_label(snapshot), "n"),
             "more": ("More", "m"),
         }
+        if snapshot.awaits in ("computer", "person") and not snapshot.is_watched:
+            # These stay in place, or a click meant for End turn would land on New game.
+            labels["hint"] = snapshot.allows_hints and ("Hint", "h")
+            labels["end_turn"] = ("End turn", "e")
         for tool in self.query(Tool):
             label = labels[str(tool.id)]
             tool.display = bool(label)
@@ -81,7 +86,7 @@ class Toolbar(Horizontal):
 
 
 def new_game_label(snapshot: Snapshot) -> str:
-    return "Next game" if snapshot.match and snapshot.match.goes_on else "New game"
+    return next(action.label for action in snapshot.actions if action.key == "n")
 
 
 class Log(VerticalScroll, can_focus=False):
@@ -98,12 +103,12 @@ class Log(VerticalScroll, can_focus=False):
         room = self.outer_size.width - _BORDER_ENDS
         self.border_subtitle = next((text for text in self._scores if len(text) <= room), "")
 
-    def show(self, snapshot: Snapshot, look: Look, title: str, news: Sequence[str]) -> None:
-        """`news` goes at the top."""
+    def show(self, snapshot: Snapshot, look: Look, title: str) -> None:
+        news = []
         if snapshot.is_watched or snapshot.level == CUSTOM:  # no level says who is playing
-            news = [*news, *snapshot.cast]
-        if snapshot.match:
-            news = [*news, snapshot.match.aim]
+            news += snapshot.agent_lines
+        if snapshot.match and snapshot.match.aim:
+            news.append(snapshot.match.aim)
         log = [*map(Event, news), *snapshot.events, *map(Event, snapshot.hands_left)]
         lines = []
         for player, events in groupby(log[-_LOG_LINES:], key=lambda event: event.player):
@@ -115,10 +120,10 @@ class Log(VerticalScroll, can_focus=False):
 
 
 def _score_wordings(snapshot: Snapshot) -> list[str]:
-    if snapshot.is_watched:
-        return [""]
-    if (column := snapshot.column) is None:
+    if snapshot.is_practice:
         return ["Practice"]
+    if (column := snapshot.column) is None:
+        return [""]
     counts = snapshot.counts[column]
     won, played = counts["won"], sum(counts.values())
     named = [] if column == "solitaire" else [f"{column.title()}: won {won} of {played}"]

@@ -1,1 +1,1 @@
-"""The game in a browser: a server on `kc_play`'s sessions, and the page in `page/`."""
+"""The game in a browser: a server on `kc_play`'s tables, and the page in `page/`."""

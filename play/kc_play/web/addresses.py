@@ -2,7 +2,6 @@
 
 import errno
 import ipaddress
-import secrets
 import socket
 from dataclasses import dataclass
 from typing import Self
@@ -18,10 +17,10 @@ class ListenError(OSError):
 
 @dataclass(frozen=True)
 class Listener:
-    """A listening socket. One that is open to the network has a token."""
+    """A listening socket. One that is open to the network has a `key`, which the host must give."""
 
     socket: socket.socket
-    token: str | None
+    key: str | None = None
 
     @classmethod
     def open(cls, port: int, lan: bool = False) -> Self:
@@ -35,11 +34,14 @@ class Listener:
             ) from error
         # Connections inherit this. Without it, a body waits 40 ms behind its headers.
         listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        return cls(listening, secrets.token_urlsafe(16) if lan else None)
+        return cls(listening)
+
+    def address(self, host: str = LOOPBACK) -> str:
+        return f"http://{host}:{self.socket.getsockname()[1]}/"
 
     def link(self, host: str = LOOPBACK) -> str:
-        query = f"?token={self.token}" if self.token else ""
-        return f"http://{host}:{self.socket.getsockname()[1]}/{query}"
+        """The host's own link. A browser never sends a fragment, so no log holds the key."""
+        return self.address(host) + (f"#key={self.key}" if self.key else "")
 
 
 def network_hosts() -> list[str]:

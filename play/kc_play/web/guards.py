@@ -1,7 +1,6 @@
 """Who may talk to the server, and what a browser may do with its answers."""
 
 import ipaddress
-import secrets
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
@@ -21,38 +20,36 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
+_CODES = {401: "no-key", 403: "forbidden", 404: "no-table", 503: "busy"}
 
 
 def refusal(request: Request, error: HTTPException) -> Response:
     """The cause, as JSON for the page's script and as text for a person."""
     if request.scope["path"].startswith("/api/"):
-        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+        body = {"error": error.detail, "code": _CODES.get(error.status_code, "refused")}
+        return JSONResponse(body, error.status_code, error.headers)
     return PlainTextResponse(error.detail, error.status_code, error.headers)
 
 
 class Guard:
-    """Refuses other sites' requests and, if there is a `token`, every request without it.
+    """Refuses other sites' requests. With `is_lan`, the server may be called by any address."""
 
-    The token comes once in a link, and from then on in a cookie.
-    """
-
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
-        self._app, self._token = app, token
+    def __init__(self, app: ASGIApp, is_lan: bool) -> None:
+        self._app, self._is_lan = app, is_lan
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        request, app, headers = Request(scope), self._app, dict(_HEADERS)
+        request, app = Request(scope), self._app
         try:
             self._check_site(request)
-            headers |= self._check_token(request)
         except HTTPException as error:
             app = refusal(request, error)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(headers)
+                MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
         await app(scope, receive, send_with_headers)
@@ -65,27 +62,11 @@ class Guard:
             raise HTTPException(403, "Only the game's own page may send requests.")
 
     def _is_own(self, host: str) -> bool:
-        """Another site can point its name at this machine, but it cannot go by a number."""
+        """Another site can point its name at this machine, but cannot have its address."""
         name, _, port = host.lower().partition(":")
         if port and not port.isdecimal():
             return False
         try:
-            return ipaddress.IPv4Address(name).is_loopback or self._token is not None
+            return ipaddress.IPv4Address(name).is_loopback or self._is_lan
         except ValueError:
             return name == "localhost"
-
-    def _check_token(self, request: Request) -> dict[str, str]:
-        """The header that hands a link's token to the browser, if this request is that link."""
-        if self._token is None:
-            return {}
-        # A browser shares its cookies among a host's ports.
-        cookie = f"kc-token-{request.scope['server'][1]}"
-        linked = request.query_params.get("token")
-        given = linked or request.cookies.get(cookie, "")
-        if not secrets.compare_digest(given.encode(), self._token.encode()):
-            raise HTTPException(
-                401, "Open the link that kc serve printed. It is a new one after every start."
-            )
-        if not linked:
-            return {}
-        return {"Set-Cookie": f"{cookie}={self._token}; Path=/; HttpOnly; SameSite=Lax"}

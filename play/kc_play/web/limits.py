@@ -1,18 +1,19 @@
 """How much the server takes on at once."""
 
+import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 
-from anyio import CapacityLimiter, to_thread
 from starlette.exceptions import HTTPException
 
-MAX_BODY_BYTES = 1024
-MAX_TABLES = 64
+from kc_play.jobs import in_background
+
+MAX_BODY_BYTES = 2048
 MAX_SEARCHES = 2
-"""Hints, and moves of the expert or of an agent that is no level."""
+"""Hints at once; and as many moves of the expert, or of agents that are no level."""
 MAX_REVIEWS = 1
 MAX_WAITING = 16
-"""Searches that wait their turn, and as many reviews."""
+"""Hints that wait their turn, and as many reviews."""
 
 _Result = TypeVar("_Result")
 
@@ -21,14 +22,26 @@ class JobQueue:
     """Runs slow jobs on threads, a few at once, so that they leave room for everybody's moves."""
 
     def __init__(self, running: int, waiting: int = MAX_WAITING) -> None:
-        self._limiter = CapacityLimiter(running)
+        self._running = asyncio.Semaphore(running)
         self._room = running + waiting
+        self._tasks: set[asyncio.Task[object]] = set()
 
     async def run(self, job: Callable[[], _Result]) -> _Result:
-        if not self._room:
+        if len(self._tasks) >= self._room:
             raise HTTPException(503, "The server is busy thinking. Try again in a moment.")
-        self._room -= 1
-        try:
-            return await to_thread.run_sync(job, limiter=self._limiter)
-        finally:
-            self._room += 1
+        task = asyncio.create_task(self._run(job))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        await asyncio.wait([task])
+        if task.cancelled():
+            raise HTTPException(503, "The server is stopping.")
+        return task.result()
+
+    async def _run(self, job: Callable[[], _Result]) -> _Result:
+        async with self._running:
+            return await in_background(job)
+
+    def abandon(self) -> None:
+        """Answer everyone who waits, without waiting for their jobs."""
+        for task in self._tasks:
+            task.cancel()

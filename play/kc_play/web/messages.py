@@ -1,82 +1,153 @@
 """What a browser may say, and what it is told."""
 
+import hashlib
 import json
-from dataclasses import replace
 from pathlib import PurePath
-from typing import Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
+from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
 from kc_env import OptionError
 from kc_env.core import files
-from kc_env.core.errors import brief
 from kc_env.core.options import one_of
 from kc_play.levels import CUSTOM, LEVELS, level_of
-from kc_play.session import Session
-from kc_play.settings import HOUSE_RULES
+from kc_play.saves import MAX_NAME, Seat
+from kc_play.schemas import validated
+from kc_play.settings import HOUSE_RULES, HUMAN
+from kc_play.snapshot import Snapshot
+from kc_play.table import new_id
 
-_SETTINGS: dict[str, type[Any]] = {
-    "game": str,
-    "level": str,
-    "players": int,
-    "speed": str,
-    "winnable": bool,
-    **{
-        rule: type(next(iter(values)))
-        for rules in HOUSE_RULES.values()
-        for rule, values in rules.items()
-    },
-}
-"""All that a browser may change. `opponents` is not among them, because it can name a path."""
-_KINDS = {str: "text", int: "a whole number", bool: "true or false"}
-_EVENTS_SENT = 40
-
-_Value = TypeVar("_Value")
+EVENTS_SENT = 40
 
 
-async def read(request: Request) -> dict[str, Any]:
+class Message(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
+
+
+class AtRevision(Message):
+    revision: int
+
+
+class Move(AtRevision):
+    move: str
+
+
+class HintRequest(AtRevision):
+    expert: bool = False
+
+
+class ReviewRequest(Message):
+    seat: int | None = None
+    game: int | None = None
+
+
+class Join(Message):
+    name: str
+    secret: Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+    seat: int | None = None
+
+
+class SeatChange(Message):
+    seat: int
+    kind: Literal["computer", "stand-in", "wait", "open"]
+    level: str | None = None
+
+
+class Repeatable(Message):
+    """A request that may make a table. With the same `request`, it gives the same table."""
+
+    request: Annotated[str, Field(pattern=r"^[A-Za-z0-9]{8,64}$")] | None = None
+
+    @property
+    def table_id(self) -> str | None:
+        if self.request is None:
+            return None
+        return new_id(int.from_bytes(hashlib.sha256(self.request.encode()).digest()))
+
+
+class PlayFrom(Repeatable):
+    step: int
+    game: int | None = None
+
+
+class Choices(Message):
+    """All that a browser may set. `opponents` is not among them, because it can name a path."""
+
+    game: str | None = None
+    level: str | None = None
+    players: int | None = None
+    speed: str | None = None
+    draw: str | None = None
+    kings: str | None = None
+    plays: str | None = None
+    match: int | None = None
+    win: str | None = None
+    removal: str | None = None
+    winnable: bool | None = None
+    hints: bool | None = None
+
+    def as_settings(self, opponents: tuple[str, ...]) -> dict[str, Any]:
+        settings = self.model_dump(exclude_none=True, exclude={"request", "level"})
+        if self.level is not None:
+            settings["opponents"] = agents = agents_of(self.level, opponents)
+            if len(agents) > 1:
+                settings.setdefault("players", len(agents) + 1)
+        return settings
+
+
+class Change(Choices, Repeatable):
+    pass
+
+
+class NewSeat(Message):
+    kind: Literal["here", "guest", "computer"]
+    name: str = ""
+    level: str = "hard"
+
+    def as_seat(self, opponents: tuple[str, ...]) -> Seat:
+        if self.kind == "computer":
+            return Seat("computer", agent=agents_of(self.level, opponents)[0])
+        return Seat(self.kind, self.name.strip() if self.kind == "here" else "")
+
+
+class NewTable(Repeatable):
+    settings: Choices | None = None
+    seats: Annotated[list[NewSeat], Field(min_length=2, max_length=4)] | None = None
+    hints: bool = False
+
+
+_Message = TypeVar("_Message", bound=Message)
+
+
+async def read(request: Request, kind: type[_Message]) -> _Message:
     # No form on another site can send this type, even from a browser that gives no Origin.
     if request.headers.get("content-type", "").partition(";")[0] != "application/json":
         raise HTTPException(415, "A request must be application/json.")
-    body = files.parse_json((await request.body()).decode(errors="replace"), "the request")
-    if not isinstance(body, dict):
-        raise OptionError(f"the request must be an object, not {brief(body)}")
-    return body
+    text = (await request.body()).decode(errors="replace")
+    return validated(kind, files.parse_json(text, "the request"))
 
 
-def required(body: dict[str, Any], name: str, kind: type[_Value]) -> _Value:
-    value = body.get(name)
-    if type(value) is not kind:
-        raise OptionError(f"{name} must be {_KINDS[kind]}, not {brief(value)}")
-    return value
+def agents_of(level: str, opponents: tuple[str, ...]) -> tuple[str, ...]:
+    """A level's agent. The level `CUSTOM` stands for the agents named at the start."""
+    if level != CUSTOM:
+        return (LEVELS[one_of("level", level, LEVELS)].agent,)
+    if not (agents := tuple(name for name in opponents if name != HUMAN)):
+        raise OptionError("kc serve was started without an agent of your own")
+    return agents
 
 
-def optional(body: dict[str, Any], name: str, kind: type[_Value]) -> _Value | None:
-    return None if body.get(name) is None else required(body, name, kind)
-
-
-def changes(body: dict[str, Any], opponents: tuple[str, ...]) -> dict[str, Any]:
-    """The settings that a request changes. The level `CUSTOM` stands for `opponents`."""
-    names = [one_of("a setting", name, tuple(_SETTINGS)) for name in body if name != "revision"]
-    wanted: dict[str, Any] = {name: required(body, name, _SETTINGS[name]) for name in names}
-    if wanted.get("level") == CUSTOM and opponents:
-        del wanted["level"]
-        wanted["opponents"] = opponents
-        if len(opponents) > 1:
-            wanted["players"] = len(opponents) + 1
-    return wanted
-
-
-def choices(opponents: tuple[str, ...]) -> dict[str, Any]:
+def menus(opponents: tuple[str, ...]) -> dict[str, Any]:
     """What the page's menus offer."""
     levels = [
         {"value": level.name, "label": level.name.title(), "note": level.note}
         for level in LEVELS.values()
     ]
-    if opponents and level_of(opponents) == CUSTOM:
-        names = ", ".join(PurePath(name).name for name in opponents)
+    agents = [name for name in opponents if name != HUMAN]
+    if agents and level_of(agents) == CUSTOM:
+        names = ", ".join(PurePath(name).name for name in agents)
         levels.append({"value": CUSTOM, "label": CUSTOM.title(), "note": names})
     house_rules = {
         game: {
@@ -85,27 +156,16 @@ def choices(opponents: tuple[str, ...]) -> dict[str, Any]:
         }
         for game, rules in HOUSE_RULES.items()
     }
-    return {"levels": levels, "house_rules": house_rules}
+    return {"levels": levels, "house_rules": house_rules, "max_name": MAX_NAME}
 
 
-def snapshot_of(session: Session) -> dict[str, Any]:
-    """The snapshot, less the paths on this machine and the older events."""
-    snapshot = session.snapshot()
-    players = [vars(player) | {"agent": ""} for player in snapshot.players]
-    if snapshot.level == CUSTOM:
-        for sent, player in zip(players[1:], snapshot.players[1:], strict=True):
-            sent["agent"] = PurePath(player.agent).name
-    ending = snapshot.ending
-    # Undo takes the same deal up again, and a match's next deal follows from this one.
-    if ending and (snapshot.can_undo or (snapshot.match and snapshot.match.goes_on)):
-        ending = replace(ending, seed=None)
-    return vars(snapshot) | {
-        "ending": ending,
-        "settings": {key: v for key, v in vars(snapshot.settings).items() if key in _SETTINGS},
-        "players": players,
-        "events": snapshot.events[-_EVENTS_SENT:],
-        "notices": session.take_notices(),
-    }
+def sendable(snapshot: Snapshot) -> dict[str, Any]:
+    """The snapshot without the opponents' paths, and with only the settings of its own game."""
+    settings = vars(snapshot.settings) | {"hints": snapshot.allows_hints}
+    del settings["opponents"]
+    if not snapshot.is_host:  # the solitaire's settings are the host's own business
+        settings |= {"win": "clear", "removal": "all", "winnable": False}
+    return vars(snapshot) | {"settings": settings}
 
 
 def answer(status: int = 200, **parts: Any) -> Response:
