@@ -298,6 +298,8 @@ class Library:
 
     def remember(self, settings: Settings, *names: str) -> None:
         """Keep these settings. An agent that is no level is kept only with its table."""
+        if "hand_size" in names or ("players" in names and "hand_size" in self.storage.choices()):
+            names += ("players", "hand_size")  # each limits the other
         kept = {name: getattr(settings, name) for name in names}
         if kept.pop("opponents", None) and settings.level != CUSTOM:
             kept["opponents"] = settings.opponents[:1]

@@ -15,7 +15,7 @@ from kc_play.settings import HUMAN, Settings
 from kc_play.table import Table, deal
 
 _FLAGS = {
-    "cross": ("players", "draw", "kings", "plays", "match"),
+    "cross": ("players", "draw", "kings", "plays", "hand_size", "match"),
     "solitaire": ("win", "removal", "winnable"),
 }
 
@@ -96,7 +96,7 @@ def _resumed(library: Library, id: str, choices: dict[str, Any], watching: bool)
     """A table by its id. Only the speed and the computers can change in a game under way."""
     fixed = [name for name in choices if name not in ("speed", "opponents")] + ["watch"] * watching
     if fixed:
-        raise OptionError(f"--resume opens a game as it was, so it cannot take --{fixed[0]}")
+        raise OptionError(f"--resume opens a game as it was, so it cannot take {_flag(fixed[0])}")
     table = library.read(id)
     if "opponents" in choices:
         choices["opponents"] = names = agent_names(choices["opponents"])
@@ -113,12 +113,9 @@ def _resumed(library: Library, id: str, choices: dict[str, Any], watching: bool)
 
 def _start_of(record: Record, choices: dict[str, Any]) -> Record:
     """Take a record's rules into `choices`. A finished game is dealt again."""
-    if not record.rules.is_full_size:
-        raise OptionError("the record is of a smaller game, which cannot be played at a table")
-    rules = {name: v for name, v in asdict(record.rules).items() if name in vars(Settings)}
-    for key, value in {"game": record.game, **rules, **record.rules.to_dict()}.items():
+    for key, value in Settings.for_rules(record.rules).items():
         if choices.setdefault(key, value) != value:
-            raise OptionError(f"the record has --{key} {value}, not {choices[key]}")
+            raise OptionError(f"the record has {_flag(key)} {value}, not {choices[key]}")
     if choices.get("match") and record.seat:
         raise OptionError("a match starts with you in the first seat, and this record does not")
     return replace(record, moves=()) if record.replay().outcome else record
@@ -134,8 +131,12 @@ def _game(choices: dict[str, Any], watching: bool) -> str | None:
     game = one_of("game", game, GAMES)
     for flag, owner in owners.items():
         if owner != game:
-            raise OptionError(f"--{flag} belongs to the {owner} game, not the {game} game")
+            raise OptionError(f"{_flag(flag)} belongs to the {owner} game, not the {game} game")
     return game
+
+
+def _flag(setting: str) -> str:
+    return f"--{setting.replace('_', '-')}"
 
 
 def _is_path(deck: str) -> bool:

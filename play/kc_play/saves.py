@@ -199,7 +199,7 @@ class Save:
     def from_record(cls, document: Any, time: float) -> Self:
         """A file of `records/`, or `abandoned.json`, as earlier releases left it."""
         record = Record.from_dict(document)
-        settings, place = Settings(record.game, **asdict(record.rules)), record.seat or 0
+        settings, place = Settings(**Settings.for_rules(record.rules)), record.seat or 0
         names = record.names[place:] + record.names[:place]
         if others := tuple(name for name in names if name != "you"):
             settings = replace(settings, opponents=others)

@@ -22,6 +22,7 @@ HOUSE_RULES: dict[str, dict[str, dict[Any, str]]] = {
         "draw": {"start": "before your moves", "end": "after your moves"},
         "kings": {"optional": "may be held back", "forced": "must be played"},
         "plays": {"optional": "cards may be held back", "forced": "play every card you can"},
+        "hand_size": {7: "7 cards", 10: "10 cards", 5: "5 cards"},
         "match": {0: "no, single games", 25: "to 25 points", 50: "to 50 points"},
     },
     "solitaire": {
@@ -43,6 +44,7 @@ class Settings:
     draw: str = "start"
     kings: str = "optional"
     plays: str = "optional"
+    hand_size: int = 7
     match: int = 0
     win: str = "clear"
     removal: str = "all"
@@ -59,6 +61,14 @@ class Settings:
         names = self.opponents
         if not (names and isinstance(names, tuple) and all(isinstance(n, str) for n in names)):
             raise OptionError(f"opponents must be a list of agents, not {brief(names)}")
+
+    @classmethod
+    def for_rules(cls, rules: Rules) -> dict[str, Any]:
+        """The settings that deal a game by these rules."""
+        if not rules.is_full_size:
+            raise OptionError("the record is of a smaller game, which cannot be played at a table")
+        names = [name for name in rules.options() if name in vars(cls)]
+        return {"game": rules.game} | {name: getattr(rules, name) for name in names}
 
     def changed(self, choices: dict[str, Any]) -> Self:
         for name in choices:

@@ -13,8 +13,7 @@ from kc_play.terminal.canvas import Canvas
 from kc_play.terminal.cards import Frame
 from kc_play.terminal.look import Look
 from kc_play.terminal.review import SURFACES
-from playing import own_view
-from playing import advance, sit
+from playing import advance, own_view, sit
 
 LOOKS = [Look(colour, ascii_only) for colour in (True, False) for ascii_only in (False, True)]
 AT_80_BY_24 = Size(80, 21)

@@ -9,29 +9,28 @@ from piloting import (
     at_table,
     in_event_loop,
     outlined,
+    screen_text,
     shown,
     status,
     until,
     until_my_turn,
     until_page,
 )
-from playing import hint_of, come_back
-from playing import WORKED_EXAMPLE, advance, finish, sit
+from playing import WORKED_EXAMPLE, advance, come_back, finish, hint_of, sit
 
 
 @pytest.mark.parametrize(
-    ("typed", "level"), [(["enter"], "easy"), (["escape"], "easy"), (["down", "enter"], "sharp")]
+    ("typed", "level"), [(["enter"], "easy"), (["down", "enter"], "sharp"), (["escape"], None)]
 )
 @in_event_loop
-async def test_the_first_start_asks_for_a_level(data_folder, typed, level):
-    async with at_table(come_back()) as pilot:
+async def test_the_first_start_asks_for_a_level_and_closing_the_question_sets_none(typed, level):
+    session = come_back()
+    async with at_table(session) as pilot:
         await shown(pilot, "Choose a level", "Sharp   Plays every card")
         await pilot.press(*typed)
-        await until(
-            pilot, lambda: len(pilot.app.screen_stack) == 1 and not pilot.app.snapshot.asks_level
-        )
+        await until(pilot, lambda: len(pilot.app.screen_stack) == 1)
     again = come_back().snapshot()
-    assert (again.level, again.asks_level) == (level, False)
+    assert (again.level, again.asks_level) == (level or "easy", level is None)
 
 
 @in_event_loop
@@ -64,24 +63,70 @@ async def test_enter_follows_a_hinted_pair_to_the_hinted_partner():
     async with at_table(session) as pilot:
         await pilot.press("h")
         await until(pilot, lambda: "Hint" in status(pilot))
-        await pilot.press("enter", "enter")
+        await pilot.press("enter")
         assert session.table.record().moves[-1] == play.text
 
 
 @in_event_loop
-async def test_n_asks_only_before_it_drops_a_game_under_way():
+async def test_n_deals_without_a_question_and_y_resumes_or_deletes_the_game_that_was_left():
     session = sit(deck=WORKED_EXAMPLE)
+    left = session.table.id
     async with at_table(session) as pilot:
         await pilot.press("right", "enter", "enter", "n")
-        await shown(pilot, "gives up this one")
+        assert not session.table.game.moves
+        await pilot.press("y")
+        await shown(pilot, "You against Easy - under way - 1 move", "not started")
+        await pilot.press("up", "enter")
+        await until(pilot, lambda: session.table.id == left)
+        assert session.table.record().moves == ("8H N",)
+        await pilot.press("y", "d")
+        await shown(pilot, "Delete this game for good?")
         await pilot.press("enter")
         await until(pilot, lambda: len(pilot.app.screen_stack) == 1)
-        assert session.table.game.moves
-        await pilot.press("n", "y")
-        await until(pilot, lambda: not session.table.game.moves)
-        deal = session.snapshot().deal
-        await pilot.press("n")
-        assert session.snapshot().deal != deal
+        assert session.library.has(left)
+        await pilot.press("y", "d")
+        await shown(pilot, "Delete this game for good?")
+        await pilot.press("y")
+        await until(pilot, lambda: session.table.id != left)
+        assert not session.library.has(left)
+
+
+@in_event_loop
+async def test_pass_and_play_covers_the_hand_between_turns_and_reviews_each_person():
+    session = sit(seed=12, opponents=["human"], hints=None)
+    table = session.table
+
+    def hands_shown():
+        text, written = screen_text(pilot), pilot.app.look.text
+        hands = [table.view(seat).hand for seat in (0, 1)]
+        spots = pilot.app.area.canvas.spots
+        return [any(c in spots or written(c).plain in text for c in hand) for hand in hands]
+
+    async with at_table(session) as pilot:
+        for seat in 0, 1:
+            await shown(pilot, f"Pass the device to Player {seat + 1}.")
+            assert hands_shown() == [False, False] and "Seed" not in screen_text(pilot)
+            await pilot.press("e", "enter")
+            assert hands_shown() == [seat == 0, seat == 1] and len(table.game.moves) == seat
+            await pilot.press("h")
+            await shown(pilot, "Hints are off")
+            await pilot.press("e")
+    finish(session)
+    async with at_table(session) as pilot:
+        await until_page(pilot)
+        await pilot.press("v")
+        await shown(pilot, "Whose game?")
+        await pilot.press("down", "enter")
+        await until(pilot, lambda: isinstance(pilot.app.screen, ReviewScreen))
+        assert pilot.app.screen.review.seat == 1
+
+
+@in_event_loop
+async def test_a_move_made_elsewhere_comes_onto_the_screen():
+    session = sit(deck=WORKED_EXAMPLE)
+    async with at_table(session) as pilot:
+        advance(come_back(resume=session.table.id), "8H N")
+        await until(pilot, lambda: "8H" not in pilot.app.area.canvas.spots)
 
 
 @in_event_loop
@@ -130,13 +175,12 @@ async def test_a_turn_is_ended_on_a_keyboard_without_latin_letters(end_turn):
         await until_my_turn(pilot)
         assert session.table.record().moves[0] == "end"
         await pilot.press("т")
-        await until_page(pilot)
-        await pilot.press("left", "enter")
         await until(pilot, lambda: not session.table.game.moves)
 
 
 def test_the_menu_reaches_every_action_that_has_a_letter():
     cross, solitaire = sit(seed=1), sit(seed=1, game="solitaire")
     finish(solitaire)
-    offered = {action for s in (cross, solitaire) for _, action in menus.more(s.snapshot())._items}
+    sessions = cross, solitaire, sit(seed=1, opponents=["human"])
+    offered = {action for s in sessions for _, action in menus.more(s.snapshot())._items}
     assert offered == set(keys.ACTIONS.values()) - {"more"}

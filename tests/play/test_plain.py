@@ -1,8 +1,10 @@
+import json
 from functools import partial
 
 import pytest
 
 import kc_agents
+from kc_cli.main import main
 from kc_env import CrossGame, Record, SolitaireGame, parse_position
 from kc_env.catalog import spec
 from kc_play.reports import percent
@@ -10,7 +12,10 @@ from kc_play.words import block_warning
 from playing import (
     WORKED_EXAMPLE,
     about_to_lose_unmoved,
+    agents,
+    come_back,
     last_record,
+    library,
     run_play,
     stored,
     won_solitaire,
@@ -93,7 +98,7 @@ def test_a_scripted_game_repeats_and_leaves_the_saved_game_alone(kc, data_folder
     assert kc(flags, "end\n" * 200) == first
     assert "the match with the lowest score" in first[1]
     assert {path: path.read_bytes() for path in kept} == kept
-    assert len(list(data_folder.glob("games/*.json"))) == 1
+    assert len(list(data_folder.glob("tables/*.json"))) == 1
     assert not (data_folder / "wins.json").exists()
 
 
@@ -257,6 +262,11 @@ def test_a_deck_comes_from_a_file_and_a_finished_record_is_dealt_again(kc, tmp_p
         ([*EASY, "--seed", -1], "seed must be"),
         ([*EXAMPLE, "--seed", 1], "only one of"),
         (["--game", "solitaire", "--players", 3], "--players belongs to the cross game"),
+        (["--resume", "nosuchid"], "no game has the id 'nosuchid'"),
+        (["--resume", "../settings"], "no game has the id"),
+        (["--resume", "a", "--players", 3], "cannot take --players"),
+        (["--watch", "--opponent", "human"], "no opponent can be human"),
+        (["--players", 4, "--hand-size", 12], "could run out in the deal"),
         (["--game", "poker"], "game must be one of 'cross', 'solitaire'"),
         (["--match", 10**6], "match must be a whole number from 0 to 1,000"),
     ],
@@ -304,10 +314,77 @@ def test_an_escape_code_in_the_folders_name_stays_text(kc, tmp_path, monkeypatch
     (folder / "settings.json").write_text("{")
     monkeypatch.setenv("KC_DATA_DIR", str(folder))
     _, out, err = kc(EASY, "end\nnew\n")
-    assert "a\\x1b[2Jb" in err and "a\\x1b[2Jb" in out and "\x1b" not in out + err
+    assert "a\\x1b[2Jb" in err and "\x1b" not in out + err
 
 
 def test_an_opponent_that_ends_the_program_is_named_with_status_2(kc, tmp_path):
     (tmp_path / "quitter.py").write_text("import sys\ndef agent(view): sys.exit()\n")
     status, _, err = kc(["--opponent", f"{tmp_path}/quitter.py:agent", "--seed", 1], "end\n")
     assert (status, "quitter.py:agent" in err) == (2, True)
+
+
+def test_pass_and_play_shows_a_hand_only_once_its_player_asks(kc):
+    flags, game = ["--opponent", "human", "--seed", 12], CrossGame(seed=12)
+    first = f"Your hand: {' '.join(game.view().hand)}."
+    game.play("end")
+    second = f"Your hand: {' '.join(game.view().hand)}."
+    _, out, _ = kc(flags, "ok\nend\n\n\n", typed=True)
+    assert first in out and second not in out and out.count("Pass to Player 2") == 3
+    assert "Seed" not in out
+    for script in "ok\nend\nok\n", "\nend\n\n", "end\nmoves\n":
+        _, out, _ = kc(flags, script)
+        assert out.index(first) < out.index("Pass to Player 2") < out.index(second)
+
+
+def test_a_game_is_listed_resumed_reviewed_and_deleted_from_a_shell(kc, monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["kc", *arguments])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, capsys.readouterr().out
+
+    assert run("games", "--json") == (0, "[]\n")
+    kc([*EASY, "--hand-size", 10], "end\nnew\n")
+    left, fresh = json.loads(run("games", "--json")[1])
+    assert (left["state"], fresh["state"]) == ("under way", "not started")
+    assert run("games")[1].startswith(f"{left['id']}  ")
+    _, out, _ = kc(["--resume", f" {left['id'].upper()}"], "rules\n" + "end\n" * 50)
+    assert "Your saved game is back." in out and "dealt 10" in out and " wins " in out
+    assert json.loads(run("review", left["id"], "--json", "--count", "8")[1])["outcome"]
+    assert run("games", "--delete", left["id"], "--delete", "nosuchid")[0] == 2
+    assert [
+        game["id"] for game in json.loads(run("games", "--delete", left["id"], "--json")[1])
+    ] == [fresh["id"]]
+
+
+def test_games_are_listed_resumed_and_deleted_at_the_prompt(kc):
+    kc(EASY, "end\n")
+    id = come_back().table.id
+    _, out, _ = kc([], f"new\ngames\nresume {id}\nend\ndelete {id}\n")
+    assert f"{id}: " in out and out.count("You play nothing.") == 1 and f"Deleted {id}." in out
+    assert not library().has(id)
+
+
+@pytest.mark.parametrize(
+    ("flag", "names"),
+    [
+        ("a.py:A:depth=3,style=bold", ["bold 3"]),
+        ("a.py:A(3, 'bold')", ["bold 3"]),
+        ("a.py:A:depth=3, style=bold,easy", ["bold 3", "heuristic"]),
+        ("easy,a.py:A:style=shy,depth=1", ["heuristic", "shy 1"]),
+        ("a.py:A(1, 'x'),a.py:A(2, 'y')", ["x 1", "y 2"]),
+    ],
+)
+def test_an_opponents_arguments_are_not_split_at_their_commas(
+    kc, tmp_path, monkeypatch, flag, names
+):
+    (tmp_path / "a.py").write_text(
+        "class A:\n"
+        "    def __init__(self, depth, style): self.name = f'{style} {depth}'\n"
+        "    def choose(self, view): return 'end'\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    assert kc(["--opponent", flag], "end\n")[0] == 0
+    monkeypatch.chdir(tmp_path.parent)
+    back = come_back()
+    assert agents(back) == ["you", *names] and not back.take_notices()

@@ -14,8 +14,7 @@ from kc_env import Record
 from kc_play import hints, storage, words
 from kc_play.settings import Settings
 from kc_play.storage import Storage
-from playing import own_view, hint_of, agents
-from playing import advance, finish, last_record, sit
+from playing import advance, agents, finish, hint_of, last_record, own_view, sit
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "data-folder-v1"
 

@@ -6,11 +6,11 @@ import pytest
 
 import kc_agents
 from kc_env import CrossGame
+from kc_play.picks import SHOWN
 from kc_play.settings import Settings
 from kc_play.storage import Storage
 from kc_play.terminal import app as app_module
 from kc_play.terminal import look
-from kc_play.terminal.solitaire_surface import SHOWN
 from piloting import (
     at_table,
     click,
@@ -26,8 +26,7 @@ from piloting import (
     until_my_turn,
     until_page,
 )
-from playing import own_view, hint_of, agents
-from playing import WORKED_EXAMPLE, finish, sit, won_solitaire
+from playing import WORKED_EXAMPLE, agents, come_back, finish, hint_of, own_view, sit, won_solitaire
 
 HEURISTIC = kc_agents.load("heuristic")
 
@@ -139,7 +138,7 @@ async def test_the_screen_lives_while_a_computer_thinks_and_a_new_game_drops_its
         await pilot.press("r")
         await shown(pilot, "Only a king starts a corner")
         (thinking,) = pilot.app.workers
-        await pilot.press("escape", "n", "y")
+        await pilot.press("escape", "n")
         await until(pilot, lambda: thinking.is_finished)
         may_answer.set()
         assert thinking.is_cancelled
@@ -179,7 +178,7 @@ async def test_the_toolbar_changes_and_remembers_the_settings(data_folder):
         assert agents(session) == ["you", "medium", "medium", "medium"]
         await shown(pilot, "Players 4  Speed Fast  Level Medium")
         assert pilot.app.query_one("#more").region.right <= 80
-        await pilot.press("m", "o", "enter", "down", "down", "enter", "down", "enter", "g")
+        await pilot.press("m", "o", "enter", "down", "down", "enter", "m", "g")
         assert (session.table.game.rules.draw, session.table.game.rules.plays) == ("end", "forced")
         assert session.table.match.target == 25
         await pilot.press("g", "d", "o")
@@ -203,7 +202,7 @@ async def test_f_leaves_only_the_table_which_grows_with_the_window():
 
 
 @in_event_loop
-async def test_a_match_shows_its_sheet_and_asks_before_it_is_given_up():
+async def test_a_match_shows_its_sheet_and_a_new_game_leaves_it_stored():
     session = sit(seed=12, match=200)
     finish(session)
     async with at_table(session) as pilot:
@@ -213,9 +212,9 @@ async def test_a_match_shows_its_sheet_and_asks_before_it_is_given_up():
         await pilot.press("n")
         await until_my_turn(pilot)
         assert session.table.save.place_of(0) == 1 and session.table.game.moves
-        await pilot.press("n", "escape")
-        assert len(session.table.match.sheet) == 1
-        await pilot.press("n", "y")
+        match = session.table
+        await pilot.press("n")
+        assert len(come_back(resume=match.id).table.match.sheet) == 1
         assert (session.table.save.place_of(0), session.table.match.sheet) == (0, ())
 
 
@@ -300,7 +299,7 @@ async def test_a_hint_too_long_for_the_status_line_is_shown_whole():
     session = sit(deck=WORKED_EXAMPLE)
     text = f"Hint: {'and so on, ' * 20}amen."
     hint = replace(hint_of(session), text=text, brief=text)
-    session.hint_job = lambda expert: lambda: hint
+    session.hint_job = lambda *_: lambda: hint
     async with at_table(session) as pilot:
         await pilot.press("h")
         await until(pilot, lambda: "amen." in screen_text(pilot))

@@ -8,15 +8,24 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 
 import pytest
+from kc_play.session import StaleRevisionError
 
 import kc_agents
 from kc_env import CrossGame, IllegalMoveError, OptionError
 from kc_play.events import fits_status_line
 from kc_play.levels import LEVELS
 from kc_play.pool import AgentPool
-from kc_play.session import StaleRevisionError
-from playing import own_view, hint_of, come_back, agents
-from playing import WORKED_EXAMPLE, advance, finish, sit, until_own_turn
+from playing import (
+    WORKED_EXAMPLE,
+    advance,
+    agents,
+    come_back,
+    finish,
+    hint_of,
+    own_view,
+    sit,
+    until_own_turn,
+)
 
 WITHOUT_A_SCREEN = """
 import sys

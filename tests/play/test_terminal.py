@@ -14,8 +14,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from playing import come_back
-from playing import WORKED_EXAMPLE
+from playing import WORKED_EXAMPLE, come_back
 
 PATIENCE = 600
 ENTERS, LEAVES = b"\x1b[?1049h", b"\x1b[?1049l"

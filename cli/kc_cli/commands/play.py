@@ -54,6 +54,9 @@ def play(
     draw: options.Draw = None,
     kings: options.Kings = None,
     plays: options.Plays = None,
+    hand_size: Annotated[
+        int | None, typer.Option(metavar="N", help="Cross house rule: cards dealt to each player.")
+    ] = None,
     win: options.Win = None,
     removal: options.Removal = None,
     winnable: Annotated[
@@ -75,7 +78,7 @@ def play(
     plain = plain or not (typed and shown) or os.environ.get("TERM") == "dumb"
     choices = options.given(game=game, opponents=opponent or None, speed=speed)
     choices |= options.given(players=players, draw=draw, kings=kings, plays=plays, match=match)
-    choices |= options.given(win=win, removal=removal, winnable=winnable)
+    choices |= options.given(hand_size=hand_size, win=win, removal=removal, winnable=winnable)
     with ExitStack() as notice:
         with compiling.quick_start():
             notice.enter_context(compiling.announcing())

@@ -15,7 +15,7 @@ from kc_play.settings import HOUSE_RULES, Settings
 from kc_play.snapshot import Snapshot
 from kc_play.terminal.pages import Dialog
 
-_RULE_WIDTH = 9
+_RULE_WIDTH = 11
 
 
 class Menu(Dialog):
@@ -66,13 +66,14 @@ class HouseRules(Menu):
         self._choices = {rule: getattr(settings, rule) for rule in self._values}
         if "match" in self._values:
             self._values["match"].setdefault(settings.match, f"to {settings.match} points")
+            self._values["hand_size"].setdefault(settings.hand_size, f"{settings.hand_size} cards")
         rules = [(self._label(rule), rule) for rule in self._values]
         super().__init__("House rules", [*rules, ("Go: play by these rules", self._choices)])
         longest = max(len(text) for values in self._values.values() for text in values.values())
         self._width = _RULE_WIDTH + longest
 
     def _label(self, rule: str) -> str:
-        return f"{rule.title():{_RULE_WIDTH}}{self._values[rule][self._choices[rule]]}"
+        return f"{rule.replace('_', ' ').capitalize():{_RULE_WIDTH}}{self._values[rule][self._choices[rule]]}"
 
     def _choose(self, index: int) -> None:
         if index == len(self._values):

@@ -83,6 +83,7 @@ class Choices(Message):
     draw: str | None = None
     kings: str | None = None
     plays: str | None = None
+    hand_size: int | None = None
     match: int | None = None
     win: str | None = None
     removal: str | None = None
