@@ -93,7 +93,7 @@ def test_rules_follow_the_house_rules_and_quit_stops(kc):
 def test_a_scripted_game_repeats_and_leaves_the_saved_game_alone(kc, data_folder):
     flags = ["--opponent", "random", "--seed", 5, "--match", 60]
     first = kc(flags, "end\n" * 200)
-    kc([*EASY, "--players", 4, "--draw", "end"], "end\n")
+    kc([*EASY, "--players", 4, "--draw", "end"], "0\n1\n")
     kept = {path: path.read_bytes() for path in data_folder.rglob("*.json")}
     assert kc(flags, "end\n" * 200) == first
     assert "the match with the lowest score" in first[1]

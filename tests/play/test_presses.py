@@ -121,12 +121,12 @@ async def test_a_ten_that_is_dragged_off_the_board_goes():
 async def test_a_click_that_began_on_an_earlier_position_does_not_count():
     session = sit(seed=12, game="solitaire")
     async with at_table(session) as pilot:
-        await pilot.mouse_down(pilot.app.area, centre(pilot, "c3"))
+        await pilot.mouse_down(pilot.app.area, centre(pilot, "a1"))
         elsewhere = come_back(resume=session.table.id)
         advance(elsewhere, "b2")
         await until(pilot, lambda: pilot.app.snapshot.revision == elsewhere.table.revision)
-        assert "c3" in map(str, own_view(session).legal_moves())
-        await pilot.mouse_up(pilot.app.area, centre(pilot, "c3"))
+        assert "a1" in map(str, own_view(session).legal_moves())
+        await pilot.mouse_up(pilot.app.area, centre(pilot, "a1"))
     assert session.table.record().moves == ("b2",)
 
 

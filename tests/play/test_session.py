@@ -1,4 +1,4 @@
-"""The controller, as any front end uses it."""
+"""A table, as any front end uses it."""
 
 import json
 import re
@@ -8,13 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 
 import pytest
-from kc_play.session import StaleRevisionError
 
 import kc_agents
-from kc_env import CrossGame, IllegalMoveError, OptionError
+from kc_env import CrossGame, IllegalMoveError, KingsCornerError, OptionError
+from kc_play.coach import finished_record
 from kc_play.events import fits_status_line
 from kc_play.levels import LEVELS
-from kc_play.pool import AgentPool
+from kc_play.table import StaleRevisionError
 from playing import (
     WORKED_EXAMPLE,
     advance,
@@ -22,6 +22,7 @@ from playing import (
     come_back,
     finish,
     hint_of,
+    next_game,
     own_view,
     sit,
     until_own_turn,
@@ -29,22 +30,22 @@ from playing import (
 
 WITHOUT_A_SCREEN = """
 import sys
+from kc_play.library import Library
+from kc_play.opening import open_table
+from kc_play.snapshot import host_snapshot
 
 folder = sys.argv[1]
-session = open_session(folder, {"opponents": ["hard"], "players": 3}, seed=4)
-while session.table.awaits:
-    if session.table.awaits == "computer":
-        session.apply(session.computer_job()())
+table = open_table(Library(folder), {"opponents": ["hard"], "players": 3}, seed=4)
+while table.awaits:
+    if table.awaits == "computer":
+        table.apply(table.computer_job()())
         continue
-    seen = session.snapshot()
-    session.submit(seen.legal[0].text, seen.revision)
-    if session.table.awaits:
-        table = session.snapshot().position
-        session.close()
-        session = open_session(folder, {})
-        assert session.snapshot().position == table
-assert session.snapshot().ending
-assert sum(open_session(folder, {}).snapshot().counts["hard"].values()) == 1
+    seen = host_snapshot(table)
+    table.move(seen.seat, seen.legal[0].text, seen.revision)
+    position, table = host_snapshot(table).position, open_table(Library(folder), {})
+    assert host_snapshot(table).position == position
+assert host_snapshot(table).ending
+assert sum(host_snapshot(table).counts["hard"].values()) == 1
 print(*{"textual", "rich", "typer", "torch", "starlette"} & set(sys.modules))
 """
 
@@ -67,7 +68,7 @@ def test_a_snapshot_holds_no_hidden_card_and_no_seed_until_the_end(choices):
         assert str(game.seed) not in sent
         advance(session)
     ended = session.snapshot()
-    assert ended.ending.seed == game.seed
+    assert ended.ending.seed == (game.seed if game.name == "cross" else None)
     if game.name == "cross":
         assert [player.hand for player in ended.players] == [game.view(s).hand for s in range(4)]
 
@@ -75,7 +76,8 @@ def test_a_snapshot_holds_no_hidden_card_and_no_seed_until_the_end(choices):
 def test_the_first_table_needs_no_agents_and_only_its_own_games_kernels():
     script = (
         "import sys; from kc_play import opening, storage; import kc_play.terminal.running;"
-        "opening.open_session(storage.data_folder(), {}).snapshot();"
+        "from kc_play import library, snapshot;"
+        "snapshot.host_snapshot(opening.open_table(library.Library(storage.data_folder()), {}));"
         "from kc_env.solitaire import rules;"
         "print({'kc_agents', 'pydantic'} & set(sys.modules), rules.deal.signatures)"
     )
@@ -86,64 +88,64 @@ def test_the_first_table_needs_no_agents_and_only_its_own_games_kernels():
 def test_a_stale_or_repeated_request_changes_nothing():
     session = sit(deck=WORKED_EXAMPLE)
     old = session.table.revision
-    session.submit("QS NW", old)
+    session.move("QS NW", old)
     before = session.snapshot()
-    for request in (session.undo, session.new_game, lambda at: session.submit("8H N", at)):
+    for request in (session.undo, session.table.next_game, lambda at: session.move("8H N", at)):
         with pytest.raises(StaleRevisionError):
             request(old)
     with pytest.raises(IllegalMoveError):
-        session.submit("QS NW", before.revision)
+        session.move("QS NW", before.revision)
     assert session.snapshot() == before
-    session.close()
-    assert open_session(session.library.storage.folder, {}).revision > before.revision
+    assert come_back().table.revision == before.revision
 
 
 def test_a_computers_reply_comes_from_any_thread_and_counts_once():
     session = sit(seed=12)
     advance(session, "end")
     with pytest.raises(IllegalMoveError, match="Computer's turn"):
-        session.submit("end", session.table.revision)
+        session.move("end", session.table.revision)
     with ThreadPoolExecutor(1) as pool:
-        reply = pool.submit(session.computer_job()).result()
+        reply = pool.submit(session.table.computer_job()).result()
     session.change(speed="fast")
-    assert (session.apply(reply), session.apply(reply)) == (True, False)
+    assert (session.table.apply(reply), session.table.apply(reply)) == (True, False)
     assert session.table.game.moves[1:] == (reply.move,)
 
 
-def test_sessions_share_agents_and_each_gets_its_own_game_back(tmp_path):
-    pool, choices = AgentPool(), {"opponents": ["hard"]}
-    sessions = [open_session(tmp_path, choices, pool=pool) for _ in range(3)]
-    assert all(session.pool is pool for session in sessions)
-    assert pool.get("ppo", "cross") is pool.get("ppo", "cross")
-    for session in sessions:
-        session.save()
-        session.close()
-    for old in (session.snapshot() for session in sessions):
-        assert (
-            open_session(tmp_path, {}, pool=pool, prefer=old.deal).snapshot().position
-            == old.position
-        )
+def test_a_reply_of_an_opponent_who_has_been_replaced_is_dropped():
+    session = sit(seed=12)
+    advance(session, "end")
+    reply = session.table.computer_job()()
+    session.change(opponents=("patient",))
+    assert not session.table.apply(reply)
 
 
-def test_only_a_first_start_asks_for_a_level(tmp_path):
-    def opened(choices=(), **flags):
-        snapshot = open_session(tmp_path, dict(choices), **flags).snapshot()
+def test_only_a_first_start_asks_for_a_level():
+    def opened(**choices):
+        snapshot = come_back(**choices).snapshot()
         return snapshot.level, snapshot.asks_level
 
     assert list(LEVELS) == ["easy", "sharp", "medium", "hard", "expert"]
     assert opened(plain=True) == opened(seed=1) == opened(watching=True) == ("hard", False)
-    assert opened({"players": 3}) == opened() == ("easy", True)
-    session = open_session(tmp_path, {})
-    session.change(level="sharp")
+    assert opened(players=3) == opened() == ("easy", True)
+    session = come_back()
+    session.change(opponents=("sharp",))
     assert not session.snapshot().asks_level and agents(session)[1] == "sharp"
     assert opened() == ("sharp", False)
 
 
-@pytest.mark.parametrize("choices", [{"level": "./weights"}, {"colour": 1}, {"plays": "never"}])
+def test_the_levels_say_truly_whether_they_play_for_the_match():
+    for level in LEVELS.values():
+        agent = kc_agents.load(level.agent)
+        assert level.plays_for_match == getattr(agent, "plays_for_match", False)
+
+
+@pytest.mark.parametrize(
+    "choices", [{"opponents": ("./weights",)}, {"colour": 1}, {"plays": "never"}]
+)
 def test_a_bad_setting_changes_nothing(choices):
     session = sit()
     before = session.snapshot()
-    with pytest.raises(OptionError):
+    with pytest.raises(KingsCornerError):
         session.change(**choices)
     assert session.snapshot() == before
 
@@ -151,7 +153,7 @@ def test_a_bad_setting_changes_nothing(choices):
 @pytest.mark.parametrize("level", ["easy", "sharp", "hard"])
 def test_a_hint_is_the_levels_move_with_a_chance_and_the_experts_on_request(level):
     session = sit(deck=WORKED_EXAMPLE, hints=None, opponents=[level])
-    hint, second = hint_of(session), session.hint_job(expert=True)()
+    hint, second = hint_of(session), hint_of(session, expert=True)
     for given, agent in ((hint, LEVELS[level].agent), (second, "expert")):
         assert given.play.text == str(kc_agents.advise(agent, own_view(session)).moves[0].move)
         assert 0 < given.chance < 1 and given.reason in given.text
@@ -182,17 +184,15 @@ def test_holding_back_is_explained_once_and_only_where_it_can_happen(choices, co
     assert sum(bool(event.note) for event in session.snapshot().events) == count
 
 
-def test_a_matchs_games_are_dealt_with_their_scores_and_say_who_plays_for_them(monkeypatch):
+def test_a_matchs_games_are_dealt_with_their_scores_and_say_who_plays_for_them():
     session = sit(seed=12, players=3, match=200)
     finish(session)
     mine, second, third = session.snapshot().match.totals
-    session.new_game(session.table.revision)
+    next_game(session)
     assert (session.table.game.scores, session.table.game.target) == ((second, third, mine), 200)
     assert session.snapshot().position.hand_sizes == (7, 8, 7)
     assert "no account of the points" in session.snapshot().match.aim
-    monkeypatch.setattr(
-        session.pool.get("heuristic", "cross"), "plays_for_match", True, raising=False
-    )
+    session.change(opponents=("ppo",))
     assert "plays for the match" in session.snapshot().match.aim
 
 
@@ -207,7 +207,7 @@ def test_a_hint_says_when_it_plays_for_the_match(monkeypatch, for_match):
 
 def test_a_record_from_a_match_is_played_alone_without_its_scores(tmp_path):
     CrossGame(seed=1, scores=(3, 20)).record().save(tmp_path / "game.json")
-    session = open_session(tmp_path, {}, record=str(tmp_path / "game.json"))
+    session = come_back(record=str(tmp_path / "game.json"))
     assert session.table.game.target is None
     assert session.take_notices() == ["This game is from a match, whose scores are left behind."]
 
@@ -223,16 +223,22 @@ def test_a_review_numbers_own_moves_and_any_step_can_be_played_on_uncounted(data
     )
     assert any(step.is_mistake and step.better_chance > step.chance for step in review.steps)
     with pytest.raises(OptionError, match="step"):
-        session.play_from(len(tables) + 1, session.table.revision)
-    session.play_from(2, session.table.revision)
-    session.close()
-    session = come_back()
-    assert (session.snapshot().position, session.snapshot().column) == (tables[1], None)
-    finish(session)
-    assert session.snapshot().counts == ended.counts
-    session.new_game(session.table.revision)
-    assert session.snapshot().match.rows == ended.match.rows
-    assert len(list(data_folder.glob("games/*.json"))) == 1
+        session.play_from(len(tables) + 1)
+    session.play_from(2)
+    practice = come_back(resume=session.table.id)
+    assert (practice.snapshot().position, practice.snapshot().is_practice) == (tables[1], True)
+    finish(practice)
+    assert practice.snapshot().counts == ended.counts
+    assert come_back(resume=ended.id).snapshot().match == ended.match
+
+
+def test_an_earlier_game_of_a_match_is_reviewed_from_the_same_seat():
+    session, records = sit(seed=12, players=3, match=500), []
+    for _ in range(3):
+        finish(session)
+        records.append(session.table.record())
+        next_game(session)
+    assert [finished_record(session.table, 0, number)[1] for number in (1, 2, 3)] == records
 
 
 def test_players_and_opponents_can_change_together():

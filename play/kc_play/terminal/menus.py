@@ -73,7 +73,8 @@ class HouseRules(Menu):
         self._width = _RULE_WIDTH + longest
 
     def _label(self, rule: str) -> str:
-        return f"{rule.replace('_', ' ').capitalize():{_RULE_WIDTH}}{self._values[rule][self._choices[rule]]}"
+        name = rule.replace("_", " ").capitalize()
+        return f"{name:{_RULE_WIDTH}}{self._values[rule][self._choices[rule]]}"
 
     def _choose(self, index: int) -> None:
         if index == len(self._values):
