@@ -22,11 +22,12 @@ STARTS = {  # with what shows that the table is drawn
 }
 
 
-def seconds(command: str, is_cold: bool) -> float:
+def seconds(command: str, is_cold: bool, data_folder: str | None = None) -> float:
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
     with tempfile.TemporaryDirectory() as folder, os.fdopen(screen, "rb", 0) as output:
-        env = os.environ | {"KC_DATA_DIR": folder, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8"}
+        env = os.environ | {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8"}
+        env |= {"KC_DATA_DIR": data_folder or folder}
         env |= {"NUMBA_CACHE_DIR": f"{folder}/numba"} if is_cold else {}
         start, shown = time.perf_counter(), b""
         with subprocess.Popen(

@@ -15,11 +15,12 @@ from rich.color import Color
 from rich.style import Style
 from textual.strip import Strip
 
-from kc_play.opening import open_session
+from kc_play.library import Library
+from kc_play.opening import open_table
 from kc_play.positions import CrossPosition
-from kc_play.session import Session
 from kc_play.terminal.app import PlayApp
 from kc_play.terminal.look import Look
+from kc_play.terminal.session import Session
 
 TURNS = 2
 COLUMNS, ROWS = 130, 46
@@ -39,15 +40,17 @@ _FONTS = Path(get_data_path()) / "fonts" / "ttf"
 def worth_showing(folder: str) -> Session:
     """The first deal that, after a few turns by the hints, has a full hand and a card to play."""
     for seed in count(1):
-        session = open_session(folder, {"players": 3, "opponents": ["easy"]}, seed=seed)
+        library = Library(folder)
+        table = open_table(library, {"players": 3, "opponents": ["easy"]}, seed=seed)
+        session = Session(library, table)
         for _ in range(TURNS):
-            while session.awaits == "person":
-                session.submit(session.hint_job()().play.text, session.revision)
-            while session.awaits == "computer":
-                session.apply(session.computer_job()())
-        table = session.snapshot().table
-        has_cards = session.awaits and isinstance(table, CrossPosition) and len(table.hand) >= 7
-        if has_cards and session.hint_job()().play.kind == "card":
+            while table.awaits == "person":
+                session.move(session.hint_job(table.revision)().play.text, table.revision)
+            while table.awaits == "computer":
+                table.apply(table.computer_job()())
+        position = session.snapshot().position
+        has_cards = table.awaits and isinstance(position, CrossPosition) and len(position.hand) >= 7
+        if has_cards and session.hint_job(table.revision)().play.kind == "card":
             break
     return session
 

@@ -274,9 +274,8 @@ class _Reader:
             elif fact.kind == "standing" and self.match:
                 text = words.match_standing(self.match, self.names)
             if fact.kind == "move":
-                events.append(
-                    Event(text, self.player_at(fact.seat), fact.play, fact.note, fact.number)
-                )
+                note = fact.note * self.is_host  # it speaks of the lone player's hand
+                events.append(Event(text, self.player_at(fact.seat), fact.play, note, fact.number))
             elif text:
                 events.append(Event(text, number=fact.number))
         return tuple(events)
