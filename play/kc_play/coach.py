@@ -55,7 +55,8 @@ def finished_record(table: Table, seat: int, number: int | None = None) -> tuple
             raise OptionError(f"this table has no finished game {number}")
         back = len(save.sheet) + 1 - number
         record = Record.from_dict(save.games[-1 - back]) if back else table.record()
-        place = (save.place_of(seat) + back) % len(save.seats)
+        # The record has the place of the host's seat, and the others follow it in order.
+        place = ((record.seat or 0) + seat - save.own_seat) % len(save.seats)
         names = tuple("you" if n == place else name for n, name in enumerate(record.names))
         return number, replace(record, seat=place, names=names)
 

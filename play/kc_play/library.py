@@ -2,18 +2,18 @@
 
 import secrets
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from kc_env import IllegalMoveError, Record
 from kc_env.core import files
-from kc_env.core.errors import brief, printable
-from kc_play import coach, seating, words
+from kc_env.core.errors import brief
+from kc_play import coach, seating
 from kc_play.levels import CUSTOM, LEVELS
+from kc_play.listings import Listing, listing_of
 from kc_play.pool import AgentPool
 from kc_play.saves import News, Save, Seat, seats_for
 from kc_play.settings import DEFAULT_OPPONENTS, HUMAN, Settings
@@ -23,28 +23,6 @@ from kc_play.table import NoTableError, Table, deal, new_id
 _SEARCHED = 100
 """How many of the latest games a start looks through for one that suits its flags."""
 _CLOCK_SLACK = 2.0  # seconds by which some file systems round a file's time down
-
-
-@dataclass(frozen=True)
-class Listing:
-    """A table in the list of your games."""
-
-    id: str
-    game: str
-    title: str
-    state: str
-    """One of "not started", "under way" and "finished"."""
-    detail: str
-    is_practice: bool
-    is_shared: bool
-    updated: float
-
-    @property
-    def line(self) -> str:
-        """All but the id, for a terminal."""
-        day = time.strftime("%Y-%m-%d %H:%M", time.localtime(self.updated))
-        facts = [self.title, *["practice"] * self.is_practice, self.state, self.detail]
-        return printable(f"{day}  {' - '.join(facts)}")
 
 
 class Library:
@@ -105,7 +83,7 @@ class Library:
     def listings(self, limit: int | None = None) -> tuple[list[Listing], int]:
         """The latest tables, with those that nobody has moved in last; and how many there are."""
         times = self._times(with_records=True)
-        found = [_listing(id, save) for id, save, _ in islice(self._saves(times), limit)]
+        found = [listing_of(id, save) for id, save, _ in islice(self._saves(times), limit)]
         found.sort(key=lambda listing: (listing.state == "not started", -listing.updated))
         return found, len(found) if limit is None or len(found) < limit else len(times)
 
@@ -351,27 +329,3 @@ def _suits(save: Save, wanted: dict[str, Any]) -> bool:
     seated = [HUMAN, *names * (len(agents) - 1 if len(names) == 1 else 1)]
     is_same = any(agents[n:] + agents[:n] == seated for n in range(len(agents)))
     return is_same and not save.seats_of("guest")
-
-
-def _listing(id: str, save: Save) -> Listing:
-    names, settings = save.names(next(iter(save.seats_of("here")), None)), save.settings
-    title = words.listed(names)
-    if settings.game == "solitaire":
-        title = "Solitaire"
-    elif not (save.is_shared or save.is_watched):
-        agents = [seat.name or seat.agent for seat in save.seats if seat.kind == "computer"]
-        if save.level != CUSTOM:
-            agents = [f"{len(agents)} at " * (len(agents) > 1) + str(save.level).title()]
-        title = f"You against {words.listed([files.expand_home(a).name for a in agents])}"
-    state, moves = "under way" if save.is_started else "not started", save.games[-1].get("moves")
-    detail = words.counted(len(moves) if isinstance(moves, list) else 0, "move")
-    match = f"Match to {settings.match}" if save.earlier_games else None
-    if save.winners is not None:
-        winners = words.listed([names[seat] for seat in save.winners])
-        result = f"{winners} {'drew' if len(save.winners) > 1 else 'won'}" if winners else "Lost"
-        state, detail = "finished", f"{match}: {result}" if match else result
-    elif match:
-        detail = f"{match}, game {len(save.sheet) + 1}"
-    return Listing(
-        id, settings.game, title, state, detail, save.is_practice, save.is_shared, save.updated
-    )

@@ -53,7 +53,8 @@ def picks_of(view: View[Any], legal: tuple[Play, ...]) -> dict[str, Pick]:
         stuck = {slot: _why_slot_stays(view, slot) for slot in view.board if slot not in picks}
     else:
         assert isinstance(view, CrossView)
-        stuck = {pile: _why_pile_stays(view, pile) for pile in view.piles if pile not in picks}
+        piles = view.piles.items()
+        stuck = {pile: _why_pile_stays(pile, cards) for pile, cards in piles if pile not in picks}
         stuck |= {card: _why_card_stays(card) for card in view.hand if card not in picks}
     picks |= {place: Pick(refusal=why, prompt=why) for place, why in stuck.items()}
     if isinstance(view, SolitaireView):
@@ -102,8 +103,7 @@ def _why_card_stays(card: str) -> str:
     return f"{card} has no place to go: it needs {_base_for(card)} or an empty side."
 
 
-def _why_pile_stays(view: CrossView, pile: str) -> str:
-    cards = view.piles[pile]
+def _why_pile_stays(pile: str, cards: tuple[str, ...]) -> str:
     if len(pile) == 2:
         return "Corner piles never move." if cards else "Only a king can start a corner."
     if not cards:

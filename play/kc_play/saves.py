@@ -149,6 +149,11 @@ class Save:
         return [number for number, seat in enumerate(self.seats) if seat.kind == kind]
 
     @property
+    def own_seat(self) -> int:
+        """The first seat at the host's device, or else seat 0. Records are kept from its side."""
+        return next(iter(self.seats_of("here")), 0)
+
+    @property
     def is_shared(self) -> bool:
         return len(self.seats_of("here")) > 1 or bool(self.seats_of("guest"))
 

@@ -272,6 +272,9 @@ class Storage:
         except UnreadableFileError as error:
             self._leave(file, f"cannot be read ({error})")
         except KingsCornerError as error:
+            if kind is None:  # records/ may also hold files that the player has put there
+                self._leave(file, f"is not a game that can be opened ({error})")
+                return None
             aside = path.with_name(f"{path.name}.{secrets.token_hex(3)}.damaged")
             try:
                 path.rename(aside)
@@ -292,9 +295,12 @@ class Storage:
         files.write_whole(self.folder / file, "{\n" + ",\n".join(lines) + "\n}\n")
         return True
 
+    def stored_host_key(self) -> str | None:
+        return self._read("host.json", "host", _key_in)
+
     def host_key(self) -> str:
         """The key of the host's link under `kc serve --lan`. It is the same after a restart."""
-        if key := self._read("host.json", "host", _key_in):
+        if key := self.stored_host_key():
             return key
         key = secrets.token_urlsafe(16)
 

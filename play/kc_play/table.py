@@ -173,7 +173,6 @@ class Table:
 
     def record(self) -> Record:
         save = self.save
-        own = next(iter(save.seats_of("here")), 0)
         names = [
             seat.name or seat.agent
             if seat.kind == "computer"
@@ -183,7 +182,7 @@ class Table:
             for seat, name in zip(save.seats, save.names(), strict=True)
         ]
         by_place = tuple(names[save.first :] + names[: save.first])
-        return replace(self.game.record(), names=by_place, seat=save.place_of(own))
+        return replace(self.game.record(), names=by_place, seat=save.place_of(save.own_seat))
 
     def seed_at(self, moment: int) -> int:
         """A seed that depends only on the deal, so that a game played alike goes alike."""
@@ -279,7 +278,7 @@ class Table:
         save = self.save
         save.is_started |= person is not None or save.is_watched
         if person in save.seats_of("here"):
-            save.moved = time.time()
+            save.moved, save.next = time.time(), None
         self.note_position()
         if self.game.outcome:
             # These are written first: after a crash the game ends again, and is counted once.

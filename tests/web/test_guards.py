@@ -85,6 +85,8 @@ def test_the_hosts_key_is_private_and_outlives_a_restart(data_folder):
     key = Storage(data_folder).host_key()
     assert len(key) >= 22 and Storage(data_folder).host_key() == key
     assert (data_folder / "host.json").stat().st_mode & 0o077 == 0
+    with hosted() as address:
+        assert Client(address, key=key).snapshot["is_host"]
     (data_folder / "host.json").unlink()
     assert Storage(data_folder).host_key() != key
 

@@ -1,5 +1,6 @@
 """Textual's driver for POSIX terminals, made to survive signals, stray bytes and a hang-up."""
 
+import asyncio
 import os
 import select
 import signal
@@ -23,6 +24,7 @@ class SturdyDriver(LinuxDriver):
 
     def __init__(self, app: App[Any], **options: Any) -> None:
         super().__init__(app, **options)
+        self._game, self._event_loop = app, asyncio.get_running_loop()
         self._file = cast(Any, _Unfailing(cast(IO[str], self._file)))
         self._handlers: dict[signal.Signals, Callable[[], None]] = {
             signal.SIGTSTP: self._suspend,
@@ -34,16 +36,16 @@ class SturdyDriver(LinuxDriver):
 
     def start_application_mode(self) -> None:
         for number, handler in self._handlers.items():
-            self._loop.add_signal_handler(number, handler)
+            self._event_loop.add_signal_handler(number, handler)
         super().start_application_mode()  # type: ignore[no-untyped-call]
 
     def _end(self, number: int) -> None:
-        self._app.exit(return_code=128 + number)
+        self._game.exit(return_code=128 + number)
 
     def _suspend(self) -> None:
         self.suspend_application_mode()
         for number in self._handlers:  # a stopped game can then be killed outright
-            self._loop.remove_signal_handler(number)
+            self._event_loop.remove_signal_handler(number)
         signal.signal(signal.SIGTSTP, signal.SIG_IGN)
         os.killpg(0, signal.SIGTSTP)  # as the terminal would: the shell waits on make, say
         os.kill(os.getpid(), signal.SIGSTOP)
@@ -51,7 +53,7 @@ class SturdyDriver(LinuxDriver):
 
     def _start_afresh(self) -> None:
         """After a stop that could not be caught, the shell may have changed anything."""
-        if self._app.return_code is None:
+        if self._game.return_code is None:
             self.suspend_application_mode()
             self._resume()
 
@@ -59,7 +61,7 @@ class SturdyDriver(LinuxDriver):
         with suppress(termios.error):
             termios.tcdrain(self.fileno)  # in the background, this stops the game until `fg`
         self.resume_application_mode()
-        self._app.refresh(layout=True)
+        self._game.refresh(layout=True)
 
     def run_input_thread(self) -> None:
         """Unlike Textual's, it skips bytes that are not UTF-8, and ends with the terminal."""
@@ -67,7 +69,7 @@ class SturdyDriver(LinuxDriver):
         while not self.exit_event.is_set():
             if select.select([self.fileno], [], [], _TICK_SECONDS)[0]:
                 if not (typed := _read(self.fileno)):
-                    self._loop.call_soon_threadsafe(self._end, signal.SIGHUP)
+                    self._event_loop.call_soon_threadsafe(self._end, signal.SIGHUP)
                     return
                 if text := decoder.decode(typed):  # to the parser, no text is the end of the input
                     for event in parser.feed(text):

@@ -10,7 +10,7 @@ from textual.widgets import OptionList
 
 from kc_play import words
 from kc_play.levels import LEVELS
-from kc_play.library import Listing
+from kc_play.listings import Listing
 from kc_play.settings import HOUSE_RULES, Settings
 from kc_play.snapshot import Snapshot
 from kc_play.terminal.pages import Dialog

@@ -90,8 +90,7 @@ class Session:
         return coach.hint_job(self.table, self.table.host_seat, revision, expert, giver)
 
     def review_job(self, seat: int | None = None) -> Callable[[], "GameReview"]:
-        own = self.table.save.seats_of("here")
-        return coach.review_job(self.table, next(iter(own), 0) if seat is None else seat)
+        return coach.review_job(self.table, self.table.save.own_seat if seat is None else seat)
 
     def close(self) -> None:
         """Try once more to save what could not be, and leave a notice if that fails."""

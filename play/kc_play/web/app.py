@@ -81,6 +81,8 @@ class Visit:
 class Api:
     def __init__(self, rooms: Rooms, listener: Listener) -> None:
         self.rooms, self._library, self._listener = rooms, rooms.library, listener
+        # A page may still hold the key of an earlier start with --lan.
+        self._host_key = listener.key or self._library.storage.stored_host_key() or ""
         self.has_answered = threading.Event()
         """Set once any table has been shown."""
         self._hints, self._reviews = JobQueue(MAX_SEARCHES), JobQueue(MAX_REVIEWS)
@@ -127,10 +129,10 @@ class Api:
 
     def _guest_key(self, request: Request) -> str | None:
         """None for the host, who needs no key unless the server is open to the network."""
-        given, own = request.headers.get("x-key", ""), self._listener.key
-        if own and not given:
+        given = request.headers.get("x-key", "")
+        if self._listener.key and not given:
             raise HTTPException(401, "Open the link that kc serve printed, or an invitation.")
-        return None if not given or seating.is_key(given, own or "") else given
+        return None if not given or seating.is_key(given, self._host_key) else given
 
     def _require_host(self, request: Request) -> None:
         if self._guest_key(request) is not None:
@@ -163,7 +165,7 @@ class Api:
         return {"snapshot": messages.sendable(snapshot), "notices": notices}
 
     async def _answer(self, visit: Visit) -> Response:
-        return await visit.room.use(lambda: answer(**self._told(visit)))
+        return await visit.room.look(lambda: answer(**self._told(visit)))
 
     async def _change(self, visit: Visit, change: Callable[[], object]) -> Response:
         """Make a change, and show the table that it returns, or else this one."""

@@ -161,10 +161,10 @@ def menus(opponents: tuple[str, ...]) -> dict[str, Any]:
 
 
 def sendable(snapshot: Snapshot) -> dict[str, Any]:
-    """The snapshot without the opponents' paths, and with only the settings of its own game."""
+    """The snapshot without the opponents' paths, and for a guest without the solitaire's rules."""
     settings = vars(snapshot.settings) | {"hints": snapshot.allows_hints}
     del settings["opponents"]
-    if not snapshot.is_host:  # the solitaire's settings are the host's own business
+    if not snapshot.is_host:
         settings |= {"win": "clear", "removal": "all", "winnable": False}
     return vars(snapshot) | {"settings": settings}
 

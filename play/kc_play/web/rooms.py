@@ -21,7 +21,7 @@ from kc_play.web.limits import MAX_SEARCHES
 AWAY_SECONDS = 3.0
 """A person is away once their page has asked for nothing for this long."""
 _IDLE_SECONDS = 60.0
-_SWEEP_SECONDS = 0.25
+_SWEEP_SECONDS = 0.5
 
 _Result = TypeVar("_Result")
 
@@ -45,6 +45,16 @@ class Room:
         try:
             return await to_thread.run_sync(work)
         finally:
+            self.announce()
+
+    async def look(self, work: Callable[[], _Result]) -> _Result:
+        """Read the table. That is quicker without a thread, unless it would have to wait."""
+        if not self.table.mutex.acquire(blocking=False):
+            return await self.use(work)
+        try:
+            return work()
+        finally:
+            self.table.mutex.release()
             self.announce()
 
     def announce(self) -> None:
