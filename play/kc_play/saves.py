@@ -198,7 +198,9 @@ class Save:
         record = Record.from_dict(file.record)
         save = cls(file.settings, seats_for(file.settings), [record.to_dict()], sheet=file.sheet)
         save.column, save.is_practice = file.column, file.column is None
-        return save._as_of(record, time)
+        save._fill_in(record, time)
+        save.note_winners(save.record().replay())
+        return save
 
     @classmethod
     def from_record(cls, document: Any, time: float) -> Self:
@@ -210,17 +212,17 @@ class Save:
             settings = replace(settings, opponents=others)
         seats = seats_for(settings, watching=len(others) == record.rules.seats)
         save = cls(replace(settings, opponents=settings.opponents[:1]), seats, [record.to_dict()])
-        if not record.replay().outcome:  # or else it has been counted
+        save._fill_in(record, time)
+        save.note_winners(record.replay())
+        if save.winners is None:  # or else it has been counted
             save.column = save.level or "solitaire"
-        return save._as_of(record, time)
+        return save
 
-    def _as_of(self, record: Record, time: float) -> Self:
+    def _fill_in(self, record: Record, time: float) -> None:
         """Fill in what earlier releases did not store. Their player is in seat 0."""
         self.first = -(record.seat or 0) % len(self.seats)
         self.is_started = bool(record.moves or self.sheet)
         self.revision, self.moved, self.updated = 1, time * self.is_started, time
-        self.note_winners(self.record().replay())
-        return self
 
     def match_after(self, game: Any) -> Match | None:
         """The match, with the latest game on its sheet once that is over."""
