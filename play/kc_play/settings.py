@@ -22,7 +22,7 @@ HOUSE_RULES: dict[str, dict[str, dict[Any, str]]] = {
         "draw": {"start": "before your moves", "end": "after your moves"},
         "kings": {"optional": "may be held back", "forced": "must be played"},
         "plays": {"optional": "cards may be held back", "forced": "play every card you can"},
-        "hand_size": {7: "7 cards", 10: "10 cards", 5: "5 cards"},
+        "hand_size": {cards: f"dealt {cards} cards" for cards in (7, 10, 5)},
         "match": {0: "no, single games", 25: "to 25 points", 50: "to 50 points"},
     },
     "solitaire": {

@@ -19,7 +19,7 @@ def _cross(settings: Settings) -> list[str]:
     if settings.plays == "forced":
         holding = "You must play every card that you can, but you need not move a pile."
     rules = [
-        f"Be the first to play all your cards. Each player is dealt {settings.hand_size}.",
+        f"Be the first to play all your cards. Each player is dealt {settings.hand_size} cards.",
         f"{turn} {holding}",
         "A card goes on a pile whose top card is one rank higher and of the other colour. "
         "Aces are low.",

@@ -66,7 +66,8 @@ class HouseRules(Menu):
         self._choices = {rule: getattr(settings, rule) for rule in self._values}
         if "match" in self._values:
             self._values["match"].setdefault(settings.match, f"to {settings.match} points")
-            self._values["hand_size"].setdefault(settings.hand_size, f"{settings.hand_size} cards")
+            cards = settings.hand_size
+            self._values["hand_size"].setdefault(cards, f"dealt {cards} cards")
         rules = [(self._label(rule), rule) for rule in self._values]
         super().__init__("House rules", [*rules, ("Go: play by these rules", self._choices)])
         longest = max(len(text) for values in self._values.values() for text in values.values())
