@@ -8,22 +8,31 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
+from kc_play.levels import LEVELS
 from web.hosting import eager
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 PATIENCE_MS = 180_000  # the first hint or review may have to compile
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _MAC = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
-# Time runs so fast that the computers do not pause, and no two presses are a double one.
-NO_PAUSES = """
-    const wait = window.setTimeout;
-    window.setTimeout = (then, ms) => wait(then, ms < 1000 ? 0 : ms);
+# Time runs so fast that no two presses are a double one.
+NO_DOUBLE_PRESSES = """
     Object.defineProperty(Event.prototype, "timeStamp", { get: () => performance.now() * 1e6 });
+"""
+BLOCK_SITE_DATA = """
+    for (const store of ["localStorage", "sessionStorage"])
+        Object.defineProperty(window, store, {
+            get() { throw new DOMException("Access is denied", "SecurityError"); },
+        });
 """
 # Presses are as far apart as a test says, however slowly a loaded machine sends them.
 _SET_CLOCK = """() => {
     window.now ??= 1e12;
     Object.defineProperty(Event.prototype, "timeStamp", { get: () => window.now });
+}"""
+_SNAPSHOT = """async () => {
+    const { insist } = await import(new URL("server.js", location.href));
+    return (await insist("GET", `tables/${document.body.dataset.table}`)).snapshot;
 }"""
 _UNTIL_BODY_MATCHES = """([selector, ms]) => new Promise((resolve, reject) => {
     const check = () => document.body.matches(selector) && resolve();
@@ -48,13 +57,12 @@ def chromium():
         yield playwright.chromium.launch(executable_path=path)
 
 
-def new_context(browser, width=1000, height=600, pauses=False, **options):
-    """A browser profile. Unless asked, nothing moves and the computers do not pause."""
+def new_context(browser, width=1000, height=600, blocks_site_data=False, **options):
+    """A browser profile. Unless asked, nothing on its pages is animated."""
     options.setdefault("reduced_motion", "reduce")
     context = browser.new_context(viewport={"width": width, "height": height}, **options)
     context.set_default_timeout(PATIENCE_MS)
-    if not pauses:
-        context.add_init_script(NO_PAUSES)
+    context.add_init_script(NO_DOUBLE_PRESSES + BLOCK_SITE_DATA * blocks_site_data)
     return context
 
 
@@ -69,7 +77,7 @@ def route(play):
 class Tab:
     """An open page. `problems` are its script errors and breaches of the content policy."""
 
-    def __init__(self, context, address):
+    def __init__(self, context, address, settles=True):
         self.page, self.problems = context.new_page(), []
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("console", self._hear)
@@ -77,7 +85,8 @@ class Tab:
         """The moves that the page has sent."""
         self.page.on("request", self._note)
         self.page.goto(address)
-        self.settle()
+        if settles:
+            self.settle()
 
     def _hear(self, message):
         if message.type == "error" and "Failed to load resource" not in message.text:
@@ -114,13 +123,31 @@ class Tab:
     @property
     def snapshot(self):
         """What the server says of this tab's table."""
-        return self.page.evaluate(
-            "fetch(`api/tables/${localStorage.table}`).then(r => r.json()).then(a => a.snapshot)"
-        )
+        return self.page.evaluate(_SNAPSHOT)
 
     @property
     def revision(self):
         return self.page.evaluate("document.body.dataset.revision")
+
+    @property
+    def table(self):
+        return self.page.evaluate("document.body.dataset.table")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name)
+
+    def reload(self):
+        self.page.reload()
+        self.settle()
+
+    def awaiting(self, whom):
+        self.page.evaluate(_UNTIL_BODY_MATCHES, [f"[data-awaits={whom}]:not(.busy)", PATIENCE_MS])
+
+    def fall_behind(self):
+        """From now on this tab is not told of changes, until it acts."""
+        self.page.route(lambda url: "?after=" in url, lambda request: None)
+        with self.page.expect_request(lambda request: "?after=" in request.url):
+            self.page.evaluate("dispatchEvent(new Event('online'))")  # it drops the held request
 
     def settle(self, since=None):
         """Wait until the table is drawn, is newer than `since`, and awaits no computer."""
@@ -150,9 +177,9 @@ class Tab:
         )
 
     def choose(self, menu, option):
-        with self.changing():
-            self[f"#{menu}"].click()
-            self["dialog .option"].filter(has_text=option).first.click()
+        self[f"#{menu}"].click()
+        self["dialog .option"].filter(has_text=option).first.click()
+        self.settle()
 
     def play(self, play, how="click"):
         with self.changing():
@@ -163,6 +190,36 @@ class Tab:
         while (snapshot := self.snapshot)["awaits"]:
             self.play(pick(snapshot), next(turns))
         return snapshot
+
+    def set_up(self, *seats, hints=False, match=None):
+        """Start a shared table. Each seat is "guest", a level, or else the name of someone here."""
+        self["#players"].click()
+        self.button("With other people").click()
+        for number, seat in enumerate(seats, 1):
+            if number > 2:
+                self.button("Add a player").click()
+            kind = seat if seat in ("guest", *LEVELS) else "here"
+            self.page.get_by_label(f"Player {number}", exact=True).select_option(kind)
+            if kind == "here":
+                self.page.get_by_label(f"Name of Player {number}").fill(seat)
+        self.page.get_by_label("Allow hints").set_checked(hints)
+        if match:
+            self["summary"].click()
+            self.page.get_by_label(f"To {match} points").check()
+        with self.changing():
+            self.button("Set up the table").click()
+
+    @property
+    def invitation(self):
+        """The link on show, as it is on the server's loopback address."""
+        link = self.page.get_by_label("Invitation link").first.input_value()
+        return self.page.url.partition("#")[0] + link[link.index("#") :]
+
+    def join(self, name):
+        self.page.get_by_label("Your name").fill(name)
+        self.page.keyboard.press("Enter")
+        expect(self["dialog"]).to_have_count(0)
+        return self
 
     def middle(self, selector):
         box = self.page.evaluate("s => document.querySelector(s).getBoundingClientRect()", selector)

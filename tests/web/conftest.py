@@ -28,9 +28,9 @@ def visit(browser):
     """Opens a tab in a new browser profile, or beside another tab. No tab may meet an error."""
     tabs = []
 
-    def visit(address, *size, beside=None, **options):
+    def visit(address, *size, beside=None, settles=True, **options):
         context = beside.page.context if beside else new_context(browser, *size, **options)
-        tabs.append(Tab(context, address))
+        tabs.append(Tab(context, address, settles))
         return tabs[-1]
 
     yield visit

@@ -9,7 +9,7 @@ from itertools import count
 
 from websockets.sync.client import connect
 
-from web.browsing import NO_PAUSES, PATIENCE_MS, Tab
+from web.browsing import NO_DOUBLE_PRESSES, PATIENCE_MS, Tab
 
 PATH = shutil.which("firefox-esr") or shutil.which("firefox")
 _OFFLINE = {
@@ -59,7 +59,7 @@ class Page:
         self.mouse = self.touchscreen = self.keyboard = self
         self._send("session.new", capabilities={})
         self._send("session.subscribe", events=["log.entryAdded"])
-        self._send("script.addPreloadScript", functionDeclaration=f"() => {{{NO_PAUSES}}}")
+        self._send("script.addPreloadScript", functionDeclaration=f"() => {{{NO_DOUBLE_PRESSES}}}")
         self._context = self._send("browsingContext.create", type="tab")["context"]
         viewport = {"width": width, "height": height}
         self._send("browsingContext.setViewport", context=self._context, viewport=viewport)

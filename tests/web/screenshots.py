@@ -5,6 +5,7 @@ import os
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 from PIL import Image
 
@@ -16,13 +17,20 @@ DESKTOP, PHONE = (1280, 720), (390, 700)
 GAP = 24
 
 
+def profile(browser, size):
+    is_phone = size == PHONE
+    return new_context(
+        browser, *size, device_scale_factor=1.5, is_mobile=is_phone, has_touch=is_phone
+    )
+
+
 @contextmanager
-def table(browser, size, seed, moves=(), **choices):
+def table(browser, size, seed, moves=(), key=None, **choices):
     with tempfile.TemporaryDirectory() as folder:
         os.environ["KC_DATA_DIR"] = folder
         lay(seed, moves, **choices)
-        with hosted() as address, new_context(browser, *size, device_scale_factor=1.5) as context:
-            yield Tab(context, address)
+        with hosted(key) as address, profile(browser, size) as context:
+            yield Tab(context, f"{address}#key={key}" if key else address)
 
 
 def picture(tab):
@@ -70,6 +78,36 @@ def phones(browser):
         for _ in range(10):
             tab.play(tab.snapshot["legal"][len(tab.snapshot["legal"]) // 2])
         pictures.append(picture(tab))
+    return side_by_side(pictures)
+
+
+def together(browser):
+    # The pictured link has a home network's address. The guests come by the loopback one.
+    with (
+        patch("kc_play.web.app.network_hosts", lambda: ["192.168.1.20"]),
+        table(browser, PHONE, 21, key="host-key") as host,
+    ):
+        host.set_up("Ann", "guest", "guest", "easy")
+        link = host.invitation
+        with profile(browser, PHONE) as first, profile(browser, PHONE) as second:
+            ben = Tab(first, link).join("Ben")
+            host["dialog"].get_by_text("Ben").wait_for()
+            pictures = [picture(host)]
+            Tab(second, link).join("Cleo")
+            host.awaiting("you")
+            play_turns(host, 1)
+            ben.awaiting("you")
+            pictures.append(picture(ben))
+    with table(browser, PHONE, 21) as tab:
+        tab.set_up("Ann", "Ben")
+        tab["#uncover"].click()
+        tab.awaiting("you")
+        play_turns(tab, 1)
+        pictures.append(picture(tab))
+    return side_by_side(pictures)
+
+
+def side_by_side(pictures):
     width, height = pictures[0].size
     row = Image.new("RGBA", (len(pictures) * (width + GAP) - GAP, height))
     for index, phone in enumerate(pictures):
@@ -79,5 +117,11 @@ def phones(browser):
 
 if __name__ == "__main__":
     with chromium() as browser:
-        for name, draw in {"web": hint, "web-phones": phones, "web-review": review}.items():
+        drawings = {
+            "web": hint,
+            "web-review": review,
+            "web-phones": phones,
+            "web-together": together,
+        }
+        for name, draw in drawings.items():
             draw(browser).save(IMAGES / f"{name}.webp", quality=92)

@@ -7,24 +7,19 @@ from playwright.sync_api import expect
 
 from kc_env import CrossGame
 from web.browsing import Tab, new_context
-from web.hosting import eager, lay
+from web.hosting import eager, hosted, lay
 
 END = {"kind": "end"}
-BLOCK_SITE_DATA = """
-    for (const store of ["localStorage", "sessionStorage"])
-        Object.defineProperty(window, store, {
-            get() { throw new DOMException("Access is denied", "SecurityError"); },
-        });
-"""
 
 
-def test_a_game_starts_when_site_data_is_blocked(address, browser):
+def test_a_game_starts_and_survives_a_reload_when_site_data_is_blocked(data_folder, visit):
     lay(12)
-    with new_context(browser) as context:
-        context.add_init_script(BLOCK_SITE_DATA)
-        tab = Tab(context, address)
+    with hosted(key="host-key") as address:
+        tab = visit(f"{address}#key=host-key", blocks_site_data=True)
         tab.play(END)
-        assert "Computer" in tab.status and tab.problems == []
+        before = tab.revision
+        tab.reload()
+        assert "Computer" in tab.status and tab.revision == before
 
 
 def test_a_game_starts_under_a_sub_path_of_a_proxy(address, browser):
@@ -61,12 +56,12 @@ def test_a_side_pile_with_no_move_gives_the_rule(address, visit, how):
 
 def test_the_focus_is_on_the_hand_and_at_the_end_on_new_game(address, visit):
     tab = visit(address)
-    with tab.changing():
-        tab.page.keyboard.press("Enter")
-    assert tab.focus in tab.snapshot["table"]["hand"]
+    tab["dialog .option"].first.press("Enter")
+    tab.settle()
+    assert tab.focus in tab.snapshot["position"]["hand"]
     tab.page.reload()
     tab.settle()
-    assert tab.focus in tab.snapshot["table"]["hand"]
+    assert tab.focus in tab.snapshot["position"]["hand"]
     while tab.snapshot["awaits"]:
         with tab.changing():
             tab["#end"].press("Enter")
@@ -81,7 +76,7 @@ def test_the_status_line_is_about_now(address, visit):
     expect(tab["#status"]).to_have_text("Thinking…")
     tab.until(lambda: held)
     held[0].abort()
-    expect(tab["#status"]).to_have_attribute("data-text", standing)
+    expect(tab["#status"]).to_contain_text("did not answer")
     tab.spot("3C").click()
     assert "no place to go" in tab.status
     tab.spot("3H").click()

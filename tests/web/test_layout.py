@@ -3,9 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from web.hosting import hoarding, lay
+from web.hosting import Client, hoarding, hosted, lay
 
 SIZES = [(320, 568), (568, 320), (390, 700), (844, 390), (768, 1024), (1024, 768), (1280, 720)]
+SIZES += [(600, 900), (900, 600)]  # the narrowest of the roomy and of the wide layout
 LESS_THE_BARS = [(320, 454), (568, 270), (802, 293)]
 """What a browser's bars leave of the smallest screens."""
 THUMB = 40
@@ -47,18 +48,19 @@ def test_a_hand_of_25_cards_fits_and_each_can_be_hit(address, visit):
     def add_a_card(request):
         """No deal gives a player more than 24."""
         answer = request.fetch().json()
-        table = answer["snapshot"]["table"]
+        table = answer["snapshot"]["position"]
         table["hand"].append(table["piles"]["N"].pop())
         request.fulfill(json=answer)
 
     lay(*hoarding())
     tab = visit(address)
-    tab.page.route(lambda url: "/tables/" in url and url[-33] == "/", add_a_card)
+    tab.page.route(f"**/tables/{tab.table}", add_a_card)
     tab.page.reload()
     expect(tab["#hand .spot"]).to_have_count(25)
     assert faults(tab) == {}
 
 
+@pytest.mark.slow
 def test_four_players_in_a_match_fit_to_the_end_and_in_the_review(address, visit):
     lay(12, players=4, match=25)
     tab = visit(address)
@@ -103,24 +105,71 @@ def test_the_solitaire_fits(address, visit):
     assert faults(visit(address)) == {}
 
 
+def violations(tab, axe, state):
+    if not tab.page.evaluate("'axe' in window"):
+        tab.page.evaluate(axe)
+    found = tab.page.evaluate("axe.run({preload: false})")["violations"]
+    return {(state, one["id"]): [node["target"] for node in one["nodes"]] for one in found}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [(320, 568), (1280, 720)], ids=["phone", "desktop"])
+def test_axe_finds_nothing_at_a_shared_table(data_folder, visit, axe, size):
+    lay(12)
+    with hosted(key="host-key") as address:
+        host = visit(f"{address}#key=host-key", *size)
+        host["#players"].click()
+        host.button("With other people").click()
+        host["summary"].click()
+        found = violations(host, axe, "setting up")
+        host.page.keyboard.press("Escape")
+        host.set_up("Ann", "Dee", "guest", "easy")
+        guest = visit(link := host.invitation, *size)
+        found |= violations(host, axe, "inviting") | violations(guest, axe, "joining")
+        guest.join("Ben").page.close()
+        expect(host["#seats .mark"]).to_have_text("away")
+        found |= violations(host, axe, "covered") | violations(visit(link, *size), axe, "watching")
+        host["#players"].click()
+        found |= violations(host, axe, "someone is away")
+        host.page.goto(link[:-1])
+        expect(host["#dead-end"]).to_be_visible()
+        assert found | violations(host, axe, "wrong link") == {}
+
+
+def test_a_shared_table_fits_with_the_longest_names(address, visit):
+    lay(12)
+    host = visit(address)
+    host.set_up("W" * 20, "M" * 20, "guest", "easy", match=25, hints=True)
+    link = host.invitation
+    Client(address, host.table, link.partition("key=")[2]).post(
+        "join", name="B" * 20, secret="0" * 32
+    )
+    host.awaiting("handover")
+    sizes = SIZES + LESS_THE_BARS
+    assert faults(host, sizes=sizes) == {}
+    host["#uncover"].click()
+    host.awaiting("you")
+    assert faults(host, sizes=sizes) == faults(visit(link), sizes=sizes) == {}
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [(320, 568), (1280, 720)], ids=["phone", "desktop"])
 def test_axe_finds_nothing(address, visit, axe, size):
     tab, found = visit(address, *size), {}
-    tab.page.evaluate(axe)
 
     def check(state):
-        for violation in tab.page.evaluate("axe.run({preload: false})")["violations"]:
-            found[state, violation["id"]] = [node["target"] for node in violation["nodes"]]
+        found.update(violations(tab, axe, state))
 
     check("first start")
-    with tab.changing():
-        tab.page.keyboard.press("Enter")
+    tab.page.keyboard.press("Enter")
+    tab.settle()
     tab["#hand .spot.movable"].first.click()
     check("a card picked")
     tab.finish(pick=lambda snapshot: snapshot["legal"][-1])
     check("the end")
-    for dialog in "rules", "scores":
+    for dialog in "rules", "scores", "games":
         tab[f"#{dialog}"].click()
+        tab["dialog h3"].first.wait_for()
         check(dialog)
         tab.page.keyboard.press("Escape")
     tab["#review"].click()

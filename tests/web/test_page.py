@@ -32,7 +32,7 @@ def cards_on_show(tab):
 
 
 def cards_of(snapshot):
-    table = snapshot["table"]
+    table = snapshot["position"]
     if snapshot["game"] == "solitaire":
         return {*table["board"].values(), table["shown"]} - {None}
     return {*table["hand"], *(card for pile in table["piles"].values() for card in pile)}
@@ -51,11 +51,12 @@ def test_a_whole_cross_game(address, visit, ways, device):
     end = tab.finish(ways, pick)
     assert kinds == {"card", "pile", "end"}
     assert tab["#status"].get_attribute("data-text") == end["ending"]["text"]
-    assert tab["#seats .faces > *"].count() == sum(end["table"]["hand_sizes"][1:]) > 0
+    assert tab["#seats .faces > *"].count() == sum(end["position"]["hand_sizes"][1:]) > 0
     tab.page.keyboard.press("w")
     expect(tab["dialog tbody tr"]).to_have_text([re.compile("Easy(100|001)")])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ways", "device"), DEVICES.values(), ids=DEVICES)
 def test_a_whole_solitaire(address, visit, ways, device):
     game, agent = SolitaireGame(seed=WON_SOLITAIRE), POOL.get("heuristic", "solitaire")
@@ -74,31 +75,23 @@ def test_a_whole_solitaire(address, visit, ways, device):
 def test_a_lost_solitaire_says_why_and_can_be_undone(address, visit):
     lay(5, game="solitaire")
     tab = visit(address)
-    moves = tab.finish()["table"]["moves"]
+    moves = tab.finish()["position"]["moves"]
     expect(tab["#status"]).to_contain_text(re.compile("You lose: (every slot|the board is full)"))
     with tab.changing():
         tab.page.keyboard.press("u")
     expect(tab["#seats .counter"].first).to_have_text(f"Moves {moves - 1}")
-    deal = tab.snapshot["deal"]
-    for answer in "Keep playing", "New game":
-        assert tab.snapshot["deal"] == deal
-        since = tab.revision
-        tab["#deals"].click()
-        tab["dialog .option"].last.click()
-        tab["dialog"].get_by_role("button", name=answer).click()
-    tab.settle(since)
-    assert tab.snapshot["settings"]["winnable"] and tab.snapshot["table"]["moves"] == 0
+    tab.choose("deals", "Winnable")
+    assert tab.snapshot["settings"]["winnable"] and tab.snapshot["position"]["moves"] == 0
 
 
 def test_the_first_start_asks_for_a_level_once(address, visit):
     tab = visit(address)
     expect(tab["dialog .option b"]).to_have_text(["Easy", "Sharp", "Medium", "Hard", "Expert"])
     expect(tab["dialog .option"].first).to_be_focused()
-    with tab.changing():
-        tab.page.keyboard.press("ArrowDown")
-        tab.page.keyboard.press("Enter")
-    tab.page.reload()
+    tab.page.keyboard.press("ArrowDown")
+    tab.page.keyboard.press("Enter")
     tab.settle()
+    tab.reload()
     expect(tab["#level"]).to_have_text("Level Sharp")
     assert tab["dialog"].count() == 0
 
@@ -175,14 +168,12 @@ def test_the_toolbar_changes_the_game(address, visit):
     deal = tab.snapshot["deal"]
     tab.choose("speed", "Fast")
     tab.choose("level", "Medium")
-    tab.page.keyboard.press("n")
-    tab.page.get_by_role("button", name="Keep playing").click()
     tab.choose("game", "Solitaire")
     tab.choose("game", "Cross")
     assert tab.snapshot["deal"] == deal
     tab.choose("players", "3 computers")
     assert tab.snapshot["deal"] != deal and tab["#seats .seat"].count() == 4
-    expect(tab["nav [id$=-value]:visible"]).to_have_text(["Cross", "4", "Medium", "Fast"])
+    expect(tab["nav small + b:visible"]).to_have_text(["Cross", "4", "Medium", "Fast"])
     tab.page.keyboard.press("f")
     tab.page.wait_for_selector(":fullscreen")
 
@@ -216,7 +207,7 @@ def test_the_review_steps_through_the_game_and_plays_on(address, visit):
     steps = answer.value.json()["review"]["steps"]
     expect(tab["#graph"]).to_have_attribute("aria-valuemax", str(len(steps)))
     tab.page.keyboard.press("ArrowRight")
-    assert cards_on_show(tab) == cards_of({"game": "cross", "table": steps[1]["table"]})
+    assert cards_on_show(tab) == cards_of({"game": "cross", "position": steps[1]["position"]})
     tab["#graph"].click(position={"x": tab["#graph"].bounding_box()["width"] - 8, "y": 30})
     expect(tab["#graph"]).to_have_attribute("aria-valuenow", str(len(steps)))
     step = next(s for s in steps if s["better"] and s["better"]["kind"] != "end")
@@ -226,7 +217,7 @@ def test_the_review_steps_through_the_game_and_plays_on(address, visit):
     assert tab.places("hinted") == set(route(step["better"]))
     with tab.changing():
         tab["#play-on"].click()
-    assert tab.snapshot["table"] == step["table"]
+    assert tab.snapshot["position"] == step["position"]
     tab.play(step["better"])
     assert tab.finish()["counts"] == counts
 
@@ -255,22 +246,20 @@ def test_a_game_in_which_you_never_moved_has_no_review(address, visit):
     record = about_to_lose_unmoved()
     lay(record.seed, record.moves, record.seat)
     tab = visit(address)
+    tab.awaiting("nobody")
     assert tab.snapshot["ending"]["winners"] == [1]
     assert tab["#review"].is_hidden()
 
 
-@pytest.mark.parametrize("dialog", ["new", "players"])
-def test_a_choice_holds_though_a_move_lands_behind_its_dialog(address, visit, dialog):
+def test_a_choice_holds_though_a_move_lands_behind_its_dialog(address, visit):
     lay(12)
     tab = visit(address)
-    tab.page.route("**/*?revision=*", lambda poll: poll.fulfill(json={}))
-    tab.play(eager(tab.snapshot))
-    tab[f"#{dialog}"].click()
-    same_table = Client(address, tab.page.evaluate("localStorage.table"))
-    same_table.step()
-    with tab.page.expect_response(lambda answer: answer.ok and answer.request.method == "POST"):
-        tab["dialog button"].last.click()
-    assert tab.snapshot["deal"] != same_table.snapshot["deal"]
+    tab["#players"].click()
+    with tab.changing():
+        Client(address).step()
+    with tab.changing():
+        tab.button("3 computers").click()
+    assert len(tab.snapshot["players"]) == 4
 
 
 def test_keys_work_in_other_alphabets(address, visit):
@@ -282,26 +271,27 @@ def test_keys_work_in_other_alphabets(address, visit):
 
     with tab.changing():
         press("\N{CYRILLIC SMALL LETTER U}", "KeyE")
-    press(".", "KeyN")  # a Latin layout keeps its own places
+    press(".", "KeyR")  # a Latin layout keeps its own places
     assert tab["dialog"].count() == 0
-    press("\N{GREEK SMALL LETTER NU}", "KeyN")
-    expect(tab["dialog h2"]).to_have_text("New game")
+    press("\N{GREEK SMALL LETTER RHO}", "KeyR")
+    expect(tab["dialog h2"]).to_have_text("Rules")
 
 
 def test_a_stale_tab_changes_nothing_and_catches_up(address, visit):
     lay(12)
     first = visit(address)
     second = visit(address, beside=first)
-    second.page.route("**/*?revision=*", lambda poll: poll.fulfill(json={}))
+    second.fall_behind()
     first.play(eager(first.snapshot))
     before = first.snapshot
     second.play({"kind": "end"})
-    expect(second["#status"]).to_contain_text("This tab was behind")
+    expect(second["#status"]).to_contain_text("The game had moved on")
     assert second.snapshot == before and cards_on_show(second) == cards_of(before)
     with first.changing():  # by itself
         second.play(eager(before))
 
 
+@pytest.mark.slow
 def test_a_game_goes_on_through_a_reload_and_a_killed_server(visit):
     lay(MERGING)
     with kc_serve("--port", "0") as (_, address):
@@ -315,7 +305,7 @@ def test_a_game_goes_on_through_a_reload_and_a_killed_server(visit):
     expect(tab["#outage"]).to_contain_text("not answering")
     with kc_serve("--port", str(urlsplit(address).port)):
         expect(tab["#outage"]).to_be_empty()
-        assert tab.snapshot["table"] == before["table"]
+        assert tab.snapshot["position"] == before["position"]
         assert sum(tab.finish()["counts"]["easy"].values()) == 1
 
 
@@ -326,10 +316,14 @@ def test_names_stay_text(data_folder, tmp_path, visit):
         f"class Odd:\n    name = {name!r}\n"
         "    def choose(self, view):\n        return view.legal_moves()[0]\n"
     )
-    (data_folder / "games").mkdir(parents=True)
-    (data_folder / "games" / "<b>.json").write_text("{")
+
+    def add_a_notice(request):
+        request.fulfill(json=request.fetch().json() | {"notices": ["<b>.json is damaged"]})
+
     with hosted(opponents=agent_names([f"{code}:Odd"])) as address:
         tab = visit(address)
+        tab.page.route(f"**/tables/{tab.table}", add_a_notice, times=1)
+        tab.reload()
         expect(tab["#seats"]).to_contain_text(name)
         expect(tab["#notices"]).to_contain_text("<b>.json is damaged")
         assert tab["#seats img, #notices b"].count() == 0

@@ -7,10 +7,11 @@ from playwright.sync_api import expect
 
 from kc_env import CrossGame, SolitaireGame
 from web.browsing import route
-from web.hosting import POOL, eager, lay
+from web.hosting import POOL, Client, eager, lay
 
 PHONE = {"width": 390, "height": 700, "has_touch": True, "is_mobile": True}
 END = {"kind": "end"}
+FRAMES = "async () => { for (let n = 0; n < 4; n++) await new Promise(requestAnimationFrame) }"
 
 
 def deal_where(suits):
@@ -93,7 +94,7 @@ def test_a_drop_lands_on_the_pile_under_the_finger(address, visit):
     foot = card["x"] + 10, card["y"] + card["height"] - 4
     drag(tab, foot, (west["x"] + west["width"] / 2, west["y"] + 4))
     expect(tab["#status"]).to_contain_text("not one rank below")
-    assert tab.moves == [f"{king} W"] and king in tab.snapshot["table"]["hand"]
+    assert tab.moves == [f"{king} W"] and king in tab.snapshot["position"]["hand"]
     drag(tab, at(tab, king), tab.middle("#stock"))
     assert tab.moves == [f"{king} W"] and tab.places("picked") == set()
 
@@ -182,8 +183,15 @@ def test_a_double_tap_leaves_open_what_it_opened(address, visit, opener):
         tab.after(gap)
         tab.page.touchscreen.tap(*point)
         expect(tab["dialog"]).to_be_visible()
-    tab.page.evaluate("new Promise(requestAnimationFrame)")
+    tab.page.evaluate(FRAMES)
     assert tab["dialog"].is_visible()
+
+
+def test_a_double_tap_on_new_game_deals_once(address, visit):
+    lay(12)
+    tab = visit(address, **PHONE)
+    double_tap(tab, tab.middle("#new"))
+    assert len(Client(address).games()) == 2
 
 
 def test_undo_can_be_pressed_quickly(address, visit):
@@ -194,7 +202,7 @@ def test_undo_can_be_pressed_quickly(address, visit):
         tab.after(200)
         with tab.changing():
             tab["#undo"].click()
-    assert tab.snapshot["table"]["moves"] == 1
+    assert tab.snapshot["position"]["moves"] == 1
 
 
 def hinted(game):
@@ -263,13 +271,13 @@ def test_on_a_slow_link_the_table_shows_that_it_is_busy_and_drops_the_run_of_tap
     tap("c2")
     expect(tab["#stage"]).to_have_attribute("aria-busy", "true")
     expect(tab["#cards"]).to_have_css("opacity", "0.6")
-    assert "Wait for your last move" in tab.status
+    assert "too soon" in tab.status
     tab.until(lambda: held)
     with tab.changing():
         held[0].continue_()
     tap("b3")
     tap("c3")
-    assert tab.moves == ["b2"] and "Wait for your last move" in tab.status
+    assert tab.moves == ["b2"] and "too soon" in tab.status
     slot = eager(tab.snapshot)["text"]
     tap(slot, 1000)
     tab.until(lambda: tab.moves == ["b2", slot])
@@ -286,7 +294,7 @@ def test_a_move_that_hangs_is_announced_and_nothing_overtakes_it(address, visit)
     tab.page.reload()
     tab.settle()
     assert set(tab.moves) == {eager(before)["text"]} and held
-    assert tab.snapshot["table"] == before["table"]
+    assert tab.snapshot["position"] == before["position"]
     tab.page.unroute_all(behavior="ignoreErrors")
 
 
@@ -299,8 +307,10 @@ def test_a_move_that_is_not_answered_is_sent_again_and_made_once(address, visit,
 
     lay(12)
     tab = visit(address)
+    tab.fall_behind()
     tab.page.route("**/move", lose, times=1)
-    tab.play(END)
+    with tab.page.expect_response("**/move"):
+        tab.click(END)
     assert tab.moves == ["end", "end"]
     assert sum(event["player"] == 0 for event in tab.snapshot["events"]) == 1
 
@@ -326,6 +336,21 @@ def test_a_press_that_began_on_another_position_does_nothing(address, visit, pre
         tab.page.mouse.up()
     tab.settle()
     assert tab.moves == []
+
+
+def test_a_drag_outlives_a_status_line_that_changes_its_height(address, visit):
+    lay(12, players=4)
+    tab = visit(address, 320, 568)
+    tab.play(END)
+    tab.spot(sorted(tab.places("dim"))[0]).click()
+    tab.page.evaluate(FRAMES)
+    play, room = eager(tab.snapshot), tab["#board-room"].bounding_box()
+    carry(tab, *(at(tab, place) for place in route(play)))
+    tab.page.evaluate(FRAMES)
+    assert tab["#board-room"].bounding_box() != room
+    with tab.changing():
+        tab.page.mouse.up()
+    assert tab.moves == ["end", play["text"]]
 
 
 def test_turning_the_phone_drops_a_drag(address, visit):
@@ -368,8 +393,8 @@ def test_a_shaky_click_on_a_pile_that_could_move_still_plays_the_picked_card(add
 def test_closing_the_first_question_changes_nothing(address, visit):
     first = visit(address)
     second = visit(address, beside=first)
-    with first.changing():
-        first["dialog .option"].filter(has_text="Hard").first.click()
+    first["dialog .option"].filter(has_text="Hard").first.click()
+    first.settle()
     sent = []
     second.page.on("request", lambda request: sent.append(request.method))
     second.page.keyboard.press("Escape")

@@ -7,7 +7,7 @@ import { arrange, Stage, showArrows } from "./stage.js";
 /** @import {Place, Scene} from "./scenes.js" */
 /** @import {Motion} from "./sprites.js" */
 /** @import {Arrow, Dress} from "./stage.js" */
-/** @import {Pick, Table} from "./types.js" */
+/** @import {Pick, Position} from "./types.js" */
 
 /**
  * @typedef {object} Listener
@@ -27,42 +27,49 @@ export class Board {
   picked = null;
   /** The place that the arrow keys move from. */
   cursor = "";
-  /** The places of the latest hint, which the keyboard follows. @type {string[]} */
-  advised = [];
+  /** It rises when a move or a turn of the phone ends whatever press is under way. */
+  era = 0;
   /** Whether the keyboard waits for a hint, which will move its focus. */
   awaitsHint = false;
   /** @type {Record<string, Pick>} */
   #picks = {};
+  /** The places of the latest hint, which the keyboard follows. @type {string[]} */
+  #advised = [];
   #isDragging = false;
   /** @type {Arrow[]} */
   #arrows = [];
-  #table;
+  #position;
   #listener;
 
-  /** @param {Table} table @param {Listener} listener */
-  constructor(table, listener) {
-    this.#table = table;
+  /** @param {Position} position @param {Listener} listener */
+  constructor(position, listener) {
+    this.#position = position;
     this.#listener = listener;
-    this.scene = arrange(table);
+    this.scene = arrange(position);
     const observer = new ResizeObserver(() => requestAnimationFrame(() => this.#fit()));
     for (const room of ["board-room", "hand-room"]) observer.observe(byId(room));
+    matchMedia("(orientation: portrait)").addEventListener("change", () => {
+      this.era += 1;
+      this.putBack();
+    });
   }
 
   /**
    * Shows a position. New cards come from the stock, unless `motion` says otherwise.
-   * @type {(table: Table, picks: Record<string, Pick>, motion: Partial<Motion>) => void}
+   * @type {(position: Position, picks: Record<string, Pick>, motion: Partial<Motion>) => void}
    */
-  show(table, picks, motion) {
+  show(position, picks, motion) {
     const hadFocus = byId("stage").contains(document.activeElement);
     const wasAt = this.reach.findIndex(({ id }) => id === this.cursor);
-    this.#table = table;
+    this.#position = position;
     this.#picks = picks;
     this.#arrows = [];
-    this.advised = [];
+    this.#advised = [];
     this.picked = null;
     this.awaitsHint = this.isDragging = false;
+    this.era += 1;
     positionChanged();
-    this.scene = arrange(table);
+    this.scene = arrange(position);
     const { reach } = this;
     if (!reach.some(({ id }) => id === this.cursor)) {
       this.cursor = reach[Math.min(Math.max(wasAt, 0), reach.length - 1)]?.id ?? "";
@@ -77,6 +84,15 @@ export class Board {
     this.draw();
   }
 
+  /** Outlines a hinted move, and takes the focus to where it starts. @param {string[]} route */
+  advise(route) {
+    this.#advised = route;
+    if (!this.isDragging) this.picked = null;
+    this.cursor = this.reach.find(({ id }) => route.includes(id))?.id ?? this.cursor;
+    this.point([{ route, kind: "hinted" }]);
+    this.stage.focus(route.find((id) => id !== this.scene.held) ?? this.cursor);
+  }
+
   draw(motion = QUICK) {
     if (this.isDragging) return;
     this.stage.show(this.scene, (place) => this.#dress(place), motion);
@@ -85,7 +101,7 @@ export class Board {
 
   /** The places that the arrow keys go over: the hand, or the solitaire's slots. */
   get reach() {
-    const group = "hand" in this.#table ? "hand" : "board";
+    const group = "hand" in this.#position ? "hand" : "board";
     return this.scene.places.filter((place) => place.group === group);
   }
 
@@ -107,6 +123,7 @@ export class Board {
   set isDragging(isDragging) {
     this.#isDragging = isDragging;
     byId("stage").classList.toggle("dragging", isDragging);
+    if (!isDragging) requestAnimationFrame(() => this.#fit());
   }
 
   /** @param {string | undefined} id */
@@ -118,7 +135,7 @@ export class Board {
   pick(id) {
     this.picked = id;
     if (id) this.#arrows = this.#arrows.filter((arrow) => arrow.route.includes(id));
-    this.#listener.picked(id !== null && this.advised.includes(id));
+    this.#listener.picked(id !== null && this.#advised.includes(id));
     this.draw();
   }
 
@@ -126,7 +143,7 @@ export class Board {
   tap(place) {
     const { id } = place;
     const from = this.picked ?? this.scene.held;
-    if (this.reach.includes(place)) this.cursor = id;
+    if (this.reach.some((other) => other.id === id)) this.cursor = id;
     if (!this.isPlayable) return;
     if (id === from) this.pick(null);
     else if (from && place.group === "board") this.#attempt(from, id);
@@ -143,16 +160,18 @@ export class Board {
     this.tap(place);
     if (this.picked !== place.id) return;
     const { targets } = this;
-    const advised = this.advised.includes(place.id) ? this.advised : [];
+    const advised = this.#advised.includes(place.id) ? this.#advised : [];
     this.stage.focus((targets.find(({ id }) => advised.includes(id)) ?? targets[0]).id);
     expectAnotherPress();
   }
 
-  /** Starts a drag. What cannot move may be dragged too, and says why not. @param {string} id */
+  /** Starts a drag, if there is a card to lift. What cannot move says why not. @param {string} id */
   lift(id) {
-    this.pick(id);
+    if (this.#picks[id]?.card) {
+      this.pick(id);
+      this.isDragging = true;
+    }
     this.#explain(id);
-    this.isDragging = true;
   }
 
   /** Ends a drag on the place under the finger, if there is one. @type {(from: Place, under?: Place) => void} */
@@ -160,7 +179,7 @@ export class Board {
     this.isDragging = false;
     const { move } = this.#picks[from.id];
     if (!this.canMove(from.id)) this.picked = null;
-    if (under === from) {
+    if (under?.id === from.id) {
       if (move) this.picked = null;
       this.draw();
     } else if (under?.group === "board") this.#attempt(from.id, under.id);
@@ -188,12 +207,12 @@ export class Board {
     const move = this.#move(from, to);
     // The player may have meant to pick `to` instead, which the next tap then does.
     if (!move && (this.canMove(to) || this.#picks[from].move)) this.picked = null;
-    this.#listener.play(move ?? this.scene.notation(from, to));
+    this.#listener.play(move ?? this.#picks[from].prefix + to);
   }
 
   /** @param {string} id */
   #explain(id) {
-    const { refusal } = this.#picks[id];
+    const refusal = this.#picks[id]?.refusal;
     if (refusal) this.#listener.refuse(refusal);
   }
 
@@ -202,12 +221,12 @@ export class Board {
     return this.#picks[from]?.targets[to];
   }
 
+  /** Under a drag the places stay where they are, even if a longer status line moves their room. */
   #fit() {
-    const scene = arrange(this.#table);
-    if (JSON.stringify(scene) === JSON.stringify(this.scene)) return;
-    this.scene = scene;
-    this.putBack();
-    this.draw();
+    if (this.isDragging) return;
+    const before = JSON.stringify(this.scene);
+    this.scene = arrange(this.#position);
+    if (JSON.stringify(this.scene) !== before) this.draw();
   }
 
   /** @type {(place: Place) => Dress} */
@@ -239,7 +258,7 @@ export class Board {
   #isTabStop(/** @type {Place} */ place, /** @type {boolean} */ isTarget, canMove = false) {
     if (place.id === this.cursor || isTarget) return true;
     if (this.picked || place.group === "hand") return false;
-    return "hand" in this.#table || canMove;
+    return "hand" in this.#position || canMove;
   }
 }
 

@@ -35,8 +35,16 @@ export function button(label, onClick, kind = "") {
   return element;
 }
 
+/** @param {string} text */
+export function checkbox(text) {
+  const input = html("input", { type: "checkbox" });
+  return { input, label: html("label", {}, input, text) };
+}
+
 /** Greys a button out. Unlike `disabled`, this leaves it the keyboard's focus. */
 export const enable = (/** @type {Element} */ element, /** @type {boolean} */ isEnabled) =>
   element.setAttribute("aria-disabled", String(!isEnabled));
 
 export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+export const isDialogOpen = () => Boolean(document.querySelector("dialog[open]"));

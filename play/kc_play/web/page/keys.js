@@ -1,6 +1,6 @@
 /** The keyboard. Enter and Space need nothing here, since every place is a button. */
 
-import { isDialogOpen } from "./dialogs.js";
+import { isDialogOpen } from "./dom.js";
 import { centre } from "./geometry.js";
 
 /** @import {Board} from "./board.js" */
@@ -13,9 +13,9 @@ const OTHER_ALPHABET = /^[^\p{ASCII}\p{Script=Latin}]$/u;
 /** @param {Board} board */
 export function followKeys(board) {
   addEventListener("keydown", (event) => {
-    document.body.classList.add("typing");
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (isDialogOpen()) return;
+    document.body.classList.add("typing");
     const shortcut = shortcutOf(event);
     if (!board.isDragging) shortcut?.click();
     if (shortcut || steer(board, event)) event.preventDefault();

@@ -1,23 +1,20 @@
-/** What the browser remembers between visits. Where site data is blocked, it lasts for one. */
-
-/** @type {Map<string, string>} */
-const visit = new Map();
+/** What the browser remembers between visits. Where site data is blocked, that is nothing. */
 
 /** @param {string} name */
 export function recall(name) {
   try {
-    return localStorage.getItem(name) ?? visit.get(name);
+    return localStorage.getItem(name);
   } catch {
-    return visit.get(name);
+    return null;
   }
 }
 
-/** @type {(name: string, value: string) => void} */
+/** Returns whether it could. @type {(name: string, value: string) => boolean} */
 export function remember(name, value) {
-  visit.set(name, value);
   try {
     localStorage.setItem(name, value);
+    return true;
   } catch {
-    // `visit` has it.
+    return false;
   }
 }

@@ -1,133 +1,115 @@
-/** What stands around the table: the toolbar, the seats, the status line and the log. */
+/** What stands around the table: the toolbar, the buttons, the status line and the log. */
 
-import { colourOf, spoken, written } from "./cards.js";
 import { byId, enable, html } from "./dom.js";
-import { capital, counted, illustrated } from "./words.js";
+import { capital, illustrated } from "./words.js";
 
-/** @import {Player, Snapshot, Table} from "./types.js" */
+/** @import {Snapshot} from "./types.js" */
 
 const LONG_STATUS = 110;
-const MOST_BACKS = 12;
-const SHORT_NAME = "Comp".length;
+
+/** Words that stand before whatever the status line says, such as Practice. @type {string[]} */
+let badges = [];
+
+/** @param {Record<string, unknown>} conditions By the id of the element. */
+function showIf(conditions) {
+  for (const [id, isShown] of Object.entries(conditions)) byId(id).hidden = !isShown;
+}
 
 /** @param {Snapshot} snapshot */
-export function showToolbar({ game, settings, level }) {
-  for (const element of document.querySelectorAll("[data-game]")) {
-    /** @type {HTMLElement} */ (element).hidden = element.getAttribute("data-game") !== game;
-  }
+export function showToolbar({ game, settings, level, is_host, is_practice, is_saved }) {
+  const hasComputers = is_host && level;
+  showIf({
+    game: is_host,
+    players: game === "cross",
+    level: hasComputers,
+    speed: hasComputers,
+    deals: game === "solitaire",
+    games: is_host,
+  });
   const deals = settings.winnable ? "winnable" : "any";
   const values = { game, players: settings.players, level, speed: settings.speed, deals };
   for (const [name, value] of Object.entries(values)) {
     byId(`${name}-value`).textContent = capital(String(value));
   }
+  byId("scores-value").textContent = is_host ? "Wins" : "Score";
+  badges = [...(is_practice ? ["Practice"] : []), ...(is_saved ? [] : ["Not saved"])];
 }
 
 /** @param {Snapshot["game"]} game */
-export const endLabel = (game) => (game === "cross" ? "End turn" : "Stop removing");
+export const endLabel = (game) => (game === "cross" ? "End turn" : "End removing");
 
-/** @param {Snapshot} snapshot */
-export function showActions(snapshot) {
-  const { game, awaits, legal, ending, match, can_undo, can_review, settings } = snapshot;
-  const canEnd = legal.some((play) => play.kind === "end");
-  const end = byId("end");
-  end.hidden = Boolean(ending) || (game === "solitaire" && settings.removal === "all");
-  end.textContent = endLabel(game);
-  end.classList.toggle("primary", canEnd && legal.length === 1);
-  enable(end, canEnd);
-  byId("hint").hidden = Boolean(ending);
-  enable(byId("hint"), awaits === "person");
-  enable(byId("undo"), can_undo);
-  byId("review").hidden = !can_review;
-  byId("new").textContent = match?.goes_on ? "Next game" : "New game";
-  byId("new").classList.toggle("primary", Boolean(ending));
+/** The guest whose turn it is, if they are away and the host could let a computer play for them. */
+export function awaitedGuest(/** @type {Snapshot} */ { is_host, awaits, players, turn }) {
+  const player = is_host && awaits === "person" && turn !== null ? players[turn] : undefined;
+  return player?.is_away && player.kind === "guest" ? player : undefined;
 }
 
-/** @type {(text: string, kind?: string) => void} */
-export function say(text, kind = "") {
+/** A player's buttons are greyed between turns, not hidden, so that they keep their places. */
+export function showActions(/** @type {Snapshot} */ snapshot) {
+  const { game, awaits, legal, ending, settings, actions, is_host, joining } = snapshot;
+  const offered = Object.fromEntries(actions.map((action) => [action.name, action]));
+  const isPlaying = !ending && !joining && !snapshot.is_watched && awaits !== "guests";
+  const absent = awaitedGuest(snapshot);
+  showIf({
+    new: offered.new,
+    follow: snapshot.next && !offered.new,
+    next: offered.next,
+    undo: game === "solitaire",
+    hint: isPlaying && settings.hints,
+    review: ending && offered.review,
+    end: isPlaying && !absent && (game === "cross" || settings.removal === "optional"),
+    invite: is_host && awaits === "guests",
+    "stand-in": absent,
+  });
+  const canEnd = legal.some((play) => play.kind === "end");
+  byId("end").textContent = endLabel(game);
+  byId("end").classList.toggle("primary", canEnd && legal.length === 1);
+  enable(byId("end"), canEnd);
+  enable(byId("hint"), "hint" in offered);
+  enable(byId("undo"), "undo" in offered);
+  byId("new").textContent = offered.new?.label ?? "";
+  byId("new").setAttribute("aria-keyshortcuts", offered.new?.key ?? "");
+  byId("new").classList.toggle("primary", Boolean(ending) && !offered.next);
+}
+
+/** What takes the place of the hand for a watcher, and between turns on a shared device. */
+export function showCover(/** @type {Snapshot} */ { handover, joining, seat, ending, is_watched }) {
+  const isCovered = seat === null && !ending && !is_watched;
+  showIf({ cover: joining || isCovered, uncover: handover, join: joining?.can_join });
+  byId("cover-text").textContent = joining?.text ?? (handover ? "" : "The hands are covered.");
+  byId("uncover-name").textContent = handover?.name ?? "";
+}
+
+/** How things stand, for the status line. @param {Snapshot} snapshot */
+export function standing({ status, ending, match, next, is_host }) {
+  const isInvited = next && (ending || !is_host);
+  const parts = [status, ending && match?.standing, isInvited && "A new game is waiting."];
+  return parts.filter(Boolean).join(" ");
+}
+
+/** A `kind` marks a remark, such as a hint, which takes the place of how things stand. */
+export function say(/** @type {string} */ text, kind = "") {
   const status = byId("status");
   status.className = `${kind} ${text.length > LONG_STATUS ? "long" : ""}`;
-  if (status.dataset.text === text) return; // or a screen reader would repeat it
-  status.dataset.text = text;
-  status.replaceChildren(html("span", {}, ...illustrated(text)));
+  const before = JSON.stringify(status.dataset);
+  Object.assign(status.dataset, { text, badges: badges.join() });
+  if (JSON.stringify(status.dataset) === before) return; // or a screen reader would repeat it
+  const marks = badges.flatMap((badge) => [html("b", { class: "badge" }, badge), " "]);
+  status.replaceChildren(html("span", {}, ...marks, ...illustrated(text)));
 }
 
-/** In a review, `table` is an earlier one than the snapshot's. @type {(snapshot: Snapshot, table: Table) => void} */
-export function showSeats(snapshot, table) {
-  const seats = byId("seats");
-  const isPresent = table === snapshot.table;
-  seats.classList.toggle("revealed", isPresent && "hand" in table && Boolean(snapshot.ending));
-  if (!("hand" in table)) {
-    const { won = 0, drawn = 0, lost = 0 } = snapshot.counts.solitaire ?? {};
-    const wins = `${won} of ${won + drawn + lost}`;
-    seats.replaceChildren(counter("Moves", String(table.moves)), counter("Won", wins));
-    return;
-  }
-  const all = snapshot.players.map((player, number) => {
-    const element = seat(
-      { ...player, hand: isPresent && number ? player.hand : null },
-      table.hand_sizes[number],
-    );
-    element.dataset.player = String(number);
-    element.classList.toggle("to-move", isPresent && snapshot.turn === number);
-    element.classList.toggle(
-      "winner",
-      isPresent && Boolean(snapshot.ending?.winners.includes(number)),
-    );
-    return element;
-  });
-  seats.classList.toggle("crowded", all.length + (snapshot.match ? 1 : 0) > 3);
-  seats.classList.toggle("scored", Boolean(snapshot.match));
-  seats.replaceChildren(...all.slice(1), all[0]);
-}
-
-/** @type {(name: string, value: string) => HTMLElement} */
-const counter = (name, value) =>
-  html(
-    "li",
-    { class: "seat counter" },
-    html("span", { class: "name" }, name),
-    " ",
-    html("b", {}, value),
-  );
-
-/** @type {(player: Player, size: number) => HTMLElement} */
-function seat({ name, agent, hand, points }, size) {
-  const [word, number = ""] = name.split(/(?= \d)/);
-  const facts = [counted(size, "card"), ...(points === null ? [] : [counted(points, "pt")])];
-  const cards = hand
-    ? hand.map(smallCard)
-    : Array.from({ length: Math.min(size, MOST_BACKS) }, () => html("i", { class: "back" }));
-  const element = html(
-    "li",
-    { class: "seat" },
-    html(
-      "span",
-      { class: "name" },
-      html("span", {}, word.slice(0, SHORT_NAME), html("span", {}, word.slice(SHORT_NAME))),
-      number,
-      html("small", {}, agent && ` ${agent}`),
-    ),
-    html("span", { class: "facts" }, ...facts.flatMap((fact) => [html("span", {}, fact), " "])),
-    html("span", { class: hand ? "faces" : "backs" }, ...cards),
-  );
-  element.style.setProperty("--cards", String(size));
-  return element;
-}
-
-/** @param {string} card */
-const smallCard = (card) =>
-  html("span", { class: colourOf(card), role: "img", "aria-label": spoken(card) }, written(card));
+export const isRemarkShown = () => byId("status").matches(".hint, .refusal, .waiting");
 
 /** @param {Snapshot} snapshot */
-export const logLines = ({ events }) =>
-  events.map(({ text, player, note }) =>
-    html("li", { class: player === 0 ? "own" : "" }, ...illustrated(`${text} ${note}`)),
-  );
+export const logLines = ({ events, seat }) =>
+  events.map(({ text, player, note }) => {
+    const kind = player === 0 && seat !== null ? "own" : "";
+    return html("li", { class: kind }, ...illustrated(`${text} ${note}`));
+  });
 
 /** @param {Snapshot} snapshot */
 export function showLog(snapshot) {
-  const log = byId("log");
-  log.replaceChildren(...logLines(snapshot).reverse());
+  byId("log").replaceChildren(...logLines(snapshot).reverse());
 }
 
 /** A message that stays until it is tapped. @param {string} text */
@@ -140,7 +122,14 @@ export function notify(text) {
 
 /** The result, across the table for a moment. @param {Snapshot["ending"]} ending */
 export function proclaim(ending) {
-  const banner = ending ? [html("strong", { class: ending.result }, ending.title)] : [];
+  const banner = ending ? [html("strong", { class: ending.result ?? "" }, ending.title)] : [];
   byId("board-room").replaceChildren(...banner);
   for (const element of banner) element.addEventListener("animationend", () => element.remove());
+}
+
+/** Says why there is no table to show. @param {string} why */
+export function showDeadEnd(why) {
+  byId("status").textContent = "";
+  byId("dead-end-text").textContent = why;
+  byId("dead-end").hidden = false;
 }

@@ -4,7 +4,7 @@ import { byId } from "./dom.js";
 import { contains } from "./geometry.js";
 
 /** @import {Board} from "./board.js" */
-/** @import {Place, Scene} from "./scenes.js" */
+/** @import {Place} from "./scenes.js" */
 
 /** How far a press may wander and still be a tap. */
 const WOBBLE = 16;
@@ -12,7 +12,7 @@ const WOBBLE = 16;
 /** @param {Board} board */
 export function followPointer(board) {
   const stage = byId("stage");
-  /** It ends with its scene, which a move or a turn of the phone replaces. @type {{place: Place, scene: Scene, x: number, y: number} | null} */
+  /** @type {{place: Place, era: number, x: number, y: number} | null} */
   let press = null;
 
   /** @param {Event} event */
@@ -22,16 +22,14 @@ export function followPointer(board) {
   stage.addEventListener("pointerdown", (event) => {
     const place = placeOf(event);
     if (!event.isPrimary || event.button || !place) return;
-    press = { place, scene: board.scene, x: event.clientX, y: event.clientY };
+    press = { place, era: board.era, x: event.clientX, y: event.clientY };
   });
 
   addEventListener("pointermove", (event) => {
-    if (press?.scene !== board.scene || !event.isPrimary) return;
+    if (press?.era !== board.era || !event.isPrimary) return;
     const { place, x, y } = press;
     const [right, down] = [event.clientX - x, event.clientY - y];
-    if (!board.isDragging && Math.hypot(right, down) > WOBBLE) {
-      if (board.isPlayable && place.cards.length) board.lift(place.id);
-    }
+    if (!board.isDragging && Math.hypot(right, down) > WOBBLE) board.lift(place.id);
     if (!board.isDragging) return;
     for (const [index, { card, box }] of place.cards.entries()) {
       board.stage.sprites.lift(card, { ...box, x: box.x + right, y: box.y + down }, index);
@@ -46,16 +44,16 @@ export function followPointer(board) {
   /** @param {PointerEvent} event */
   function release(event) {
     if (!press || !event.isPrimary) return;
-    const { place, scene, x, y } = press;
+    const { place, era, x, y } = press;
     press = null;
-    if (scene !== board.scene) return;
+    if (era !== board.era) return;
     const origin = stage.getBoundingClientRect();
     const finger = { x: event.clientX - origin.x, y: event.clientY - origin.y };
-    const under = scene.places.find(({ hit }) => contains(hit, finger));
-    const hasStayed = under === place || Math.hypot(event.clientX - x, event.clientY - y) <= WOBBLE;
+    const under = board.scene.places.find(({ hit }) => contains(hit, finger));
+    const isNear = Math.hypot(event.clientX - x, event.clientY - y) <= WOBBLE;
     if (event.type === "pointercancel") board.putBack();
     else if (board.isDragging) board.drop(place, under);
-    else if (hasStayed) board.tap(place);
+    else if (isNear || under?.id === place.id) board.tap(place);
   }
   addEventListener("pointerup", release);
   addEventListener("pointercancel", release);

@@ -21,7 +21,7 @@ const DOUBLE_TAP_MS = 500;
 const DOUBLE_KEY_MS = 350;
 const DOUBLE_TAP_PX = 24;
 /** Everything that acts on the position. */
-const TABLE = "#stage, #end, #undo, #hint, #play-on";
+const TABLE = "#stage, #end, #undo, #hint, #next, #uncover, #play-on";
 const FIELD = "input[type=text], select";
 const MOVING_KEY = /^(Arrow|Page|Tab$|Home$|End$|Shift$)/;
 
@@ -43,6 +43,8 @@ export function setBusy(busy) {
   document.body.classList.toggle("busy", busy);
   document.querySelector("#stage")?.setAttribute("aria-busy", String(busy));
 }
+
+export const isTableBusy = () => isBusy;
 
 /** The next press is meant to follow at once, as Enter on a pile follows Enter on a card. */
 export function expectAnotherPress() {
@@ -75,7 +77,9 @@ export function filterPresses(shortcutOf, onEarly) {
   first("pointerdown", (event) => {
     const control = controlOf(event);
     if (!event.isPrimary || event.button || control.matches(FIELD)) return;
-    const box = control.matches("button, label") ? control.getBoundingClientRect() : new DOMRect();
+    const box = control.matches("a, button, label")
+      ? control.getBoundingClientRect()
+      : new DOMRect();
     begin(event, control, { point: { x: event.clientX, y: event.clientY, box } });
   });
   // A void press must not take the focus either.
@@ -118,7 +122,7 @@ function repeats(/** @type {Press} */ press, /** @type {Press} */ before) {
 /** @param {Event} event */
 function controlOf({ target }) {
   const element = target instanceof Element ? target : document.body;
-  return element.closest("button, label, input, select") ?? element;
+  return element.closest("a, button, label, input, select") ?? element;
 }
 
 /** @param {Event} event */

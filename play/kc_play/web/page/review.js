@@ -12,6 +12,9 @@ export class Reviewer {
   #steps = [];
   #index = 0;
   #top = 1;
+  #game = 1;
+  /** Whose moves are reviewed. */
+  seat = 0;
   #onStep;
 
   /** @param {(step: Step) => void} onStep */
@@ -43,9 +46,15 @@ export class Reviewer {
     return this.#steps[this.#index];
   }
 
-  /** @param {GameReview} review */
-  open({ steps, summary, for_match }) {
-    this.#steps = steps;
+  /** The game and the step that are on show. */
+  get where() {
+    return { game: this.#game, step: this.step.number };
+  }
+
+  /** @type {(review: GameReview, canPlayOn: boolean) => void} */
+  open({ steps, summary, for_match, game, seat }, canPlayOn) {
+    [this.#steps, this.#game, this.seat] = [steps, game, seat];
+    byId("play-on").hidden = !canPlayOn;
     this.#top = SCALES.find((top) => steps.every(({ chance }) => chance <= top)) ?? 1;
     byId("summary").textContent = summary;
     const prize = for_match ? " the match" : "";

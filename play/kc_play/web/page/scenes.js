@@ -1,11 +1,11 @@
-/** From a table to a scene: the places that can be tapped, and the cards that lie on them. */
+/** From a position to a scene: the places that can be tapped, and the cards that lie on them. */
 
 import { rankName, spoken, TALL } from "./cards.js";
 import * as geometry from "./geometry.js";
 import { capital, compass, counted } from "./words.js";
 
 /** @import {Box} from "./geometry.js" */
-/** @import {CrossTable, Play, SolitaireTable} from "./types.js" */
+/** @import {CrossPosition, Play, SolitairePosition} from "./types.js" */
 
 /**
  * @typedef {object} Place
@@ -26,7 +26,6 @@ import { capital, compass, counted } from "./words.js";
  * @property {Box[]} inlay The pattern in the felt.
  * @property {string | null} drawn
  * @property {string | null} held The place that is picked without being tapped.
- * @property {(from: string, to: string) => string} notation A move, whether legal or not.
  */
 
 /** @typedef {{board: Box, hand: Box, isBeside: boolean}} Rooms */
@@ -44,9 +43,9 @@ export function route({ kind, cards, source, target, slots }) {
 }
 
 /** How the hand is laid out, given the room that it shares with the board. */
-export function handShape(/** @type {CrossTable} */ table, /** @type {Rooms} */ rooms) {
+export function handShape(/** @type {CrossPosition} */ position, /** @type {Rooms} */ rooms) {
   const { board, hand, isBeside } = rooms;
-  const count = table.hand.length;
+  const count = position.hand.length;
   if (isBeside) {
     return geometry.handShape(count, hand.width, hand.height, geometry.cross(board).card * 1.2);
   }
@@ -56,30 +55,31 @@ export function handShape(/** @type {CrossTable} */ table, /** @type {Rooms} */ 
   return geometry.handShape(count, hand.width, most, card * 1.05);
 }
 
-/** @type {(table: CrossTable, rooms: Rooms) => Scene} */
-export function crossScene(table, rooms) {
+/** @type {(position: CrossPosition, rooms: Rooms) => Scene} */
+export function crossScene(position, rooms) {
   const { card: width, cells } = geometry.cross(rooms.board);
-  const fan = geometry.hand(rooms.hand, table.hand.length, handShape(table, rooms));
+  const fan = geometry.hand(rooms.hand, position.hand.length, handShape(position, rooms));
   /** @type {Place[]} */
-  const hand = table.hand.map((card, index) => ({
+  const hand = position.hand.map((card, index) => ({
     id: card,
     group: "hand",
     hit: fan[index].open,
     shape: fan[index].open,
     cards: [{ card, box: fan[index].box }],
-    label: capital(spoken(card)) + (card === table.drawn ? ", just drawn" : ""),
+    label: capital(spoken(card)) + (card === position.drawn ? ", just drawn" : ""),
   }));
   const piles = CELLS.flatMap((name, index) =>
-    name ? [pile(name, table.piles[name], cells[index], width)] : [],
+    name ? [pile(name, position.piles[name], cells[index], width)] : [],
   );
-  const idle = table.idle_turns ? `${table.idle_turns} of ${table.hand_sizes.length} passed` : "";
+  const idle = position.idle_turns
+    ? `${position.idle_turns} of ${position.hand_sizes.length} passed`
+    : "";
   return {
     places: [...hand, ...piles],
-    stock: { box: geometry.centred(cells[4], width), count: table.stock, note: idle },
+    stock: { box: geometry.centred(cells[4], width), count: position.stock, note: idle },
     inlay: [geometry.span(cells[1], cells[7]), geometry.span(cells[3], cells[5])],
-    drawn: table.drawn,
+    drawn: position.drawn,
     held: null,
-    notation: (from, to) => `${from} ${to}`,
   };
 }
 
@@ -101,29 +101,28 @@ function pile(name, cards, cell, width) {
   };
 }
 
-/** @type {(table: SolitaireTable, rooms: Rooms) => Scene} */
-export function solitaireScene(table, rooms) {
+/** @type {(position: SolitairePosition, rooms: Rooms) => Scene} */
+export function solitaireScene(position, rooms) {
   const laid = geometry.solitaire(rooms.board, rooms.isBeside ? rooms.hand : null);
-  const places = Object.entries(table.board).map(([name, card], index) =>
-    slot(name, card, table.marks[name], laid.slots[index], laid.card),
+  const places = Object.entries(position.board).map(([name, card], index) =>
+    slot(name, card, position.marks[name], laid.slots[index], laid.card),
   );
-  if (table.shown) {
+  if (position.shown) {
     places.unshift({
       id: SHOWN,
       group: "hand",
       hit: geometry.padded(laid.shown, 2),
       shape: laid.shown,
-      cards: [{ card: table.shown, box: laid.shown }],
-      label: `To place: ${spoken(table.shown)}`,
+      cards: [{ card: position.shown, box: laid.shown }],
+      label: `To place: ${spoken(position.shown)}`,
     });
   }
   return {
     places,
-    stock: { box: laid.stock, count: table.stock - (table.shown ? 1 : 0), note: "" },
+    stock: { box: laid.stock, count: position.stock - (position.shown ? 1 : 0), note: "" },
     inlay: [],
     drawn: SHOWN,
-    held: table.shown && SHOWN,
-    notation: (from, to) => (from === SHOWN ? to : `remove ${from} ${to}`),
+    held: position.shown && SHOWN,
   };
 }
 

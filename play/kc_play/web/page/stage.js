@@ -9,7 +9,7 @@ import { put, Sprites } from "./sprites.js";
 /** @import {Box} from "./geometry.js" */
 /** @import {Place, Rooms, Scene} from "./scenes.js" */
 /** @import {Motion} from "./sprites.js" */
-/** @import {Table} from "./types.js" */
+/** @import {Position} from "./types.js" */
 
 /**
  * How a place is shown: `looks` are CSS classes, and `remark` is added to its label.
@@ -36,15 +36,15 @@ function rooms() {
   return { board, hand, isBeside: hand.x >= board.x + board.width };
 }
 
-/** Gives the hand the height that it needs, and the board the rest. @type {(table: Table) => Scene} */
-export function arrange(table) {
+/** Gives the hand the height that it needs, and the board the rest. @type {(position: Position) => Scene} */
+export function arrange(position) {
   const before = rooms();
   // Beside the board, the hand takes whatever height there is, and only its least is set.
   const given = before.isBeside ? { ...before, hand: { ...before.hand, height: 0 } } : before;
-  const height = "hand" in table ? handShape(table, given).height : 0;
+  const height = "hand" in position ? handShape(position, given).height : 0;
   document.body.style.setProperty("--hand-height", `${Math.ceil(height)}px`);
-  document.body.classList.toggle("solitaire", !("hand" in table));
-  return "hand" in table ? crossScene(table, rooms()) : solitaireScene(table, rooms());
+  document.body.classList.toggle("solitaire", !("hand" in position));
+  return "hand" in position ? crossScene(position, rooms()) : solitaireScene(position, rooms());
 }
 
 export class Stage {

@@ -1,4 +1,4 @@
-/** What the server sends. `kc_play` says what each field means. Lists go by player; 0 is you. */
+/** What the server sends. `kc_play` says what each field means. Lists start with the reader. */
 
 /**
  * @typedef {object} Play
@@ -11,7 +11,7 @@
  */
 
 /**
- * @typedef {object} CrossTable
+ * @typedef {object} CrossPosition
  * @property {Record<string, string[]>} piles
  * @property {string[]} hand
  * @property {string | null} drawn
@@ -21,7 +21,7 @@
  */
 
 /**
- * @typedef {object} SolitaireTable
+ * @typedef {object} SolitairePosition
  * @property {Record<string, string | null>} board
  * @property {Record<string, string>} marks
  * @property {string | null} shown
@@ -31,45 +31,69 @@
  */
 
 /**
- * @typedef {CrossTable | SolitaireTable} Table
- * @typedef {{move: string | null, targets: Record<string, string>, refusal: string}} Pick
+ * @typedef {CrossPosition | SolitairePosition} Position
+ * @typedef {{move: string | null, targets: Record<string, string>, refusal: string, card: string | null, prefix: string}} Pick
  * @typedef {string | number | boolean} Value
- * @typedef {{name: string, agent: string, hand: string[] | null, points: number | null}} Player
  * @typedef {{text: string, player: number | null, play: Play | null, note: string}} GameEvent
- * @typedef {{title: string, text: string, result: string, winners: number[], seed: number | null}} Ending
+ * @typedef {{title: string, text: string, result: string | null, winners: number[], seed: number | null}} Ending
  * @typedef {{target: number, rows: number[][], totals: number[], winner: number | null, goes_on: boolean, standing: string, aim: string}} Match
  */
 
 /**
+ * @typedef {object} Player
+ * @property {number} seat
+ * @property {string} name
+ * @property {"here" | "guest" | "open" | "computer"} kind
+ * @property {string | null} level
+ * @property {string} agent
+ * @property {boolean} is_away
+ * @property {boolean} has_stand_in
+ * @property {string[] | null} hand
+ * @property {number | null} points
+ */
+
+/**
  * @typedef {object} Snapshot
- * @property {number} revision
+ * @property {string} id
+ * @property {number} version It changes with anything.
+ * @property {number} revision It changes only with the position.
  * @property {"cross" | "solitaire"} game
  * @property {string} deal
+ * @property {boolean} is_host
+ * @property {number | null} seat
+ * @property {boolean} is_shared
+ * @property {boolean} has_guests
+ * @property {boolean} is_watched
+ * @property {boolean} is_practice
+ * @property {boolean} is_saved
+ * @property {string | null} next
  * @property {Record<string, Value>} settings
- * @property {string} level
+ * @property {string | null} level
  * @property {boolean} asks_level
  * @property {Player[]} players
  * @property {number | null} turn
- * @property {"person" | "computer" | null} awaits
- * @property {Table} table
+ * @property {"you" | "person" | "computer" | "guests" | "handover" | null} awaits
+ * @property {{seat: number, name: string} | null} handover
+ * @property {{can_join: boolean, text: string} | null} joining
+ * @property {Position} position
  * @property {Play[]} legal
  * @property {Record<string, Pick>} picks By place.
+ * @property {{name: string, label: string, key: string}[]} actions
+ * @property {string[][]} keys
  * @property {GameEvent[]} events The latest ones.
  * @property {string} status
  * @property {Ending | null} ending
  * @property {Match | null} match
+ * @property {{seat: number, name: string}[]} reviewers
+ * @property {number[]} reviewable
  * @property {Record<string, {won: number, drawn: number, lost: number}>} counts
- * @property {boolean} can_undo
- * @property {boolean} can_review
- * @property {string | null} leaving
  * @property {string[]} rules
- * @property {string[]} notices
  */
 
 /**
  * @typedef {object} Step
  * @property {number} number
- * @property {Table} table
+ * @property {Position} position
  * @property {Play} play
  * @property {number} chance
  * @property {Play | null} better
@@ -79,9 +103,29 @@
 
 /**
  * @typedef {{revision: number, play: Play, is_expert: boolean, brief: string}} Hint
- * @typedef {{revision: number, summary: string, for_match: boolean, steps: Step[]}} GameReview
+ * @typedef {{game: number, seat: number, summary: string, for_match: boolean, steps: Step[]}} GameReview
  * @typedef {{value: Value, label: string, note?: string}} Option
- * @typedef {{levels: Option[], house_rules: Record<string, Record<string, Option[]>>}} Choices
+ * @typedef {{levels: Option[], house_rules: Record<string, Record<string, Option[]>>, is_lan: boolean}} Menus
+ * @typedef {{id: string, title: string, state: string, detail: string, is_practice: boolean, updated: number}} Listing
+ */
+
+/**
+ * Any request's answer. Each has only some of these.
+ * @typedef {object} Answer
+ * @property {Snapshot} [snapshot]
+ * @property {string[]} [notices]
+ * @property {string} [error]
+ * @property {string} [code]
+ * @property {boolean} [is_stale]
+ * @property {boolean} [is_repeat] Whether the page had to ask more than once.
+ * @property {Hint} [hint]
+ * @property {GameReview} [review]
+ * @property {Listing[]} [tables]
+ * @property {number} [total]
+ * @property {string} [fragment]
+ * @property {string[]} [links]
+ * @property {string[] | null} [qr]
+ * @property {string} [note]
  */
 
 export {};
