@@ -1,12 +1,14 @@
-"""The three scripts of docs/research.md, on small budgets."""
+"""The scripts of docs/research.md, on small budgets."""
 
 import ast
 import json
 import re
 import runpy
 import sys
+from importlib import import_module
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from typer.testing import CliRunner
@@ -25,10 +27,12 @@ def run(tmp_path, monkeypatch, capsys):
 
     def run(script, *arguments):
         monkeypatch.chdir(tmp_path)
+        monkeypatch.syspath_prepend(SCRIPTS)  # as Python does for a script
         monkeypatch.setattr(sys, "argv", [script, *map(str, arguments)])
         runpy.run_path(str(SCRIPTS / script), run_name="__main__")
-        ending = r" in \d+ s\nshare: ([\d.]+)% \(([\d.]+)% to ([\d.]+)%\)\n$"
-        share, low, high = map(float, re.search(ending, capsys.readouterr().out).groups())
+        run.output = capsys.readouterr().out
+        ending = r" in \d+ s\nshare: ([\d.]+)% \(([\d.]+)% to ([\d.]+)%\)\n(?:exploit.*\n)?$"
+        share, low, high = map(float, re.search(ending, run.output).groups())
         assert low <= share <= high
         return share, low
 
@@ -49,6 +53,32 @@ def test_self_play_learns_to_beat_the_heuristic_and_enters_a_tournament(run):
     assert low > 60
     player = f"{SCRIPTS}/selfplay_ppo.py:Player:path=runs/selfplay.pt"
     assert entrants(player, "heuristic") == ["selfplay", "heuristic"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("script", ["selfplay_ppo.py", "selfplay_mmd.py"])
+def test_self_play_comes_near_the_equilibrium_of_a_small_game(run, script):
+    run(script, 200_000, "--size", "small", "--deals", 20, "--out", "small.pt")
+    exact = kc_eval.exploitability(f"{SCRIPTS}/selfplay_ppo.py:Player:path=small.pt", size="small")
+    assert run.output.endswith(f"exploitability: {exact.share:.2%}\n") and exact.share < 0.53
+
+
+def test_the_magnet_keeps_mmd_near_the_uniform_policy(monkeypatch):
+    monkeypatch.syspath_prepend(SCRIPTS)
+    script, mmd = import_module("selfplay_ppo"), import_module("selfplay_mmd")
+    monkeypatch.setattr(script, "GAMES", 64)
+
+    def distance_from_uniform(temperature):
+        monkeypatch.setattr(mmd, "TEMPERATURE", temperature)
+        torch.manual_seed(0)
+        network = script.Network()
+        games = script.rollouts(network, 0, size="small")
+        list(mmd.mmd(network, games, 6))
+        features = kc_agents.features(next(games)[0], script.FEATURES)
+        policy = network(features)[0].detach()
+        return np.log(features.counts).mean() + (policy.exp() * policy).sum(1).mean().item()
+
+    assert 10 * distance_from_uniform(temperature=10) < distance_from_uniform(temperature=0)
 
 
 def test_a_return_follows_its_own_seat_and_stops_at_the_end_of_its_game():
@@ -103,7 +133,9 @@ def test_ismcts_finds_the_one_move_of_four_that_wins_an_ending(seed, moves):
     assert [agent.choose(game.view())] == winning
 
 
-@pytest.mark.parametrize("script", ["selfplay_ppo.py", "ismcts.py", "maskable_ppo.py"])
+@pytest.mark.parametrize(
+    "script", ["selfplay_ppo.py", "selfplay_mmd.py", "ismcts.py", "maskable_ppo.py"]
+)
 def test_a_script_takes_only_public_names_from_the_packages(script):
     public = {package.__name__: package.__all__ for package in (kc_env, kc_agents, kc_eval)}
     public["kc_env.envs.sb3"] = ["SB3VecEnv"]

@@ -1,12 +1,14 @@
 """Self-play PPO in one file, in CleanRL's manner. It never meets the heuristic until it is tested.
 
-python selfplay_ppo.py [STEPS] [--players N]
+python selfplay_ppo.py [STEPS] [--players N] [--size small]
 kc tournament heuristic ppo selfplay_ppo.py:Player:path=runs/selfplay.pt
 """
 
 import argparse
 import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -22,6 +24,11 @@ GAMES, ROLLOUT, MINIBATCH = 512, 32, 512
 LEARNING_RATE, ENTROPY = 4e-3, 0.02  # both fall to 0
 GAE_LAMBDA, CLIP, VALUE_WEIGHT, MAX_GRAD_NORM = 0.8, 0.2, 0.5, 0.5
 FEATURES = "features-v1"  # named, since saved weights depend on it
+
+# For each step: its view, the column that was chosen, that column's log-probability, its advantage
+# and its return. Views are small, so they are stored, and their features are made again to learn.
+Rollout = tuple[NDArray[np.void], Tensor, Tensor, Tensor, Tensor]
+Learner = Callable[["Network", Iterator[Rollout], int], Iterator[float]]
 
 
 class Network(nn.Module):
@@ -55,7 +62,7 @@ def move_codes(features: kc_agents.Features, choices: Tensor) -> NDArray[np.int6
 class Player(kc_env.BatchAgent):
     """Saved weights as an agent, which plays its likeliest move."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str | Path) -> None:
         self.name, self.network = Path(path).stem, Network()
         self.network.load_state_dict(torch.load(path, weights_only=True))
 
@@ -77,30 +84,14 @@ def lambda_returns(values: Tensor, seats: Tensor, rewards: Tensor, ended: Tensor
     return returns
 
 
-def main(steps: int, players: int, out: Path, deals: int, seed: int) -> None:
-    start = time.perf_counter()
-    torch.manual_seed(seed)
+def rollouts(network: Network, seed: int, **rules: Any) -> Iterator[Rollout]:
+    """The network's games against itself, as it is when each rollout is asked for."""
     # Under SameStep every game always has a move to make. A `cards` action is a move's code.
-    envs = gym.make_vec(
-        "KingsCorner-v0",
-        GAMES,
-        players=players,
-        opponent="self",
-        encoding="cards",
-        autoreset_mode="SameStep",
-    )
+    options = {"opponent": "self", "encoding": "cards", "autoreset_mode": "SameStep", **rules}
+    envs = gym.make_vec("KingsCorner-v0", GAMES, **options)
     _, info = envs.reset(seed=seed * GAMES)
-    network = Network()
-    optimizer = torch.optim.Adam(network.parameters(), eps=1e-5, fused=True)
-    out.parent.mkdir(parents=True, exist_ok=True)
-
-    updates = max(1, steps // (GAMES * ROLLOUT))
-    for update in range(1, updates + 1):
-        remaining = 1 - (update - 1) / updates
-        optimizer.param_groups[0]["lr"] = LEARNING_RATE * remaining
-
-        # Play. Views are small, so they are stored, and their features are made again to learn.
-        seen, rollout = [], []
+    while True:
+        seen, steps = [], []
         for _ in range(ROLLOUT):
             seen.append(envs.unwrapped.views())  # type: ignore[attr-defined]
             features, seat = kc_agents.features(seen[-1], FEATURES), info["seat"]
@@ -109,14 +100,22 @@ def main(steps: int, players: int, out: Path, deals: int, seed: int) -> None:
             choice = torch.multinomial(policy.exp(), 1)
             _, _, terminated, _, info = envs.step(move_codes(features, choice[:, 0]))
             outcome = map(torch.from_numpy, (seat, info["rewards"], terminated))
-            rollout.append((choice, policy.gather(1, choice), value, *outcome))
-        choices, old, values, seats, rewards, ended = map(torch.stack, zip(*rollout, strict=True))
+            steps.append((choice, policy.gather(1, choice), value, *outcome))
+        choices, old, values, seats, rewards, ended = map(torch.stack, zip(*steps, strict=True))
         returns = lambda_returns(values, seats, rewards, ended).flatten()
         advantages = returns - values.flatten()
         advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-        views, choices, old = np.concatenate(seen), choices.flatten(0, 1), old.flatten(0, 1)
+        yield np.concatenate(seen), choices.flatten(0, 1), old.flatten(0, 1), advantages, returns
 
-        # Learn, in one pass: new games cost less than a second pass over old ones.
+
+def ppo(network: Network, games: Iterator[Rollout], updates: int) -> Iterator[float]:
+    """Learn from so many rollouts, and give the policy's entropy after each."""
+    optimizer = torch.optim.Adam(network.parameters(), eps=1e-5, fused=True)
+    for update in range(updates):
+        remaining = 1 - update / updates
+        optimizer.param_groups[0]["lr"] = LEARNING_RATE * remaining
+        views, choices, old, advantages, returns = next(games)
+        # One pass: new games cost less than a second pass over old ones.
         for batch in torch.randperm(len(views)).split(MINIBATCH):
             policy, value = network(kc_agents.features(views[batch.numpy()], FEATURES))
             ratio = (policy.gather(1, choices[batch]) - old[batch]).exp()[:, 0]
@@ -129,22 +128,38 @@ def main(steps: int, players: int, out: Path, deals: int, seed: int) -> None:
             loss.backward()
             nn.utils.clip_grad_norm_(network.parameters(), MAX_GRAD_NORM)
             optimizer.step()
+        yield entropy.item()
 
+
+def main(learn: Learner, out: str, about: str | None) -> None:
+    parser = argparse.ArgumentParser(description=about)
+    parser.add_argument("steps", type=int, nargs="?", default=100 * GAMES * ROLLOUT)
+    parser.add_argument("--players", type=int, default=2)
+    parser.add_argument("--size", choices=["tiny", "small", "medium", "large"])
+    parser.add_argument("--out", type=Path, default=out)
+    parser.add_argument("--deals", type=int, default=5000)
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    rules = {"players": args.players, "size": args.size}
+    args.out.parent.mkdir(parents=True, exist_ok=True)
+
+    start = time.perf_counter()
+    torch.manual_seed(args.seed)
+    network, updates = Network(), max(1, args.steps // (GAMES * ROLLOUT))
+    games = rollouts(network, args.seed, **rules)
+    for update, entropy in enumerate(learn(network, games, updates), start=1):
         if update % 25 == 0 or update == updates:
-            torch.save(network.state_dict(), out)
-            result = kc_eval.evaluate(Player(str(out)), "heuristic", players=players, deals=500)
-            print(f"{update * len(views):>10,} steps: {result.share:.1%}, entropy {entropy:.2f}")
+            torch.save(network.state_dict(), args.out)
+            player = Player(args.out)
+            share = kc_eval.evaluate(player, "heuristic", deals=500, **rules).share
+            print(f"{update * GAMES * ROLLOUT:>10,} steps: {share:.1%}, entropy {entropy:.2f}")
 
     print(f"{updates * GAMES * ROLLOUT:,} steps in {time.perf_counter() - start:.0f} s")
-    result = kc_eval.evaluate(Player(str(out)), "heuristic", players=players, deals=deals, seed=1)
+    result = kc_eval.evaluate(player, "heuristic", deals=args.deals, seed=1, **rules)
     print(f"share: {result.share:.1%} ({result.low:.1%} to {result.high:.1%})")
+    if args.size and args.players == 2:
+        print(f"exploitability: {kc_eval.exploitability(player, size=args.size).share:.2%}")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("steps", type=int, nargs="?", default=100 * GAMES * ROLLOUT)
-    parser.add_argument("--players", type=int, default=2)
-    parser.add_argument("--out", type=Path, default="runs/selfplay.pt")
-    parser.add_argument("--deals", type=int, default=5000)
-    parser.add_argument("--seed", type=int, default=0)
-    main(**vars(parser.parse_args()))
+    main(ppo, "runs/selfplay.pt", __doc__)
