@@ -26,7 +26,7 @@ draw = "end"
 
 
 @pytest.mark.parametrize(
-    "name", ["quick", "selfplay", "matches", "finish", "refine", "solitaire", "exploit"]
+    "name", ["quick", "selfplay", "matches", "finish", "refine", "small", "solitaire", "exploit"]
 )
 def test_a_built_in_recipe_survives_saving(name, tmp_path):
     recipe = Recipe.load(name)
@@ -154,7 +154,9 @@ def test_an_override_past_the_limits_is_refused(value):
 
 
 def test_an_unknown_recipe_lists_the_known():
-    with pytest.raises(KingsCornerError, match=r"'qiuck'.*quick, refine, selfplay, solitaire"):
+    with pytest.raises(
+        KingsCornerError, match=r"'qiuck'.*quick, refine, selfplay, small, solitaire"
+    ):
         Recipe.load("qiuck")
 
 
@@ -208,7 +210,7 @@ def test_games_are_shared_out_by_weight():
 
 def test_the_docs_list_every_key_with_its_default():
     page = (Path(__file__).parents[2] / "docs" / "training.md").read_text()
-    table = page[page.index("| Key |") : page.index("For a strong network")]
+    table = page[page.index("| Key |") :].partition("\n\n")[0]
     documented = {}
     for line in table.strip().splitlines()[2:]:
         keys, defaults = line.split("|")[1:3]

@@ -8,11 +8,14 @@ import numpy as np
 from kc_agents.policy.choices import Choices, candidates, choose, describe
 from kc_agents.policy.inputs import Features, Views, as_batch, as_single_games
 from kc_agents.policy.network import Network
+from kc_agents.policy.sizes import FULL_SIZE_ONLY, Size
 from kc_agents.policy.weights import load_network, save_network
 from kc_env.catalog import spec
 from kc_env.core.agent import BatchAgent
 from kc_env.core.arrays import valid_batch, valid_views
+from kc_env.core.errors import AgentError
 from kc_env.core.files import PathLike
+from kc_env.core.rules import Rules
 from kc_env.cross.options import CrossRules
 from kc_env.kernels.jit import Array
 
@@ -34,11 +37,14 @@ class Prediction:
 
 
 def check_sizes(agent: BatchAgent, views: Array) -> None:
-    """Raise if any of these views is of a smaller game that the agent cannot play."""
-    if agent.game == "cross" and not agent.plays_small_games:
-        removed = views["ranks_removed"] | views["suits_removed"] | views["sides_removed"]
-        if removed.any():
-            agent.check_rules(CrossRules.of(views[removed != 0][:1]))
+    """Raise if any of these views is of a size of game that the agent cannot play."""
+    if agent.game != "cross":
+        return
+    ranks, suits, sides = views["ranks_removed"], views["suits_removed"], views["sides_removed"]
+    if agent.plays_small_games or (ranks | suits | sides).any():
+        sizes = ranks.astype(np.int32) << 16 | suits.astype(np.int32) << 8 | sides
+        for first in np.unique(sizes, return_index=True)[1]:
+            agent.check_rules(CrossRules.of(views[first : first + 1]))
 
 
 class PolicyAgent(BatchAgent):
@@ -47,6 +53,7 @@ class PolicyAgent(BatchAgent):
 
     def __init__(self, network: Network, name: str = "policy") -> None:
         self.network, self.name, self.game = network, name, network.game
+        self.plays_small_games = network.sizes != FULL_SIZE_ONLY
 
     @classmethod
     def load(cls, path: PathLike, game: str | None = None, name: str | None = None) -> Self:
@@ -61,6 +68,12 @@ class PolicyAgent(BatchAgent):
     def match_chances(self, states: Array) -> Array:
         """For finished games of a match, each seat's chance to win it. See `plays_for_match`."""
         return self.network.match_chances(states)
+
+    def check_rules(self, rules: Rules) -> None:
+        super().check_rules(rules)
+        if (size := Size.of(rules)) not in self.network.sizes:
+            trained = " and ".join(map(str, self.network.sizes))
+            raise AgentError(f"agent {self.name} plays only {trained}, not {size}")
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         views, _ = valid_batch(self.game, views, seeds)

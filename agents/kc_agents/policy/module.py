@@ -8,6 +8,7 @@ from torch.nn.functional import pad, relu
 
 from kc_agents.policy.features.versions import FeatureSet
 from kc_agents.policy.network import Network, Shape
+from kc_agents.policy.sizes import FULL_SIZE_ONLY
 
 
 class PolicyModule(nn.Module):
@@ -16,7 +17,7 @@ class PolicyModule(nn.Module):
     def __init__(self, features: FeatureSet, shape: Shape, layers: nn.ModuleDict) -> None:
         super().__init__()
         self.game, self.encoding = features.game, features.name
-        self.shape, self.layers = shape, layers
+        self.shape, self.layers, self.sizes = shape, layers, FULL_SIZE_ONLY
 
     @classmethod
     def of(cls, network: Network) -> Self:
@@ -27,13 +28,15 @@ class PolicyModule(nn.Module):
         )
         tensors = {name: torch.from_numpy(array.copy()) for name, array in network.tensors.items()}
         layers.load_state_dict(tensors, assign=True)
-        return cls(network.features, network.shape, layers)
+        module = cls(network.features, network.shape, layers)
+        module.sizes = network.sizes
+        return module
 
     def export(self) -> Network:
         """A copy that plays without torch."""
         tensors = self.layers.state_dict().items()
         arrays = {name: tensor.float().cpu().numpy().copy() for name, tensor in tensors}
-        return Network(self.game, self.shape, arrays, self.encoding)
+        return Network(self.game, self.shape, arrays, self.encoding, self.sizes)
 
     def forward(self, positions: Tensor, moves: Tensor, owners: Tensor) -> tuple[Tensor, Tensor]:
         """Each move's log probability among those of its position, and each position's value."""

@@ -14,6 +14,7 @@ import numpy as np
 
 from kc_agents.policy.features.cross import standings
 from kc_agents.policy.features.versions import FIRST, FeatureSet, feature_set
+from kc_agents.policy.sizes import FULL_SIZE_ONLY, Sizes
 from kc_agents.policy.sparse import SparseLayer
 from kc_env.core.errors import AgentError
 from kc_env.kernels.jit import Array
@@ -57,6 +58,7 @@ class Network:
     tensors: Mapping[str, Array]
     encoding: str = FIRST
     """The name of the features that it reads."""
+    sizes: Sizes = FULL_SIZE_ONLY
 
     @property
     def features(self) -> FeatureSet:

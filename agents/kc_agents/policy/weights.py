@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,9 +13,11 @@ from safetensors.numpy import save
 
 from kc_agents.policy.features.versions import versions
 from kc_agents.policy.network import ARCHITECTURE, Network, Shape
+from kc_agents.policy.sizes import FULL_SIZE_ONLY, Size, Sizes
 from kc_env.catalog import GAMES
 from kc_env.core import files
-from kc_env.core.errors import FormatError, brief, one_line
+from kc_env.core.errors import FormatError, OptionError, brief, one_line
+from kc_env.cross.options import CrossRules
 from kc_env.kernels.jit import Array
 
 FORMAT, VERSION = "kings-corner-weights", 1
@@ -92,6 +94,8 @@ def save_network(path: files.PathLike, network: Network, **training: Any) -> Non
         "architecture": {"name": ARCHITECTURE, **asdict(network.shape)},
         "training": training,
     }
+    if network.sizes != FULL_SIZE_ONLY:
+        header["sizes"] = [size._asdict() for size in network.sizes]
     write_tensors(path, network.tensors, header)
 
 
@@ -112,7 +116,17 @@ def load_network(path: files.PathLike, game: str | None = None) -> Network:
     if (name := Network(found, shape, tensors, encoding).first_mismatch()) is not None:
         raise FormatError(f"{path} does not match its architecture at {brief(name)}")
     floats = {name: _as_float32(path, name, tensor) for name, tensor in tensors.items()}
-    return Network(found, shape, floats, encoding)
+    sizes = _read_sizes(path, header["sizes"]) if "sizes" in header else FULL_SIZE_ONLY
+    return Network(found, shape, floats, encoding, sizes)
+
+
+def _read_sizes(path: files.PathLike, listed: Any) -> Sizes:
+    options = CrossRules.options()
+    with suppress(KeyError, TypeError, OptionError):
+        values = [[options[key].checked(key, each[key]) for key in Size._fields] for each in listed]
+        if values:
+            return tuple(map(Size._make, values))
+    raise FormatError(f"{path} is damaged: sizes must list ranks, suits and sides: {brief(listed)}")
 
 
 def _as_float32(path: files.PathLike, name: str, tensor: Array) -> Array:

@@ -21,19 +21,21 @@ def train(
         str | None,
         flag(
             "NAME|FILE",
-            "quick, selfplay, matches, finish, refine, solitaire or a TOML file. "
-            "[default: quick; with --init, refine]",
+            "quick, selfplay, matches, finish, refine, small, solitaire or a TOML file. "
+            "[default: quick; small for a smaller game; refine with --init]",
         ),
     ] = None,
     game: Annotated[str | None, flag("cross|solitaire", "Use this game's default recipe.")] = None,
     run: options.OneRun,
+    games: options.CrossGames,
     overrides: options.Overrides = None,
 ) -> None:
     """Train an agent with masked PPO, into a run folder that loads as an agent."""
     import kc_training
     from kc_env.core.shell import command_line
 
-    training = kc_training.train(recipe, game=game, overrides=options.parsed(overrides), **run)
+    changes = options.parsed(overrides)
+    training = kc_training.train(recipe, game=game, overrides=changes, **run, **games)
     if training.interrupted:
         command: list[object] = ["kc", "train", "--resume", "--out", training.path]
         # The run does not store these two, and the weights that it ends with depend on them.

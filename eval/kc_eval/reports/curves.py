@@ -15,6 +15,8 @@ from kc_env.core.errors import FormatError
 from kc_eval.results import Entrant
 
 MAX_BYTES = 20_000_000
+EXPLOITABILITY = "exploitability"
+"""In the place of an opponent, for the rows whose share is an exact best response's."""
 _NUMBERS = ("steps", "share", "low", "high")
 _COLUMNS = ("opponent", "players", *_NUMBERS)
 _DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d+(?:[eE][-+]?\d+)?)$")
@@ -76,4 +78,6 @@ def curves_of(evaluations: Iterable[Mapping[str, Any]]) -> Curves:
 def title_of(opponent: str, alone: bool) -> str:
     if alone:
         return "Wins"
+    if opponent == EXPLOITABILITY:
+        return "Exploitability"
     return "Against its best weights so far" if opponent == "best" else f"Against {opponent}"

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from kc_eval.reports.curves import Point
+from kc_eval.reports.curves import EXPLOITABILITY, Point
 from kc_eval.reports.tables import label, ranking
 from kc_eval.results import Evaluation, Tournament
 from kc_eval.statistics import Estimate
@@ -30,6 +30,7 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "kc",
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
 }
+_EXPLOITED, _NEAR_EVEN = (0.5, 0.502, 0.505, 0.51, 0.52, 0.55, 0.6, 0.7, 1), 0.002
 
 
 @contextmanager
@@ -135,4 +136,14 @@ def plot_curves(
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(alpha=0.3)
+    if title.lower().startswith(EXPLOITABILITY):
+        scale_for_exploitability(axes)
     return lines
+
+
+def scale_for_exploitability(axes: Axes) -> None:
+    """Make the y axis logarithmic in the distance from 50%, which is an equilibrium's share."""
+    scale = (lambda y: np.arcsinh((y - 0.5) / _NEAR_EVEN), lambda y: 0.5 + _NEAR_EVEN * np.sinh(y))
+    axes.set_yscale("function", functions=scale)
+    axes.set_yticks(_EXPLOITED, [f"{100 * share:g}%" for share in _EXPLOITED])
+    axes.set(ylim=(0.5, 1), ylabel="a best response's share")

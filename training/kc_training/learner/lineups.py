@@ -3,20 +3,18 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import product
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
 from kc_agents.loading.names import built_in_names, load_as_of, weights_file
 from kc_env.batch.stepper import Lineup
-from kc_env.catalog import spec
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, brief
 from kc_env.core.position import Rules
 from kc_env.device.launcher import DeviceLauncher
 from kc_training.learner.opponents import on_device
-from kc_training.recipes.recipe import BEST, SELF, SNAPSHOTS, Recipe, rule_value
+from kc_training.recipes.recipe import BEST, SELF, SNAPSHOTS, Recipe, rule_mix
 
 Agents = Mapping[str, BatchAgent]
 """The agents that a recipe names. A sweep's worker, which lacks their files, is sent them."""
@@ -31,24 +29,27 @@ class Contest(NamedTuple):
 
 def contests(recipe: Recipe) -> Iterator[tuple[Contest, float]]:
     """Every combination of the recipe's rules and targets that has any weight."""
-    for *values, match in product(*(mix.items() for mix in (*recipe.rules.values(), recipe.match))):
-        options = dict(zip(recipe.rules, (rule_value(value) for value, _ in values), strict=True))
-        if weight := prod(weight for _, weight in (*values, match)):
-            yield Contest(spec(recipe.game).make_rules(options), int(match[0]) or None), weight
+    for (rules, share), (target, weight) in product(rule_mix(recipe), recipe.match.items()):
+        if weight:
+            yield Contest(rules, int(target) or None), share * weight
 
 
 def load_agents(
     *recipes: Recipe, load: Callable[[str | None, str, str], BatchAgent] = load_as_of
 ) -> dict[str, BatchAgent]:
     """The opponents in training and in evaluation, each loaded once."""
-    wanted: dict[str, Recipe] = {}
+    agents: dict[str, BatchAgent] = {}
     for recipe in recipes:
         for name in recipe.opponents:
             _check_spelling(name, recipe.game)
         playing = {name for name, weight in recipe.opponents.items() if weight} - {SELF, SNAPSHOTS}
         judging = set(recipe.evaluation.opponents) - {BEST} if recipe.game == "cross" else set()
-        wanted |= dict.fromkeys(sorted(playing | judging), recipe)
-    return {name: load(recipe.shipped, name, recipe.game) for name, recipe in wanted.items()}
+        for name in sorted(playing | judging):
+            if name not in agents:
+                agents[name] = load(recipe.shipped, name, recipe.game)
+            for rules, _ in rule_mix(recipe):
+                agents[name].check_rules(rules)
+    return agents
 
 
 def lineups(

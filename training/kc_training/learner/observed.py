@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from kc_env.catalog import spec
-from kc_env.core.cards import KINDS, NO_CARD, RANKS
-from kc_env.cross.rules import CORNERS, MAX_SEATS
+from kc_env.core.cards import CARDS, KINDS, NO_CARD, RANKS
+from kc_env.cross.rules import CORNERS, MAX_SEATS, SIDES
 from kc_env.encodings.cross.sizes import FIVES
 from kc_env.encodings.fields import slices
 from kc_env.kernels.jit import Array, Struct
@@ -46,6 +46,13 @@ def _cross(view: Struct, seen: dict[str, Array]) -> None:
     view["idle"], view["has_played"] = seen["idle"].sum(), seen["has_played"][0]
     view["draw_at_end"], view["kings_forced"] = seen["draw"][0], seen["kings"][0]
     view["drawn"] = NO_CARD
+
+    # A smaller game shows in the cards and the sides that are accounted for.
+    deck = seen["unseen"] + [used[kind] for kind in range(KINDS)]
+    view["ranks_removed"], view["suits_removed"] = deck.nonzero()[0][0] // 2, 4 - deck[-2:].sum()
+    view["sides_removed"] = SIDES - seen["side_tops"].sum() - seen["empty_sides"].sum()
+    if deck.sum() < CARDS:
+        view["other_hand_size"] = 1  # no network reads it, and hands of 7 may not fit the deck
 
 
 def _run_up_from(kind: int) -> list[int]:

@@ -36,7 +36,7 @@ from kc_training.learner.policy import MovePolicy, sample
 from kc_training.learner.rollout import RolloutStep, compute_returns
 from kc_training.learner.standings import MatchGames, match_chances
 from kc_training.learner.steering import Steerable
-from kc_training.recipes.recipe import SNAPSHOTS, Recipe, features_for, has_matches
+from kc_training.recipes.recipe import SNAPSHOTS, Recipe, features_for, has_matches, sizes_of
 
 METRICS = ("entropy", "value_loss", "chance_loss", "approx_kl", "clip_fraction", "advantage_std")
 _MAX_GRADIENT_NORM = 1.0
@@ -72,6 +72,7 @@ class SelfPlayPPO(Steerable, MaskablePPO):
             torch.default_generator.manual_seed(recipe.seed)
             actor = Actor(features, shape, precision)
             critic = Critic(features, shape, precision)
+        actor.sizes = sizes_of(recipe)
         if start:
             actor.adopt(start)
         if features.sees_scores and not (has_matches(recipe) or (start and start.knows_matches)):

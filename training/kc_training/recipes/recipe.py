@@ -1,9 +1,10 @@
 """Recipes: everything that defines a training run, as validated TOML."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
-from dataclasses import fields
 from difflib import get_close_matches
+from itertools import product
+from math import prod
 from typing import Annotated, Any, Literal, Self
 
 import tomlkit
@@ -12,16 +13,20 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from kc_agents.loading.names import NETWORKS
 from kc_agents.policy.features.versions import FIRST, FOR_MATCHES, FeatureSet, feature_set
 from kc_agents.policy.network import Shape
+from kc_agents.policy.sizes import Size, Sizes
 from kc_env.catalog import GAMES, spec
 from kc_env.core import files
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import one_of
+from kc_env.core.rules import Rules
 from kc_env.cross.totals import valid_target
 from kc_training.recipes.documents import check_limits, read_document
 
 SELF, SNAPSHOTS, BEST = "self", "snapshots", "best"
 SINGLE_GAMES = "0"  # in the place of a match's target
 _MAX_ROLLOUT = 4_194_304  # at about 4 kB a step
+_MAX_RULE_SETS = 4096
+_RULES = [name for game in GAMES.values() for name in game.rules.option_names()]
 # Other common names for some keys, mostly Stable-Baselines3's.
 _OTHER_NAMES = {
     "lr": "learning_rate",
@@ -120,6 +125,8 @@ class EvaluationSection(Section):
     deals: int = Field(default=1000, ge=2, le=10_000_000)
     opponents: list[str] = Field(default=["heuristic"], min_length=1, max_length=16)
     """The last of these chooses the best weights."""
+    exploitability_limit: int = Field(default=150_000, ge=0)
+    """The most deals that a game may have for its exploitability to be measured."""
 
     @field_validator("opponents", mode="before")
     @classmethod
@@ -168,9 +175,7 @@ class Recipe(Section):
         for name, mix in {"opponents": self.opponents, "match": self.match, **self.rules}.items():
             if not any(mix.values()):
                 raise ValueError(f"{name} needs at least one weight above 0")
-        for rule, mix in self.rules.items():
-            for value in mix:
-                spec(self.game).make_rules({rule: rule_value(value)})
+        self._check_rules()
         for target in self.match.keys() - {SINGLE_GAMES}:
             valid_target(rule_value(target))
             if self.game == "solitaire":
@@ -183,6 +188,20 @@ class Recipe(Section):
         if self.game != "solitaire" and self.warm_start.share:
             raise ValueError("only the solitaire has a warm start")
         return self
+
+    def _check_rules(self) -> None:
+        if (count := prod(map(len, self.rules.values()))) > _MAX_RULE_SETS:
+            raise ValueError(
+                f"rules has {count:,} combinations, and the limit is {_MAX_RULE_SETS:,}"
+            )
+        list(rule_mix(self))  # whether a deck is large enough depends on several rules together
+        kind = spec(self.game).rules
+        for rule, mix in self.rules.items():
+            for value in map(rule_value, mix):  # those with a weight of 0 too
+                if rule == "size":
+                    one_of(rule, value, kind.sizes)
+                else:
+                    kind.options()[rule].checked(rule, value)
 
     @classmethod
     def load(cls, recipe: files.PathLike, *, cuda: bool = False) -> Self:
@@ -244,7 +263,7 @@ _SECTIONS: list[type[Section]] = [
 KEYS = {
     *Recipe.model_fields,
     *(key for section in _SECTIONS for key in section.model_fields),
-    *(field.name for game in GAMES.values() for field in fields(game.rules)),
+    *_RULES,
     *_OTHER_NAMES,
     *UNSUPPORTED,
 }
@@ -258,6 +277,19 @@ def pinned(recipe: Recipe, *, resuming: bool = False) -> Recipe:
     """
     default = NETWORKS[recipe.game][0 if resuming else -1]
     return recipe.override({"shipped": recipe.shipped or default})
+
+
+def rule_mix(recipe: Recipe) -> Iterator[tuple[Rules, float]]:
+    """Every combination of the recipe's rules that has any weight."""
+    for values in product(*(mix.items() for mix in recipe.rules.values())):
+        options = dict(zip(recipe.rules, (rule_value(value) for value, _ in values), strict=True))
+        if weight := prod(weight for _, weight in values):
+            yield spec(recipe.game).make_rules(options), weight
+
+
+def sizes_of(recipe: Recipe) -> Sizes:
+    """The sizes of game that a run of this recipe learns."""
+    return tuple(sorted({Size.of(rules) for rules, _ in rule_mix(recipe)}))
 
 
 def has_matches(recipe: Recipe) -> bool:
@@ -298,7 +330,7 @@ def _as_mix(given: Any) -> dict[str, Any]:
 def _nearest(key: object, section: type[Section]) -> str:
     """Suggest the key that is most like an unknown one, from any section."""
     own = {name: name for name in section.model_fields}
-    elsewhere = {"cuda": "the table [cuda]"}
+    elsewhere = {"cuda": "the table [cuda]"} | {rule: f"rules.{rule}" for rule in _RULES}
     for name, field in Recipe.model_fields.items():
         elsewhere[name] = f"{name}, at the top of the file"
         if isinstance(field.default, Section):

@@ -1,14 +1,17 @@
 """Periodic evaluation during a run, which also chooses the best weights."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import kc_eval
+from kc_agents.exact.graph import TooLargeError, deal_count
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.network import Network
+from kc_env.cross.options import CrossRules
 from kc_eval import Evaluation
 from kc_training.learner.lineups import Agents, Contest, contests
 from kc_training.recipes.recipe import BEST, Recipe
@@ -47,17 +50,36 @@ def evaluations(
             yield name, kc_eval.evaluate(agent, opponent, deals=deals, seed=seed, **options)
 
 
+def exploitability(recipe: Recipe, network: Network) -> float | None:
+    """A best response's share in the main single game, if that is heads-up and small enough."""
+    rules, target = main_contests(recipe)[0]
+    is_heads_up = isinstance(rules, CrossRules) and rules.players == 2
+    if is_heads_up and not target and deal_count(rules) <= recipe.evaluation.exploitability_limit:
+        with suppress(TooLargeError):
+            return kc_eval.exploitability(PolicyAgent(network), **asdict(rules)).share
+    return None
+
+
 def compare_with_best(
-    recipe: Recipe, results: list[tuple[str, Evaluation]], best_score: float, best_at: int
+    recipe: Recipe,
+    results: list[tuple[str, Evaluation]],
+    exploited: float | None,
+    best_score: float,
+    best_at: int,
 ) -> tuple[bool, float]:
     """Whether these weights become the best, and the score for later ones to reach.
 
     The starting weights, at step 0, must be beaten. Among trained ones a tie goes to the later, or
     a run that wins every game of its evaluations would keep the first weights that did.
+
+    `exploited` is their `exploitability`. In a run of one game it is the surest measure of
+    strength, so it decides in the place of the games against the best weights.
     """
     decider, margin = _opponents(recipe)[-1], -_ROUNDING if best_at else _ROUNDING
     leads = [each.share - 1 / each.rules.seats for name, each in results if name == decider]
-    if decider == BEST:
+    if decider == BEST and exploited is not None and len(list(contests(recipe))) == 1:
+        leads = [0.5 - exploited]
+    elif decider == BEST:
         return not leads or sum(leads) > margin, best_score
     return fmean(leads) > best_score + margin, max(fmean(leads), best_score)
 

@@ -27,7 +27,7 @@ from kc_training.runs.console import nonessential, warn
 _MAX_BYTES = 2**30
 _MAX_UNSAVED_ROWS = 20_000  # they travel in the checkpoint's header
 # These metrics are logged after the next rollout, and belong to the step before it.
-_BETWEEN_ROLLOUTS = re.compile(r"train/|eval/.+/\d$")
+_BETWEEN_ROLLOUTS = re.compile(r"train/|eval/.+/\d$|eval/exploitability$")
 
 
 class CsvLog(KVWriter):

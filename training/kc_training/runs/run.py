@@ -13,6 +13,7 @@ from kc_agents.policy.network import Network
 from kc_agents.policy.weights import save_network
 from kc_env.core import files
 from kc_env.core.errors import FormatError, OptionError
+from kc_eval.reports.curves import EXPLOITABILITY
 from kc_training.learner.lineups import Agents
 from kc_training.learner.ppo import SelfPlayPPO
 from kc_training.learner.steering import UnknownTotal
@@ -21,7 +22,7 @@ from kc_training.recipes.recipe import Recipe
 from kc_training.runs import checkpoint
 from kc_training.runs.console import nonessential
 from kc_training.runs.folder import RunFolder
-from kc_training.runs.judging import compare_with_best, evaluations
+from kc_training.runs.judging import compare_with_best, evaluations, exploitability
 from kc_training.runs.logs import CsvLog, TensorBoardLog, draw_curves
 
 _ENDLESS = 2**62  # the step total that SB3 is given when the budget is in minutes
@@ -155,21 +156,29 @@ class Run(BaseCallback):
     def _evaluate(self, may_be_best: bool = True) -> None:
         network, steps = self.model.policy.actor.export(), self.model.num_timesteps
         results = list(evaluations(self.recipe, self.agents, network, steps, self.folder.best))
+        exploited = exploitability(self.recipe, network)
         if may_be_best:
             best = self.so_far.best_score, self.so_far.best_at
-            is_best, best_score = compare_with_best(self.recipe, results, *best)
+            is_best, best_score = compare_with_best(self.recipe, results, exploited, *best)
             if is_best:
                 self._save_best()
                 self.so_far.best_score, self.so_far.best_at = best_score, steps
-        for number, (name, result) in enumerate(results):
+        when = {"steps": steps, "minutes": self.so_far.seconds / 60}
+        headline = []
+        for name, result in results:
             label = name + f" in matches to {result.match}" * bool(result.match)
-            players, minutes = result.rules.seats, self.so_far.seconds / 60
-            row = {"steps": steps, "minutes": minutes, "opponent": label, "players": players}
+            players = result.rules.seats
             figures = {key: getattr(result, key) for key in ("share", "low", "high", "games")}
-            self._evaluations.add(row | figures)
+            self._evaluations.add(when | {"opponent": label, "players": players} | figures)
             self.model.logger.record(f"eval/{label}/{players}", result.share)
-            if number == 0:
-                self.headline = f"{result.share:.1%} {f'against {label}' if players > 1 else 'won'}"
+            if not headline:
+                headline = [f"{result.share:.1%} {f'against {label}' if players > 1 else 'won'}"]
+        if exploited is not None:
+            figures = dict.fromkeys(("share", "low", "high"), exploited) | {"games": 0}
+            self._evaluations.add(when | {"opponent": EXPLOITABILITY, "players": 2} | figures)
+            self.model.logger.record(f"eval/{EXPLOITABILITY}", exploited)
+            headline.append(f"exploitability {exploited:.2%}")
+        self.headline = ", ".join(headline)
         self.so_far.evaluated_at, self.so_far.evaluated_seconds = steps, self.so_far.seconds
 
     def _draw(self) -> None:

@@ -14,11 +14,12 @@ from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 
 from kc_agents.loading.names import NETWORKS
 from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.sizes import FULL_SIZE_ONLY, Size
 from kc_env.catalog import SOLITAIRE, spec
 from kc_env.core import files
 from kc_env.core.errors import OptionError, brief, printable
 from kc_training.learner.hardware import choose_device, tuned_for
-from kc_training.recipes.recipe import Recipe, pinned
+from kc_training.recipes.recipe import Recipe, pinned, sizes_of
 from kc_training.runs.checkpoint import take_learning
 from kc_training.runs.console import on_stderr, progress_bar
 from kc_training.runs.folder import RunFolder, writing
@@ -57,16 +58,20 @@ def train(
     threads: int | None = None,
     callback: BaseCallback | Sequence[BaseCallback] = (),
     progress: bool = True,
+    **rules: Any,
 ) -> Training:
     """Train by a recipe into a new folder, or `resume` the run in `out`.
 
-    The default recipe is `quick`, or `refine` with `init`, or `solitaire` for that `game`.
-    `minutes` or `steps` is the budget of the whole run, and may be raised on resuming. `init`
-    names weights to start from, and `overrides` changes any other value, as in
-    `{"ppo.games": 256}`. Ctrl-C or SIGTERM makes it checkpoint and return.
+    The default recipe is `quick`, or `refine` with `init`, `small` for a smaller game, or
+    `solitaire` for that `game`. `minutes` or `steps` is the budget of the whole run, and may be
+    raised on resuming. `init` names weights to start from. `rules`, such as `size="small"`, replace
+    the recipe's, and `overrides` changes any other value, as in `{"ppo.games": 256}`. Ctrl-C or
+    SIGTERM makes it checkpoint and return.
     """
     init = None if init is None else path_text("init", init)
     changes = with_flags(overrides, minutes=minutes, steps=steps, seed=seed, init=init)
+    keys = {name if name == "match" else f"rules.{name}": value for name, value in rules.items()}
+    changes = with_flags(changes, **keys)
     callbacks = _listed(callback)
     setup = prepare(recipe, game, out, changes, resume, device, progress)
     return run_recipe(setup, threads, callbacks, progress)
@@ -152,13 +157,23 @@ def run_recipe(
 
 
 def _default_recipe(game: str | None, changes: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
-    """A recipe's name, and what the starting weights change in it."""
+    """A recipe's name, and the changes to it that come before the user's."""
     init = changes.get("init")
     if init == "ppo" and changes.get("shipped") in NETWORKS["cross"]:
         init = changes["shipped"]
     if game is not None and spec(game) is SOLITAIRE:
         return "solitaire", {"warm_start.share": 0} if init else {}
-    return ("refine", games_trained_on(init)) if isinstance(init, str) else ("quick", {})
+    rules = {key: value for key, value in changes.items() if key.partition(".")[0] == "rules"}
+    named = {key.split(".")[1] for key in rules.keys() - {"rules"}}
+    if isinstance(rules.get("rules"), dict):
+        named.update(rules["rules"])
+    is_resized = bool(named & {"size", *Size._fields})
+    if isinstance(init, str):
+        # The table sizes that the weights were trained on may not fit into another deck.
+        return "refine", {} if is_resized else games_trained_on(init)
+    if is_resized and sizes_of(Recipe(steps=1).override(rules)) != FULL_SIZE_ONLY:
+        return "small", {"rules": {}}
+    return "quick", {}
 
 
 def path_text(name: str, value: files.PathLike) -> str:
