@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from kc_cli import process
+from kc_cli.commands.benchmark import benchmark
 from kc_cli.commands.compare import compare
 from kc_cli.commands.evaluate import evaluate, tournament
 from kc_cli.commands.export import export
@@ -62,6 +63,7 @@ app.command()(announced(review))
 app.command()(announced(replay))
 app.command("eval")(announced(evaluate))
 app.command()(announced(tournament))
+app.command()(announced(benchmark))
 app.command()(announced(train))
 app.command()(announced(exploit))
 app.command()(announced(solve))

@@ -29,6 +29,7 @@ Removal = Annotated[
 Trust = Annotated[
     bool, typer.Option("--trust", help="Let a zip with a custom policy run its pickled code.")
 ]
+Workers = Annotated[int | None, flag("N", "Processes to play in. [default: threads in this one]")]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Csv = Annotated[Path | None, flag("FILE", "Write the figures as CSV.")]
 Html = Annotated[Path | None, flag("FILE", "Write a report with plots.")]
@@ -62,7 +63,7 @@ class Games(CrossGames, total=False):
 
 class Evaluating(TypedDict, total=False):
     seed: Annotated[int, flag("S", "Chooses the deals and the agents' random moves. [default: 0]")]
-    workers: Annotated[int, flag("N", "Processes to play in. [default: threads in this one]")]
+    workers: Workers
     ray: Annotated[str, flag("ADDRESS", "Play on Ray: local, auto, host:port or ray://host:port.")]
     trust: Trust
 

@@ -1,5 +1,6 @@
 """Evaluation of agents: matches with intervals, round robins with ratings, and their reports."""
 
+from kc_eval.benchmarking import Benchmark, benchmark
 from kc_eval.cluster import ClusterError, connect
 from kc_eval.comparing.comparison import Comparison, compare
 from kc_eval.endings import Ending, EndingScore, ending_score, solved_endings
@@ -12,6 +13,7 @@ from kc_eval.round_robin import tournament
 from kc_eval.statistics import Estimate
 
 __all__ = [
+    "Benchmark",
     "ClusterError",
     "Comparison",
     "Ending",
@@ -22,6 +24,7 @@ __all__ = [
     "Exploitability",
     "Solution",
     "Tournament",
+    "benchmark",
     "compare",
     "connect",
     "csv_report",
