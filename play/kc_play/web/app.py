@@ -1,4 +1,4 @@
-"""The routes. docs/web.md describes the requests.
+"""The routes. `messages` has the body of each request.
 
 The header X-Key says who is asking: the host, a guest with a seat, or one with only the invitation.
 """
