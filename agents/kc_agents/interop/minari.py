@@ -52,7 +52,8 @@ def save_dataset(
         env_id, options["target"] = MATCH_ID, match
     name = options.get("opponent")
     opponent = None if name is None else load(name, agent.game)
-    env = gymnasium.make(env_id, **options | ({"opponent": opponent} if opponent else {}))
+    loaded: dict[str, Any] = {"opponent": opponent} if opponent else {}
+    env = gymnasium.make(env_id, **options | loaded)
     env_spec, copies = replace(gymnasium.spec(env_id), kwargs=options), {}
     if opponent and opponent.sha256:
         copies = pins.copies_of(str(name), opponent)
@@ -145,7 +146,7 @@ def _episode(agent: BatchAgent, env: gymnasium.Env[Any, Any], deal: int) -> Epis
             break
     return EpisodeBuffer(
         seed=deal,
-        observations=np.array(observations, np.uint8),
+        observations=[each.astype(np.uint8) for each in observations],
         actions=actions,
         rewards=rewards,
         terminations=[False] * step + [True],

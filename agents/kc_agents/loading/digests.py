@@ -23,7 +23,7 @@ def digest(paths: Iterable[Path]) -> str:
     digests = set()
     for path in paths:
         with files.reading(path) as file:
-            digests.add(hashlib.file_digest(file, "sha256").hexdigest())  # type: ignore[arg-type]
+            digests.add(hashlib.file_digest(file, "sha256").hexdigest())  # type: ignore[call-overload]
     return combined(digests)
 
 

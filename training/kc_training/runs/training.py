@@ -123,7 +123,7 @@ def prepare(
     if game not in (None, chosen.game):
         raise OptionError(f"the recipe is for the {chosen.game} game, not the {game} game")
     is_under_way = folder is not None and folder.checkpoint.exists()
-    roster = Roster.load([chosen], folder and folder.path, with_init=not is_under_way)
+    roster = Roster.load([chosen], folder.path if folder else None, with_init=not is_under_way)
     if why_no_gpu:
         on_stderr(quiet=not progress).print(printable(f"Using the CPU: {why_no_gpu}"))
     return Setup(chosen, roster, folder or partial(_claim_new_folder, recipe), resume, where)
@@ -134,9 +134,9 @@ def run_recipe(
 ) -> Training:
     recipe, agents, place, start = setup.recipe, setup.roster.agents, setup.folder, None
     if recipe.init and not (isinstance(place, RunFolder) and place.checkpoint.exists()):
-        start = agents[recipe.init]
-        assert isinstance(start, PolicyAgent)
-        recipe = fitted_to(recipe, start.network)
+        agent = agents[recipe.init]
+        assert isinstance(agent, PolicyAgent)
+        start, recipe = agent, fitted_to(recipe, agent.network)
 
     console = on_stderr(quiet=not progress)
     with tuned_for(setup.device, threads):
