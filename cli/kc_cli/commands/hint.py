@@ -8,17 +8,16 @@ from typing import Annotated
 import typer
 
 from kc_cli.compiling import quick_start
-from kc_cli.options import AGENT_HELP, Json, Trust
+from kc_cli.options import AGENT_HELP, Json, Trust, flag
 
 
 def hint(
     file: Annotated[
         str, typer.Argument(metavar="FILE", help="A position file, or - for standard input.")
     ],
-    agent: Annotated[str, typer.Option(metavar="A", help=f"Whom to ask. {AGENT_HELP}")] = "expert",
+    agent: Annotated[str, flag("A", f"The agent to ask. {AGENT_HELP}")] = "expert",
     game: Annotated[
-        str | None,
-        typer.Option(metavar="cross|solitaire", help="Which game. [default: the file's]"),
+        str | None, flag("cross|solitaire", "Which game. [default: the file's]")
     ] = None,
     trust: Trust = False,
     as_json: Json = False,
@@ -35,7 +34,8 @@ def hint(
         NW: KH..6C
         opponents: 9
 
-    House rules and a match take a line each. Your score comes first.
+    House rules and a match take a line each. Your score comes first. The hint says which rules it
+    used. Put # before a title or a note.
 
     \b
         plays: forced
