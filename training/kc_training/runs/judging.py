@@ -53,8 +53,9 @@ def evaluations(
 def exploitability(recipe: Recipe, network: Network) -> float | None:
     """A best response's share in the main single game, if that is heads-up and small enough."""
     rules, target = main_contests(recipe)[0]
-    is_heads_up = isinstance(rules, CrossRules) and rules.players == 2
-    if is_heads_up and not target and deal_count(rules) <= recipe.evaluation.exploitability_limit:
+    if not isinstance(rules, CrossRules) or rules.players != 2 or target:
+        return None
+    if deal_count(rules) <= recipe.evaluation.exploitability_limit:
         with suppress(TooLargeError):
             return kc_eval.exploitability(PolicyAgent(network), **asdict(rules)).share
     return None

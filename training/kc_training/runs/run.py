@@ -164,7 +164,7 @@ class Run(BaseCallback):
                 self._save_best()
                 self.so_far.best_score, self.so_far.best_at = best_score, steps
         when = {"steps": steps, "minutes": self.so_far.seconds / 60}
-        headline = []
+        headline: list[str] = []
         for name, result in results:
             label = name + f" in matches to {result.match}" * bool(result.match)
             players = result.rules.seats
