@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from kc_env import CrossGame
 from web.browsing import Tab, new_context
-from web.hosting import eager, hosted, lay
+from web.hosting import Client, eager, hosted, lay
 
 END = {"kind": "end"}
 
@@ -54,6 +54,7 @@ def test_a_side_pile_with_no_move_gives_the_rule(address, visit, how):
     assert tab.places("picked") == set()
 
 
+@pytest.mark.slow
 def test_the_focus_is_on_the_hand_and_at_the_end_on_new_game(address, visit):
     tab = visit(address)
     tab["dialog .option"].first.press("Enter")
@@ -90,8 +91,8 @@ def test_the_status_line_is_about_now(address, visit):
 
 def test_a_review_stays_where_it_is(address, visit):
     lay(7)
+    Client(address).finish()
     tab = visit(address)
-    tab.finish()
     held = tab.hold("review")
     for _ in range(2):
         tab["#review"].click()

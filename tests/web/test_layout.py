@@ -136,6 +136,7 @@ def test_axe_finds_nothing_at_a_shared_table(data_folder, visit, axe, size):
         assert found | violations(host, axe, "wrong link") == {}
 
 
+@pytest.mark.slow
 def test_a_shared_table_fits_with_the_longest_names(address, visit):
     lay(12)
     host = visit(address)

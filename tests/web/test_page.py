@@ -38,6 +38,7 @@ def cards_of(snapshot):
     return {*table["hand"], *(card for pile in table["piles"].values() for card in pile)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ways", "device"), DEVICES.values(), ids=DEVICES)
 def test_a_whole_cross_game(address, visit, ways, device):
     lay(MERGING, players=3)
@@ -178,6 +179,7 @@ def test_the_toolbar_changes_the_game(address, visit):
     tab.page.wait_for_selector(":fullscreen")
 
 
+@pytest.mark.slow
 def test_a_match_with_forced_plays_keeps_its_score_sheet(address, visit):
     lay(12)
     tab = visit(address)
@@ -198,6 +200,7 @@ def test_a_match_with_forced_plays_keeps_its_score_sheet(address, visit):
     expect(tab["dialog"]).to_contain_text("takes no account of the points")
 
 
+@pytest.mark.slow
 def test_the_review_steps_through_the_game_and_plays_on(address, visit):
     lay(MERGING)
     tab = visit(address)
@@ -222,6 +225,7 @@ def test_the_review_steps_through_the_game_and_plays_on(address, visit):
     assert tab.finish()["counts"] == counts
 
 
+@pytest.mark.slow
 def test_on_a_phone_the_review_shows_its_summary_each_verdict_and_a_better_end(address, visit):
     lay(MERGING)
     tab = visit(address, 320, 568)

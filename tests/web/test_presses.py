@@ -159,6 +159,7 @@ def test_a_double_tap_on_the_last_removal_places_no_card(address, visit, size):
     assert tab.moves == [str(move)]
 
 
+@pytest.mark.slow
 def test_a_double_tap_on_end_turn_or_play_on_ends_no_other_turn(address, visit):
     lay(7)
     tab = visit(address, **PHONE)
@@ -253,6 +254,22 @@ def test_enter_follows_a_hinted_pair_and_waits_for_the_hint(address, visit):
     with tab.changing():
         for _ in range(2):
             tab.page.keyboard.press("Enter")
+    assert tab.moves == [play["text"]]
+
+
+def test_a_late_hint_leaves_alone_a_move_that_has_been_begun(address, visit):
+    lay(12)
+    tab = visit(address)
+    held, move = tab.hold("hint"), hinted(CrossGame(seed=12))
+    play = next(play for play in tab.snapshot["legal"] if play["cards"] != [move.card])
+    source, target = route(play)
+    tab["#hint"].click()
+    tab.spot(source).click()
+    tab.until(lambda: held)
+    held[0].continue_()
+    tab["#status.hint"].wait_for()
+    with tab.changing():
+        tab.spot(target).click()
     assert tab.moves == [play["text"]]
 
 

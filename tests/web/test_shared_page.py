@@ -92,6 +92,7 @@ def test_a_seat_survives_a_reload(host, visit, blocks_site_data):
     assert (guest.page.url == link) != blocks_site_data  # a copied address gives no seat away
 
 
+@pytest.mark.slow
 def test_a_computer_plays_for_a_guest_whose_tab_has_closed_until_they_return(host, visit):
     host.set_up("Ann", "guest")
     link = host.invitation
@@ -112,6 +113,7 @@ def test_a_computer_plays_for_a_guest_whose_tab_has_closed_until_they_return(hos
     guest.awaiting("you")
 
 
+@pytest.mark.slow
 def test_the_host_can_fill_an_open_seat_and_free_an_absent_guests(host, visit):
     host.set_up("Ann", "guest", "guest")
     link = host.invitation
@@ -135,6 +137,14 @@ def test_a_late_comer_watches_and_sees_no_hand(host, visit):
     play_out(ann, ben)
     expect(watcher["#cover"]).to_contain_text("finished")
     assert watcher["#hand .spot, .faces"].count() == 0
+
+
+def test_a_host_without_a_seat_watches(host):
+    host.set_up("guest", "easy")
+    client_of(host).invite("Ben")
+    host.awaiting("person")
+    expect(host["#cover-text"]).to_have_text("You are watching.")
+    assert hand_on_show(host) == [] and host["#end"].is_hidden()
 
 
 @pytest.mark.parametrize("damage", ["key", "table", "no key"])
@@ -169,6 +179,7 @@ def test_a_hint_is_the_hosts_choice_and_everyone_is_told_of_it(host, visit):
     assert guest.places("hinted") == set()
 
 
+@pytest.mark.slow
 def test_each_reviews_their_own_game_and_a_rematch_is_one_tap(host, visit):
     host.set_up("Ann", "guest")
     guest = visit(host.invitation, *PHONE).join("Ben")

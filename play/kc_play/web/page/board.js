@@ -84,13 +84,20 @@ export class Board {
     this.draw();
   }
 
-  /** Outlines a hinted move, and takes the focus to where it starts. @param {string[]} route */
+  /**
+   * Outlines a hinted move. The focus goes to where it starts, unless the player has begun a move
+   * of their own since asking. @param {string[]} route
+   */
   advise(route) {
     this.#advised = route;
-    if (!this.isDragging) this.picked = null;
-    this.cursor = this.reach.find(({ id }) => route.includes(id))?.id ?? this.cursor;
+    if (this.awaitsHint) {
+      this.picked = null;
+      this.cursor = this.reach.find(({ id }) => route.includes(id))?.id ?? this.cursor;
+      const start = route.find((id) => id !== this.scene.held);
+      if (start) this.stage.focus(start);
+      else byId("end").focus();
+    }
     this.point([{ route, kind: "hinted" }]);
-    this.stage.focus(route.find((id) => id !== this.scene.held) ?? this.cursor);
   }
 
   draw(motion = QUICK) {

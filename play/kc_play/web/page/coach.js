@@ -42,12 +42,11 @@ export class Coach {
     board.awaitsHint = true;
     const body = { revision: snapshot.revision, expert: this.#isExpertNext };
     const { hint } = await this.#ask("hint", "Thinking…", body);
+    const places = hint ? route(hint.play) : [];
+    if (hint) board.advise(places);
     board.awaitsHint = false;
     if (!hint) return;
     this.#offerExpert(!hint.is_expert);
-    const places = route(hint.play);
-    board.advise(places);
-    if (!places.length) byId("end").focus();
     say(hint.brief, "hint");
     this.#stopHint();
     byId("end").classList.toggle("hinted", !places.length);

@@ -44,11 +44,15 @@ export function awaitedGuest(/** @type {Snapshot} */ { is_host, awaits, players,
   return player?.is_away && player.kind === "guest" ? player : undefined;
 }
 
+/** Whether anyone plays on this device. @param {Snapshot} snapshot */
+const hasSeat = ({ is_host, seat, players }) =>
+  is_host ? players.some(({ kind }) => kind === "here") : seat !== null;
+
 /** A player's buttons are greyed between turns, not hidden, so that they keep their places. */
 export function showActions(/** @type {Snapshot} */ snapshot) {
-  const { game, awaits, legal, ending, settings, actions, is_host, joining } = snapshot;
+  const { game, awaits, legal, ending, settings, actions, is_host } = snapshot;
   const offered = Object.fromEntries(actions.map((action) => [action.name, action]));
-  const isPlaying = !ending && !joining && !snapshot.is_watched && awaits !== "guests";
+  const isPlaying = hasSeat(snapshot) && !ending && awaits !== "guests";
   const absent = awaitedGuest(snapshot);
   showIf({
     new: offered.new,
@@ -73,10 +77,12 @@ export function showActions(/** @type {Snapshot} */ snapshot) {
 }
 
 /** What takes the place of the hand for a watcher, and between turns on a shared device. */
-export function showCover(/** @type {Snapshot} */ { handover, joining, seat, ending, is_watched }) {
+export function showCover(/** @type {Snapshot} */ snapshot) {
+  const { handover, joining, seat, ending, is_watched } = snapshot;
+  const why = hasSeat(snapshot) ? "The hands are covered." : "You are watching.";
   const isCovered = seat === null && !ending && !is_watched;
   showIf({ cover: joining || isCovered, uncover: handover, join: joining?.can_join });
-  byId("cover-text").textContent = joining?.text ?? (handover ? "" : "The hands are covered.");
+  byId("cover-text").textContent = joining?.text ?? (handover ? "" : why);
   byId("uncover-name").textContent = handover?.name ?? "";
 }
 

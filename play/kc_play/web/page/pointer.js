@@ -22,6 +22,7 @@ export function followPointer(board) {
   stage.addEventListener("pointerdown", (event) => {
     const place = placeOf(event);
     if (!event.isPrimary || event.button || !place) return;
+    board.awaitsHint = false;
     press = { place, era: board.era, x: event.clientX, y: event.clientY };
   });
 
