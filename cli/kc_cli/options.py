@@ -15,6 +15,11 @@ def flag(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help)
 
 
+def switch(name: str, help: str) -> Any:
+    """A flag that takes no value."""
+    return typer.Option(name, help=help)
+
+
 Agent = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP)]
 Players = Annotated[int | None, flag("2|3|4", "Seats at the cross game. [default: 2]")]
 Draw = Annotated[str | None, flag("start|end", "Cross house rule: when a turn draws its card.")]
@@ -26,11 +31,9 @@ Win = Annotated[str | None, flag("clear|faces", "Solitaire house rule: what it t
 Removal = Annotated[
     str | None, flag("all|optional", "Solitaire house rule: may removing stop early?")
 ]
-Trust = Annotated[
-    bool, typer.Option("--trust", help="Let a zip with a custom policy run its pickled code.")
-]
+Trust = Annotated[bool, switch("--trust", "Let a zip with a custom policy run its pickled code.")]
 Workers = Annotated[int | None, flag("N", "Processes to play in. [default: threads in this one]")]
-Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+Json = Annotated[bool, switch("--json", "Print only JSON.")]
 Csv = Annotated[Path | None, flag("FILE", "Write the figures as CSV.")]
 Html = Annotated[Path | None, flag("FILE", "Write a report with plots.")]
 Overrides = Annotated[
@@ -72,7 +75,7 @@ class Training(TypedDict, total=False):
     minutes: Annotated[float, flag("M", "The budget, in minutes.")]
     steps: Annotated[int, flag("N", "The budget, in the learner's moves.")]
     out: Annotated[str, flag("DIR", "The folder to train in. [default: a new one in runs/]")]
-    resume: Annotated[bool, typer.Option("--resume", help="Go on with the training in --out.")]
+    resume: Annotated[bool, switch("--resume", "Go on with the training in --out.")]
 
 
 class OneRun(Training, total=False):

@@ -3,9 +3,15 @@
 import re
 import runpy
 import sys
+from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+import kc_agents
+import kc_env
+from kc_env.envs import aec
 
 ROOT = Path(__file__).parents[2]
 
@@ -24,9 +30,21 @@ def run(tmp_path, monkeypatch, capsys):
     return run
 
 
-def test_the_heuristic_wins_the_pettingzoo_loop(run):
-    wins = re.findall(r"won (\d+) of 12", run("training/scripts/pettingzoo_loop.py", 12))
-    assert len(wins) == 3 and int(wins[0]) > 6
+def test_the_heuristic_wins_the_pettingzoo_loop():
+    env, heuristic, rng = aec.env(players=3), kc_agents.load("heuristic"), np.random.default_rng(0)
+    wins = Counter()
+    for seed in range(12):
+        env.reset(seed=seed)
+        for agent in env.agent_iter():
+            observation, reward, terminated, _, _ = env.last()
+            if terminated:
+                wins[agent] += reward == 1
+                env.step(None)
+            elif agent == "player_0":
+                env.step(env.move_to_action(heuristic.choose(env.view())))
+            else:
+                env.step(kc_env.sample_actions(observation["action_mask"], rng))
+    assert len(wins) == 3 and wins["player_0"] > 6
 
 
 def test_an_own_agent_is_an_opponent_and_is_evaluated(run):

@@ -1,21 +1,25 @@
-import runpy
-from functools import partial
-from pathlib import Path
+"""What a user's script does with a recipe: train, and then evaluate the run."""
 
 import pytest
 
+import kc_eval
 import kc_training
 
-SCRIPTS = Path(__file__).parents[2] / "training" / "scripts"
+SMALL = {"ppo.games": 32, "ppo.rollout": 4, "evaluation.deals": 4}
 
 
-@pytest.mark.parametrize("recipe", ["quick", "selfplay", "solitaire"])
-def test_a_recipes_script_trains_and_evaluates(recipe, tmp_path, capsys, monkeypatch):
-    def smaller(train, name, overrides=(), **options):
-        sizes = {"ppo.games": 32, "ppo.rollout": 4, "evaluation.deals": 4}
-        return train(name, overrides=dict(overrides) | sizes, threads=1, **options)
-
-    monkeypatch.setattr(kc_training, "train", partial(smaller, kc_training.train))
-    runpy.run_path(str(SCRIPTS / f"train_{recipe}.py"))["main"](str(tmp_path), 300, 10)
-    assert "%" in capsys.readouterr().out
+@pytest.mark.parametrize(
+    ("recipe", "init", "rules", "opponent"),
+    [
+        ("quick", None, {}, "heuristic"),
+        ("selfplay", "ppo", {"players": 3}, "ppo"),
+        ("solitaire", None, {}, "counter"),
+    ],
+)
+def test_a_recipe_trains_and_its_run_is_evaluated(recipe, init, rules, opponent, tmp_path):
+    overrides = SMALL | ({"rules": rules} if rules else {})
+    run = kc_training.train(
+        recipe, out=tmp_path, steps=300, init=init, overrides=overrides, threads=1
+    )
+    assert 0 <= kc_eval.evaluate(run, opponent, deals=10, **rules).share <= 1
     assert kc_training.Recipe.load(tmp_path / "recipe.toml").steps == 300

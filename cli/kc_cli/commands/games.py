@@ -8,13 +8,12 @@ from typing import Annotated
 import typer
 
 from kc_cli.compiling import quick_start
-from kc_cli.options import Json
+from kc_cli.options import Json, flag
 
 
 def games(
     delete: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ID", help="Delete this game first; repeat it for several."),
+        list[str] | None, flag("ID", "Delete this game first; repeat it for several.")
     ] = None,
     limit: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="List only the latest N. [default: all]")

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from kc_cli.options import flag, switch
 from kc_cli.outputs import check_outputs
 
 RecordFile = Annotated[
@@ -19,16 +20,13 @@ RecordFile = Annotated[
 def replay(
     file: RecordFile = None,
     seat: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Whose hand to show. [default: the record's, or the mover]"),
+        int | None, flag("N", "Whose hand to show. [default: the record's, or the mover]")
     ] = None,
     everything: Annotated[
-        bool, typer.Option("--all", help="Print every move without waiting, as into a pipe.")
+        bool, switch("--all", "Print every move without waiting, as into a pipe.")
     ] = False,
-    gif: Annotated[str | None, typer.Option(metavar="FILE", help="Write an animation.")] = None,
-    delay: Annotated[
-        float, typer.Option(metavar="SECONDS", help="How long the animation shows each move.")
-    ] = 1.0,
+    gif: Annotated[str | None, flag("FILE", "Write an animation.")] = None,
+    delay: Annotated[float, flag("SECONDS", "How long the animation shows each move.")] = 1.0,
 ) -> None:
     """Show a saved game move by move, or write it as a GIF."""
     from kc_play.terminal import replaying

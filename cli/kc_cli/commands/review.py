@@ -3,23 +3,17 @@
 import json
 from typing import Annotated
 
-import typer
-
 from kc_cli.commands.replay import RecordFile
 from kc_cli.compiling import quick_start
-from kc_cli.options import Json
+from kc_cli.options import Json, flag, switch
 
 
 def review(
     file: RecordFile = None,
-    seat: Annotated[
-        int | None, typer.Option(metavar="N", help="Whose moves to judge. [default: the record's]")
-    ] = None,
-    count: Annotated[
-        int | None, typer.Option(metavar="N", help="The expert's budget for each move.")
-    ] = None,
+    seat: Annotated[int | None, flag("N", "Whose moves to judge. [default: the record's]")] = None,
+    count: Annotated[int | None, flag("N", "The expert's budget for each move.")] = None,
     plain: Annotated[
-        bool, typer.Option("--plain", help="Put the graph into words, for a screen reader.")
+        bool, switch("--plain", "Put the graph into words, for a screen reader.")
     ] = False,
     as_json: Json = False,
 ) -> None:

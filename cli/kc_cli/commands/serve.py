@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from kc_cli import compiling, options
+from kc_cli.options import flag, switch
 
 DEFAULT_PORT = 8413
 
@@ -18,15 +19,12 @@ def serve(
         ),
     ] = DEFAULT_PORT,
     lan: Annotated[
-        bool, typer.Option("--lan", help="Let other devices on your network in, by secret links.")
+        bool, switch("--lan", "Let other devices on your network in, by secret links.")
     ] = False,
-    no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
+    no_open: Annotated[bool, switch("--no-open", "Do not open a browser.")] = False,
     opponent: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="AGENT",
-            help=f"A level or an agent; repeat it for one per seat. {options.AGENT_HELP}",
-        ),
+        flag("AGENT", f"A level or an agent; repeat it for one per seat. {options.AGENT_HELP}"),
     ] = None,
     trust: options.Trust = False,
 ) -> None:
