@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from kc_env.core.arrays import as_array
 from kc_env.core.bits import lowest, size
 from kc_env.core.errors import OptionError, brief
 from kc_env.core.options import whole_number
@@ -99,11 +100,8 @@ def sample_actions(masks: Any, rng: np.random.Generator, *, threads: int = 1) ->
 
 
 def _as_bytes(masks: Any) -> Array:
-    """Any other masks, as contiguous bytes, and widened to the one word that kernels need."""
-    try:
-        given = np.asarray(masks)
-    except ValueError:  # rows of different lengths
-        given = np.asarray(None)
+    """Masks of any type as contiguous bytes, padded to the 64 columns that the kernels need."""
+    given = as_array(masks)
     if given.ndim not in (1, 2) or given.dtype.kind not in "biuf":
         raise OptionError(f"masks must be numbers in one or two dimensions, not {brief(masks)}")
     rows = np.zeros((*given.shape[:-1], max(WORD, given.shape[-1])), np.int8)

@@ -37,11 +37,12 @@ from kc_env.kernels.jit import Array
 
 FRAMES_PER_SECOND = 2
 MOST_WITH_MOVES = 256  # a larger batch keeps its moves only if asked: they would double its memory
+UNFINISHED_STEP = "the last step did not finish"
 _MAX_STEPS = 2**31 - 1
 
 
 class Episodes:
-    """A stepper's games as a learner meets them. Whoever changes them holds `lock`."""
+    """A stepper's games as an environment's episodes. Hold `lock` while changing them."""
 
     _NOT_PICKLED: tuple[str, ...] = (
         "_device_games",
@@ -75,7 +76,7 @@ class Episodes:
         self._given_seeds = np.zeros((2, self.count), np.uint64)
         self._promised_seeds: dict[int, int] = {}
         self._has_warned = False
-        # While there is such a reason, a view may hold an opponent's cards, so nothing is shown.
+        # Why a reset is needed, or "". Until then a view may hold an opponent's cards: show none.
         self._needs_reset = "" if stepper.dealt.all() else "no game has been dealt"
         self._move_to_device()
 
@@ -102,7 +103,7 @@ class Episodes:
             raise ResetNeeded(f"{self._needs_reset}: call reset() first")
 
     def blank(self) -> Step:
-        """Room for a step's results."""
+        """New arrays for a step's results."""
         empty, count, settings = self.launch.empty, self.count, self.settings
         seen = (
             empty((count, self.observer.size), np.int8),
@@ -161,16 +162,14 @@ class Episodes:
         any_refused = self._decode(actions, REDEAL if autoreset else LOOK)
         if self.launch.can_wait and any_refused:
             self._refuse(*map(self.launch.to_host, (actions, self._device_progress.moves)))
-        self._step(into)
-        return into
+        return self._run_step(into)
 
     def restart(self, into: Step) -> Step:
         """Start the next episode of each game that is done, and write only those rows."""
         self.require_ready()
         _, done, moves = self._device_progress
         moves[done] = REDEAL
-        self._step(into)
-        return into
+        return self._run_step(into)
 
     def look(self, into: Step | None = None) -> Step:
         """What the games show now, with no rewards."""
@@ -180,13 +179,18 @@ class Episodes:
             self._step(step := into or self.blank())
             return step
 
+    def _run_step(self, into: Step) -> Step:
+        """After Ctrl-C or an agent's error, games have moved unseen, so only a reset may follow."""
+        self._needs_reset = UNFINISHED_STEP
+        self._step(into)
+        self._needs_reset = ""
+        return into
+
     def _step_with_agents(self, launch_step: Callable[[Step], Any], step: Step) -> None:
-        self._needs_reset = "the last step did not finish"
         while launch_step(step):
             self.download()
             self.stepper._finish_turns()
             self._upload()
-        self._needs_reset = ""
 
     def _refuse(self, actions: Array, moves: Array) -> None:
         """Raise for the actions that have no move, or else warn, once, that they forfeit."""
@@ -260,7 +264,7 @@ class Episodes:
         return None
 
     def download(self) -> Self:
-        """Bring the host's games up to date with the device's, as the four methods above need."""
+        """Copy the device's games to the host, where seeds, views and pictures are read."""
         with self.lock:
             self.launch.download(self._device_games, self.stepper._games)
             self.launch.download(self._device_progress, self._progress)

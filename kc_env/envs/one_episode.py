@@ -11,7 +11,7 @@ from kc_env.batch.launcher import Launcher
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.encodings.encoding import read_action
 from kc_env.envs.arguments import Settings
-from kc_env.envs.episodes import Episodes
+from kc_env.envs.episodes import UNFINISHED_STEP, Episodes
 from kc_env.envs.starts import Start
 
 
@@ -51,6 +51,8 @@ class OneEpisode(Episodes):
         actions[0] = action
         if self._decode(actions, LOOK):
             self._refuse(actions, self._progress.moves)
+        self._needs_reset = UNFINISHED_STEP  # as in `_run_step`, until `is_over` is up to date
         self._step(step)
         self.is_over = step.terminated.item()
+        self._needs_reset = ""
         return step
