@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kc_agents.policy.features.cross.match_result import mark_losing
 from kc_agents.policy.features.versions import CANDIDATES, FeatureSet
-from kc_env.catalog import spec
+from kc_env.batch.launcher import Loop
 from kc_env.kernels.jit import Array, kernel, kernel_maker
+from kc_env.kernels.simd import scratch
 
 MOST_CANDIDATES = 64
 # Rounding depends on the processor and the batch, so it must not decide between two moves.
@@ -26,6 +27,13 @@ class Choices(NamedTuple):
     def none(cls, views: int) -> "Choices":
         """No move for any of so many views, for when only their positions are wanted."""
         return cls(np.empty(0, np.int64), np.zeros(views + 1, np.int64))
+
+    @classmethod
+    def from_rows(cls, moves: Array, counts: Array) -> "Choices":
+        """From a row for each view, whose first `counts` entries are its candidates."""
+        width = counts.max(initial=0)
+        listed = moves[:, :width][np.arange(width) < counts[:, None]]
+        return cls(listed.astype(np.int64), np.append(0, counts.cumsum()))
 
     @property
     def firsts(self) -> Array:
@@ -44,10 +52,8 @@ class Choices(NamedTuple):
 
     def select(self, keep: Array) -> "Choices":
         """The choices of the views for which `keep` is true."""
-        kept = np.flatnonzero(keep)
-        moves, starts = np.empty_like(self.moves), np.zeros(len(kept) + 1, np.int64)
-        _copy_choices(self.moves, self.starts, kept, moves, starts)
-        return Choices(moves[: starts[-1]], starts)
+        counts = self.counts
+        return Choices(self.moves[keep.repeat(counts)], np.append(0, counts[keep].cumsum()))
 
     def best(self, scores: Array, slack: float = 0.0) -> Array:
         """For each view, the index in `moves` of its first highest score. All need a candidate."""
@@ -63,48 +69,44 @@ class Choices(NamedTuple):
 Picker = Callable[[Array, Choices], Array]
 
 
-@kernel
-def _copy_choices(moves: Array, starts: Array, kept: Array, to: Array, to_starts: Array) -> None:
-    total = 0
-    for i, view in enumerate(kept):
-        for j in range(starts[view], starts[view + 1]):
-            to[total] = moves[j]
-            total += 1
-        to_starts[i + 1] = total
+@kernel_maker
+def listing_loop(game: ModuleType) -> Loop:
+    """This loop and the next take the views at the indices `games`, on the CPU or on a GPU."""
+
+    @kernel
+    def list_moves(
+        first: int, stop: int, views: Array, games: Array, moves: Array, counts: Array
+    ) -> None:
+        found = scratch()
+        for j in range(first, stop):
+            counts[j] = game.candidates(views[games[j]], found)
+            for place in range(counts[j]):
+                moves[j, place] = found[place]
+
+    return list_moves
 
 
 @kernel_maker
-def _gatherer(game: ModuleType) -> Callable[..., None]:
+def feature_loop(features: ModuleType) -> Loop:
     @kernel
-    def gather(views: Array, moves: Array, starts: Array, scratch: Array) -> None:
-        for i in range(len(views)):
-            count = game.candidates(views[i], scratch)
-            for j in range(count):
-                moves[starts[i] + j] = scratch[j]
-            starts[i + 1] = starts[i] + count
-
-    return gather
-
-
-@kernel_maker
-def _filler(features: ModuleType) -> Callable[..., None]:
-    @kernel
-    def fill(views: Array, moves: Array, starts: Array, positions: Array, rows: Array) -> None:
-        for i in range(len(views)):
-            first, stop = starts[i], starts[i + 1]
-            positions[i] = 0  # here, so that each row is in the cache when it is filled
-            rows[first:stop] = 0
-            features.describe(views[i], moves[first:stop], positions[i], rows[first:stop])
+    def fill(
+        first: int, stop: int, views: Array, games: Array, moves: Array, starts: Array, out: Any
+    ) -> None:
+        positions, rows = out
+        for j in range(first, stop):
+            start, end = starts[j], starts[j + 1]
+            positions[j] = 0  # here, so that each row is in the cache when it is filled
+            rows[start:end] = 0
+            features.describe(views[games[j]], moves[start:end], positions[j], rows[start:end])
 
     return fill
 
 
 def candidates(game: str, views: Array) -> Choices:
-    moves = np.empty(len(views) * MOST_CANDIDATES, np.int16)
-    starts = np.zeros(len(views) + 1, np.int64)
-    scratch = np.empty(spec(game).kernels.MOVES, np.int16)
-    _gatherer(CANDIDATES[game])(views, moves, starts, scratch)
-    return Choices(moves[: starts[-1]].astype(np.int64), starts)
+    games = np.arange(len(views))
+    moves, counts = np.empty((len(views), MOST_CANDIDATES), np.int16), np.empty_like(games)
+    listing_loop(CANDIDATES[game])(0, len(views), views, games, moves, counts)
+    return Choices.from_rows(moves, counts)
 
 
 def losing_ways_out(views: Array) -> Array:
@@ -132,5 +134,6 @@ def describe(features: FeatureSet, views: Array, choices: Choices) -> tuple[Arra
     """A row for each view and a row for each of `choices`, which may be any legal moves."""
     positions = np.empty((len(views), features.position.size), np.float32)
     rows = np.empty((len(choices.moves), features.move.size), np.float32)
-    _filler(features.kernels)(views, choices.moves, choices.starts, positions, rows)
+    fill = feature_loop(features.kernels)
+    fill(0, len(views), views, np.arange(len(views)), *choices, (positions, rows))
     return positions, rows

@@ -1,57 +1,16 @@
 """Candidate moves and their features, made on the learner's device by the agents' own kernels."""
 
-from types import ModuleType
 from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
 
-from kc_agents.policy.choices import MOST_CANDIDATES
+from kc_agents.policy.choices import MOST_CANDIDATES, feature_loop, listing_loop
 from kc_agents.policy.features.versions import CANDIDATES, FeatureSet
-from kc_env.batch.launcher import Loop
 from kc_env.device.launcher import DeviceLauncher
 from kc_env.device.records import Records
-from kc_env.kernels.jit import Array, kernel, kernel_maker
-from kc_env.kernels.simd import scratch
 
 _FEATURE_COST = 12  # in steps of a game
-
-
-@kernel_maker
-def _lister(game: ModuleType) -> Loop:
-    @kernel
-    def list_moves(
-        first: int, stop: int, views: Array, games: Array, moves: Array, counts: Array
-    ) -> None:
-        found = scratch()
-        for j in range(first, stop):
-            counts[j] = game.candidates(views[games[j]], found)
-            for place in range(counts[j]):
-                moves[j, place] = found[place]
-
-    return list_moves
-
-
-@kernel_maker
-def _filler(features: ModuleType) -> Loop:
-    @kernel
-    def fill(
-        first: int,
-        stop: int,
-        views: Array,
-        games: Array,
-        moves: Array,
-        starts: Array,
-        positions: Array,
-        rows: Array,
-    ) -> None:
-        for j in range(first, stop):
-            own_rows = rows[starts[j] : starts[j + 1]]
-            positions[j] = 0  # here, so that each row is in the cache when it is filled
-            own_rows[:] = 0
-            features.describe(views[games[j]], moves[j, : len(own_rows)], positions[j], own_rows)
-
-    return fill
 
 
 class Candidates(NamedTuple):
@@ -65,7 +24,7 @@ class Candidates(NamedTuple):
     def of(cls, game: str, views: Records, games: Tensor, launch: DeviceLauncher) -> Self:
         moves = games.new_empty(len(games), MOST_CANDIDATES)
         counts = torch.empty_like(games)
-        launch(_lister(CANDIDATES[game]), len(games), views, games, moves, counts)
+        launch(listing_loop(CANDIDATES[game]), len(games), views, games, moves, counts)
         return cls(games, moves[:, : int(counts.max()) if len(games) else 1], counts)
 
     @classmethod
@@ -102,8 +61,8 @@ class Decisions(NamedTuple):
         total, width = int(starts[-1]), moves.shape[1]
         positions = launch.empty((len(games), features.position.size))
         rows = launch.empty((total, features.move.size))
-        arguments = views, games, moves.contiguous(), starts, positions, rows
-        launch(_filler(features.kernels), len(games), *arguments, cost=_FEATURE_COST)
         owners = torch.repeat_interleave(counts, output_size=total)
         places = owners * width + torch.arange(total, device=launch.device) - starts[owners]
+        arguments = views, games, moves.take(places), starts, (positions, rows)
+        launch(feature_loop(features.kernels), len(games), *arguments, cost=_FEATURE_COST)
         return cls(positions, rows, owners, places, width)

@@ -30,18 +30,17 @@ from kc_training.learner.ppo import SelfPlayPPO
 from kc_training.learner.rollout import RolloutStep
 from kc_training.recipes.recipe import Recipe
 
-_GAME = "solitaire"
-_ROUNDS = 4  # between two chances to log, checkpoint or stop
+_ROUNDS = 4  # in each rollout, after which the run may log, checkpoint or stop
 _RAMP = 0.02  # the part of the warm start in which the learning rate rises
 _FIRST_LOG_ODDS = -2.5
-_NEVER = -30.0  # the logit of a win for a seat that the solitaire lacks
+_NO_CHANCE = -30.0  # the logit of a win for a seat that the solitaire lacks
 _LONG_SHOT = 0.05  # errors count relative to the chance, down to chances of about this
 _RANKING_WEIGHT = 0.05  # small, so that the shared trunk serves the chance head first
 _REDRAWS = 3
 _BLOCK = {"cpu": 1024, "cuda": 1 << 20}  # positions at a time: a CPU wants them in its cache
 
 
-class Lesson(NamedTuple):
+class Targets(NamedTuple):
     """A minibatch. `chances` is for the decisions' positions and then for `nodes`."""
 
     decisions: Decisions
@@ -66,7 +65,7 @@ class WarmStartedPPO(SelfPlayPPO):
     ) -> None:
         share = recipe.warm_start.share
         super().__init__(recipe, agents, device, lambda: (progress() - share) / (1 - share), start)
-        self._warmth: Callable[[], float] = lambda: progress() / share
+        self._warm_progress: Callable[[], float] = lambda: progress() / share
         self._is_warming = True
         self._teacher = TorchAgent(self.policy.actor.export(), self.launch)  # always in float32
         self.critic_warmup = 0
@@ -83,7 +82,7 @@ class WarmStartedPPO(SelfPlayPPO):
         n_rollout_steps: int,
         use_masking: bool = True,
     ) -> bool:
-        self._is_warming = self._warmth() < 1
+        self._is_warming = self._warm_progress() < 1
         if not self._is_warming:
             return super().collect_rollouts(env, callback, rollout_buffer, n_rollout_steps)
         callback.on_rollout_start()
@@ -98,7 +97,7 @@ class WarmStartedPPO(SelfPlayPPO):
                 return False
         for name, loss in zip(("chance", "ranking"), np.mean(losses, axis=0), strict=True):
             self.logger.record(f"warm_start/{name}_loss", loss)
-        self._hand_over()
+        self._copy_to_critic()
         callback.on_rollout_end()
         return True
 
@@ -107,13 +106,13 @@ class WarmStartedPPO(SelfPlayPPO):
             super().train()
 
     @torch.no_grad()
-    def _hand_over(self) -> None:
-        """Make PPO's critic a copy of the chance head, which knows more than it could learn."""
+    def _copy_to_critic(self) -> None:
+        """Make PPO's critic a copy of the chance head, which is better than PPO would make it."""
         critic, actor = self.policy.critic, self.policy.actor
         for parameter in critic.parameters():
             parameter.zero_()
         critic.get_parameter("layers.summary.weight").fill_diagonal_(1)
-        critic.get_parameter("layers.winner.bias")[1:-1] = _NEVER
+        critic.get_parameter("layers.winner.bias")[1:-1] = _NO_CHANCE
         for part in ("weight", "bias"):
             winner = critic.get_parameter(f"layers.winner.{part}")
             winner[0] = actor.get_parameter(f"layers.chance.{part}")[0]
@@ -122,16 +121,16 @@ class WarmStartedPPO(SelfPlayPPO):
     def _round(self) -> list[float]:
         """Learn from one position of every game, and make a move in each."""
         settings, optimizer = self.recipe.warm_start, self.policy.optimizer
-        stepper, done = self.arena.stepper, min(1.0, self._warmth())
+        stepper, done = self.arena.stepper, min(1.0, self._warm_progress())
         self._play_forced_removals()
         self._teacher.actor.layers.load_state_dict(self.policy.actor.layers.state_dict())
-        lessons, moves = [], torch.empty_like(stepper.everywhere)
+        batches, moves = [], torch.empty_like(stepper.everywhere)
         parts = -(-len(stepper) // settings.minibatch)
         for part in range(parts):  # every n-th game, since the games are in order of their rules
             candidates = self.arena.candidates(stepper.everywhere[part::parts].contiguous())
-            lessons.append(self._lesson(candidates))
+            batches.append(self._targets(candidates))
             moves[part::parts] = candidates.at(
-                sample(lessons[-1].preferences.log(), self.generator)
+                sample(batches[-1].preferences.log(), self.generator)
             )
         self._play(moves)
         self.num_timesteps += len(moves)
@@ -140,28 +139,27 @@ class WarmStartedPPO(SelfPlayPPO):
         self._set_rate(rate, weight_decay=0.0)
         self.policy.actor.requires_grad_(True)
         losses = []
-        for lesson in lessons * settings.epochs:
-            chance, ranking = self._losses(lesson)
+        for batch in batches * settings.epochs:
+            chance, ranking = self._losses(batch)
             optimizer.zero_grad()
             (chance + _RANKING_WEIGHT * ranking).backward()
             optimizer.step()
             losses.append([chance.item(), ranking.item()])
         return list(np.mean(losses[:parts], axis=0))  # of positions not yet learned from
 
-    def _lesson(self, candidates: Candidates) -> Lesson:
+    def _targets(self, candidates: Candidates) -> Targets:
         """The trees are grown on the host, and their leaves are judged on the device."""
-        on_device, counts = self.arena.stepper.views, candidates.counts.cpu().numpy()
+        on_device = self.arena.stepper.views
         views = on_device.take(candidates.games).numpy()
-        is_move = np.arange(candidates.moves.shape[1]) < counts[:, None]
-        choices = Choices(candidates.moves.cpu().numpy()[is_move], np.append(0, counts.cumsum()))
+        choices = Choices.from_rows(candidates.moves.cpu().numpy(), candidates.counts.cpu().numpy())
         forks = after_moves(states_of(views), choices)
         live = forks.nodes["ending"] == 0
         nodes, values = forks.nodes[live], forks.nodes["winners"].astype(np.float64)
         below = after_nodes(nodes)
         trees = choices.owners[forks.choices.owners][live][below.parents][below.choices.owners]
         firsts, copies = distinct(below.nodes, trees)
-        guesses = self._guess(below.nodes[firsts])[copies]
-        values[live] = below.expect(best_of(below, guesses), len(nodes))
+        estimates = self._estimate(below.nodes[firsts])[copies]
+        values[live] = below.expect(best_of(below, estimates), len(nodes))
         after = best_of(forks, values)
         best = after[choices.best(after)]
 
@@ -171,7 +169,7 @@ class WarmStartedPPO(SelfPlayPPO):
             (len(views) * decisions.width,), -torch.inf, dtype=torch.float32, device=self.device
         )
         logits[decisions.places] = self._floats(-regrets / self.recipe.warm_start.temperature)
-        return Lesson(
+        return Targets(
             decisions,
             logits.view(len(views), -1).softmax(1),
             self._positions(nodes),
@@ -184,7 +182,7 @@ class WarmStartedPPO(SelfPlayPPO):
         return Decisions.of(features, views, Candidates.none(games), self.launch).positions
 
     @torch.no_grad()
-    def _guess(self, nodes: Array) -> Array:
+    def _estimate(self, nodes: Array) -> Array:
         """Each node's chance to win by the network alone, or its result if the game is over."""
         actor, is_live = self._teacher.actor, nodes["ending"] == 0
         chances: Array = nodes["winners"].astype(np.float64)
@@ -193,18 +191,19 @@ class WarmStartedPPO(SelfPlayPPO):
         chances[is_live] = logits.sigmoid().cpu().numpy()
         return chances
 
-    def _losses(self, lesson: Lesson) -> tuple[Tensor, Tensor]:
-        """How far the chances and the ranking are from the lesson's, as weighted divergences."""
-        actor, chances, wanted = self.policy.actor, lesson.chances, lesson.preferences
-        summaries = actor.summarise(torch.cat([lesson.decisions.positions, lesson.nodes]))
-        misses = binary_cross_entropy_with_logits(
+    def _losses(self, batch: Targets) -> tuple[Tensor, Tensor]:
+        """How far the chances and the ranking are from the targets, as weighted divergences."""
+        actor, chances, wanted = self.policy.actor, batch.chances, batch.preferences
+        summaries = actor.summarise(torch.cat([batch.decisions.positions, batch.nodes]))
+        errors = binary_cross_entropy_with_logits(
             actor.chance_logits(summaries), chances, reduction="none"
         )
-        misses = misses + chances.xlogy(chances) + (1 - chances).xlogy(1 - chances)
-        table = actor.log_probabilities(summaries[: len(wanted)], lesson.decisions)
-        slips = (wanted.xlogy(wanted) - wanted * table).sum(1)
+        errors = errors + chances.xlogy(chances) + (1 - chances).xlogy(1 - chances)
+        table = actor.log_probabilities(summaries[: len(wanted)], batch.decisions)
+        ranking_errors = (wanted.xlogy(wanted) - wanted * table).sum(1)
         weights = 1 / (chances + _LONG_SHOT)
-        return (weights * misses).mean(), ((weights * chances)[: len(wanted)] * slips).mean()
+        ranking_weights = (weights * chances)[: len(wanted)]
+        return (weights * errors).mean(), (ranking_weights * ranking_errors).mean()
 
     def _play(self, moves: Tensor) -> None:
         """Move in every game. A face card with no slot is mostly put back for another draw, which
