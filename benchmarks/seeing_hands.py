@@ -6,7 +6,6 @@ Each game is solved three times: as it is, and with each seat in turn seeing the
 not the stock's order. The other seat knows that it is seen. The worth is the mean of the two gains.
 """
 
-import argparse
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -14,7 +13,7 @@ from itertools import product
 
 import numpy as np
 
-from harness import table
+from harness import run, table
 from kc_agents.exact.equilibrium import solve_each_table
 from kc_agents.exact.graph import MAX_DEALS, Graph, deal_count
 from kc_env import OptionError
@@ -49,16 +48,13 @@ def worth(rules: CrossRules) -> tuple[float, float, float]:
     return blind, share(graph, shown=1) - blind, blind - share(graph, shown=0)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--max-deals", type=int, default=MAX_DEALS)
-    parser.add_argument("--best", type=int, default=12, help="rows to show beside the named sizes")
-    options = parser.parse_args()
-    found = {rules: worth(rules) for rules in every_game(options.max_deals)}
+def main(max_deals: int = MAX_DEALS, best: int = 12) -> None:
+    """`--best` rows are shown beside those of the named sizes."""
+    found = {rules: worth(rules) for rules in every_game(max_deals)}
     named = {CrossRules.from_options({"size": size}) for size in CrossRules.sizes}
     rows = []
     for place, rules in enumerate(sorted(found, key=lambda rules: -sum(found[rules][1:]))):
-        if place < options.best or rules in named:
+        if place < best or rules in named:
             blind, *gains = (100 * abs(value) for value in found[rules])
             house = f"{rules.draw}, {rules.kings}, {rules.plays}"
             size = f"{rules.ranks}, {rules.suits}, {rules.hand_size}, {rules.sides}"
@@ -70,4 +66,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -1,7 +1,5 @@
 """One agent, measured on deals that training never sees."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any

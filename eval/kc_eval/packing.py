@@ -1,13 +1,12 @@
 """Agents packed for a worker, which need not share a disk with this process."""
 
-from __future__ import annotations
-
 import pickle
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import Self
 
 from threadpoolctl import threadpool_limits
 
@@ -27,7 +26,7 @@ class PackedAgents:
     """The name and the pickle of each."""
 
     @classmethod
-    def of(cls, agents: Sequence[BatchAgent]) -> PackedAgents:
+    def of(cls, agents: Sequence[BatchAgent]) -> Self:
         pickles = []
         for agent in agents:
             try:

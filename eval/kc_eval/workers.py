@@ -66,11 +66,7 @@ def _here(agents: Sequence[BatchAgent], threads: int) -> Iterator[Runner]:
             return
         pool = ThreadPoolExecutor(threads, "kc_eval")
         try:
-            yield partial(
-                _in_order,
-                start=lambda block: pool.submit(play, block, agents).result,
-                workers=lambda: threads,
-            )
+            yield _in_order(lambda block: pool.submit(play, block, agents).result, lambda: threads)
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -88,9 +84,7 @@ def _in_pool(agents: Sequence[BatchAgent], workers: int) -> Iterator[Runner]:
     lifeline, own_end = context.Pipe(duplex=False)  # workers exit when this process closes its end
     pool = ProcessPoolExecutor(workers, context, _start_worker, (PackedAgents.of(agents), lifeline))
     try:
-        yield partial(
-            _in_order, start=lambda block: pool.submit(_play, block).result, workers=lambda: workers
-        )
+        yield _in_order(lambda block: pool.submit(_play, block).result, lambda: workers)
     except BrokenProcessPool:
         raise AgentError(
             f"a worker died while playing {_names(agents)}: either an agent crashed it, "
@@ -111,8 +105,7 @@ def _on_ray(agents: Sequence[BatchAgent], address: str, workers: int | None) -> 
 
         task, shared = ray.remote(max_retries=_RETRIES)(play_packed), ray.put(packed)
         try:
-            yield partial(
-                _in_order,
+            yield _in_order(
                 start=lambda block: partial(ray.get, task.remote(block, shared)),
                 workers=lambda: int(ray.cluster_resources().get("CPU", 0)) + 1,
             )
@@ -123,20 +116,20 @@ def _on_ray(agents: Sequence[BatchAgent], address: str, workers: int | None) -> 
             raise ClusterError(f"Ray could not play {_names(agents)}: {one_line(cause)}") from error
 
 
-def _in_order(
-    blocks: Iterable[Block],
-    start: Callable[[Block], Callable[[], Sums]],
-    workers: Callable[[], int],
-) -> Iterator[tuple[Block, Sums]]:
+def _in_order(start: Callable[[Block], Callable[[], Sums]], workers: Callable[[], int]) -> Runner:
     """`start` submits a block, and returns a function that waits for its sums."""
-    waiting: deque[tuple[Block, Callable[[], Sums]]] = deque()
-    for block in blocks:
-        waiting.append((block, start(block)))
-        if len(waiting) >= _AHEAD * workers():
-            first, finish = waiting.popleft()
-            yield first, finish()
-    for block, finish in waiting:
-        yield block, finish()
+
+    def run(blocks: Iterable[Block]) -> Iterator[tuple[Block, Sums]]:
+        waiting: deque[tuple[Block, Callable[[], Sums]]] = deque()
+        for block in blocks:
+            waiting.append((block, start(block)))
+            if len(waiting) >= _AHEAD * workers():
+                first, finish = waiting.popleft()
+                yield first, finish()
+        for block, finish in waiting:
+            yield block, finish()
+
+    return run
 
 
 def _names(agents: Sequence[BatchAgent]) -> str:

@@ -103,7 +103,7 @@ def _earned(
 def _pay(
     scoring: ModuleType, kind: int, state: Struct, table: Struct, totals: Struct, step: Step, i: int
 ) -> None:
-    """Write the rewards and the points that have fallen due since the last step."""
+    """Write the rewards and the points that were earned since the last step."""
     for seat in range(state["players"]):
         player = starting_seat(state, table, seat)
         earned = _earned(scoring, kind, state, table, totals, seat)
@@ -123,7 +123,7 @@ def _pay(
 def _show_seats(
     scoring: ModuleType, state: Struct, table: Struct, view: Struct, step: Step, i: int
 ) -> None:
-    """Write what self-play and matches add to a step in which nothing is due."""
+    """Write what self-play and matches add to a step. `_pay` then fills in any rewards."""
     step.seats[i] = starting_seat(state, table, view["seat"])
     for player in range(MAX_SEATS):  # a constant count, which unrolls
         if player < step.seat_rewards.shape[1]:
@@ -140,7 +140,7 @@ def decode_loop(code: ModuleType) -> Loop:
     def decode(
         first: int, stop: int, views: Array, done: Array, moves: Array, actions: Array, if_done: int
     ) -> bool:
-        """Write the move of each action. Report a forfeit, or a finished game that must stay so."""
+        """Write the move of each action. Report a forfeit, or a step in a finished game."""
         any_refused = False
         for i in range(max(first, 0), stop):  # an index known not to be negative needs no check
             move = code.decode(views[i], actions[i])
@@ -162,7 +162,7 @@ def _play_episode(
     step: Step,
     i: int,
 ) -> None:
-    """Carry out a game's move. Its next is then `LOOK`, or `WAIT` if an agent is to move first."""
+    """Carry out a game's move. Its entry in `moves` becomes `LOOK`, or `WAIT` for an agent."""
     state, table, totals = games.states[i], games.tables[i], progress.totals[i]
     move, is_new = progress.moves[i], progress.done[i]
     step.rewards[i], step.illegal[i] = 0, move == FORFEIT
@@ -173,13 +173,13 @@ def _play_episode(
         return
     if step.seat_rewards.shape[1]:
         _show_seats(scoring, state, table, games.views[i], step, i)
-    if move != LOOK and is_new:  # what is due as an episode begins waits for its first step
+    if move != LOOK and is_new:  # an episode's first step pays for anything before it
         _begin(totals)
     elif move != LOOK:
         if options.max_steps:
             totals["steps"] += 1
         has_game_ended = state["ending"] or (table["games"] and table["games"] != totals["games"])
-        if has_game_ended or options.reward == SHAPED:  # or else nothing is due
+        if has_game_ended or options.reward == SHAPED:  # or else no reward has changed
             _pay(scoring, options.reward, state, table, totals, step, i)
     step.terminated[i] = terminated = state["ending"] != 0
     step.truncated[i] = truncated = options.max_steps > 0 and totals["steps"] >= options.max_steps

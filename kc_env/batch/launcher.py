@@ -54,11 +54,11 @@ class Launcher:
         return array
 
     def to_host(self, array: Any) -> Any:
-        """The other way round."""
+        """The array as NumPy's, wherever `to_device` put it."""
         return array
 
     def download(self, on_device: Sequence[Any], on_host: Sequence[Array]) -> None:
-        """Bring arrays up to date with what `to_device` made of them."""
+        """Copy the device's arrays to the host. On the CPU there is nothing to copy."""
 
     def upload(self, on_host: Sequence[Array], on_device: Sequence[Any]) -> None:
-        """The other way round."""
+        """Copy the host's arrays to the device."""

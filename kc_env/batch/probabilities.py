@@ -6,7 +6,7 @@ import numpy as np
 
 from kc_env.batch.players import Bot, ask
 from kc_env.catalog import spec
-from kc_env.core.agent import BatchAgent, blaming, choose_each, shown_copy
+from kc_env.core.agent import BatchAgent, blaming, shown_copy
 from kc_env.core.arrays import copied
 from kc_env.core.errors import AgentError, brief
 from kc_env.core.mixed import TOLERANCE, checked_probabilities
@@ -29,8 +29,8 @@ class Probabilities:
         self.agent = agent
         self._of_view = agent._method("probabilities")
         self._of_batch = agent._method("probabilities_batch")
-        self._chooser = agent._one_by_one()
-        self.takes_batches = bool(self._of_batch) or not (self._of_view or self._chooser)
+        takes_views = self._of_view or agent._one_by_one() is not None
+        self.takes_batches = bool(self._of_batch) or not takes_views
         """If so, it is shown no history."""
         self._asked = 0
 
@@ -44,10 +44,10 @@ class Probabilities:
         with blaming(self.agent):
             if self._of_view:
                 return checked_probabilities(name, view, self._of_view(shown_copy(view)))
-            assert self._chooser is not None
             self._asked += 1
             is_checked = self._asked <= _ALWAYS_TWICE or self._asked % _THEN_ONE_IN == 0
-            codes = choose_each(self._chooser, name, [view] * (1 + is_checked))
+            seeds = np.arange(1 + is_checked, dtype=np.uint64)
+            codes = self.agent._choose_each([view] * len(seeds), seeds)
         if codes[0] != codes[-1]:
             raise self._plays_by_chance()
         return {int(codes[0]): 1.0}

@@ -56,8 +56,8 @@ def episode_seed(seed_stream: np.uint64) -> np.uint64:
 
 
 @kernel
-def _around(state: Struct, seat: int) -> int:
-    """A number less than a round outside the seats, as a seat. `%` would cost a division."""
+def _wrapped(state: Struct, seat: int) -> int:
+    """`seat % players` without a division, for a seat that is at most one round out of range."""
     players = state["players"]
     return int(seat + players * (seat < 0) - players * (seat >= players))
 
@@ -65,12 +65,12 @@ def _around(state: Struct, seat: int) -> int:
 @kernel
 def starting_seat(state: Struct, table: Struct, seat: int) -> int:
     """Where the player in this seat sat as the episode began. Results go by that seat."""
-    return _around(state, seat + table["rotation"])
+    return _wrapped(state, seat + table["rotation"])
 
 
 @kernel
 def player_to_move(state: Struct, table: Struct) -> int:
-    return _around(state, state["turn"] + table["rotation"] - table["seat"])
+    return _wrapped(state, state["turn"] + table["rotation"] - table["seat"])
 
 
 @kernel
@@ -84,4 +84,4 @@ def has_caller(state: Struct, table: Struct) -> bool:
 @kernel
 def seat_of(state: Struct, table: Struct, player: int) -> int:
     """Where a player sits in this game."""
-    return _around(state, table["seat"] + player - table["rotation"])
+    return _wrapped(state, table["seat"] + player - table["rotation"])

@@ -109,15 +109,15 @@ def play_game(
         table["last_player"] = player_to_move(state, table)
     if move == FORFEIT and not state["ending"]:
         rules.forfeit(state)
-    mover, must_live = CALLER, move == REDEAL
-    may_go_on = whole_matches or (move == NEXT_GAME and state["ending"] != 0)
+    mover, needs_live_game = CALLER, move == REDEAL
+    may_start_next = whole_matches or (move == NEXT_GAME and state["ending"] != 0)
     while True:
         if move == REDEAL or state["ending"]:
-            if move != REDEAL and may_go_on and scoring.goes_on(state):
-                may_go_on = whole_matches
+            if move != REDEAL and may_start_next and scoring.goes_on(state):
+                may_start_next = whole_matches
                 scoring.carry_scores(state)
                 _prepare_next_game(rules, state, table)
-            elif must_live:
+            elif needs_live_game:
                 scoring.clear_scores(state)
                 _prepare(rules, state, table, True)
             else:

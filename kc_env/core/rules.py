@@ -1,6 +1,6 @@
 """A game's rule options. Each is declared once, as a field of the game's `Rules` class.
 
-Validation, the fields of a state, records, environments, recipes and commands all follow from
+Validation, the fields of a state, records, environments and recipes all follow from
 those declarations.
 """
 
@@ -27,13 +27,8 @@ class Option:
     """The one-byte field of a state or a view."""
     codes: Mapping[Any, int]
     """Each valid value, and the number that is stored for it."""
-    help: str
     is_always_written: bool = True
     """If not, files leave out its default, so that releases which lack the option can read them."""
-
-    @property
-    def metavar(self) -> str:
-        return "|".join(map(str, self.codes)) if len(self.codes) <= 4 else "N"
 
     def checked(self, name: str, value: object) -> Any:
         values = list(self.codes)
@@ -50,16 +45,16 @@ def declare(default: object, option: Option) -> Any:
     return field(default=default, metadata={"option": option})
 
 
-def choice(stored_in: str, words: Sequence[str], help: str, always_written: bool = True) -> Any:
+def choice(stored_in: str, words: Sequence[str], always_written: bool = True) -> Any:
     """An option that takes one of these words. The first is the default, and is stored as 0."""
     codes = {word: code for code, word in enumerate(words)}
-    return declare(words[0], Option(stored_in, codes, help, always_written))
+    return declare(words[0], Option(stored_in, codes, always_written))
 
 
-def number(stored_in: str, default: int, values: Sequence[int], help: str) -> Any:
+def number(stored_in: str, default: int, values: Sequence[int]) -> Any:
     """An option that takes one of these numbers. It is stored as the default minus the number."""
     codes = {value: default - value for value in values}
-    return declare(default, Option(stored_in, codes, help, is_always_written=False))
+    return declare(default, Option(stored_in, codes, is_always_written=False))
 
 
 @dataclass(frozen=True)

@@ -26,25 +26,16 @@ class CrossRules(Rules):
     }
     _state = STATE
 
-    players: int = declare(2, Option("players", _SEATS, "How many seats the table has."))
-    draw: str = choice("draw_at_end", DRAW, "When a turn draws its card.")
-    kings: str = choice("kings_forced", KINGS_RULE, "Whether kings must be played.")
-    plays: str = choice(
-        "plays_forced", PLAYS_RULE, "Whether playable cards must be played.", always_written=False
-    )
-    ranks: int = number(
-        "ranks_removed", RANKS, range(2, RANKS + 1), "How many ranks the deck has, from kings down."
-    )
-    suits: int = number("suits_removed", 4, (2, 4), "How many suits and corners there are.")
+    players: int = declare(2, Option("players", _SEATS))
+    draw: str = choice("draw_at_end", DRAW)  # when a turn draws its card
+    kings: str = choice("kings_forced", KINGS_RULE)
+    plays: str = choice("plays_forced", PLAYS_RULE, always_written=False)
+    ranks: int = number("ranks_removed", RANKS, range(2, RANKS + 1))  # from kings down
+    suits: int = number("suits_removed", 4, (2, 4))  # and as many corners
     hand_size: int = declare(
-        HAND_SIZE,
-        Option(
-            "other_hand_size", _HAND_SIZES, "Cards dealt to each seat.", is_always_written=False
-        ),
+        HAND_SIZE, Option("other_hand_size", _HAND_SIZES, is_always_written=False)
     )
-    sides: int = number(
-        "sides_removed", SIDES, range(1, SIDES + 1), "How many side piles there are."
-    )
+    sides: int = number("sides_removed", SIDES, range(1, SIDES + 1))
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -119,7 +119,7 @@ def _launch_grid(
     reported = torch.zeros(1, dtype=torch.bool, device=device)
     torch_stream = torch.cuda.current_stream(device)
     with cuda.gpus[torch_stream.device_index], warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "(?s).*Grid size")  # a few games fill no GPU, of course
+        warnings.filterwarnings("ignore", "(?s).*Grid size")  # numba warns of any small batch
         stream = cuda.external_stream(torch_stream.cuda_stream)
         grid = grid_of(loop)[-(-count // _BLOCK), _BLOCK, stream]
         grid(count, *converted((reported, arguments), shared))

@@ -24,7 +24,7 @@ SELF = "self"
 
 
 class UnknownOptionError(OptionError, TypeError):
-    """Worded and typed as Python's own error too: by that TorchRL finds out what an env takes."""
+    """Also a `TypeError` in Python's wording, which TorchRL reads to learn what an env takes."""
 
 
 @dataclass(frozen=True, kw_only=True)

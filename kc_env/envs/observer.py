@@ -11,7 +11,7 @@ from kc_env.encodings.encoding import Encoding
 from kc_env.envs.arguments import Settings
 from kc_env.kernels.jit import Array
 
-_TIANSHOUS_KEY = "obs"
+_TIANSHOU_KEY = "obs"
 MASK_KEYS = ("action_mask", "mask")
 
 
@@ -37,7 +37,7 @@ class Observer:
         box = spaces.Box(0, self.high, dtype=np.int8)
         if self._key is None:
             return box
-        if self._key == _TIANSHOUS_KEY:
+        if self._key == _TIANSHOU_KEY:
             return spaces.Dict({self._key: box, "mask": spaces.Box(0, 1, (self.actions,), bool)})
         return spaces.Dict(
             {self._key: box, "action_mask": spaces.Box(0, 1, (self.actions,), np.int8)}
@@ -47,7 +47,7 @@ class Observer:
         """Observations in the form that `observation_space` describes."""
         if self._key is None:
             return observations
-        if self._key == _TIANSHOUS_KEY:  # its policies negate the mask with `~`
+        if self._key == _TIANSHOU_KEY:  # its policies negate the mask with `~`
             return {self._key: observations, "mask": masks != 0}
         own_masks = masks.copy() if isinstance(masks, np.ndarray) else masks.clone()
         return {self._key: observations, "action_mask": own_masks}

@@ -178,7 +178,7 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Any]):
         )
 
     def _infos(self, step: Step, present: Any) -> dict[str, Any]:
-        """Each key has a `_key` companion that says which games it is about."""
+        """As in Gymnasium, each key has a `_key` that marks the games which have a value."""
         copy = self._launch.copy
         infos = {
             "action_mask": step.masks,

@@ -3,18 +3,8 @@
 from kc_env.core.bits import size
 from kc_env.core.cards import CARDS, JACK
 from kc_env.kernels.jit import Struct, kernel
-from kc_env.solitaire.rules import CENTRE, ZONE_SLOTS, reward
-
-__all__ = [
-    "carry_scores",
-    "clear_scores",
-    "goes_on",
-    "points_against",
-    "potential",
-    "reward",
-    "total",
-    "winners",
-]
+from kc_env.solitaire.rules import CENTRE, ZONE_SLOTS
+from kc_env.solitaire.rules import reward as reward
 
 
 @kernel

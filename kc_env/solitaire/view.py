@@ -28,8 +28,8 @@ class SolitaireRules(Rules):
     game = "solitaire"
     _state = STATE
 
-    win: str = choice("win_on_faces", WIN, "What it takes to win.")
-    removal: str = choice("removal_optional", REMOVAL_RULE, "Whether removing may stop early.")
+    win: str = choice("win_on_faces", WIN)
+    removal: str = choice("removal_optional", REMOVAL_RULE)  # may removing stop early?
 
     @property
     def seats(self) -> int:

@@ -4,7 +4,6 @@ import inspect
 import os
 import pickle
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
 from types import SimpleNamespace
@@ -18,7 +17,7 @@ from kc_env.core.agent import Agent, BatchAgent
 from kc_env.core.arrays import valid_batch
 from kc_env.core.errors import AgentError, brief, one_line
 from kc_env.core.files import expand_home
-from kc_env.core.position import Move, View
+from kc_env.core.position import View
 from kc_env.core.rules import Rules
 from kc_env.kernels.jit import Array
 
@@ -37,8 +36,7 @@ class ImportedAgent(BatchAgent):
             return self.agent.choose_batch(views, seeds)
 
     def _one_by_one(self) -> Agent | None:
-        inner = self.agent._one_by_one()
-        return None if inner is None else _InOwnFolder(inner, self._folder)
+        return self.agent._one_by_one()
 
     def check_rules(self, rules: Rules) -> None:
         self.agent.check_rules(rules)
@@ -58,18 +56,6 @@ class ImportedAgent(BatchAgent):
                 (pack(self.agent, self._folder), self._folder),
                 {"sha256": self.sha256},
             )
-
-
-@dataclass(frozen=True)
-class _InOwnFolder:
-    """An agent that chooses with its folder on the path."""
-
-    agent: Agent
-    folder: Path
-
-    def choose(self, view: View[Any]) -> Move | str:
-        with on_path(self.folder):
-            return self.agent.choose(view)
 
 
 def _arrive(packed: bytes, folder: Path) -> ImportedAgent:

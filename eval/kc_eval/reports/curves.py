@@ -3,10 +3,10 @@
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from math import isfinite
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from kc_agents.loading.names import weights_file
 from kc_agents.loading.paths import RUN_WEIGHTS
@@ -37,8 +37,11 @@ def curves_file(entrant: Entrant) -> Path | None:
 
 
 def read_curves(path: Path) -> Curves:
-    rows = read_rows(path, _COLUMNS, _NUMBERS, MAX_BYTES)
-    return curves_of({name.lower(): cell for name, cell in row.items()} for row in rows)
+    curves: Curves = defaultdict(list)
+    for written in read_rows(path, _COLUMNS, _NUMBERS, MAX_BYTES):
+        row = {name.lower(): cell for name, cell in written.items()}
+        curves[row["opponent"], row["players"]].append(tuple(float(row[n]) for n in _NUMBERS))
+    return {key: sorted(points) for key, points in curves.items()}
 
 
 def read_rows(
@@ -65,14 +68,6 @@ def read_rows(
     except (IndexError, ValueError, csv.Error):
         raise FormatError(f"{path}, line {start + reader.line_num}: not a row of figures") from None
     return rows
-
-
-def curves_of(evaluations: Iterable[Mapping[str, Any]]) -> Curves:
-    curves: Curves = defaultdict(list)
-    for row in evaluations:
-        point = tuple(float(row[column]) for column in _NUMBERS)
-        curves[row["opponent"], str(row["players"])].append(point)
-    return {key: sorted(points) for key, points in curves.items()}
 
 
 def title_of(opponent: str, alone: bool) -> str:

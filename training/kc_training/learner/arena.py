@@ -56,7 +56,7 @@ class Arena:
         return waiting
 
     def settle(self) -> Candidates:
-        """Play on until there is a choice to make in every game, bar a few stragglers."""
+        """Play on until there is a choice to make in every game, except a few slow ones."""
         is_settled, unsettled = torch.zeros_like(self.is_match), self.stepper.everywhere
         while len(unsettled) > len(is_settled) // _STRAGGLERS:
             is_settled[self._advance(unsettled).games] = True

@@ -12,7 +12,7 @@ from kc_env.device.choosing import missing_for_cuda, needing_memory, valid_devic
 from kc_env.device.launcher import DeviceLauncher
 from kc_training.learner.trial_run import disagreement
 
-_MOST_THREADS = 8  # more multiply matrices this small no faster
+_MOST_THREADS = 8  # these matrices are too small to gain from more
 
 
 class Choice(NamedTuple):
@@ -24,8 +24,8 @@ def choose_device(name: str) -> Choice:
     """`auto` takes a GPU only once it has played the same first steps as the CPU."""
     if one_of("device", name, ("auto", "cpu", "cuda")) != "auto":
         return Choice(valid_device(name))
-    trouble = missing_for_cuda() or disagreement(DeviceLauncher(torch.device("cuda")))
-    return Choice(valid_device("cpu" if trouble else "cuda"), trouble)
+    problem = missing_for_cuda() or disagreement(DeviceLauncher(torch.device("cuda")))
+    return Choice(valid_device("cpu" if problem else "cuda"), problem)
 
 
 def fastest_precision(device: torch.device) -> torch.dtype:

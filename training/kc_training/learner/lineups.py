@@ -75,7 +75,7 @@ def lineups(
 
 
 def _check_spelling(name: str, game: str) -> None:
-    """This goes for a weight of 0 too, which was meant to remove the opponent that it misses."""
+    """A name with weight 0 is checked too: misspelled, it would fail to remove the opponent."""
     agents = built_in_names(game)
     if name in (SELF, SNAPSHOTS) or name.lower() in agents or not name.isalpha():
         return

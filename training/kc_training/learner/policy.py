@@ -42,7 +42,7 @@ class MovePolicy(BasePolicy):
         deterministic: bool = False,
         action_masks: Array | None = None,
     ) -> tuple[Array, tuple[Array, ...] | None]:
-        """The legal moves follow from the observation, but for forced plays, which it lacks."""
+        """The mask is needed only for `plays="forced"`, which the observation does not show."""
         self._may_end = None if action_masks is None else np.asarray(action_masks)[..., -1]
         return super().predict(observation, state, episode_start, deterministic)
 

@@ -16,7 +16,7 @@ class RolloutStep:
 
     games: Tensor
     seats: Tensor
-    """For each of the critic's outputs, the seat that it speaks of. The mover comes first."""
+    """For each of the critic's outputs, the seat that it is for. The mover comes first."""
     decisions: Decisions
     unseen: Tensor
     values: Tensor
