@@ -12,7 +12,9 @@ it is the seat's dealt hand, the first table, the seat's draws in order, and eve
 All the rules are the engine's. This module only finds out from it when a card is needed.
 """
 
+import struct
 from dataclasses import asdict
+from functools import lru_cache
 from math import ceil, prod
 from typing import Any
 
@@ -24,7 +26,7 @@ from kc_env.batch import players
 from kc_env.batch.probabilities import Probabilities
 from kc_env.core.arrays import blank
 from kc_env.core.bits import members
-from kc_env.core.calls import calls
+from kc_env.core.calls import MOVER, calls
 from kc_env.core.cards import CARD_NAMES, CARDS
 from kc_env.core.errors import AgentError, IllegalMoveError, OptionError, brief
 from kc_env.core.mixed import MixedAgent
@@ -44,6 +46,7 @@ __all__ = ["KingsCornerGame", "KingsCornerState", "as_agent", "as_policy"]
 _ENGINE = calls(engine)
 _DEFAULTS = asdict(CrossRules()) | {"size": ""}
 _MOVE_NAMES = tuple(str(CrossMove(code)) for code in range(MOVES))
+_CACHED = 2**16  # states; OpenSpiel's algorithms meet each one by many histories
 _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 
 _GAME_TYPE = pyspiel.GameType(
@@ -80,6 +83,9 @@ class KingsCornerGame(pyspiel.Game):  # type: ignore[misc]
             max_game_length=rules.longest_game,
         )
         super().__init__(_GAME_TYPE, info, params)
+        state, cards = rules.blank(), list(members(rules.cards))
+        state["deck"][0, -len(cards) :] = cards
+        self._before_deal = state.tobytes(), CARDS - len(cards)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.get_parameters(),)  # OpenSpiel's own would skip `__init__`
@@ -119,12 +125,9 @@ class KingsCornerState(pyspiel.State):  # type: ignore[misc]
 
     def __init__(self, game: KingsCornerGame) -> None:
         super().__init__(game)
-        state, cards = game.rules.blank(), list(members(game.rules.cards))
-        state["deck"][0, -len(cards) :] = cards
-        self._now = state.tobytes()
+        self._now, self._next_place = game._before_deal
         self._at_deal = b""
         """The state as the deal left it, once the deal is complete."""
-        self._next_place = CARDS - len(cards)
         self._moves = b""
         self._player = _CHANCE
 
@@ -135,10 +138,10 @@ class KingsCornerState(pyspiel.State):  # type: ignore[misc]
         return self._player == _TERMINAL
 
     def returns(self) -> list[float]:
-        state = _array(self._now)
-        seats, winners = range(state["players"].item()), state["winners"].item()
+        seats = range(self.num_players())
         if not self.is_terminal():
             return [0.0 for _ in seats]
+        winners = _array(self._now)["winners"].item()
         shares = ((winners >> seat & 1) / winners.bit_count() for seat in seats)
         return [(len(seats) * share - 1) / (len(seats) - 1) for share in shares]
 
@@ -165,61 +168,87 @@ class KingsCornerState(pyspiel.State):  # type: ignore[misc]
         return game.state_of(self.view(player), int(sampler() * 2**53))
 
     def _legal_actions(self, player: int) -> list[int]:
-        codes = np.empty(MOVES, np.int16)
-        count = _ENGINE.legal_moves(_redacted(_array(self._now), player), codes)
-        return sorted(codes[:count].tolist())
+        return list(_legal_moves(self._now))
 
     def _action_to_string(self, player: int, action: int) -> str:
         return CARD_NAMES[action] if player == _CHANCE else _MOVE_NAMES[action]
 
     def _apply_action(self, action: int) -> None:
-        state = _array(self._now)
-        if self._player == _CHANCE:
-            self._choose_card(state, action)
-            if self._at_deal:
-                _ENGINE.play(state, END)
-            else:
-                _ENGINE.deal(state)
-        else:
-            if self.is_terminal() or not _ENGINE.is_legal(_redacted(state, self._player), action):
+        if self._player != _CHANCE:
+            if action not in _legal_moves(self._now):
                 self.view().check(CrossMove(action))  # raises, with the reason
-            self._moves += action.to_bytes(2, "little")
-            _ENGINE.play(state, action)
-        if CARDS - state["stock"].item() > self._next_place:  # it took a card that is not chosen
-            self._now = self._now if self._at_deal else state.tobytes()
+            self._moves += struct.pack("h", action)
+            after, player, taken = _after(self._now, action)
+        else:
+            self._now = _with_card_at(self._now, action, self._next_place)
+            self._next_place += 1
+            after, player, taken = _after(self._now, END if self._at_deal else None)
+        if taken > self._next_place:  # the engine took a card that chance has not chosen yet
             self._player = _CHANCE
-            return
-        self._now = state.tobytes()
-        self._at_deal = self._at_deal or self._now
-        self._player = _TERMINAL if state["ending"].item() else state["turn"].item()
-
-    def _choose_card(self, state: Array, card: int) -> None:
-        rest = state["deck"][0, self._next_place :]
-        if card not in (cards := rest.tolist()):
-            raise IllegalMoveError(f"card {brief(card)} is not in the stock")
-        rest[cards.index(card)], rest[0] = cards[0], card
-        self._next_place += 1
+        else:
+            self._now, self._at_deal, self._player = after, self._at_deal or after, player
 
     def _codes(self) -> list[int]:
-        codes: list[int] = np.frombuffer(self._moves, "<i2").tolist()
-        return codes
+        return memoryview(self._moves).cast("h").tolist()
 
-    def _recall(self, seat: int) -> tuple[int, list[int], bytes]:
-        """The hand that a seat was dealt, the first table, and the seat's draws."""
-        first, draws = _array(self._at_deal), CrossView._draws_in(_array(self._now), seat)
-        hand = first["hands"][0, seat].item() & ~sum(1 << card for card in draws)
-        return hand, first["piles"][0].tolist(), draws
+    def _moves_in_words(self) -> str:
+        return "moves: " + ", ".join([_MOVE_NAMES[code] for code in self._codes()])
 
     def __str__(self) -> str:
         state = _array(self._now)
         rules = CrossRules.of(state)
         chosen = rules.deck_in(state[0])[: self._next_place - CARDS or None]
-        moves = ", ".join(_MOVE_NAMES[code] for code in self._codes())
-        return f"deck: {' '.join(chosen)}\nmoves: {moves}"
+        return f"deck: {' '.join(chosen)}\n{self._moves_in_words()}"
 
 
 def _array(state: bytes) -> Array:
     return np.ndarray(1, engine.STATE, bytearray(state))
+
+
+@lru_cache(_CACHED)
+def _legal_moves(state: bytes) -> tuple[int, ...]:
+    codes = np.empty(MOVES, np.int16)
+    count = _ENGINE.legal_moves(_redacted(_array(state), MOVER), codes)
+    return tuple(sorted(codes[:count].tolist()))
+
+
+@lru_cache(_CACHED)
+def _after(before: bytes, move: int | None) -> tuple[bytes, int, int]:
+    """The state after a move, or the deal for None, its player, and where its stock begins."""
+    state = _array(before)
+    if move is None:
+        _ENGINE.deal(state)
+    else:
+        _ENGINE.play(state, move)
+    player = _TERMINAL if state["ending"].item() else state["turn"].item()
+    return state.tobytes(), player, CARDS - state["stock"].item()
+
+
+def _with_card_at(before: bytes, card: int, place: int) -> bytes:
+    state = _array(before)
+    rest = state["deck"][0, place:]
+    if card not in (cards := rest.tolist()):
+        raise IllegalMoveError(f"card {brief(card)} is not in the stock")
+    rest[cards.index(card)], rest[0] = cards[0], card
+    return state.tobytes()
+
+
+def _recall(at_deal: bytes, now: bytes, seat: int) -> tuple[int, list[int], bytes]:
+    """The hand that a seat was dealt, the first table, and the seat's draws."""
+    first, draws = _array(at_deal), CrossView._draws_in(_array(now), seat)
+    hand = first["hands"][0, seat].item() & ~sum(1 << card for card in draws)
+    return hand, first["piles"][0].tolist(), draws
+
+
+@lru_cache(_CACHED)
+def _recall_in_words(at_deal: bytes, now: bytes, seat: int) -> str:
+    hand, table, draws = _recall(at_deal, now, seat)
+    piles = zip(PILE_NAMES, table, strict=True)
+    turned_up = (f"{CARD_NAMES[pile.bit_length() - 1]} {name}" for name, pile in piles if pile)
+    return (
+        f"seat {seat}\ndealt: {' '.join(card_names(hand))}\ntable: {', '.join(turned_up)}\n"
+        f"draws: {' '.join(CARD_NAMES[card] for card in draws)}"
+    )
 
 
 def _redacted(state: Array, seat: int) -> Array:
@@ -277,7 +306,7 @@ class _InformationState:
         self.dict["seat"][player] = 1
         if not state._at_deal:
             return
-        hand, table, draws = state._recall(player)
+        hand, table, draws = _recall(state._at_deal, state._now, player)
         self.dict["dealt"][[self._cards[card] for card in members(hand)]] = 1
         for pile, row in self._piles.items():
             self.dict["first_table"][row, [self._cards[card] for card in members(table[pile])]] = 1
@@ -291,14 +320,7 @@ class _InformationState:
     def string_from(self, state: KingsCornerState, player: int) -> str:
         if not state._at_deal:
             return f"seat {player}\ndealing"
-        hand, table, draws = state._recall(player)
-        piles = zip(PILE_NAMES, table, strict=True)
-        turned_up = (f"{CARD_NAMES[pile.bit_length() - 1]} {name}" for name, pile in piles if pile)
-        return (
-            f"seat {player}\ndealt: {' '.join(card_names(hand))}\ntable: {', '.join(turned_up)}\n"
-            f"draws: {' '.join(CARD_NAMES[card] for card in draws)}\n"
-            f"moves: {', '.join(_MOVE_NAMES[code] for code in state._codes())}"
-        )
+        return f"{_recall_in_words(state._at_deal, state._now, player)}\n{state._moves_in_words()}"
 
 
 class _AgentPolicy(Policy):  # type: ignore[misc]

@@ -141,7 +141,7 @@ def test_ismcts_plays_it():
 @pytest.mark.slow
 @pytest.mark.parametrize("agent", ["random", "heuristic", "solved"])
 def test_openspiel_finds_the_same_exploitability(agent):
-    rules = {"size": "tiny", "kings": "forced"}
+    rules = {"size": "tiny", "plays": "forced"}
     game = load(**rules)
     theirs = exploitability.exploitability(game, as_policy(game, agent))
     assert 2 * kc_eval.exploitability(agent, **rules).share - 1 == pytest.approx(theirs, abs=1e-9)
