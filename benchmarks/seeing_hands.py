@@ -1,9 +1,10 @@
 """What seeing the other hand is worth in the small games, in points of share.
 
-    python benchmarks/seeing_hands.py [--max-deals 1000000] [--best 12]
+    python benchmarks/seeing_hands.py [--search MAX_DEALS]
 
 Each game is solved three times: as it is, and with each seat in turn seeing the other's hand, but
 not the stock's order. The other seat knows that it is seen. The worth is the mean of the two gains.
+With --search it tries every game of up to so many deals, which takes hours at the limit.
 """
 
 from collections.abc import Iterator
@@ -15,10 +16,15 @@ import numpy as np
 
 from harness import run, table
 from kc_agents.exact.equilibrium import solve_each_table
-from kc_agents.exact.graph import MAX_DEALS, Graph, deal_count
+from kc_agents.exact.graph import Graph, deal_count
 from kc_env import OptionError
 from kc_env.cross.options import DRAW, CrossRules
 
+LISTED = [
+    *({"size": size} for size in CrossRules.sizes),
+    {"size": "medium", "draw": "end", "plays": "forced"},
+    {"size": "large", "plays": "forced"},
+]
 # Forced plays force kings too.
 HOLDING_BACK = (("optional", "optional"), ("forced", "optional"), ("optional", "forced"))
 
@@ -48,21 +54,17 @@ def worth(rules: CrossRules) -> tuple[float, float, float]:
     return blind, share(graph, shown=1) - blind, blind - share(graph, shown=0)
 
 
-def main(max_deals: int = MAX_DEALS, best: int = 12) -> None:
-    """`--best` rows are shown beside those of the named sizes."""
-    found = {rules: worth(rules) for rules in every_game(max_deals)}
-    named = {CrossRules.from_options({"size": size}) for size in CrossRules.sizes}
-    rows = []
-    for place, rules in enumerate(sorted(found, key=lambda rules: -sum(found[rules][1:]))):
-        if place < best or rules in named:
-            blind, *gains = (100 * abs(value) for value in found[rules])
-            house = f"{rules.draw}, {rules.kings}, {rules.plays}"
-            size = f"{rules.ranks}, {rules.suits}, {rules.hand_size}, {rules.sides}"
-            figures = (f"{value:.2f}" for value in (blind, *gains, np.mean(gains)))
-            rows.append([rules.size or "", size, house, *figures])
+def row(rules: CrossRules) -> list[str]:
+    blind, *gains = (100 * abs(value) for value in worth(rules))
+    size = f"{rules.ranks}, {rules.suits}, {rules.hand_size}, {rules.sides}"
+    house = f"{rules.draw}, {rules.kings}, {rules.plays}"
+    return [rules.size or "", size, house, *(f"{x:.2f}" for x in (blind, *gains, np.mean(gains)))]
+
+
+def main(search: int = 0) -> None:
+    games = every_game(search) if search else map(CrossRules.from_options, LISTED)
     headings = ["Size", "Ranks, suits, hand, sides", "Draw, kings, plays", "Seat 0's share"]
-    table([*headings, "Seat 0 gains", "Seat 1 gains", "Worth"], rows)
-    print(f"{len(found)} games were solved.")
+    table([*headings, "Seat 0 gains", "Seat 1 gains", "Worth"], map(row, games))
 
 
 if __name__ == "__main__":

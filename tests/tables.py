@@ -18,7 +18,7 @@ CROSS_RULES = [
 # Apart from the others, over which the golden files run.
 FORCED_PLAYS = [CrossRules(players, draw, plays="forced") for players in (2, 3, 4) for draw in DRAW]
 SMALL_RULES = [
-    *(CrossRules.from_options({"size": size}) for size in CrossRules.sizes),
+    *(CrossRules.from_options({"size": size}) for size in ("tiny", "small", "medium", "large")),
     CrossRules(draw="end", ranks=4, suits=4, hand_size=3, sides=2),
     CrossRules(3, kings="forced", ranks=9, suits=2, hand_size=3, sides=3),
     CrossRules(4, "end", plays="forced", ranks=6, hand_size=2, sides=1),

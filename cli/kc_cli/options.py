@@ -47,7 +47,9 @@ class CrossRules(TypedDict, total=False):
     draw: Draw
     kings: Kings
     plays: Plays
-    size: Annotated[str, flag("tiny|small|medium|large", "A smaller cross game, by name.")]
+    size: Annotated[
+        str, flag("NAME", "A smaller cross game: tiny, small, medium, large or hidden.")
+    ]
     ranks: Annotated[int, flag("N", "Ranks in the deck, from kings down. [default: 13]")]
     suits: Annotated[int, flag("2|4", "Suits in the deck, and corners. [default: 4]")]
     hand_size: Annotated[int, flag("N", "Cards dealt to each seat. [default: 7]")]

@@ -62,7 +62,7 @@ class Rules(ABC):
     """A game's table size and house rules. The fields are the options that users pass."""
 
     game: ClassVar[str]
-    sizes: ClassVar[Mapping[str, Mapping[str, int]]] = {}
+    sizes: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     """The values of the option `size`, each with the options that it is short for."""
     _state: ClassVar[np.dtype[Any]]
 
@@ -131,7 +131,7 @@ class Rules(ABC):
     @property
     def size(self) -> str | None:
         """The name of this game's size, if it has one."""
-        for size, options in self.sizes.items():
+        for size, options in reversed([*self.sizes.items()]):  # a later one may extend an earlier
             if all(getattr(self, name) == value for name, value in options.items()):
                 return size
         return None

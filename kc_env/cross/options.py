@@ -1,7 +1,7 @@
 """The options of the cross game: the table size, the house rules and the smaller games."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from kc_env.core.cards import FULL_DECK, LOWER, RANKS
 from kc_env.core.errors import OptionError
@@ -18,12 +18,14 @@ _HAND_SIZES = {cards: cards for cards in range(1, MAX_HAND_SIZE + 1)} | {HAND_SI
 @dataclass(frozen=True)
 class CrossRules(Rules):
     game = "cross"
-    sizes: ClassVar[dict[str, dict[str, int]]] = {
+    sizes: ClassVar[dict[str, dict[str, Any]]] = {
         "tiny": {"ranks": 3, "suits": 2, "hand_size": 1, "sides": 1},
         "small": {"ranks": 4, "suits": 2, "hand_size": 2, "sides": 1},
         "medium": {"ranks": 5, "suits": 2, "hand_size": 3, "sides": 1},
         "large": {"ranks": 6, "suits": 2, "hand_size": 4, "sides": 1},
     }
+    # The solvable game in which seeing the other hand was found to be worth most.
+    sizes["hidden"] = sizes["large"] | {"draw": "end", "plays": "forced"}
     _state = STATE
 
     players: int = declare(2, Option("players", _SEATS))

@@ -32,6 +32,12 @@ def test_a_size_is_short_for_four_options():
     assert list(game.view().piles) == ["NW", "NE", "N"]
 
 
+def test_the_size_hidden_sets_two_house_rules_as_well():
+    rules = CrossGame(size="large", draw="end", plays="forced").rules
+    assert (rules.size, CrossGame(size="large", draw="end").rules.size) == ("hidden", "large")
+    assert CrossGame(size="hidden").rules == rules
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
