@@ -1,4 +1,4 @@
-"""Games, views and agents that the first release pickled still load, and play as they did."""
+"""Games, views and agents that earlier releases pickled still load, and play as they did."""
 
 import pickle
 from pathlib import Path
@@ -45,3 +45,13 @@ def test_the_small_things_are_whole(stored):
     assert (stored["encoding"].name, stored["encoding"].version) == ("cards", 0)
     assert isinstance(stored["error"], kc_env.OptionError)
     assert stored["match"].totals == (0, 3)
+
+
+def test_what_the_second_release_pickled_has_the_full_deck():
+    stored = pickle.loads(PICKLES.with_name("pickles-v2.pickle").read_bytes())
+    game, twin = stored["game"], stored["record"].replay()
+    assert "ranks_removed" not in stored["array"].dtype.names
+    assert game.rules == kc_env.CrossGame(3, draw="end", plays="forced").rules
+    assert game.view().information_state == twin.view().information_state
+    for view in (stored["view"], stored["sample"].view(), kc_env.CrossView(stored["array"])):
+        assert view == twin.view()
