@@ -131,8 +131,8 @@ class Rules(ABC):
     @property
     def size(self) -> str | None:
         """The name of this game's size, if it has one."""
-        for size, options in reversed([*self.sizes.items()]):  # a later one may extend an earlier
-            if all(getattr(self, name) == value for name, value in options.items()):
+        for size in list(self.sizes)[::-1]:  # a later size may extend an earlier one
+            if all(getattr(self, name) == value for name, value in self.sizes[size].items()):
                 return size
         return None
 

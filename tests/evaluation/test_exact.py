@@ -247,10 +247,23 @@ def test_the_solved_agent_is_named_and_takes_its_share_in_play():
         kc_eval.evaluate("solved", deals=1)
 
 
-def test_a_walk_that_grows_past_its_limit_is_stopped(monkeypatch):
+def test_an_agent_with_too_many_histories_is_refused_with_an_estimate_of_them(monkeypatch):
+    class Counting(TwoMoves):
+        questions = 0
+
+        def probabilities(self, view):
+            self.questions += bool(view.information_state)
+            return super().probabilities(view)
+
+    agent, rules = Counting(Arbitrary()), CrossGame(size="tiny", kings="forced").rules
     monkeypatch.setattr(response, "MAX_QUESTIONS", 100)
-    with pytest.raises(OptionError, match="reads the history: it has more than 100 information"):
-        kc_eval.exploitability(Remembering(), size="tiny")
+    with pytest.raises(OptionError, match="reads the history: it has about") as refused:
+        response.best_response(agent, rules, 0)
+    estimate = int(str(refused.value).split("about ")[1].split()[0].replace(",", ""))
+    monkeypatch.setattr(response._Walk, "_refuse_too_many_questions", lambda *_: None)
+    agent.questions = 0
+    response.best_response(agent, rules, 0)
+    assert estimate == pytest.approx(agent.questions, rel=0.3)
 
 
 def test_the_commands_print_the_shares(kc):

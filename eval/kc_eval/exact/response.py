@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kc_agents.exact.arrays import group, ranges, starts_of
+from kc_agents.exact.arrays import Groups, group, ranges, starts_of
 from kc_agents.exact.graph import FREE, REMEMBERS, Graph, TooLargeError
 from kc_env.core.agent import BatchAgent
 from kc_env.cross.options import CrossRules
@@ -18,23 +18,24 @@ from kc_env.cross.view import CrossView
 from kc_env.kernels.jit import Array
 from kc_eval.exact.asking import Asker
 
-MAX_ROWS = 1_000_000_000
 MAX_QUESTIONS = 3_000_000
 """To an agent that reads the history, in one seat."""
 
 _BATCH = 200_000  # rows at a time, which bounds the memory
+_SAMPLE = 100  # histories of each length, from which the number of questions is estimated
 _DRAW = -1  # in a list of moves
 _DRAW_BASE = 64
 
 
 class _Rows(NamedTuple):
-    """Sorted by history."""
-
     history: Array
     position: Array
     weight: Array
     draws: Array
     """The agent's draws in order, as digits of card + 1, if it reads the history."""
+
+    def take(self, some: Array | slice) -> "_Rows":
+        return _Rows(*(column[some] for column in self))
 
 
 def best_response(agent: BatchAgent, rules: CrossRules, seat: int) -> float:
@@ -50,7 +51,6 @@ class _Walk:
         graph = Graph.explore(rules, agents_seat, self._asker.without_history)
         self._remembers = bool((graph.kinds == REMEMBERS).any())
         self._graph = graph if self._remembers else graph.by_turns()
-        self._rows = self._questions = 0
 
     def first_seats_share(self) -> float:
         graph = self._graph
@@ -62,8 +62,44 @@ class _Walk:
             draws += graph.coder.views(graph.keys[roots])["drawn"] + 1
         tables = group(graph.seen.table[roots])
         no_moves = np.empty((len(tables.first), 0), np.int16)
-        shares[is_open] = self._merged(_Rows(tables.number, roots, weights, draws), no_moves)
+        rows = _Rows(tables.number, roots, weights, draws)
+        if self._remembers:
+            self._refuse_too_many_questions(rows, no_moves)
+        shares[is_open] = self._merged(rows, no_moves)
         return float(graph.root_chances @ shares)
+
+    def _refuse_too_many_questions(self, rows: _Rows, moves: Array) -> None:
+        """Estimate their number by a walk that follows only a sample of the histories."""
+        graph, chance = self._graph, np.random.default_rng(0)
+        questions, scale = 0.0, 1.0
+        while len(rows.history):
+            histories = np.unique(rows.history)
+            scale *= max(1, len(histories) / _SAMPLE)
+            rows = rows.take(np.isin(rows.history, chance.permutation(histories)[:_SAMPLE]))
+            rows = rows.take(group(rows.history, rows.position, rows.draws).first)
+            asked = rows.take(graph.kinds[rows.position] == REMEMBERS)
+            questions += scale * len(self._information_sets(asked).first)
+            _, owners, steps, chances = self._steps(rows, moves)
+            going = np.isnan(graph.shares[graph.targets[steps]]) & (chances > 0)
+            rows, moves = self._children(rows, moves, owners[going], steps[going], chances[going])
+        if questions > MAX_QUESTIONS:
+            raise TooLargeError(
+                f"this game is too large for an exact best response to {self._name}, which reads "
+                f"the history: it has about {float(f'{questions:.2g}'):,.0f} information sets, and "
+                f"the limit is {MAX_QUESTIONS:,}"
+            )
+
+    def _steps(self, rows: _Rows, moves: Array) -> tuple[Array, Array, Array, Array]:
+        """How many steps each row has, and for each step its row, its number and its chance."""
+        counts, steps = self._graph.steps_from(rows.position)
+        owners, chances = np.repeat(np.arange(len(counts)), counts), self._graph.chances[steps]
+        if self._remembers:
+            asked = self._graph.kinds[rows.position] == REMEMBERS
+            chances[asked[owners]] = self._ask(rows.take(asked), moves)
+        return counts, owners, steps, chances
+
+    def _information_sets(self, rows: _Rows) -> Groups:
+        return group(rows.history, self._graph.seen.view[rows.position], rows.draws)
 
     def _merged(self, rows: _Rows, moves: Array) -> Array:
         """Seat 0's share in each of some rows, which need not be sorted or distinct.
@@ -71,28 +107,17 @@ class _Walk:
         `moves` has those of each history, if the agent reads them.
         """
         first, number = group(rows.history, rows.position, rows.draws)
-        weights = np.bincount(number, rows.weight)
-        rows = _Rows(rows.history[first], rows.position[first], weights, rows.draws[first])
+        rows = rows.take(first)._replace(weight=np.bincount(number, rows.weight))
         cuts = np.unique(np.searchsorted(rows.history, rows.history[::_BATCH]))
         shares = np.empty(len(first))
         for start, stop in zip(cuts, [*cuts[1:], len(first)], strict=False):
-            shares[start:stop] = self._shares(_Rows(*(part[start:stop] for part in rows)), moves)
+            shares[start:stop] = self._shares(rows.take(slice(start, stop)), moves)
         return shares[number]
 
     def _shares(self, rows: _Rows, moves: Array) -> Array:
         graph = self._graph
-        self._rows += len(rows.position)
-        if self._rows > MAX_ROWS:
-            raise TooLargeError(
-                f"this game is too large for an exact best response to {self._name}: "
-                f"it has more than {MAX_ROWS:,} pairs of a history and a position"
-            )
-        counts, steps = graph.steps_from(rows.position)
-        starts, owners = starts_of(counts), np.repeat(np.arange(len(counts)), counts)
-        chances, kinds = graph.chances[steps], graph.kinds[rows.position]
-        if self._remembers:
-            asked = kinds == REMEMBERS
-            chances[asked[owners]] = self._ask(_Rows(*(part[asked] for part in rows)), moves)
+        counts, owners, steps, chances = self._steps(rows, moves)
+        starts, kinds = starts_of(counts), graph.kinds[rows.position]
         shares = np.where(chances, graph.shares[graph.targets[steps]], 0)
         if len(going := np.flatnonzero(np.isnan(shares))):
             children = self._children(rows, moves, owners[going], steps[going], chances[going])
@@ -127,13 +152,7 @@ class _Walk:
     def _ask(self, rows: _Rows, moves: Array) -> Array:
         """The probability of each step from these rows. Each information set is asked once."""
         graph = self._graph
-        first, number = group(rows.history, graph.seen.view[rows.position], rows.draws)
-        self._questions += len(first)
-        if self._questions > MAX_QUESTIONS:
-            raise TooLargeError(
-                f"this game is too large for an exact best response to {self._name}, which reads "
-                f"the history: it has more than {MAX_QUESTIONS:,} information sets"
-            )
+        first, number = self._information_sets(rows)
         pasts = (
             (CrossView._moves_of(move for move in made if move != _DRAW), _cards_in(draws))
             for made, draws in zip(
