@@ -107,6 +107,15 @@ def test_an_opponent_that_cannot_play_the_size_is_refused_before_anything_is_wri
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
+def test_rules_that_leave_no_choice_are_refused_but_may_be_part_of_a_mix(train):
+    rules = {"size": "tiny", "plays": "forced", "kings": "forced", "draw": "end"}
+    with pytest.raises(OptionError, match="nothing to learn"):
+        train(overrides={"rules": rules, "ppo.games": 256})
+    mix = {"rules": rules | {"size": ["tiny", "medium"]}, "ppo.games": 256, **UNMEASURED}
+    assert train("mix", steps=1, overrides=mix).steps > 0
+
+
 def test_weights_play_the_size_that_they_learned_and_name_it_when_asked_for_another(small, capsys):
     app(["eval", str(small.path), "--size=small", "--deals=20", "--json"], standalone_mode=False)
     assert json.loads(capsys.readouterr().out)["rules"]["ranks"] == 4

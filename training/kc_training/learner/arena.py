@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from kc_env.batch.table import CALLER
+from kc_env.core.errors import OptionError
 from kc_env.cross.rules import MAX_SEATS
 from kc_env.device.records import Records
 from kc_env.device.stepper import DeviceStepper
@@ -14,6 +15,7 @@ from kc_training.learner.decisions import Candidates
 
 # One game in this many may be left unsettled: the last few would take as long as all the rest.
 _STRAGGLERS = 256
+_ROUNDS, _MOVES = 300, 20_000  # without a choice: in each game, and then in all together
 
 
 class Results(NamedTuple):
@@ -48,17 +50,22 @@ class Arena:
         self.episodes: list[tuple[Tensor, Tensor]] = []
         """Player 0's reward and the last game's moves, for each episode since this was cleared."""
         self._results: list[Results] = []
+        # In some of the smallest games every move is forced, so waiting for a choice must end.
+        self._most_rounds = _ROUNDS + _MOVES // len(self.is_match)
 
     def waiting(self) -> Candidates:
         """Play on until there is a choice to make in at least one game."""
-        while not len((waiting := self._advance(self.stepper.everywhere)).games):
-            pass
-        return waiting
+        for _ in range(self._most_rounds):
+            if len((waiting := self._advance(self.stepper.everywhere)).games):
+                return waiting
+        raise OptionError("there is nothing to learn: these rules never leave a choice of moves")
 
     def settle(self) -> Candidates:
         """Play on until there is a choice to make in every game, except a few slow ones."""
         is_settled, unsettled = torch.zeros_like(self.is_match), self.stepper.everywhere
-        while len(unsettled) > len(is_settled) // _STRAGGLERS:
+        for _ in range(self._most_rounds):
+            if len(unsettled) <= len(is_settled) // _STRAGGLERS:
+                break
             is_settled[self._advance(unsettled).games] = True
             unsettled = unsettled[~is_settled[unsettled]]
         self._redeal_ended(unsettled)
