@@ -8,6 +8,7 @@ import oracle
 from layouts import after
 
 RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king"
+RANKS = ["A", *map(str, range(2, 11)), "J", "Q", "K"]
 ZONES = {"jack": "J", "queen": "Q", "king": "K", "centre": "."}
 SEARCHED = 3  # the most cards in a hand whose ways out are looked for by brute force
 
@@ -53,8 +54,7 @@ def counts(hand, model):
 
 
 def of_kind(cards, colour, rank):
-    word = rank.replace("sixes", "six").removesuffix("s")
-    kind = (RANK_WORDS.split().index(word) + 1, colour == "black")
+    kind = (RANK_WORDS.split().index(rank) + 1, colour == "black")
     return [card for card in cards if (oracle.rank(card), oracle.is_black(card)) == kind]
 
 
@@ -127,6 +127,11 @@ def holds_back(shown, names):
     return shown.move == "end" and set(cards) <= held and is_all
 
 
+def keeps_lead(shown, names, *sizes):
+    is_ahead = sizes == counts(shown.model.hand, shown.model) and int(sizes[0]) < int(sizes[1])
+    return holds_back(shown, names) and is_ahead and not shown.model.stock
+
+
 def would_give_a_place(shown, card, colour, rank):
     model = shown.model
     waiting = of_kind(unseen(model), colour, rank)
@@ -134,9 +139,20 @@ def would_give_a_place(shown, card, colour, rank):
     return is_held and not has_place(waiting[0], model) and oracle.fits(waiting[0], [card])
 
 
-def leaves_pile(shown, side):
+def side_with(model, first):
+    return next(side for side in oracle.SIDES if model.piles[side][:1] == [first])
+
+
+def leaves_pile(shown, first):
+    side = side_with(shown.model, first)
     can_move = any(move.split()[0] == side for move in shown.model.legal_moves())
     return shown.move == "end" and can_move and is_full(shown.then)
+
+
+def lands(shown, place):
+    pile = shown.model.piles[shown.place]
+    empty = "in a corner" if shown.place in oracle.CORNERS else "on an empty side"
+    return place == (f"on {pile[-1]}" if pile else empty)
 
 
 def follows(shown, source):
@@ -145,7 +161,8 @@ def follows(shown, source):
     return move in shown.then.legal_moves() and (not shown.sequel or move in shown.sequel)
 
 
-def frees_side(shown, side, card):
+def frees_side(shown, card):
+    side = shown.source
     is_freed = shown.model.piles[side] and not shown.then.piles[side]
     return is_freed and (not card or f"{card} {side}" in shown.sequel)
 
@@ -157,21 +174,11 @@ def leaves_no_pile(shown, *kind):
     )
 
 
-def opens_a_pile(shown, *kind):
-    card = of_kind(unseen(shown.model), *kind)[0]
-    return [has_pile(card, m) for m in (shown.model, shown.then, shown.last)] == [False, True, True]
-
-
-def leaves_you(shown, is_of_turn, *sizes):
-    is_same = shown.then.hand == shown.last.hand
-    return sizes == counts(shown.last.hand, shown.model) and is_same != bool(is_of_turn)
-
-
-def starts(shown, place, card):
-    is_there = (shown.place in oracle.CORNERS) == (place == "corner")
-    return (
-        is_there and not shown.model.piles[shown.place] and shown.then.piles[shown.place][0] == card
-    )
+def child_of_kind(shown, *kind):
+    """A card of this kind, which must be the kind that fits the card that was played."""
+    card = of_kind([rank + suit for rank in RANKS for suit in "SH"], *kind)[0]
+    assert oracle.fits(card, [shown.source])
+    return card
 
 
 def is_ending(shown):
@@ -179,39 +186,58 @@ def is_ending(shown):
     return shown.model.players == 2 and not shown.model.stock and not shown.target
 
 
+PLACE = r"(on \w+[SCHD]|in a corner|on an empty side)"
 CROSS = {
-    r"goes out(?: in (\d+) moves)?": goes_out,
-    r"gives up going out this turn": gives_up,
-    r"lets the other hand go out": lets_out,
-    r"blocks the game, which you (\w+) with (\d+) cards? to (\d+)": blocks,
-    r"blocks the game, which adds (\d+) points? to your score": lambda s, cost: (
+    rf"plays (\w+) {PLACE}": lambda s, card, place: card == s.source and lands(s, place),
+    rf"puts the pile that starts with (\w+) {PLACE}": lambda s, first, place: (
+        side_with(s.model, first) == s.source and lands(s, place)
+    ),
+    r"ends your turn": lambda s: s.move == "end",
+    r"that is your last card": lambda s: goes_out(s, None),
+    r"so you can play all your cards this turn, in (\d+) moves": goes_out,
+    r"misses a way to play all your cards this turn": gives_up,
+    r"then the other player can play every card": lets_out,
+    r"ends the game, and you (\w+): the fewest cards win, and it is (\d+) to (\d+)": blocks,
+    r"ends the game, and your cards add (\d+) points? to your score": lambda s, cost: (
         s.target and s.then.blocked and int(cost) == points(s.model.hand)
     ),
-    r"(wins|loses) the match": decides_match,
-    r"(?:wins by force|draws with best play|loses to best play)": is_ending,
-    r"is the only move": lambda s: s.model.legal_moves() == [s.move],
-    r"leaves pile (\w) where it is, so that the others get no empty side": leaves_pile,
-    r"holds back (\w+), which would give the others a place for a (\w+) (\w+)": would_give_a_place,
-    r"holds back (.+), to play the whole hand in one turn later": holds_back,
-    r"holds back (.+), so that the others get no new card to play on": holds_back,
-    r"keeps your lead of (\d+) cards? to (\d+), which wins if the game is blocked": lambda s, *n: (
-        s.move == "end" and n == counts(s.model.hand, s.model) and int(n[0]) < int(n[1])
+    r"which (wins|loses) the match": decides_match,
+    r"from there you can win whatever the other player does": is_ending,
+    r"then the other player can force a win": is_ending,
+    r"is all you can do, because none of your cards fits on a pile": lambda s: (
+        s.model.legal_moves() == [s.move]
     ),
-    r"frees the side (\w)(?: for your (\w+))?": frees_side,
-    r"lets (\w) move onto it, freeing a side": follows,
-    r"makes a place for your (\w+)": follows,
-    r"sheds a king, worth 10 points": lambda s: s.target and oracle.is_king(s.source),
-    r"leaves no pile for the (\w+) (\w+)": leaves_no_pile,
-    r"fills the last empty side": lambda s: (
+    r"leaves the pile that starts with (\w+) alone, so the others get no empty side": leaves_pile,
+    r"keeps (\w+) in your hand, so the others cannot put a (\w+) (\w+) on it": would_give_a_place,
+    r"saves (.+) for later, so the others get no new card to play on": holds_back,
+    r"keeps (.+): you have the fewest cards, (\d+) to (\d+), so you win if nobody plays again": (
+        keeps_lead
+    ),
+    r"so you get an empty side for (?:your (\w+)|any card you like)": frees_side,
+    r"so the (\w+) pile can move onto it and free a side": lambda s, first: follows(
+        s, side_with(s.then, first)
+    ),
+    r"so you can play your (\w+) on top of it": follows,
+    r"so this king cannot cost you 10 points when the game ends": lambda s: (
+        s.target and oracle.is_king(s.source)
+    ),
+    r"so the others have nowhere to put a (\w+) (\w+)": leaves_no_pile,
+    r"so the others cannot use that empty side": lambda s: (
         list(map(is_full, (s.model, s.then, s.last))) == [False, True, True]
     ),
-    r"sheds (\w+), which no unseen card fits": lambda s, card: (
-        card == s.source and not any(oracle.fits(other, [card]) for other in unseen(s.model))
+    r"so you get rid of a card, and nobody can play on an ace": lambda s: s.source[0] == "A",
+    r"which is safe: nobody else has a (\w+) (\w+) to put on it": lambda s, *kind: (
+        child_of_kind(s, *kind) and not of_kind(unseen(s.model), *kind)
     ),
-    r"(starts a turn that )?leaves you (\d+) cards? to (\d+)": leaves_you,
-    r"opens a pile to the (\w+) (\w+)": opens_a_pile,
-    r"covers (\w+)": lambda s, card: s.model.piles[s.place][-1] == card,
-    r"starts a (corner|side) with (\w+)": starts,
+    r"which gives the others nothing new: a (\w+) (\w+) already has a place": lambda s, *kind: (
+        has_pile(child_of_kind(s, *kind), s.model)
+    ),
+    r"the first of (\d+) cards that you get rid of this turn": lambda s, count: (
+        len(s.model.hand) - len(s.last.hand) == int(count)
+    ),
+    r"so you are one card closer to winning, with (\d+) left to play": lambda s, count: (
+        len(s.then.hand) == int(count) == len(s.model.hand) - 1
+    ),
 }
 
 
@@ -219,47 +245,63 @@ def free_slots(model):
     return Counter(oracle.MARKS[slot] for slot, card in model.board.items() if not card)
 
 
-def leaves_room(shown, free, zone, to_come, clearable):
-    last = shown.last
-    ranks = Counter(oracle.rank(card) for card in last.cards())
-    own = oracle.rank(last.board[shown.move])
-    all_go = ranks[5] % 2 == 0 if own == 5 else own == 10 or ranks[own] <= ranks[10 - own]
-    return (
-        oracle.MARKS[shown.move] == ZONES[zone]
-        and free_slots(last)[ZONES[zone]] == int(free.replace("no", "0"))
-        and sum(coming[0] == ZONES[zone] for coming in last.stock) == int(to_come)
-        and all_go == bool(clearable)
-    )
+def to_come(model, zone):
+    return sum(card[0] == ZONES[zone] for card in model.stock if card != model.shown)
 
 
 def frees_slots(shown, slots):
-    freed = {ZONES[zone]: int(count) for count, zone in re.findall(r"(\d) (\w+) slot", slots)}
+    found = re.findall(r"(a|two) (\w+) slot", slots)
+    freed = {ZONES[zone]: 1 + (count == "two") for count, zone in found}
     return free_slots(shown.then) - free_slots(shown.model) == freed
 
 
-def puts_face(shown, is_last, zone):
-    is_at_home = oracle.MARKS[shown.move] == shown.model.shown[0] == ZONES[zone]
-    return is_at_home and bool(is_last) != any(c[0] == ZONES[zone] for c in shown.then.stock)
+def pairs_with(shown, partner):
+    """Whether the board has a partner for every card of this one's rank."""
+    ranks, own = Counter(map(oracle.rank, shown.then.cards())), oracle.rank(shown.model.shown)
+    all_go = ranks[5] % 2 == 0 if own == 5 else ranks[own] <= ranks[10 - own]
+    return all_go and partner in shown.model.cards() and own + oracle.rank(partner) == 10
+
+
+def stays_free(shown, zone):
+    return free_slots(shown.then)[ZONES[zone]] > 0
+
+
+def leaves_removal(shown, cards):
+    left = [set(s.split()[1:]) for s in shown.model.legal_moves()]
+    slots = {slot for slot, card in shown.model.board.items() if card in cards.split(" and ")}
+    return shown.move == "end" and slots in left
 
 
 SOLITAIRE = {
-    r"wins the game": lambda s: s.then.result == "won",
-    # That is held against an exhaustive search in tests/solitaire/test_search.py.
-    r"makes the win certain": lambda s: s.last.result != "lost",
-    r"fills the board, with nothing to remove": lambda s: (
-        len(s.then.cards()) == 16 and s.then.result == "lost"
+    r"puts (\w+) on a (\w+) slot": lambda s, card, zone: (
+        card == s.model.shown and oracle.MARKS[s.move] == ZONES[zone]
     ),
-    r"leaves the other removals for later": lambda s: s.move == "end" and s.then.removals(),
-    r"frees ([^,]+)": frees_slots,
-    r"clears ([^,]+)": lambda s, cards: (
+    r"removes ([^,]+)": lambda s, cards: (
         set(cards.split(" and ")) == set(s.model.cards()) - set(s.then.cards())
     ),
-    r"takes no face card's slot": lambda s: oracle.MARKS[s.move] == ".",
-    r"takes a (\w+) slot, and lets the removing begin": lambda s, zone: (
-        oracle.MARKS[s.move] == ZONES[zone] and s.then.removing
+    r"which wins the game": lambda s: s.then.result == "won",
+    # That is held against an exhaustive search in tests/solitaire/test_search.py.
+    r"from there you can win whatever cards come": lambda s: s.last.result != "lost",
+    r"the only one left, and the game is lost: nothing can be removed": lambda s: (
+        len(s.then.cards()) == 16 and s.then.result == "lost"
     ),
-    r"puts the (last )?(\w+) in its place": puts_face,
-    r"leaves (\w+) (\w+) slots? free, with (\d) to come(, and can be cleared again)?": leaves_room,
+    r"leaves (.+) for later, so you are sure to have something to remove next time": leaves_removal,
+    r"to free ([^,]+) for new cards": frees_slots,
+    r"so it takes no slot that a jack, queen or king will need": lambda s: (
+        oracle.MARKS[s.move] == "."
+    ),
+    r"then you can remove cards to make room": lambda s: s.then.removing,
+    r"the only kind of slot where a (\w+) may go": lambda s, zone: s.model.shown[0] == ZONES[zone],
+    r"which still leaves a free slot for the next (\w+)": lambda s, zone: (
+        oracle.MARKS[s.move] == ZONES[zone] and stays_free(s, zone)
+    ),
+    r"because a (\w+) is less likely to come next than a (\w+)": lambda s, zone, rival: (
+        oracle.MARKS[s.move] == ZONES[zone] and to_come(s.model, zone) < to_come(s.model, rival)
+    ),
+    r"since a ten is removed as soon as the board is full": lambda s: s.model.shown[:2] == "10",
+    r"since you can remove it later together with (\w+)": pairs_with,
+    r"so a slot stays free for the next (\w+)": stays_free,
+    r"so the centre stays free for a later card": lambda s: stays_free(s, "centre"),
 }
 
 

@@ -2,7 +2,9 @@
 
 from kc_agents.coach.advice import Advice, RankedMove, advise
 from kc_agents.coach.endings import SolvedEnding, solve_ending
-from kc_agents.coach.review import Review, ReviewedMove, review
+from kc_agents.coach.habits import Habit
+from kc_agents.coach.opponents import Basis
+from kc_agents.coach.review import MistakeGroup, Review, ReviewedMove, review
 from kc_agents.interop.inputs import features
 from kc_agents.interop.modules import from_torch
 from kc_agents.loading.names import Expert, load
@@ -12,8 +14,11 @@ from kc_env.core.pickles import forward as _forward
 
 __all__ = [
     "Advice",
+    "Basis",
     "Expert",
     "Features",
+    "Habit",
+    "MistakeGroup",
     "Prediction",
     "RankedMove",
     "Review",

@@ -31,6 +31,16 @@ Win = Annotated[str | None, flag("clear|faces", "Solitaire house rule: what it t
 Removal = Annotated[
     str | None, flag("all|optional", "Solitaire house rule: may removing stop early?")
 ]
+Opponents = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--opponent",
+        metavar="A",
+        help="The level or agent that the chances are against, or human. Give one for all the "
+        "other seats, or one for each in the order of play.",
+    ),
+]
+Winnable = Annotated[bool, switch("--winnable", "The solitaire's deal is known to be winnable.")]
 Trust = Annotated[bool, switch("--trust", "Let a zip with a custom policy run its pickled code.")]
 Workers = Annotated[int | None, flag("N", "Processes to play in. [default: threads in this one]")]
 Json = Annotated[bool, switch("--json", "Print only JSON.")]

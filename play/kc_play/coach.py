@@ -1,13 +1,15 @@
 """The hints and reviews that a seat may ask for, as jobs that any thread can run."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from kc_env import IllegalMoveError, OptionError, Record
+from kc_env import BatchAgent, IllegalMoveError, KingsCornerError, OptionError, Record
 from kc_play.hints import EXPERT, Hint, hint
 from kc_play.levels import LEVELS
+from kc_play.pool import AgentPool
+from kc_play.saves import GivenHint, position_key
 from kc_play.table import Table
 
 if TYPE_CHECKING:
@@ -33,8 +35,65 @@ def hint_job(
                 table.announce("hint", seat or 0)
         pool, view = table.pool, table.game.view()
         level = None if expert or giver else LEVELS.get(table.save.level or "")
+        record, others, winnable = table.record(), _others(table, seat or 0), _is_winnable(table)
     name = level.agent if level else giver if giver and not expert else EXPERT
-    return lambda: hint(pool.get(name, view.game), view, bool(level), revision)
+
+    def job() -> Hint:
+        found = hint(
+            pool.get(name, view.game),
+            view,
+            bool(level),
+            revision,
+            opponents=_loaded(pool, others),
+            winnable=winnable,
+        )
+        turn = (found.play.text, *found.then)
+        given = GivenHint(position_key(record.deck, record.moves), found.giver, turn)
+        with table.mutex:  # it is stored with the next move, before which it does not matter
+            if given not in table.save.given_hints:
+                table.save.given_hints.append(given)
+        return found
+
+    return job
+
+
+def circumstances(table: Table, seat: int, record: Record) -> dict[str, Any]:
+    """What `kc_agents.review` should know of a game that this seat played at the table."""
+    with table.mutex:
+        others, given = _others(table, seat), list(table.save.given_hints)
+    hinted = {}
+    for made in range(len(record.moves)):
+        key = position_key(record.deck, record.moves[:made])
+        for each in (each for each in given if each.position == key):
+            for number, move in enumerate(each.turn, start=made + 1):
+                if record.moves[number - 1 : number] != (move,):
+                    break
+                hinted[number] = each.giver
+    opponents = _loaded(table.pool, others)
+    return {"opponents": opponents, "winnable": _is_winnable(table), "hinted": hinted}
+
+
+def _others(table: Table, seat: int) -> list[str]:
+    """The agents of the other seats in the order of play, with "" for a person."""
+    seats = table.save.seats
+    return [other.agent for other in seats[seat + 1 :] + seats[:seat]]
+
+
+def _loaded(pool: AgentPool, names: list[str]) -> list[BatchAgent | None] | None:
+    """None stands for a person, and for an agent whose code would have to be run to load it."""
+    from kc_agents.loading.names import is_built_in, weights_file
+
+    def agent(name: str) -> BatchAgent | None:
+        with suppress(KingsCornerError):
+            if is_built_in(name) or str(weights_file(name)).endswith(".safetensors"):
+                return pool.get(name, "cross")
+        return pool.loaded(name, "cross")
+
+    return [agent(name) if name else None for name in names] or None
+
+
+def _is_winnable(table: Table) -> bool:
+    return table.settings.game == "solitaire" and table.settings.winnable
 
 
 def finished_games(table: Table) -> list[int]:
@@ -65,4 +124,4 @@ def review_job(table: Table, seat: int, number: int | None = None) -> Callable[[
     number, record = finished_record(table, seat, number)
     from kc_play.review import review
 
-    return partial(review, record, number, seat)
+    return lambda: review(record, number, seat, **circumstances(table, seat, record))

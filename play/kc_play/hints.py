@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kc_env import BatchAgent, CrossView
-from kc_env.core.errors import printable
 from kc_env.core.position import View
-from kc_play import words
 from kc_play.events import fits_status_line
 from kc_play.levels import LEVELS
 from kc_play.positions import Play, play_of
@@ -34,43 +32,51 @@ class Hint:
     """The same, with as much of the rest of the turn as fits a status line."""
 
 
-def hint(giver: BatchAgent, view: View[Any], estimate: bool = False, revision: int = 0) -> Hint:
+def hint(
+    giver: BatchAgent,
+    view: View[Any],
+    estimate: bool = False,
+    revision: int = 0,
+    *,
+    opponents: Sequence[BatchAgent | None] | None = None,
+    winnable: bool = False,
+    is_sure: bool = False,
+) -> Hint:
     """The giver's move, with its reason and what follows it.
 
-    With `estimate`, it has a chance to win even if the giver has no opinion of that.
+    With `estimate`, it has a chance to win even if the giver has no opinion of that. `is_sure` says
+    that the deal was chosen for these hints to win, and that they have been followed.
     """
     import kc_agents
     from kc_play import reports
 
-    advice = kc_agents.advise(giver, view, estimate=estimate)
+    advice = kc_agents.advise(
+        giver, view, estimate=estimate, opponents=opponents, winnable=winnable
+    )
     best, rest = advice.moves[0], tuple(map(str, advice.turn[1:]))
     is_expert = giver.name.partition(":")[0] == EXPERT
     is_second_opinion = is_expert and isinstance(view, CrossView)
     heading = "Expert's hint" if is_second_opinion else "Hint"
-    said = [f"{heading}: {words.suggestion(best.move, view)}."]
-    if len(advice.moves) > 1 or best.reason.startswith("goes out"):
-        said.append(f"It {best.reason}.")
-    if best.chance is not None:
-        goal = reports.goal(advice.for_match)
-        said.append(f"Chance to {goal}: {reports.percent(best.chance)}.")
+    said = [f"{heading}: {reports.recommendation(best.move, view, best.reason)}"]
+    chance = 1.0 if is_sure else best.chance
+    if is_sure:
+        said.append("Chance to win: 100% with the hints: this deal was picked for them.")
+    elif chance is not None:
+        goal, basis = reports.goal(advice.for_match), reports.basis(advice.basis, advice.for_match)
+        said.append(f"Chance to {goal}: {reports.percent(chance)} {basis}.")
     texts = (" ".join([*said, _sequel(rest, shown)]) for shown in range(len(rest), 0, -1))
     return Hint(
         revision=revision,
         play=play_of(best.move, view),
         reason=best.reason,
-        chance=best.chance,
+        chance=chance,
         then=rest,
-        giver=_title_of(giver),
+        giver=reports.title(giver.name),
         is_expert=is_expert,
         for_match=advice.for_match,
         brief=" ".join(said),
         text=next(filter(fits_status_line, texts), " ".join(said)),
     )
-
-
-def _title_of(giver: BatchAgent) -> str:
-    levels = (name.title() for name, level in LEVELS.items() if level.agent == giver.name)
-    return next(levels, printable(giver.name))
 
 
 def _sequel(moves: Sequence[str], shown: int) -> str:

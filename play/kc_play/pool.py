@@ -68,6 +68,12 @@ def agent_names(flags: Iterable[str]) -> tuple[str, ...]:
     return tuple(agent_name(name.strip()) for names in lists for name in names)
 
 
+def opponents_named(flags: Iterable[str], trust: bool = False) -> list[BatchAgent | None] | None:
+    """The opponents that flags name for a hint or a review, with None for a person."""
+    pool = AgentPool(trust)
+    return [None if n == HUMAN else pool.get(n, "cross") for n in agent_names(flags)] or None
+
+
 def agent_name(name: str) -> str:
     """An agent by level, name or path. A path is made absolute, to be resumed from anywhere."""
     if name.lower() == HUMAN:

@@ -8,20 +8,20 @@ from dataclasses import asdict
 from operator import attrgetter
 from typing import Any
 
-from kc_agents import Advice, Review, ReviewedMove
-from kc_agents.coach.review import STANDARD_ERRORS
+from kc_agents import Advice, Basis, MistakeGroup, Review, ReviewedMove
 from kc_agents.search.appraisal import MIN_CHANCE
 from kc_env import Record
 from kc_env.core.errors import printable
-from kc_env.core.position import View
+from kc_env.core.position import Move, View
 from kc_env.cross.view import CrossView
 from kc_env.parsing.phrases import in_words
-from kc_play.words import counted, listed
+from kc_play.levels import LEVELS
+from kc_play.positions import play_of
+from kc_play.words import YOU, counted, deed, listed, pile_name, suggestion
 
 VERSION = 1
 
 _WIDTH = 70  # as much as a page of the full-screen game holds
-_MISTAKES_SHOWN = 5
 _ROWS = 8
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _AXIS = {_ROWS - 1: "{top:4.0%} ┤", 0: "  0% ┤"}
@@ -51,6 +51,38 @@ def goal(for_match: bool) -> str:
     return "win the match" if for_match else "win"
 
 
+def title(agent: str) -> str:
+    """An agent's name as a player knows it, which is its level's if it has one."""
+    levels = (name.title() for name, level in LEVELS.items() if level.agent == agent)
+    return next(levels, printable(agent))
+
+
+def basis(found: Basis, for_match: bool = False) -> str:
+    """Whose play a chance holds for and against whom, to follow the figure."""
+    said = f"with {title(found.player)}'s hints"
+    if not found.opponents:
+        return f"{said}, in {'a deal that can be won' if found.winnable else 'a random deal'}"
+    if known := [title(name) for name in dict.fromkeys(found.opponents) if name]:
+        said += f" against {listed(known)}"
+    if None in found.opponents:
+        said += f", if the others play like {title(found.assumed)}"
+    if for_match and {name or found.assumed for name in found.opponents} != {found.player}:
+        said += ", counting later games as even"
+    return said
+
+
+def recommendation(move: Move, view: View[Any], reason: str) -> str:
+    """A move and why it is good, to follow a colon."""
+    if str(move) != "end":  # the reason's first clause only says again what the move is
+        play, what = play_of(move, view), suggestion(move, view)
+        if play.source:
+            what = f"move the {play.cards[0]} pile to {pile_name(str(play.target))}"
+        return f"{what}, {reason.partition(', ')[2]}."
+    if len(view.legal_moves()) == 1 and not reason.startswith("ends the game"):
+        return f"{suggestion(move, view)}."
+    return f"{'end your turn' if view.game == 'cross' else 'stop removing'}. That {reason}."
+
+
 def advice_as_text(advice: Advice, view: View[Any], agent: str) -> str:
     width = max(len(str(ranked.move)) for ranked in advice.moves)
     has_chances = any(ranked.chance is not None for ranked in advice.moves)
@@ -61,6 +93,8 @@ def advice_as_text(advice: Advice, view: View[Any], agent: str) -> str:
         lines.append(f"In this match to {view.target} you have {own}, against {listed(others)}.")
         aim = "for the match" if advice.for_match else "for this game alone"
         lines.append(f"It plays {aim}" + ", and each chance is to win that" * has_chances + ".")
+    if has_chances:
+        lines.append(f"Each chance holds {basis(advice.basis, advice.for_match)}.")
     lines.append("")
     for ranked in advice.moves:
         chance = "" if ranked.chance is None else percent(ranked.chance)
@@ -76,6 +110,7 @@ def advice_as_dict(advice: Advice, view: View[Any], agent: str) -> dict[str, Any
         "rules": view.rules.to_dict(),
         **(_match_as_dict(view, advice.for_match) if isinstance(view, CrossView) else {}),
         "agent": agent,
+        "basis": asdict(advice.basis),
         "turn": list(map(str, advice.turn)),
         "moves": [
             {"move": str(ranked.move), "chance": ranked.chance, "reason": ranked.reason}
@@ -95,6 +130,11 @@ def review_as_dict(review: Review) -> dict[str, Any]:
         "outcome": review.outcome and asdict(review.outcome),
         "moves": [_move_as_dict(review, judged) for judged in review.moves],
         "mistakes": [_move_as_dict(review, judged) for judged in review.mistakes],
+        "basis": asdict(review.basis),
+        "habits": [
+            asdict(group.habit) | {"moves": [judged.number for judged in group.moves]}
+            for group in review.habits
+        ],
     }
 
 
@@ -116,6 +156,7 @@ def _move_as_dict(review: Review, judged: ReviewedMove) -> dict[str, Any]:
         "loss": judged.loss,
         "noise": judged.noise,
         "reason": judged.reason,
+        "hinted_by": judged.hinted_by,
     }
 
 
@@ -143,14 +184,59 @@ def review_as_text(review: Review, plain: bool = False) -> str:
             f"The chance to {goal(review.for_match)} after each, on what could be seen then:"
         )
         lines += ["", *_graph(review.moves, _WIDTH - _MARGIN), ""]
-    if not review.mistakes:
-        lines += wrapped("No move lost more than the estimate's own noise.")
-    for judged in review.mistakes[:_MISTAKES_SHOWN]:
-        lines += wrapped(_mistake(review, judged))
-        lines += wrapped(f"Better was {judged.best}: it {judged.reason}.", "  ")
-    if (more := len(review.mistakes) - _MISTAKES_SHOWN) > 0:
-        lines += wrapped(f"And {counted(more, 'smaller mistake')}; kc review --json lists all.")
+    lines += wrapped(chances_note(review))
+    if not review.groups:
+        lines += wrapped("No move of your own was clearly a mistake.")
+    for group in review.groups:
+        worst = group.moves[0]
+        lines += wrapped(_repeats(review, group))
+        lines += wrapped(
+            f"Move {review.own_number(worst)}: {verdict(worst, review.for_match)}", "  "
+        )
+    if confession := hinted_mistakes(review):
+        lines += wrapped(confession)
+    for group in review.habits:
+        habit, worst = group.habit, group.moves[0]
+        lines += ["", *wrapped(f"A habit to work on: {habit.name.lower()}. {habit.advice}")]
+        lines += wrapped(f"Try move {review.own_number(worst)} again, from this position:")
+        lines += [f"  {line}" for line in str(worst.view).splitlines()]
     return "\n".join(lines)
+
+
+def verdict(judged: ReviewedMove, for_match: bool) -> str:
+    """A move, its chance, and how it compares with the best one."""
+    made = deed(YOU, play_of(judged.move, judged.view)).removesuffix(".")
+    said = f"{made}: {percent(judged.chance)} to {goal(for_match)}."
+    if judged.best == judged.move or not judged.loss:
+        return f"{said} No move was better."
+    if not judged.is_mistake:
+        return f"{said} No move was clearly better."
+    if judged.hinted_by:
+        said += f" That was {judged.hinted_by}'s hint, so it is not your mistake."
+    better = recommendation(judged.best, judged.view, judged.reason)
+    return f"{said} Better, for {percent(judged.best_chance)}: {better}"
+
+
+def chances_note(review: Review) -> str:
+    """What a review's chances hold for, and why they are not the ones that its hints showed."""
+    said = f"These chances hold {basis(review.basis, review.for_match)}"
+    givers = {judged.hinted_by for judged in review.moves} - {None}
+    if givers - {title(review.basis.player)}:
+        return f"{said}, so they differ from those of other hints."
+    return f"{said}." + " A hint looks less far ahead, so its figure can differ." * bool(givers)
+
+
+def hinted_mistakes(review: Review) -> str:
+    """A sentence that owns up to the mistakes which came from hints, if there are any."""
+    hinted = [judged for judged in review.moves if judged.hinted_by and judged.is_mistake]
+    if not hinted:
+        return ""
+    return f"At {_numbers(review, hinted)} you followed a hint, and the hint was not the best move."
+
+
+def _numbers(review: Review, moves: Sequence[ReviewedMove]) -> str:
+    numbers = sorted(map(review.own_number, moves))
+    return f"move{'s' * (len(numbers) > 1)} {listed(list(map(str, numbers)))}"
 
 
 def _result(review: Review) -> str:
@@ -161,13 +247,9 @@ def _result(review: Review) -> str:
     return f"{result} this game" if review.record.target else result
 
 
-def _mistake(review: Review, judged: ReviewedMove) -> str:
-    unit = "percentage points" if review.record.target else "points"  # a match has its own points
-    doubt = f" (give or take {100 * STANDARD_ERRORS * judged.noise:.1f})" if judged.noise else ""
-    return (
-        f"Move {review.own_number(judged)}: {judged.move} cost {100 * judged.loss:.1f} {unit}"
-        f"{doubt}, from {percent(judged.best_chance)} to {percent(judged.chance)}."
-    )
+def _repeats(review: Review, group: MistakeGroup) -> str:
+    said = f"At {_numbers(review, group.moves)} you {group.habit.mistake}."
+    return said + " This one cost the most:" * (len(group.moves) > 1)
 
 
 def _course(review: Review) -> str:

@@ -1,9 +1,10 @@
 """A finished game's review, as steps to go through on the table and to play on from."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import kc_agents
-from kc_agents import Review, ReviewedMove
+from kc_agents import Review
 from kc_env import Record
 from kc_env.core.options import whole_number
 from kc_play import reports, words
@@ -21,12 +22,23 @@ class Step:
     play: Play
     chance: float
     better: Play | None
-    """The expert's move, if it is another."""
+    """The expert's move, if it is clearly better."""
     better_chance: float
     reason: str
     """The reason for the expert's move."""
     is_mistake: bool
     text: str
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A habit that would gain the player much, and the step at which to try it."""
+
+    name: str
+    advice: str
+    step: int
+    times: int
+    """How many of the game's mistakes it would have avoided."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +52,7 @@ class GameReview:
     steps: tuple[Step, ...]
     text: str
     """The whole review in sentences."""
+    lessons: tuple[Lesson, ...]
 
 
 def record_before(record: Record, step: int) -> Record:
@@ -53,13 +66,16 @@ def record_before(record: Record, step: int) -> Record:
     return replace(record, moves=record.moves[:place])
 
 
-def review(record: Record, game: int, seat: int) -> GameReview:
-    """The expert's judgement of the record's own seat, which is `seat` at the table."""
-    found = kc_agents.review(record)
+def review(record: Record, game: int, seat: int, **circumstances: Any) -> GameReview:
+    """The expert's judgement of the record's own seat, which is `seat` at the table.
+
+    `circumstances` are keywords of `kc_agents.review`.
+    """
+    found = kc_agents.review(record, **circumstances)
     for_match = found.for_match
     steps, counter = [], 0
     for number, judged in enumerate(found.moves, start=1):
-        view, has_better = judged.view, judged.best != judged.move and judged.loss > 0
+        view, has_better = judged.view, judged.is_mistake
         steps.append(
             Step(
                 number=number,
@@ -70,34 +86,24 @@ def review(record: Record, game: int, seat: int) -> GameReview:
                 better_chance=judged.best_chance,
                 reason=judged.reason,
                 is_mistake=judged.is_mistake,
-                text=_verdict(judged, has_better, for_match),
+                text=reports.verdict(judged, for_match),
             )
         )
         counter += str(judged.move) != "end"
     text = reports.review_as_text(found, plain=True)
-    return GameReview(game, seat, _summary(found, steps), for_match, tuple(steps), text)
-
-
-def _verdict(judged: ReviewedMove, has_better: bool, for_match: bool) -> str:
-    deed = words.deed(words.YOU, play_of(judged.move, judged.view)).removesuffix(".")
-    said = f"{deed}: {reports.percent(judged.chance)} to {reports.goal(for_match)}."
-    if not has_better:
-        return f"{said} No move was better."
-    best = f"{words.suggestion(judged.best, judged.view)} ({reports.percent(judged.best_chance)})"
-    if judged.is_mistake:
-        return f"{said} Better: {best}. It {judged.reason}."
-    return f"{said} The expert prefers {best}, but the gap may be noise."
-
-
-def _summary(found: Review, steps: list[Step]) -> str:
-    if not steps:
-        return "The game ended before your first move, so there is nothing to review."
-    made = f"You made {words.counted(len(steps), 'move')}"
-    if not found.mistakes:
-        return f"{made}, and none was clearly a mistake."
-    worst = found.mistakes[0]
-    return (
-        f"{made}, with {words.counted(len(found.mistakes), 'clear mistake')}. "
-        f"The costliest was move {found.own_number(worst)}, from "
-        f"{reports.percent(worst.best_chance)} to {reports.percent(worst.chance)}."
+    lessons = tuple(
+        Lesson(g.habit.name, g.habit.advice, found.own_number(g.moves[0]), len(g.moves))
+        for g in found.habits
     )
+    return GameReview(game, seat, _summary(found), for_match, tuple(steps), text, lessons)
+
+
+def _summary(found: Review) -> str:
+    if not found.moves:
+        return "The game ended before your first move, so there is nothing to review."
+    own = sum(len(group.moves) for group in found.groups)
+    mistakes = words.counted(own, "clear mistake") if own else "no clear mistake"
+    said = f"You made {words.counted(len(found.moves), 'move')}, with {mistakes}"
+    if hinted := len(found.mistakes) - own:
+        said += f" of your own and {hinted} from {'hints' if hinted > 1 else 'a hint'}"
+    return f"{said}. {reports.chances_note(found)}"

@@ -1,6 +1,8 @@
 """What is stored of a table, and how the files of earlier releases become one."""
 
 import unicodedata
+import zlib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, Self
 
@@ -77,6 +79,20 @@ class News:
     seat: int = 0
 
 
+@dataclass(frozen=True)
+class GivenHint:
+    """A hint that was shown: whose it was, and the moves of its turn."""
+
+    position: int
+    """The `position_key` of where it was asked for, so that taking a move back needs no care."""
+    giver: str
+    turn: tuple[str, ...]
+
+
+def position_key(deck: Sequence[str], moves: Sequence[str]) -> int:
+    return zlib.crc32(" ".join([*deck, *moves]).encode())
+
+
 @dataclass
 class Save:
     """A table as it is stored. docs/formats.md describes the fields.
@@ -92,6 +108,7 @@ class Save:
     sheet: tuple[tuple[int, ...], ...] = ()
     winners: tuple[int, ...] | None = None
     news: list[News] = field(default_factory=list)
+    given_hints: list[GivenHint] = field(default_factory=list)
     column: str | None = None
     hints: bool = False
     is_practice: bool = False

@@ -135,8 +135,14 @@ class Snapshot:
 
     @property
     def agent_lines(self) -> list[str]:
-        """Which agent plays each computer."""
-        return [f"{p.name} is {p.agent}." for p in self.players if p.agent]
+        """Each computer's level, or its agent if that is no level's."""
+        return [
+            f"{p.name} is {p.agent}."
+            if p.level in (None, CUSTOM)
+            else f"{p.name} plays at the {str(p.level).title()} level."
+            for p in self.players
+            if p.agent
+        ]
 
     @property
     def hands_left(self) -> list[str]:

@@ -131,7 +131,7 @@ def test_a_turn_that_misses_the_way_out_is_not_said_to_take_it():
     view = misses_a_way_out().view()
     advice = advise("heuristic", view)
     assert advice.turn[-1].is_end and cross.wins_in(view, advice.turn[0]) == 10
-    assert "goes out" not in advice.moves[0].reason
+    assert "all your cards" not in advice.moves[0].reason
 
 
 @pytest.mark.parametrize(("players", "hand_size"), [(2, 1), (3, 5), (4, 10), (2, 20)])

@@ -20,8 +20,17 @@ def test_a_hint_as_text(kc):
     lines = out.splitlines()
     assert status == 0 and lines[0] == "expert suggests: KS NE, 10H N, 9C N, 3D W"
     assert lines[1].startswith("Rules: draw before your moves; cards may be held back;")
-    assert lines[3] == "  KS NE   100%  goes out in 4 moves"
-    assert lines[-1].startswith("  end ") and lines[-1].endswith("%  gives up going out this turn")
+    assert lines[2] == "Each chance holds with Expert's hints, if the others play like Expert."
+    assert lines[4].startswith("  KS NE   100%  plays KS in a corner, so you can play all")
+    assert lines[-1].startswith("  end ") and "%  ends your turn, but misses a way" in lines[-1]
+
+
+def test_a_hint_can_be_for_given_opponents_or_a_winnable_deal(kc):
+    said = kc("hint", POSITION, "--opponent", "easy")[1]
+    assert "Each chance holds with Expert's hints against Easy." in said
+    typed = FIXTURES / "solitaire-position.txt"
+    plain, known = (json.loads(kc("hint", typed, "--json", *f)[1]) for f in ([], ["--winnable"]))
+    assert known["basis"]["winnable"] and known["moves"][0]["chance"] > plain["moves"][0]["chance"]
 
 
 @pytest.mark.parametrize("game", ["cross", "solitaire"])
@@ -29,7 +38,7 @@ def test_a_hint_as_text(kc):
 def test_a_hint_as_json(kc, game, agent):
     status, out, _ = kc("hint", FIXTURES / f"{game}-position.txt", "--agent", agent, "--json")
     hint = json.loads(out)
-    assert list(hint) == ["format", "version", "game", "rules", "agent", "turn", "moves"]
+    assert list(hint) == ["format", "version", "game", "rules", "agent", "basis", "turn", "moves"]
     assert (status, hint["game"], hint["agent"]) == (0, game, agent)
     assert list(hint["moves"][0]) == ["move", "chance", "reason"]
     assert hint["moves"][0]["move"] == hint["turn"][0]
@@ -54,6 +63,8 @@ def test_a_file_as_windows_saves_it_or_a_pipe_gives_the_clean_result(kc, tmp_pat
         (["hint", POSITION, "--agent", "exprt"], b"", "did you mean expert"),
         (["hint", POSITION, "--game", "solitaire"], b"", "not the solitaire game"),
         (["hint", RECORD], b"", "is a saved game"),
+        (["hint", POSITION, "--winnable"], b"", "only a solitaire"),
+        (["hint", POSITION, "--opponent", "easy,easy,easy,easy"], b"", "4 opponents do not fit"),
         (["review", RECORD, "--seat", 3], b"", "seat must be"),
         (["review", RECORD, "--count", 0], b"", "count must be"),
         *(([command], b"", "no game has been finished") for command in ("review", "replay")),

@@ -118,7 +118,7 @@ def test_every_move_gets_its_exact_chance_and_a_best_one_is_made(untrained, endi
         for ranked in advice.moves:
             value = share_after(model, str(ranked.move), known)
             assert ranked.chance == value
-            for words, meant in (("wins by force", 1), ("draws with", 0.5), ("loses to", 0)):
+            for words, meant in (("you can win whatever", 1), ("can force a win", 0)):
                 assert words not in ranked.reason or value == meant
         assert advice.moves[0].chance == share(model, known)
         assert advice.moves[0].move == expert.choose(view)

@@ -29,6 +29,7 @@ NE: KD..3D
 opponents: 24
 idle: 1
 """
+LAST_CARD = "plays 8H on 9S, and that is your last card"
 WAY_OUT = "hand: 8H\nN: 9S\nE: AC\nS: AH\nW: AD\nNW: KH..2S\nNE: KD..2C\nopponents: {}\n"
 
 
@@ -46,7 +47,10 @@ def test_a_block_that_wins_the_game_is_not_taken_where_it_loses_the_match(sees_s
     end = match.moves[-1]
     assert match.for_match and match.turn[0].card == "KS"
     assert (str(end.move), end.chance) == ("end", 0)
-    assert end.reason == "blocks the game, which adds 11 points to your score, but loses the match"
+    assert (
+        end.reason
+        == "ends the game, and your cards add 11 points to your score, which loses the match"
+    )
     assert all(0 < ranked.chance < 1 for ranked in match.moves[:-1])
     assert expert.choose(in_match(BLOCK, 95, 70)) == match.turn[0]
     assert advise(expert, in_match(BLOCK, 80, 70)).moves[0].chance == 1
@@ -61,11 +65,15 @@ def test_going_out_is_worth_what_it_does_to_the_match(sees_scores):
         assert str(advice.turn[0]) == "8H N"
         return advice.moves[0].chance, advice.moves[0].reason
 
-    assert best(90, 95) == (1, "goes out, and wins the match")
+    assert best(90, 95) == (1, f"{LAST_CARD}, which wins the match")
     out = advise(expert, in_match(WAY_OUT.format("5 5"), 90, 95, 0)).moves[-1]
-    assert (str(out.move), out.chance, out.reason) == ("8H N", 0, "goes out, but loses the match")
+    assert (str(out.move), out.chance, out.reason) == (
+        "8H N",
+        0,
+        f"{LAST_CARD}, which loses the match",
+    )
     (behind, reason), (ahead, _) = best(40, 0), best(0, 0)
-    assert 0 < behind < 0.5 < ahead < 1 and reason == "goes out"
+    assert 0 < behind < 0.5 < ahead < 1 and reason == LAST_CARD
 
 
 def test_a_hint_does_not_go_out_into_a_lost_match():
@@ -86,7 +94,7 @@ def test_no_built_in_network_goes_out_into_a_lost_match(name):
         chosen = agent.choose_batch(view.array.repeat(len(seeds)), seeds)
         assert {str(CrossMove(code)) for code in chosen.tolist()} == {move}
         assert str(agent.choose(view)) == str(advise(agent, view).turn[0]) == move
-    assert advise(agent, lost).moves[0].reason.endswith("since going out would lose the match")
+    assert advise(agent, lost).moves[0].reason.endswith("all your cards now would lose the match")
 
 
 def can_go_on(game, move):
@@ -136,7 +144,7 @@ def test_the_only_move_is_said_to_go_out():
         WAY_OUT.format(5).replace("2S", "3H").replace("2C", "3D") + "plays: forced"
     )
     assert len(view.legal_moves()) == 1
-    assert "It goes out." in hints.hint(kc_agents.load("heuristic"), view).text
+    assert "that is your last card." in hints.hint(kc_agents.load("heuristic"), view).text
 
 
 def test_a_result_is_certain_exactly_when_every_deal_of_the_hidden_cards_gives_it():

@@ -14,11 +14,11 @@ from kc_agents.coach.holding import why_hold_back
 from kc_agents.coach.symmetry import representatives
 from kc_env import CrossGame, parse_position
 from kc_env.cross.view import CrossRules
+from sampled_reasons import sampled_hints
 from tables import CROSS_RULES, SOLITAIRE_RULES, new_game, walk
 
 FORCED_PLAYS = [CrossRules(players, plays="forced") for players in (2, 3)]
-# These say all that matters of a move, so any number of moves may share one.
-DECISIVE = re.compile("goes out|gives up going out|wins the game")
+JARGON = re.compile("shed|unseen|noise|by force|best play|goes out")
 
 
 def check_advice(agent, game, model, chance):
@@ -34,9 +34,10 @@ def check_advice(agent, game, model, chance):
         made += check(ranked.reason, Shown(model, str(ranked.move), (), *standing))
     owners = {}
     for ranked in advice.moves:
-        assert len(ranked.reason) <= 100
-        if not DECISIVE.match(ranked.reason):
+        assert len(ranked.reason) <= 125 and not JARGON.search(ranked.reason)
+        if ranked.reason.startswith(("plays", "puts")):
             assert owners.setdefault(ranked.reason, like[ranked.move]) == like[ranked.move]
+    assert ", but " not in best.reason  # which would argue against the hint
     return made
 
 
@@ -80,9 +81,11 @@ def test_holding_back_is_explained_and_plays_that_start_alike_are_told_apart():
         "hand: KS QD 10H 9C 7H 5H 2C\nN: JS\nE: 6D 5S\nS: 8C\nW: 2H\nNW: KH..10C\nopponents: 9"
     )
     why = {str(ranked.move): ranked.reason for ranked in advise("ppo-v1", view).moves}
-    assert why["end"] == "holds back KS, which would give the others a place for a red queen"
-    assert why["KS NE"] == why["KS SE"] == "makes a place for your QD"
-    assert why["10H N"] == "makes a place for your 9C"
+    assert why["end"] == "keeps KS in your hand, so the others cannot put a red queen on it"
+    assert (
+        why["KS NE"] == why["KS SE"] == "plays KS in a corner, so you can play your QD on top of it"
+    )
+    assert why["10H N"] == "plays 10H on JS, so you can play your 9C on top of it"
 
 
 def test_why_a_seat_holds_back_is_true_for_whoever_watches():
@@ -107,3 +110,7 @@ def test_why_a_seat_holds_back_is_true_for_whoever_watches():
 
 def test_nobody_holds_back_under_forced_plays():
     assert why_hold_back(CrossGame(plays="forced", seed=1).view(0), 1) is None
+
+
+def test_fifty_hints_drawn_at_random_are_true():
+    assert len(list(sampled_hints())) == 50

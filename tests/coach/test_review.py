@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kc_agents import Expert, Review, ReviewedMove, review
+from kc_agents import Basis, Expert, Review, ReviewedMove, review
 from kc_agents.policy.choices import candidates
 from kc_env import CrossGame, OptionError, Record
 from kc_play.reports import review_as_dict, review_as_text
@@ -18,12 +18,13 @@ RECORD = Record.load(FIXTURES / "cross-record-v1.json")
 def judged(number, chance, best_chance, noise):
     view = CrossGame(seed=12).view()
     best, *_, move = view.legal_moves()
-    facts = {"view": view, "move": move, "best": best, "reason": "frees the side N"}
+    facts = {"view": view, "move": move, "best": best, "reason": "plays QS on KH, so it is gone"}
     return ReviewedMove(number=number, chance=chance, best_chance=best_chance, noise=noise, **facts)
 
 
 def review_of(*moves):
-    return Review(record=RECORD, seat=1, outcome=RECORD.replay().outcome, moves=moves)
+    outcome, basis = RECORD.replay().outcome, Basis(opponents=(None,))
+    return Review(record=RECORD, seat=1, outcome=outcome, moves=moves, basis=basis)
 
 
 def test_a_move_is_flagged_only_when_its_loss_is_over_twice_the_noise():
@@ -61,7 +62,9 @@ def test_a_review_judges_each_of_the_seats_moves(game):
 def test_players_are_shown_the_numbers_of_their_own_moves():
     found = review_of(judged(5, 0.5, 0.5, 0.01), judged(9, 0.2, 0.5, 0.01), judged(14, 0.6, 0.6, 0))
     drawn, plain = review_as_text(found), review_as_text(found, plain=True)
-    assert "move  1\n" in drawn and "Move 2: end cost" in drawn and "60.0% after move 3" in plain
+    assert (
+        "move  1\n" in drawn and "At move 2 you missed" in drawn and "60.0% after move 3" in plain
+    )
     (mistake,) = review_as_dict(found)["mistakes"]
     assert (mistake["number"], mistake["own_number"]) == (9, 2)
 
@@ -81,12 +84,12 @@ def test_blocking_a_game_that_could_be_won_is_a_mistake_with_no_noise():
     found = review(game.record(), game.seat, count=1)
     last = found.moves[-1]
     assert last in found.mistakes and (last.chance, last.best_chance, last.noise) == (0.5, 1, 0)
-    assert last.reason.endswith("wins by force")
+    assert last.reason.endswith("whatever the other player does")
 
 
 def test_the_better_move_for_a_missed_win_starts_the_shortest_way_out():
     last = review(replace(RECORD, moves=(*RECORD.moves[:-3], "end")), count=2).moves[-1]
-    assert (last.best_chance, last.reason) == (1, "goes out in 3 moves") and last.loss > 0
+    assert last.best_chance == 1 and last.reason.endswith("in 3 moves") and last.loss > 0
 
 
 def test_an_unfinished_game_and_a_seat_that_never_moved():
@@ -119,9 +122,22 @@ def test_the_graph_fits_the_page_and_marks_the_mistake(count):
 def test_a_plain_review_is_sentences_alone():
     chances = (0.5, 0.6, 0.9, 0.1, 0.2, 1.0)
     moves = [judged(n, chance, max(chance, 0.15), 0.01) for n, chance in enumerate(chances, 1)]
-    assert review_as_text(review_of(*moves), plain=True).splitlines()[1:] == [
+    assert review_as_text(review_of(*moves), plain=True).splitlines()[1:5] == [
         "On what could be seen then, the chance to win was 50.0% after move 1, "
         "10.0% after move 4 and 100% after move 6.",
-        "Move 4: end cost 5.0 points (give or take 2.0), from 15.0% to 10.0%.",
-        f"Better was {moves[3].best}: it frees the side N.",
+        "These chances hold with Expert's hints, if the others play like Expert.",
+        "At move 4 you missed a way to play all your cards.",
+        "Move 4: You play nothing: 10.0% to win. "
+        "Better, for 15.0%: move the QH pile to the north-west corner, so it is gone.",
     ]
+
+
+def test_repeats_are_grouped_and_a_hints_mistake_is_not_the_players():
+    small, large = judged(1, 0.4, 0.5, 0.01), judged(2, 0.3, 0.5, 0.01)
+    hinted = replace(judged(3, 0.1, 0.9, 0.01), hinted_by="Easy")
+    other = replace(small, number=4, move=small.best, best=small.move)
+    found = review_of(small, large, hinted, other)
+    assert [group.moves for group in found.habits] == [(large, small), (other,)]
+    text = review_as_text(found, plain=True)
+    assert "At moves 1 and 2 you missed" in text and "At move 3 you followed a hint" in text
+    assert "move a pile only when it pays" in text and text.count("again, from this position:") == 2

@@ -63,10 +63,10 @@ def test_every_move_that_goes_out_says_in_how_many_and_no_other_does(untrained, 
                 continue
             then = after(model, str(ranked.move))
             if then.over:
-                assert ranked.reason == "goes out"
+                assert ranked.reason.endswith("that is your last card")
             elif rest := fewest_moves(then):
-                assert ranked.reason == f"goes out in {1 + rest} moves"
+                assert ranked.reason.endswith(f"all your cards this turn, in {1 + rest} moves")
                 told += 1
             else:
-                assert "goes out" not in ranked.reason
+                assert "so you can play all" not in ranked.reason
     assert told > 30

@@ -173,9 +173,10 @@ def test_a_typed_game_is_counted_and_offers_what_can_follow(kc, data_folder):
     [("cross", 1, "ppo"), ("cross", 2, "expert"), ("solitaire", 1, "expert")],
 )
 def test_a_hint_is_the_levels_and_a_second_one_the_experts(kc, game, asked, giver):
-    best = kc_agents.advise(giver, spec(game).game(seed=12).view(), estimate=True).moves[0]
+    view, opponents = spec(game).game(seed=12).view(), "ppo" if game == "cross" else None
+    best = kc_agents.advise(giver, view, estimate=True, opponents=opponents).moves[0]
     said = kc(["--game", game, "--seed", 12], "hint\n" * asked)[1].split("> ")[asked]
-    assert f"It {best.reason}. Chance to win: {percent(best.chance)}." in said
+    assert f"{best.reason.partition(', ')[2]}. Chance to win: {percent(best.chance)} with " in said
     assert f"To follow it, type: {best.move}\n" in said
     assert ("type hint again" in said) == (giver != "expert")
 
@@ -189,7 +190,7 @@ def test_a_hint_tells_holding_cards_from_having_no_move(kc):
     patient = kc_agents.load("patient")
     assert "Hint: there is no move" in hint_where(lambda view: len(view.legal_moves()) == 1)
     holding = hint_where(lambda view: len(view.legal_moves()) > 1 and patient.choose(view).is_end)
-    assert "Hint: hold your cards" in holding and "Chance" not in holding
+    assert "Hint: end your turn. That " in holding and "Chance" not in holding
 
 
 def test_a_finished_game_is_reviewed_on_request(kc):

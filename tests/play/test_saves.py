@@ -75,7 +75,7 @@ def test_kill_9_loses_nothing_and_playing_imports_no_torch(data_folder):
         process.stdin.write("end\n")
         process.stdin.flush()
         lines = iter(process.stdout.readline, "")
-        assert "Computer is ppo.\n" in lines and "You play nothing.\n" in lines
+        assert "Computer plays at the Hard level.\n" in lines and "You play nothing.\n" in lines
         process.kill()
     assert come_back().table.record().moves[0] == "end"
 

@@ -156,7 +156,7 @@ def test_a_hint_is_the_levels_move_with_a_chance_and_the_experts_on_request(leve
     hint, second = hint_of(session), hint_of(session, expert=True)
     for given, agent in ((hint, LEVELS[level].agent), (second, "expert")):
         assert given.play.text == str(kc_agents.advise(agent, own_view(session)).moves[0].move)
-        assert 0 < given.chance < 1 and given.reason in given.text
+        assert 0 < given.chance < 1 and given.reason.partition(", ")[2] in given.text
     assert (hint.giver, hint.is_expert, second.is_expert) == (level.title(), False, True)
 
 

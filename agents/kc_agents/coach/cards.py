@@ -36,8 +36,13 @@ def kind(cards: int) -> str:
     return f"{'red' if is_red(name) else 'black'} {RANK_WORDS[rank_of(name)]}"
 
 
-def kinds(cards: int) -> str:
-    return f"{kind(cards)}s".replace("sixs", "sixes")
+def a_card(cards: int) -> str:
+    return f"a {kind(cards)}"
+
+
+def pile_at(view: CrossView, side: str) -> str:
+    """A side's pile, named by its first card, which is the one that must fit."""
+    return f"the pile that starts with {view.piles[side][0]}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -5,8 +5,7 @@ A view with a target is described as a game of a match.
 
 from collections.abc import Iterator, Sequence
 
-from kc_agents.coach.cards import cards_of, counted, fewest_elsewhere, kinds
-from kc_agents.coach.facts import Facts
+from kc_agents.coach.cards import a_card, cards_of, counted, fewest_elsewhere, pile_at
 from kc_agents.coach.holding import why_end
 from kc_agents.policy.features.cross.match_result import LOST, WON, going_out_loses, match_result
 from kc_agents.search.cross.ending import is_ending
@@ -19,12 +18,6 @@ from kc_env.cross.moves import CrossMove
 from kc_env.cross.rules import CORNERS, FITS, PILE_NAMES, move_cards
 from kc_env.cross.scoring import KING_PENALTY
 from kc_env.cross.view import CrossView
-
-_VERDICTS: dict[float | None, str] = {
-    1.0: "and wins by force",
-    0.5: "and draws with best play",
-    0.0: "but loses to best play",
-}
 
 
 def after(view: CrossView, move: CrossMove) -> CrossView | None:
@@ -52,32 +45,57 @@ def wins_in(view: CrossView, move: CrossMove) -> int | None:
     return None if count == NO_WAY or going_out_loses(view.array[0]) else count
 
 
-def facts(
-    view: CrossView, move: CrossMove, rest: Sequence[CrossMove] = (), proved: float | None = None
-) -> Facts:
-    """What a legal move does. The facts still hold after the `rest` of the turn.
+def ends_game(view: CrossView, move: CrossMove) -> bool:
+    return _blocks(view) if move.is_end else bool(move.card) and len(view.hand) == 1
 
-    `proved` is the move's share under best play, if a search has found that.
-    """
+
+def reason(
+    view: CrossView,
+    move: CrossMove,
+    rest: Sequence[CrossMove],
+    proved: float | None,
+    is_advised: bool,
+) -> str:
+    """See `kc_agents.coach.reasons.reason`."""
     if move.is_end and _blocks(view):
         return _block(view)
+    deed = "ends your turn" if move.is_end else _deed(view, move)
     if (count := _goes_out_in(view, move, rest)) is not None:
-        claim = "goes out" if count == 1 else f"goes out in {count} moves"
-        return Facts([claim], _match_verdict(view, kept=0))
+        why = "that is your last card"
+        if count > 1:
+            why = f"you can play all your cards this turn, in {count} moves"
+        return f"{deed}, {'so' if count > 1 else 'and'} {why}{_match_verdict(view, kept=0)}"
+    stays_in = going_out_loses(view.array[0])
+    if move.is_end and stays_in:
+        return f"{deed}, because playing all your cards now would lose the match"
+    proved = None if view.target else proved
+    if not is_advised and (fault := _fault(view, move, proved, stays_in)):
+        return f"{deed}, but {fault}"
+    if move.is_end:
+        return why_end(view)
+    if proved == 1:
+        return f"{deed}, and from there you can win whatever the other player does"
+    return f"{deed}, {_why_move(move, rest) if move.source else next(_why_play(view, move, rest))}"
+
+
+def _fault(view: CrossView, move: CrossMove, proved: float | None, stays_in: bool) -> str | None:
     cards, piles = cards_of(view), view.array["piles"][0]
     if move.is_end and is_ending(view.array)[0] and can_go_out(cards.unseen, piles):
-        return Facts(["lets the other hand go out"])
+        return "then the other player can play every card"
+    if not stays_in and can_go_out(cards.hand, piles) and not wins_in(view, move):
+        return "misses a way to play all your cards this turn"
+    return "then the other player can force a win" if proved == 0 else None
 
-    verdict = "" if view.target else _VERDICTS.get(proved, "")
-    if going_out_loses(view.array[0]):
-        if move.is_end:
-            return Facts(["stays in the game, since going out would lose the match"])
-    elif can_go_out(cards.hand, piles) and not wins_in(view, move):
-        return Facts(["gives up going out this turn"], verdict)
-    if move.is_end:
-        return Facts([why_end(view)], verdict)
-    claims = _pile_move(move, rest) if move.source else _play(view, move, rest)
-    return Facts([*claims, _destination(view, move)], verdict)
+
+def _deed(view: CrossView, move: CrossMove) -> str:
+    """What a play or a pile move does, which differs between any two that are not alike."""
+    if pile := view.piles[str(move.target)]:
+        place = f"on {pile[-1]}"
+    else:
+        place = "in a corner" if move.target in PILE_NAMES[:CORNERS] else "on an empty side"
+    if move.card:
+        return f"plays {move.card} {place}"
+    return f"puts {pile_at(view, str(move.source))} {place}"
 
 
 def _blocks(view: CrossView) -> bool:
@@ -86,17 +104,18 @@ def _blocks(view: CrossView) -> bool:
     return is_idle and view.idle_turns + 1 == view.rules.players
 
 
-def _block(view: CrossView) -> Facts:
+def _block(view: CrossView) -> str:
     if view.target:
-        claim = f"blocks the game, which adds {counted(penalty(view.hand), 'point')} to your score"
-        return Facts([claim], _match_verdict(view, kept=cards_of(view).hand))
+        cost = counted(penalty(view.hand), "point")
+        verdict = _match_verdict(view, kept=cards_of(view).hand)
+        return f"ends the game, and your cards add {cost} to your score{verdict}"
     mine, fewest = len(view.hand), fewest_elsewhere(view)
     result = "win" if mine < fewest else "draw" if mine == fewest else "lose"
-    return Facts([f"blocks the game, which you {result} with {counted(mine, 'card')} to {fewest}"])
+    return f"ends the game, and you {result}: the fewest cards win, and it is {mine} to {fewest}"
 
 
 def _match_verdict(view: CrossView, kept: int) -> str:
-    verdicts = {WON: "and wins the match", LOST: "but loses the match"}
+    verdicts = {WON: ", which wins the match", LOST: ", which loses the match"}
     return verdicts.get(match_result(view.array[0], kept), "") if view.target else ""
 
 
@@ -116,33 +135,36 @@ def _last_view(view: CrossView, moves: Sequence[CrossMove]) -> CrossView:
     return view
 
 
-def _pile_move(move: CrossMove, rest: Sequence[CrossMove]) -> Iterator[str]:
+def _why_move(move: CrossMove, rest: Sequence[CrossMove]) -> str:
     filler = next((later.card for later in rest if later.target == move.source), None)
-    yield f"frees the side {move.source}" + (f" for your {filler}" if filler else "")
+    return f"so you get an empty side for {f'your {filler}' if filler else 'any card you like'}"
 
 
-def _play(view: CrossView, move: CrossMove, rest: Sequence[CrossMove]) -> Iterator[str]:
-    """The claims of a play. One about the table must still hold after the rest of the turn."""
+def _why_play(view: CrossView, move: CrossMove, rest: Sequence[CrossMove]) -> Iterator[str]:
+    """What speaks for a play, the strongest first. It must hold after the rest of the turn."""
     card, next_view = str(move.card), _last_view(view, [move])
     before, then, last = map(cards_of, (view, next_view, _last_view(next_view, rest)))
-    opened = then.fitting & ~before.fitting
-    closed = before.fitting & ~then.fitting & ~last.fitting
+    closed = before.fitting & ~then.fitting & ~last.fitting & last.unseen
     is_full = not (then.has_empty_side or last.has_empty_side)
+    children = int(FITS[CARD_NUMBERS[card]])
 
-    if opened:
+    if then.fitting & ~before.fitting:
         yield from _followers(next_view, move, rest)
     if view.target and rank_of(card) == KING:
-        yield f"sheds a king, worth {KING_PENALTY} points"
-    if closed & last.unseen and is_full:
-        yield f"leaves no pile for the {kinds(closed)}"
+        yield f"so this king cannot cost you {KING_PENALTY} points when the game ends"
+    if closed and is_full:
+        yield f"so the others have nowhere to put {a_card(closed)}"
     if before.has_empty_side and is_full:
-        yield "fills the last empty side"
-    if not FITS[CARD_NUMBERS[card]] & last.unseen:
-        yield f"sheds {card}, which no unseen card fits"
-    count = f"leaves you {counted(size(last.hand), 'card')} to {fewest_elsewhere(view)}"
-    yield count if last.hand == then.hand else f"starts a turn that {count}"
-    if opened & last.fitting & last.unseen:
-        yield f"opens a pile to the {kinds(opened)}"
+        yield "so the others cannot use that empty side"
+    if not children:
+        yield "so you get rid of a card, and nobody can play on an ace"
+    if not children & last.unseen:
+        yield f"which is safe: nobody else has {a_card(children)} to put on it"
+    if (played := size(before.hand) - size(last.hand)) > 1:
+        yield f"the first of {played} cards that you get rid of this turn"
+    if not children & ~before.fitting:
+        yield f"which gives the others nothing new: {a_card(children)} already has a place"
+    yield f"so you are one card closer to winning, with {size(then.hand)} left to play"
 
 
 def _followers(then: CrossView, play: CrossMove, rest: Sequence[CrossMove]) -> Iterator[str]:
@@ -151,13 +173,6 @@ def _followers(then: CrossView, play: CrossMove, rest: Sequence[CrossMove]) -> I
     if rest:
         first = next((later for later in rest if later.target == play.target), None)
         onto = [move for move in onto if move == first]
-    yield from (f"lets {move.source} move onto it, freeing a side" for move in onto if move.source)
-    yield from (f"makes a place for your {move.card}" for move in onto if move.card)
-
-
-def _destination(view: CrossView, move: CrossMove) -> str:
-    """The most basic claim, which differs between any two moves of a card that are not alike."""
-    if pile := view.piles[str(move.target)]:
-        return f"covers {pile[-1]}"
-    place = "corner" if move.target in PILE_NAMES[:CORNERS] else "side"
-    return f"starts a {place} with {move.card or view.piles[str(move.source)][0]}"
+    for side in (move.source for move in onto if move.source):
+        yield f"so the {then.piles[side][0]} pile can move onto it and free a side"
+    yield from (f"so you can play your {move.card} on top of it" for move in onto if move.card)

@@ -1,6 +1,6 @@
 """Why a player of the cross game holds cards back, in a player's words."""
 
-from kc_agents.coach.cards import cards_of, counted, fewest_elsewhere, kind
+from kc_agents.coach.cards import a_card, cards_of, fewest_elsewhere, kind, pile_at
 from kc_env.core.bits import lowest, members
 from kc_env.core.cards import CARD_NAMES, CARD_NUMBERS, KINGS
 from kc_env.cross.rules import FITS
@@ -15,19 +15,17 @@ def why_end(view: CrossView) -> str:
     held = cards.hand if cards.has_empty_side else cards.hand & (cards.fitting | KINGS)
     if not held:
         if side := next((move.source for move in view.legal_moves() if move.source), None):
-            return f"leaves pile {side} where it is, so that the others get no empty side"
-        return "is the only move"
+            return f"leaves {pile_at(view, side)} alone, so the others get no empty side"
+        return "is all you can do, because none of your cards fits on a pile"
     names = card_names(held)
     for name in () if cards.has_empty_side else names:
         if helped := int(FITS[CARD_NUMBERS[name]]) & cards.unseen & ~cards.fitting:
-            return f"holds back {name}, which would give the others a place for a {kind(helped)}"
-    if view.stock_size:
-        return f"holds back {_listed(names)}, to play the whole hand in one turn later"
+            return f"keeps {name} in your hand, so the others cannot put {a_card(helped)} on it"
     mine, fewest = len(view.hand), fewest_elsewhere(view)
-    if mine < fewest and not view.target:
-        lead = f"{counted(mine, 'card')} to {fewest}"
-        return f"keeps your lead of {lead}, which wins if the game is blocked"
-    return f"holds back {_listed(names)}, so that the others get no new card to play on"
+    if mine < fewest and not (view.target or view.stock_size):
+        lead = f"you have the fewest cards, {mine} to {fewest}"
+        return f"keeps {_listed(names)}: {lead}, so you win if nobody plays again"
+    return f"saves {_listed(names)} for later, so the others get no new card to play on"
 
 
 def why_hold_back(view: CrossView, seat: int) -> str | None:
@@ -55,5 +53,5 @@ def why_hold_back(view: CrossView, seat: int) -> str | None:
 
 def _listed(names: tuple[str, ...]) -> str:
     if len(names) > _NAMED:
-        names = (*names[: _NAMED - 1], f"{len(names) - _NAMED + 1} more")
+        names = (*names[: _NAMED - 1], f"{len(names) - _NAMED + 1} more cards")
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

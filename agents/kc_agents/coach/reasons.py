@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kc_agents.coach import cross, solitaire
-from kc_agents.coach.facts import tell_apart
 from kc_agents.coach.symmetry import representatives
 from kc_agents.policy.choices import losing_ways_out
 from kc_agents.policy.inputs import as_single_games
@@ -14,7 +13,23 @@ from kc_env.core.rules import Rules
 from kc_env.cross.view import CrossView
 
 COACHES = {"cross": cross, "solitaire": solitaire}
-"""Each game's `after`, `wins_in` and `facts`."""
+"""Each game's `after`, `wins_in`, `ends_game` and `reason`."""
+
+
+def reason(
+    view: View[Any],
+    move: Move,
+    rest: Sequence[Move] = (),
+    proved: float | None = None,
+    is_advised: bool = False,
+) -> str:
+    """What a move does and why, to follow "It". It still holds after the `rest` of the turn.
+
+    `proved` is the move's exact chance, if a search has found that. A move that `is_advised` is
+    told by what speaks for it, and any other by what speaks against it, if something clearly does.
+    """
+    found: str = COACHES[view.game].reason(view, move, rest, proved, is_advised)
+    return found
 
 
 def reasons(view: View[Any], turn: Sequence[Move], proved: Mapping[Move, float]) -> dict[Move, str]:
@@ -22,12 +37,14 @@ def reasons(view: View[Any], turn: Sequence[Move], proved: Mapping[Move, float])
 
     `proved` has the exact chances that a search has found, by the moves' representatives.
     """
-    coach, like = COACHES[view.game], representatives(view)
-    rests = {turn[0]: turn[1:]}
-    facts = {
-        move: coach.facts(view, move, rests.get(move, ()), proved.get(like[move])) for move in like
+    like = representatives(view)
+    chosen = like[turn[0]]
+    return {
+        move: reason(
+            view, move, turn[1:] if move == turn[0] else (), proved.get(own), own == chosen
+        )
+        for move, own in like.items()
     }
-    return tell_apart(facts, like)
 
 
 def require_full_size(rules: Rules) -> None:

@@ -1,19 +1,20 @@
 """What can be said of a move in the solitaire from the view alone."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from kc_agents.coach.facts import Facts
 from kc_agents.search.solitaire.tree import states_of
-from kc_env.core.bits import size
+from kc_env.core.bits import members, size
 from kc_env.core.cards import CARDS, JACK, RANKS, TEN, rank_of
 from kc_env.kernels.jit import Struct
 from kc_env.solitaire import rules
 from kc_env.solitaire.moves import SolitaireMove
 from kc_env.solitaire.rules import CENTRE, SLOT_NAMES, VIEW, ZONE_NAMES, ZONE_OF, ZONE_SLOTS
 from kc_env.solitaire.view import SolitaireView
+
+_CERTAIN_ENDINGS = (rules.CLEARED, rules.FACES_PLACED, rules.NOTHING_TO_REMOVE)
 
 
 def after(view: SolitaireView, move: SolitaireMove) -> SolitaireView | None:
@@ -31,52 +32,72 @@ def wins_in(view: SolitaireView, move: SolitaireMove) -> int | None:
     return 1 if _played(view, move)["winners"] else None
 
 
-def facts(
+def ends_game(view: SolitaireView, move: SolitaireMove) -> bool:
+    return bool(_played(view, move)["ending"] in _CERTAIN_ENDINGS)
+
+
+def reason(
     view: SolitaireView,
     move: SolitaireMove,
-    rest: Sequence[SolitaireMove] = (),
-    proved: float | None = None,
-) -> Facts:
-    """What a legal move does. The facts hold whichever removals follow in the `rest`.
-
-    `proved` is the move's chance under best play, if a search has found that exactly.
-    """
-    state = _played(view, move)
-    if state["winners"]:
-        return Facts(["wins the game"])
-    if state["ending"] == rules.NOTHING_TO_REMOVE:
-        return Facts(["fills the board, with nothing to remove"])
+    rest: Sequence[SolitaireMove],
+    proved: float | None,
+    is_advised: bool,
+) -> str:
+    """See `kc_agents.coach.reasons.reason`. It holds whichever removals follow."""
     if move.is_end:
-        claims = ["leaves the other removals for later"]
+        left = _cards(view, next(legal for legal in view.legal_moves() if legal.is_removal))
+        return f"leaves {left} for later, so you are sure to have something to remove next time"
+    state = _played(view, move)
+    if move.is_removal:
+        deed = f"removes {_cards(view, move)}"
     else:
-        claims = _removal(view, move) if move.is_removal else [_placement(view, move, state)]
-    return Facts(["makes the win certain", *claims] if proved == 1 else claims)
+        deed = f"puts {view.shown} on a {ZONE_NAMES[_zone(move.slots[0])]} slot"
+    if state["winners"]:
+        return f"{deed}, which wins the game"
+    if state["ending"] == rules.NOTHING_TO_REMOVE:
+        return f"{deed}, the only one left, and the game is lost: nothing can be removed"
+    if proved == 1:
+        return f"{deed}, and from there you can win whatever cards come"
+    if move.is_removal:
+        zones = sorted(Counter(map(_zone, move.slots)).items())
+        freed = " and ".join(_slots(count, zone) for zone, count in zones)
+        return f"{deed}, to free {freed} for new cards"
+    return f"{deed}, {next(_why_place(view, move, state))}"
 
 
-def _removal(view: SolitaireView, move: SolitaireMove) -> list[str]:
-    zones = Counter(map(_zone, move.slots))
-    freed = " and ".join(_slots(count, zone) for zone, count in sorted(zones.items()))
-    return [f"frees {freed}", f"clears {' and '.join(str(view.board[s]) for s in move.slots)}"]
+def _cards(view: SolitaireView, removal: SolitaireMove) -> str:
+    return " and ".join(str(view.board[slot]) for slot in removal.slots)
 
 
-def _placement(view: SolitaireView, move: SolitaireMove, state: Struct) -> str:
+def _why_place(view: SolitaireView, move: SolitaireMove, state: Struct) -> Iterator[str]:
+    """What speaks for a placement, the strongest first."""
     zone, rank = _zone(move.slots[0]), rank_of(str(view.shown))
-    if zone == CENTRE:
-        return "takes no face card's slot"
-    name, to_come = ZONE_NAMES[zone], int(view.array["to_come"][0, JACK + zone])
+    name, to_come = ZONE_NAMES[zone], view.array["to_come"][0, JACK:]
     if rank >= JACK:
-        return f"puts the {name} in its place" if to_come else f"puts the last {name} in its place"
+        yield f"the only kind of slot where a {name} may go"
+    if zone == CENTRE:
+        yield "so it takes no slot that a jack, queen or king will need"
     if state["removing"]:  # which may free any slot again before the next card
-        return f"takes a {name} slot, and lets the removing begin"
-    free = size(state["free"] & ZONE_SLOTS[zone])
-    room = f"leaves {_slots(free, zone)} free, with {to_come} to come"
-    return f"{room}, and can be cleared again" if _all_can_go(state, rank) else room
+        yield "and then you can remove cards to make room"
+    others = [z for z in range(CENTRE) if z != zone and state["free"] & ZONE_SLOTS[z]]
+    rival = ZONE_NAMES[max(others, key=to_come.__getitem__, default=CENTRE)]
+    if state["free"] & ZONE_SLOTS[zone]:
+        yield f"which still leaves a free slot for the next {name}"
+    if others and all(to_come[zone] < to_come[other] for other in others):
+        yield f"because a {name} is less likely to come next than a {rival}"
+    if rank == TEN:
+        yield "since a ten is removed as soon as the board is full"
+    if _all_can_go(state, rank):
+        slots = members(int(state["slots"][rules.partner(rank)]))
+        partner = next(card for s in slots if (card := view.board[SLOT_NAMES[s]]))
+        yield f"since you can remove it later together with {partner}"
+    if others:
+        yield f"so a slot stays free for the next {rival}"
+    yield "so the centre stays free for a later card"
 
 
 def _all_can_go(state: Struct, rank: int) -> bool:
     """Whether the board holds a partner for every card of this rank on it."""
-    if rank == TEN:
-        return True
     count, partner = size(state["slots"][rank]), rules.partner(rank)
     return count % 2 == 0 if partner == rank else count <= size(state["slots"][partner])
 
@@ -95,4 +116,4 @@ def _played(view: SolitaireView, move: SolitaireMove) -> Struct:
 
 
 def _slots(count: int, zone: int) -> str:
-    return f"{count or 'no'} {ZONE_NAMES[zone]} slot{'s' * (count > 1)}"
+    return f"{'two' if count > 1 else 'a'} {ZONE_NAMES[zone]} slot{'s' * (count > 1)}"

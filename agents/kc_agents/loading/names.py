@@ -174,12 +174,13 @@ def _built_in(name: str, game: str, network: str) -> BatchAgent:
         return Bot(name, game)
     file = _shipped_file(name if name in NETWORKS[game] else network, game)
     policy = PolicyAgent.load(file, game, name)
+    policy.sha256 = digest([file])
     agent: BatchAgent = policy
     if name == "sharp":
         agent = Sharp(policy)
     elif name == "medium":
         agent = Blend(policy, Bot("heuristic"), MEDIUM_LAPSES, name)
-    agent.sha256 = digest([file])
+    agent.sha256 = policy.sha256
     return agent
 
 

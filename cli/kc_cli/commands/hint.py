@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from kc_cli.compiling import quick_start
-from kc_cli.options import AGENT_HELP, Json, Trust, flag
+from kc_cli.options import AGENT_HELP, Json, Opponents, Trust, Winnable, flag
 
 
 def hint(
@@ -19,6 +19,8 @@ def hint(
     game: Annotated[
         str | None, flag("cross|solitaire", "Which game. [default: the file's]")
     ] = None,
+    opponents: Opponents = None,
+    winnable: Winnable = False,
     trust: Trust = False,
     as_json: Json = False,
 ) -> None:
@@ -55,6 +57,7 @@ def hint(
         from kc_env import parse_position
         from kc_env.core import files
         from kc_play import reports
+        from kc_play.pool import opponents_named
 
     name = "standard input" if file == "-" else file
     if file != "-":
@@ -64,7 +67,8 @@ def hint(
     view = parse_position(text, game=game, name=name)
     with redirect_stdout(sys.stderr):  # a user's agent may print
         adviser = kc_agents.load(agent, view.game, trust=trust)
-        advice = kc_agents.advise(adviser, view)
+        others = opponents_named(opponents or (), trust)
+        advice = kc_agents.advise(adviser, view, opponents=others, winnable=winnable)
     if as_json:
         print(json.dumps(reports.advice_as_dict(advice, view, adviser.name), indent=2))
     else:

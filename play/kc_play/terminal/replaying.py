@@ -18,6 +18,7 @@ from kc_play.library import Library
 from kc_play.pool import exists
 from kc_play.positions import play_of
 from kc_play.storage import data_folder, last_record_path
+from kc_play.table import NoTableError, Table
 
 _LONGEST_NAME = 40
 _SHORTEST_DELAY, _LONGEST_DELAY = 0.02, 60  # browsers slow down a GIF that asks for less
@@ -54,6 +55,19 @@ def read_record(file: str | None) -> Record:
             return table.record()
         return Record.from_dict(table.save.games[-2])
     return Record.load(path)
+
+
+def table_of(file: str | None) -> Table | None:
+    """The table at which the game that `read_record` gives was played, if it is one of yours."""
+    if file is None:
+        path = last_record_path(data_folder())
+        file = path and path.name.partition(".")[0]
+    elif file == "-" or exists(file):
+        return None
+    library = Library(data_folder())
+    with suppress(NoTableError):
+        return library.read(file) if file and library.has(file) else None
+    return None
 
 
 def scenes(record: Record, seat: int | None = None) -> list[Scene]:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 SURFACES: dict[str, type[Surface]] = {"cross": CrossSurface, "solitaire": SolitaireSurface}
 
-_KEYS = "←→ moves   ↑↓ mistakes   Enter play on from here   Esc back"
+_KEYS = "←→ moves   ↑↓ mistakes   Enter play on from here   1 2 habits   Esc back"
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _AXIS = len("100%┤")
 _MOST_ROWS = 12
@@ -37,6 +37,8 @@ class ReviewScreen(Screen[str | None], inherit_bindings=False):
         ("right,space", "step(1)"),
         ("up,shift+tab", "mistake(-1)"),
         ("down,tab", "mistake(1)"),
+        ("1", "lesson(0)"),
+        ("2", "lesson(1)"),
         ("home", "go_to(0)"),
         ("end", "go_to(-1)"),
         ("enter", "play_on"),
@@ -88,12 +90,18 @@ class ReviewScreen(Screen[str | None], inherit_bindings=False):
         surface.moved = spots_of(step.play)
         surface.hinted = spots_of(step.better) if step.better and step.is_mistake else ()
         colour = GOLD if step.is_mistake else CHALK
-        self.status.show(
-            self.look.text(f"Move {step.number}. {step.text}", f"bold {colour}"), _KEYS
-        )
+        self._say(f"Move {step.number}. {step.text}", colour)
         self.graph.border_subtitle = f"Move {step.number} of {len(self.review.steps)}"
         self.graph.refresh()
         self.area.repaint()
+
+    def _say(self, text: str, colour: str) -> None:
+        """The words pop up as well if the status line cannot show them all."""
+        message = self.look.text(text, f"bold {colour}")
+        self.status.show(message, _KEYS)
+        self.app.clear_notifications()
+        if self.status.region and not self.status.shows_all:
+            self.notify(message.plain, markup=False, timeout=10)
 
     def action_step(self, direction: int) -> None:
         if 0 <= self.place + direction < len(self.review.steps):
@@ -103,6 +111,13 @@ class ReviewScreen(Screen[str | None], inherit_bindings=False):
         steps = self.review.steps
         onward = ((self.place + direction * n) % len(steps) for n in range(1, len(steps) + 1))
         self.action_go_to(next((place for place in onward if steps[place].is_mistake), self.place))
+
+    def action_lesson(self, index: int) -> None:
+        if index < len(self.review.lessons):
+            lesson = self.review.lessons[index]
+            self.action_go_to(lesson.step - 1)
+            advice = f"{lesson.name}. {lesson.advice} Enter lets you try this move again."
+            self._say(advice, GOLD)
 
     def action_play_on(self) -> None:
         self.dismiss(f"play_from({self.review.steps[self.place].number})")
@@ -127,7 +142,12 @@ class Graph(Static):
 
     def render(self) -> Text:
         steps, spans = self._review.steps, self._spans()
-        summary = Text(self._review.summary).wrap(self.app.console, max(self.size.width, 1))
+        habits = (
+            f"Habit {number}: {lesson.name.lower()} (move {lesson.step})."
+            for number, lesson in enumerate(self._review.lessons, start=1)
+        )
+        said = Text(" ".join([self._review.summary, *habits]))
+        summary = said.wrap(self.app.console, max(self.size.width, 1))
         rows = min(max(self.size.height - len(summary) - 2, 3), _MOST_ROWS)
         # The solitaire's chances are mostly small, so the scale shrinks to fit them.
         top = next(top for top in (0.1, 0.25, 1.0) if max(s.chance for s in steps) <= top)

@@ -4,6 +4,7 @@ import numpy as np
 
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.search.appraisal import clip_estimates
+from kc_agents.search.cross.ending import is_ending
 from kc_env.kernels.jit import Array
 
 # A lead is kept more often than the look-ahead says. These are factors on its log-odds for 2, 3 and
@@ -20,11 +21,32 @@ _OWN_SHARPNESS = {
     ("features-v2", True): (0.98, 0.91, 0.92),
 }
 _UNFITTED = (1.0, 1.0, 1.0)
+# The log-odds by which the expert does better than its policy in a single game, for 2, 3 and 4
+# players, with free and with forced plays. The figures are from the expert's games against `ppo`.
+_EDGES = np.array([(0.25, 0.03, 0.07), (0.1, 0.05, 0.05)])
 
 
 def sharpness(policy: PolicyAgent, for_match: bool, players: Array, searched: bool = True) -> Array:
     fitted = _SHARPNESS if searched else _OWN_SHARPNESS
     return np.take(fitted.get((policy.network.encoding, for_match), _UNFITTED), players - 2)
+
+
+def edge(views: Array) -> Array:
+    """What looking ahead adds to a seat's log-odds. In an ending, the proofs account for it."""
+    edges: Array = _EDGES[views["plays_forced"], views["players"] - 2]
+    return np.where(is_ending(views) | (views["target"] > 0), 0, edges)
+
+
+def log_odds(chances: Array) -> Array:
+    found: Array = np.log(chances / (1 - chances))
+    return found
+
+
+def shift(chances: Array, gains: Array) -> Array:
+    """Add to the log-odds of chances. A certainty stays certain."""
+    wins = chances * np.exp(gains)
+    shifted: Array = wins / (wins + 1 - chances)
+    return shifted
 
 
 def sharpen(chances: Array, players: Array, factors: Array) -> Array:

@@ -6,6 +6,7 @@ two hands, the first cards of the sides, and the tops. A depth-first search answ
 whether the mover can make sure of a given result. Bisection over the results gives the value.
 """
 
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -70,19 +71,27 @@ SHARES = Payoffs((1 + np.sign(_COUNTS - _COUNTS[:, None])) / 2, king_cost=1)
 
 
 class Solver:
-    """Solves endings one by one, and looks at no more than about `nodes` positions for each."""
+    """Solves endings one by one, and looks at no more than about `nodes` positions for each.
 
-    def __init__(self, nodes: int) -> None:
-        self.nodes = nodes
+    `spare` positions are shared among the endings that need more. A solver that has any also
+    remembers what it has proved, so its answers depend on what it was asked before.
+    """
+
+    def __init__(self, nodes: int, spare: int = 0) -> None:
+        self.nodes, self.spare, self._remembers = nodes, spare, spare > 0
         self.visited = 0
         """The positions looked at so far, over all the endings."""
-        self._table = np.zeros(min(_LARGEST_TABLE, 1 << (nodes // 2).bit_length()), np.uint64)
+        slots = 1 << ((nodes + spare) // 2).bit_length()
+        self._table = np.zeros(min(_LARGEST_TABLE, slots), np.uint64)
         self._stack, self._search = np.zeros(_DEEPEST, _NODE), np.zeros(1, _SEARCH)[0]
 
-    def value(self, state: Struct, seat: int, payoffs: Payoffs = SHARES) -> float:
-        """A seat's payoff under best play by both, or `UNSOLVED`. The game may be over."""
-        search = self._search
-        search["nodes"], search["king_cost"] = self.nodes, payoffs.king_cost
+    def value(self, state: Struct, seat: int, payoffs: Payoffs = SHARES, extra: int = 0) -> float:
+        """A seat's payoff under best play by both, or `UNSOLVED`. The game may be over.
+
+        It may use up to `extra` of the spare positions.
+        """
+        search, budget = self._search, self.nodes + min(extra, self.spare)
+        search["nodes"], search["king_cost"] = budget, payoffs.king_cost
         own, other = (_cost(state["hands"][each], search) for each in (seat, 1 - seat))
         table = payoffs.table[: own + 1, : other + 1]  # no hand can grow any more
         results = table[own, other:] if state["ending"] else np.unique(table)
@@ -91,13 +100,22 @@ class Solver:
             reached = table >= results[middle]
             search["goals"][0, : own + 1] = (~reached).sum(axis=1)
             search["goals"][1, : other + 1] = reached.sum(axis=0)
+            if self._remembers:  # the same question gets the same salt
+                search["salt"] = _salt(state, payoffs, results[middle])
             answer = _reaches_goal(state, seat, self._table, self._stack, search)
             if answer == _OPEN:
                 results = np.array([UNSOLVED])
             else:
                 results = results[middle:] if answer == _YES else results[:middle]
-        self.visited += self.nodes - int(search["nodes"])
+        used = budget - int(search["nodes"])
+        self.visited += used
+        self.spare = max(0, self.spare - max(0, used - self.nodes))
         return float(results[0])
+
+
+def _salt(state: Struct, payoffs: Payoffs, goal: float) -> int:
+    rules = int(state["plays_forced"]), int(state["kings_forced"]), payoffs.king_cost
+    return hash((*rules, float(goal), zlib.crc32(payoffs.table.tobytes()))) % 2**63
 
 
 def is_ending(positions: Array) -> Array:

@@ -10,6 +10,7 @@ from kc_agents.search.appraisal import clip_estimates
 from kc_agents.search.cross.ending import is_ending
 from kc_agents.search.cross.hidden import deal_hidden
 from kc_agents.search.cross.lines import Lines
+from kc_agents.search.cross.opponents import Opponents
 from kc_agents.search.cross.playouts import can_be_judged, look_ahead
 from kc_env.kernels.jit import Array
 
@@ -23,6 +24,7 @@ _ERROR = 0.06  # the error that more deals would not reduce, in standard deviati
 
 # An ending has only one deal, so its lines are played much further.
 _ENDING_ERROR, _ENDING_DECAY = 0.2, 0.9
+_ENDING_PLAYOUTS = 8  # against other agents than the policy, since those may play by chance
 _ENDING_OPTIMISM = 0.4  # in log-odds: the best of such playouts overrates a single game
 
 _STAGES = (8, 3, 1)  # lines are compared after `count` divided by each of these
@@ -51,14 +53,22 @@ class _Priors(NamedTuple):
 
 
 def race(
-    policy: PolicyAgent, views: Array, constraints: Array, lines: Lines, count: int, only_best: bool
+    policy: PolicyAgent,
+    views: Array,
+    constraints: Array,
+    lines: Lines,
+    count: int,
+    only_best: bool,
+    opponents: Opponents,
 ) -> Race:
     """Race the lines of views of which all or none are endings, over `count` deals.
 
     With `only_best`, a line is played no further once it has dropped out or is the last one in.
     """
     owners, in_ending = lines.choices.owners, is_ending(views)[0]
-    count = 1 if in_ending else count
+    if in_ending:
+        count = min(count, _ENDING_PLAYOUTS) if opponents.agents else 1
+    decay = _ENDING_DECAY if in_ending else 0.0
     priors = _priors(policy, views, lines)
     values = np.zeros((len(owners), count), np.float32)
     is_in, dealt = np.ones(len(owners), np.bool_), 0
@@ -69,7 +79,9 @@ def race(
             is_wanted &= is_in & (lines_in > 1)
         wanted = np.flatnonzero(is_wanted)
         new = range(dealt, deals)
-        values[wanted, dealt:deals] = _play_on(policy, views, constraints, lines, wanted, new)
+        values[wanted, dealt:deals] = play_on(
+            policy, views, constraints, lines, wanted, new, decay, opponents
+        )
         so_far, dealt = values[:, :deals], deals
 
         chances = _weigh(so_far.mean(axis=1, dtype=np.float64), priors)
@@ -116,18 +128,24 @@ def _weigh(means: Array, priors: _Priors) -> Array:
     return chances
 
 
-def _play_on(
-    policy: PolicyAgent, views: Array, constraints: Array, lines: Lines, wanted: Array, deals: range
+def play_on(
+    policy: PolicyAgent,
+    views: Array,
+    constraints: Array,
+    lines: Lines,
+    wanted: Array,
+    deals: range,
+    decay: float,
+    opponents: Opponents,
 ) -> Array:
-    """The value of each of the `wanted` lines in each of these deals."""
-    decay = _ENDING_DECAY if is_ending(views)[0] else 0.0
+    """The value of each of the `wanted` lines in each of these deals, by `look_ahead`."""
     needed, places = np.unique(lines.choices.owners[wanted], return_inverse=True)
     step, values = max(1, GAMES_AT_ONCE // max(1, len(wanted))), []
     for first in range(0, len(deals), step):
         some = deals[first : first + step]
         states = deal_hidden(views[needed], constraints[needed], some)[places]
         _repeat_turns(lines.ends[wanted], states)
-        values.append(look_ahead(policy, states.ravel(), decay).reshape(states.shape))
+        values.append(look_ahead(policy, states, some, decay, opponents))
     return np.hstack(values)
 
 

@@ -3,6 +3,9 @@
 The policy finishes the turn that each move begins (`lines`). Every line is played on in the same
 `count` deals of the hidden cards, up to the seat's next choice, where the network judges it
 (`race`). With two players and no stock, an exact search takes precedence (`proofs`).
+
+The network's chances are for opponents like itself. Against others, the best line is also played
+to the end of the game, and all the chances are moved by what that shows.
 """
 
 import numpy as np
@@ -10,20 +13,21 @@ import numpy as np
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import Choices, candidates
 from kc_agents.policy.inputs import as_single_games
-from kc_agents.search.appraisal import Appraisal, Histories
-from kc_agents.search.cross.calibration import sharpen, sharpness
-from kc_agents.search.cross.ending import UNSOLVED, is_ending
-from kc_agents.search.cross.lines import find_lines
+from kc_agents.search.appraisal import Appraisal, Histories, clip_estimates
+from kc_agents.search.cross.calibration import edge, log_odds, sharpen, sharpness, shift
+from kc_agents.search.cross.ending import UNSOLVED, Solver, is_ending
+from kc_agents.search.cross.lines import Lines, find_lines
+from kc_agents.search.cross.opponents import EXPERTS, Opponents
 from kc_agents.search.cross.proofs import Proofs, prove
-from kc_agents.search.cross.race import GAMES_AT_ONCE, race
+from kc_agents.search.cross.race import GAMES_AT_ONCE, play_on, race
 from kc_agents.search.cross.way_out import first_steps
-from kc_env.cross import deduction
-from kc_env.cross.completion import CONSTRAINTS
 from kc_env.cross.rules import END
 from kc_env.kernels.jit import Array
 
 DEFAULT_COUNT = 32
 
+_PLAYOUTS_PER_COUNT = 8
+_LEAST_NOISE = 0.005  # of a shifted chance, which rests on a few hundred games
 _TIE_BREAK = 1e-7  # the weight of the policy's logit, which orders moves of one chance
 _PROVED_WORSE, _UNPROVED, _PROVED_BEST = 0, 3, 6  # gaps larger than any that a race can make
 
@@ -35,16 +39,15 @@ def appraise(
     count: int,
     histories: Histories = (),
     only_best: bool = False,
+    opponents: Opponents = EXPERTS,
+    solver: Solver | None = None,
 ) -> Appraisal:
     """The chance to win after each of `choices`.
 
     With `only_best`, the same best moves are found sooner, but the other chances are rough.
     """
     views = views if policy.plays_for_match else as_single_games(views)
-    constraints = np.zeros(len(views), CONSTRAINTS)
-    for i in np.flatnonzero(views["kings_forced"] | views["plays_forced"]).tolist():
-        history = histories[i] if histories else None
-        constraints[i] = deduction.constraints(views[i : i + 1], history)[0]
+    constraints = opponents.constraints(views, histories)
     chances, noise, scores = np.empty((3, len(choices.moves)))
     for in_group in _groups(views, count):
         moves = in_group[choices.owners]
@@ -55,6 +58,8 @@ def appraise(
             choices.select(in_group),
             count,
             only_best,
+            opponents,
+            solver,
         )
     return Appraisal(chances, noise, scores)
 
@@ -66,14 +71,14 @@ def own_chances(policy: PolicyAgent, views: Array) -> Array:
     return sharpen(policy.chances(views), players, factors)
 
 
-def quick_move(policy: PolicyAgent, view: Array, count: int) -> int:
+def quick_move(policy: PolicyAgent, view: Array, count: int, solver: Solver | None = None) -> int:
     """For a batch of one view, the policy's move, or its likeliest of those proved to be best."""
     if (step := int(first_steps(view)[0])) != END:
         return step
     choices = candidates("cross", view)
     view = view if policy.plays_for_match else as_single_games(view)
     logits, _ = policy.judge(view, choices)
-    proofs = prove(policy, view, choices, logits, count, only_best=True)
+    proofs = prove(policy, view, choices, logits, count, only_best=True, solver=solver)
     if (is_best := proofs.of_moves == proofs.of_views[0]).any():
         logits[~is_best] = -np.inf
     return int(choices.moves[logits.argmax()])
@@ -93,24 +98,42 @@ def _appraise_group(
     choices: Choices,
     count: int,
     only_best: bool,
+    opponents: Opponents,
+    solver: Solver | None,
 ) -> Appraisal:
     owners = choices.owners
     logits = policy.judge(views, choices)[0].astype(np.float64)
-    proofs = prove(policy, views, choices, logits, count, only_best)
+    proofs = prove(policy, views, choices, logits, count, only_best, solver)
     lines, line_of = find_lines(policy, views, choices, logits)
     if only_best:  # a decisive move is best whatever a race finds, so its view needs none
         is_decided = np.bincount(owners, proofs.is_decisive) > 0
         lines.results[is_decided[lines.choices.owners]] = 1
-    raced = race(policy, views, constraints, lines, count, only_best)
+    raced = race(policy, views, constraints, lines, count, only_best, opponents)
     chances, noise = raced.chances[line_of], raced.noise[line_of]
     best = _best_moves(choices, proofs, chances, raced.is_leader[line_of], logits)
 
     players = views["players"][owners]
     factors = sharpness(policy, bool(views["target"][0]), players)
     chances = np.where(lines.ends_game[line_of], chances, sharpen(chances, players, factors))
-    is_proved = proofs.of_moves != UNSOLVED
-    chances = np.where(is_proved, proofs.of_moves, chances)
-    noise = np.where(is_proved, 0, factors * noise)
+    noise = factors * noise
+    if (opponents.agents or opponents.experts < 1) and not only_best:
+        gains = (1 - opponents.experts) * edge(views)
+        if opponents.agents and not is_ending(views)[0]:
+            playouts = min(opponents.playouts, _PLAYOUTS_PER_COUNT * count)
+            by_line = np.empty(len(lines.logits))
+            by_line[line_of] = chances
+            gains += _gains_against(policy, views, constraints, lines, by_line, playouts, opponents)
+        shifted = clip_estimates(shift(chances, gains[owners]))
+        shifted = np.where(lines.ends_game[line_of], chances, shifted)
+        # The noise scales with the gap that it belongs to, so the same moves stand out from it.
+        gaps, new_gaps = (each[best][owners] - each for each in (chances, shifted))
+        noise *= np.divide(new_gaps, gaps, out=np.ones(len(gaps)), where=gaps * new_gaps > 0)
+        noise, chances = np.where(noise > 0, np.maximum(noise, _LEAST_NOISE), 0), shifted
+
+    # A proof gives the result against best play. Against anyone else it is only a floor.
+    is_exact = (proofs.of_moves == 1) if opponents.experts < 1 else proofs.of_moves != UNSOLVED
+    chances = np.where(is_exact, proofs.of_moves, np.maximum(chances, proofs.of_moves))
+    noise = np.where(is_exact, 0, noise)
 
     # A move that dropped out early has a rough chance, which must not exceed the best move's.
     # The exception is going out, which is preferred by rule even if its chance is lower.
@@ -119,6 +142,26 @@ def _appraise_group(
     scores = chances + _TIE_BREAK * logits
     scores[best] += 2
     return Appraisal(chances, noise, scores)
+
+
+def _gains_against(
+    policy: PolicyAgent,
+    views: Array,
+    constraints: Array,
+    lines: Lines,
+    chances: Array,
+    playouts: int,
+    opponents: Opponents,
+) -> Array:
+    """For each view, the log-odds by which its best open line beats its chance when played out."""
+    anchors = lines.choices.best(np.where(lines.ends_game, -1, chances))
+    is_open, gains = ~lines.ends_game[anchors], np.zeros(len(views))
+    if len(anchors := anchors[is_open]):
+        wins = play_on(policy, views, constraints, lines, anchors, range(playouts), 1, opponents)
+        # The search's chance counts as one more game, which keeps the mean off 0 and 1.
+        means = (wins.sum(axis=1) + chances[anchors]) / (playouts + 1)
+        gains[is_open] = log_odds(means) - log_odds(chances[anchors])
+    return gains
 
 
 def _best_moves(

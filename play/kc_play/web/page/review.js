@@ -1,8 +1,8 @@
 /** The review: a graph of the chance to win, which steps through the game. */
 
-import { byId, enable, setAttributes, svg } from "./dom.js";
+import { button, byId, enable, setAttributes, svg } from "./dom.js";
 
-/** @import {GameReview, Step} from "./types.js" */
+/** @import {GameReview, Lesson, Step} from "./types.js" */
 
 /** The solitaire's chances are mostly small, so the scale shrinks to fit them. */
 const SCALES = [0.1, 0.25, 0.5, 1];
@@ -52,11 +52,12 @@ export class Reviewer {
   }
 
   /** @type {(review: GameReview, canPlayOn: boolean) => void} */
-  open({ steps, summary, for_match, game, seat }, canPlayOn) {
+  open({ steps, summary, for_match, game, seat, lessons }, canPlayOn) {
     [this.#steps, this.#game, this.seat] = [steps, game, seat];
     byId("play-on").hidden = !canPlayOn;
     this.#top = SCALES.find((top) => steps.every(({ chance }) => chance <= top)) ?? 1;
     byId("summary").textContent = summary;
+    byId("lessons").replaceChildren(...lessons.map((each) => this.#offer(each, canPlayOn)));
     const prize = for_match ? " the match" : "";
     byId("graph-title").textContent = `Chance to win${prize}, 0–${this.#top * 100}%`;
     enable(
@@ -71,6 +72,15 @@ export class Reviewer {
   close() {
     this.#steps = [];
     this.#showPanel();
+  }
+
+  /** A button that shows where a habit would have gained most. @type {(lesson: Lesson, canPlayOn: boolean) => Element} */
+  #offer({ name, advice, step, times }, canPlayOn) {
+    return button(`${name}${times > 1 ? ` (${times} times)` : ""}`, () => {
+      this.#go(step - 1);
+      const text = `${advice}${canPlayOn ? " Play on lets you try this move again." : ""}`;
+      this.#onStep({ ...this.step, text });
+    });
   }
 
   #showPanel() {

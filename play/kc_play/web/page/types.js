@@ -103,7 +103,8 @@
 
 /**
  * @typedef {{revision: number, play: Play, is_expert: boolean, brief: string}} Hint
- * @typedef {{game: number, seat: number, summary: string, for_match: boolean, steps: Step[]}} GameReview
+ * @typedef {{name: string, advice: string, step: number, times: number}} Lesson
+ * @typedef {{game: number, seat: number, summary: string, for_match: boolean, steps: Step[], lessons: Lesson[]}} GameReview
  * @typedef {{value: Value, label: string, note?: string}} Option
  * @typedef {{levels: Option[], house_rules: Record<string, Record<string, Option[]>>, is_lan: boolean}} Menus
  * @typedef {{id: string, title: string, state: string, detail: string, is_practice: boolean, updated: number}} Listing

@@ -1,0 +1,50 @@
+"""An agent's chance against given opponents, found by playing imagined games to their end."""
+
+import numpy as np
+
+from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.inputs import as_single_games
+from kc_agents.search.appraisal import Histories, clip_estimates
+from kc_agents.search.cross.calibration import edge, sharpen, sharpness, shift
+from kc_agents.search.cross.hidden import deal_hidden
+from kc_agents.search.cross.opponents import Opponents
+from kc_agents.search.cross.playouts import can_be_judged, look_ahead
+from kc_env.core.agent import BatchAgent
+from kc_env.kernels.jit import Array
+
+_SHORT_PLAYOUTS = 32  # where they go only as far as the seat's next choice
+
+
+def forecast(
+    policy: PolicyAgent,
+    player: BatchAgent,
+    opponents: Opponents,
+    views: Array,
+    moves: Array,
+    histories: Histories = (),
+) -> Array:
+    """For each view, the chance of `player`, who makes its move in `moves` and all the later ones.
+
+    Where `policy` holds every seat, its own estimate saves playing the games out. In a match it
+    also judges the scores that each game ends with.
+    """
+    views = views if policy.plays_for_match else as_single_games(views)
+
+    def played(some: Array, count: int, decay: float) -> Array:
+        known = [histories[i] for i in some.tolist()] if histories else ()
+        states = deal_hidden(views[some], opponents.constraints(views[some], known), range(count))
+        own = None if player is policy else player
+        firsts = moves[some].repeat(count)
+        values = look_ahead(policy, states, range(count), decay, opponents, own, firsts)
+        means: Array = values.mean(axis=1)
+        return means
+
+    if player is policy and not opponents.agents:
+        chances, players = policy.chances(views).astype(np.float64), views["players"]
+        if len(unjudged := np.flatnonzero(~can_be_judged(views))):
+            chances[unjudged] = played(unjudged, _SHORT_PLAYOUTS, decay=0)
+        factors = sharpness(policy, bool(views["target"].any()), players, searched=False)
+        chances = sharpen(chances, players, factors)
+    else:
+        chances = played(np.arange(len(views)), opponents.playouts, decay=1)
+    return clip_estimates(shift(chances, -opponents.experts * edge(views)))

@@ -1,0 +1,133 @@
+"""Chances and advice for the table at hand: its opponents, its deal and the hints it gave."""
+
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import hint_chances
+import kc_agents
+from coach_times import cross_games, played
+from kc_agents import Basis, Expert, advise, review
+from kc_agents.coach.advice import follows_hints
+from kc_agents.coach.opponents import imagined
+from kc_agents.search.cross.ending import UNSOLVED, Solver
+from kc_agents.search.cross.hidden import any_states, deal_hidden
+from kc_agents.search.solitaire.winnable import winnable_share
+from kc_env import CrossGame, SolitaireGame
+from kc_env.cross import rules
+from kc_env.cross.view import CrossRules
+from kc_env.kernels import streams
+from kc_play import coach, reports
+from kc_play.saves import Save
+from playing import advance, finish, sit
+
+HEURISTIC = kc_agents.load("heuristic")
+
+
+def test_a_weaker_table_gives_a_better_chance_and_the_advice_says_whose():
+    view, expert = CrossGame(seed=1).view(), Expert(count=8)
+    easy, hard, unknown = (advise(expert, view, opponents=o) for o in ("heuristic", "ppo", None))
+    assert easy.moves[0].chance > 0.85 > hard.moves[0].chance > unknown.moves[0].chance
+    assert easy.basis.opponents == ("heuristic",) and unknown.basis.opponents == (None,)
+
+
+@pytest.mark.slow
+def test_easys_chances_are_what_following_its_hints_wins():
+    seeds = streams.evaluation_seeds(0, 1000)
+    shown, shares = hint_chances.play_cross(HEURISTIC, HEURISTIC, CrossRules(), seeds, 0.04, 64)
+    games, said = map(np.array, zip(*shown, strict=True))
+    for half in (said < 0.5, said >= 0.5):
+        assert shares[games[half]].mean() == pytest.approx(said[half].mean(), abs=0.06)
+
+
+def test_only_a_seat_that_plays_every_card_is_dealt_none_with_a_place():
+    game, policy = CrossGame(3, seed=4), Expert().policy
+    while len(game.moves) < 8 or game.seat or game.view().has_played:
+        game.play(HEURISTIC.choose(game.view()) if game.seat == 2 else "end")
+    view = game.view()
+    found = imagined([policy, HEURISTIC], policy, game.rules).constraints(view.array, [game.moves])
+    hands = deal_hidden(view.array, found, range(30))[0]["hands"]
+    can_play = [[rules.with_a_place(h, view.array["piles"][0]) for h in hs] for hs in hands.T]
+    assert any(can_play[1]) and not any(can_play[2])
+
+
+def test_other_code_is_never_asked_about_imagined_games_and_the_words_say_what_is_assumed():
+    class Untouchable:
+        def choose(self, view):
+            raise AssertionError
+
+    view = CrossGame(3, seed=1).view()
+    advice = advise("heuristic", view, estimate=True, opponents=[Untouchable(), "heuristic"])
+    assert advice.basis == Basis("heuristic", (None, "heuristic"), "expert")
+    assert reports.basis(advice.basis) == (
+        "with Easy's hints against Easy, if the others play like Expert"
+    )
+
+
+def test_a_review_takes_only_built_in_opponents_from_a_record():
+    game = CrossGame(3, seed=1)
+    game.play("end")
+    record = replace(game.record(), names=("you", "heuristic", "os:getcwd"))
+    assert review(record, count=1).basis.opponents == ("heuristic", None)
+
+
+@pytest.mark.parametrize("win", ["clear", "faces"])
+def test_the_winnable_share_is_that_of_real_deals(win):
+    game, chance = SolitaireGame(seed=3, win=win), random.Random(0)
+    for _ in range(5):
+        game.play(game.legal_moves()[0])
+    seen, rest = list(game.deck[:6]), list(game.deck[6:])
+    decks = (seen + chance.sample(rest, len(rest)) for _ in range(1500))
+    share = np.mean([SolitaireGame(deck=deck, win=win).is_winnable for deck in decks])
+    assert winnable_share(game.view().array[0]) == pytest.approx(share, abs=0.04)
+
+
+def test_it_is_known_whether_a_solitaire_has_followed_the_hints():
+    game = SolitaireGame(seed=2)
+    for _ in range(6):
+        game.play(advise("expert", game.view()).turn[0])
+    assert follows_hints(game.record())
+    while len({(advice := advise("expert", game.view())).moves[i].chance for i in (0, -1)}) == 1:
+        game.play(advice.turn[0])
+    game.play(advice.moves[-1].move)
+    assert not follows_hints(game.record())
+
+
+def test_a_solver_that_remembers_gives_the_same_values():
+    remembering, solved = Solver(20_000, spare=1), 0
+    for record, _ in zip(cross_games(2), range(12), strict=False):
+        game = record.replay(0)
+        for move in record.moves:
+            if not game.view().stock_size:
+                (state,) = any_states(game.view().array)
+                values = {s.value(state, game.seat) for s in (Solver(20_000), remembering)}
+                assert len(values - {UNSOLVED}) <= 1
+                solved += UNSOLVED not in values
+            game.play(move)
+    assert solved > 50
+
+
+def test_a_hint_proves_an_ending_that_the_experts_own_budget_cannot():
+    game = played(CrossGame(seed=6), "ppo").replay(49)
+    (state,) = any_states(game.view().array)
+    assert Solver(64_000).value(state, game.seat) == UNSOLVED
+    assert {ranked.chance for ranked in advise("expert", game.view()).moves} == {0}
+
+
+def test_a_table_stores_its_hints_and_the_review_knows_which_were_followed():
+    session = sit(seed=12, hints=None, opponents=["easy"])
+    hint = session.hint_job(session.table.revision)()
+    assert "with Easy's hints against Easy" in hint.brief
+    for move in (hint.play.text, *hint.then):
+        advance(session, move)
+    finish(session)
+    table = session.table
+    stored = table.storage.read_table(table.storage.table_stamp(table.id))
+    assert stored.given_hints == table.save.given_hints != []
+    known = coach.circumstances(table, 0, table.record())
+    assert known["hinted"] == dict.fromkeys(range(1, len(hint.then) + 2), "Easy")
+    assert review(table.record(), count=1, **known).moves[0].hinted_by == "Easy"
+    earlier = {key: value for key, value in stored.to_dict().items() if key != "given_hints"}
+    assert Save.from_dict(earlier).given_hints == []
