@@ -116,7 +116,7 @@ def side_by_side(pictures):
 
 
 if __name__ == "__main__":
-    with chromium() as browser:
+    with chromium() as browser, patch("kc_env.kernels.streams.fresh_seed", lambda: 21):
         drawings = {
             "web": hint,
             "web-review": review,

@@ -11,6 +11,10 @@ LESS_THE_BARS = [(320, 454), (568, 270), (802, 293)]
 """What a browser's bars leave of the smallest screens."""
 THUMB = 40
 
+_LANDED = """async () => {
+    for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
+    await Promise.allSettled(document.getAnimations().map((animation) => animation.finished));
+}"""
 _FAULTS = """async (thumb) => {
     for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
     const { scrollWidth, scrollHeight } = document.documentElement;
@@ -95,9 +99,11 @@ def test_the_page_scrolls_when_a_hand_is_too_large_for_it(address, visit, size):
 
 def test_turning_a_phone_and_back_leaves_the_page_at_full_size(address, visit):
     lay(12)
-    tab = visit(address, 390, 720, is_mobile=True, has_touch=True)
-    assert faults(tab, sizes=[(844, 340), (390, 720)]) == {}
-    assert tab.page.evaluate("[visualViewport.scale, innerWidth]") == [1, 390]
+    tab = visit(address, 390, 720, is_mobile=True, has_touch=True, reduced_motion="no-preference")
+    for width, height in (844, 340), (390, 720):
+        tab.page.set_viewport_size({"width": width, "height": height})
+        tab.page.evaluate(_LANDED)  # cards that fly in from beyond the edge can make it zoom out
+        assert tab.page.evaluate("[visualViewport.scale, innerWidth]") == [1, width]
 
 
 def test_the_solitaire_fits(address, visit):

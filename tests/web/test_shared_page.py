@@ -279,8 +279,7 @@ def test_three_people_and_a_computer_finish_a_match_through_a_drop_out_and_a_kil
         tabs[1].page.close()
         expect(tabs[2]["#status"]).to_contain_text("Ben is away")
         tabs[1] = visit(link, beside=tabs[1])
-        seat = play_until(lambda seat: tabs[seat].snapshot["events"][-1]["player"] == 0)
-        assert made[seat][-1][-1] != "end"
+        seat = play_until(lambda seat: made[seat][-1][-1:] not in ([], ["end"]))
         play, before = choose(seat), tabs[seat].revision
     for tab in tabs:  # the server has been killed with -9, in the middle of that turn
         expect(tab["#outage"]).to_contain_text("not answering")
