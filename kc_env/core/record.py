@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict, dataclass, fields, replace
+from difflib import get_close_matches
 from typing import Any
 
 from kc_env.core import files
@@ -87,8 +88,10 @@ class Record:
         try:
             options = _field(document, "rules", dict, required=False)
             options = _in_lower_case(options, values_of=None)
+            rules = game_class(_field(document, "game", str))._rules.from_options(options)
+            _refuse_mistyped_keys(document, rules)
             written = cls(
-                game_class(_field(document, "game", str))._rules.from_options(options),
+                rules,
                 _field(document, "deck", list | tuple | str),
                 tuple(_field(document, "moves", list | tuple)),
                 document.get("seed"),
@@ -134,6 +137,24 @@ def _in_lower_case(document: Any, values_of: tuple[str, ...] | None) -> Any:
         is_repeat = lower != key and (lower in document or lower in lowered)
         lowered[key if is_repeat else lower] = value.lower() if is_keyword else value
     return lowered
+
+
+def _refuse_mistyped_keys(document: dict[str, Any], rules: Rules) -> None:
+    """Users may add keys of their own, but ignoring one of these would replay another game."""
+    kinds = {"rules": dict, "scores": list, "target": int, "seat": int}
+    missing, names = [key for key in kinds if key not in document], rules.option_names()
+    for key, value in document.items():
+        if key in kinds or (key == "score" and "target" not in document):  # a note of the result
+            continue
+        alike = get_close_matches(str(key)[:20], missing, n=1, cutoff=0.8)
+        if isinstance(value, dict) and "rules" in missing and value and value.keys() <= set(names):
+            alike = ["rules"]
+        if alike and isinstance(value, kinds[alike[0]]):
+            raise FormatError(f"there is no key {brief(key)}: did you mean {alike[0]}?")
+        if key in rules.options() and isinstance(value, int | str):
+            given = value.lower() if isinstance(value, str) else value
+            if given in rules.options()[key].codes and given != getattr(rules, key):
+                raise FormatError(f'{key} is a rule, so it belongs inside "rules"')
 
 
 def _field(document: dict[str, Any], key: str, kind: Any, required: bool = True) -> Any:

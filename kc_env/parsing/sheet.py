@@ -14,7 +14,7 @@ from kc_env.core.options import one_of
 from kc_env.cross.moves import parse_pile
 from kc_env.cross.rules import PILE_NAMES
 from kc_env.parsing.phrases import with_labels
-from kc_env.parsing.values import NOTHING, bare, count, items, words
+from kc_env.parsing.values import NOTHING, NUMBER_WORDS, bare, count, items, words
 from kc_env.solitaire.moves import parse_slot
 from kc_env.solitaire.rules import SLOT_NAMES
 
@@ -154,7 +154,7 @@ class Sheet:
 
     def _is_title(self, line: str) -> bool:
         """Whether a line neither starts nor ends as an entry does, and is not about the game."""
-        if re.fullmatch(r"\W*match \d+\W*", line):
+        if re.fullmatch(rf"\W*match (\d+|{'|'.join(NUMBER_WORDS)})\W*", line):
             raise FormatError(
                 f"{brief(line)} could be a title or a target: write a target as in target: 25"
             )

@@ -195,6 +195,7 @@ def test_a_match_has_the_defaults_of_a_game():
         "queens must be played",
         "Match 9",
         "Match 10",
+        "Match ten",
         "Hand 3, Friday night",
         "North table",
         "Should I play the KS?",

@@ -78,6 +78,30 @@ def test_a_key_of_the_users_own_does_not_replace_one_of_the_records():
     assert Record.from_json(edited(Seat="by the window")) == Record.load(CROSS)
 
 
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ({"rule": {"draw": "end"}}, "no key 'rule': did you mean rules"),
+        ({"Rulse": {"draw": "end"}}, "no key 'rulse': did you mean rules"),
+        ({"house_rules": {"draw": "end"}}, "did you mean rules"),
+        ({"tagret": 10}, "did you mean target"),
+        ({"target": 10, "score": [1, 2]}, "did you mean scores"),
+        ({"draw": "End"}, 'draw is a rule, so it belongs inside "rules"'),
+        ({"players": 4}, "players is a rule"),
+        ({"players": ["Ann", "Bo"], "score": [0, 9], "draw": "no", "rule": "Gran's"}, None),
+        ({"players": 2, "result": {"won": True}}, None),
+    ],
+)
+def test_a_mistyped_key_is_not_taken_for_one_of_the_users_own(typed, cause):
+    plain = {"format": "kings-corner-record", "version": 1, "game": "cross", "moves": []}
+    plain["deck"] = Record.load(CROSS).deck
+    if cause is None:
+        assert Record.from_dict(plain | typed) == Record.from_dict(plain)
+    else:
+        with pytest.raises(FormatError, match=cause):
+            Record.from_dict(plain | typed)
+
+
 def test_a_seed_that_does_not_deal_the_deck_is_dropped():
     assert Record.from_json(edited(seed=1)) == replace(Record.load(CROSS), seed=None)
 
