@@ -83,9 +83,11 @@ OWN = "group,seed,steps,share\n" + "".join(
     [
         OWN.encode(),
         OWN.replace(",", ";").replace(".", ",").replace("\n", "\r\n").encode("utf-8-sig"),
-        ("My runs\n" + OWN.replace(",", "\t").replace("share", " Share ") + "\n\n").encode(
-            "utf-16"
-        ),
+        (
+            "My runs: share by steps\n"
+            + OWN.replace(",", "\t").replace("share", " Share ")
+            + "\n\n"
+        ).encode("utf-16"),
     ],
 )
 def test_a_users_own_log_is_compared_with_run_folders(runs, content):
@@ -93,6 +95,24 @@ def test_a_users_own_log_is_compared_with_run_folders(runs, content):
     result = kc_eval.compare(["mine.csv", *runs[:3]])
     assert [group.name for group in result.groups] == ["fast", "=<b>$x^$"]
     assert result.differences[0].p == pytest.approx(0.003317, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        '0,"2,500",0.125\n0,"250,000",0.5',
+        "0;2.500;0,125\n0;250.000;0,5",
+        "0;2\u00a0500;12,5 %\n0;250\u00a0000;50 %",
+        "0.0,2500.0,12.50%\n0.0,2.5E+05,50%",
+        "0;2'500;0.125\n0;250'000;0.500",
+    ],
+)
+def test_numbers_are_read_as_spreadsheets_format_them(folder, rows):
+    header = "seed;steps;share" if ";" in rows else "seed,steps,share"
+    Path("mine.csv").write_text(f"{header}\n{rows}", "utf-8")
+    (group,) = kc_eval.compare("mine.csv").groups
+    assert (group.curve[0][:2], group.curve[-1][:2]) == ((2500, 0.125), (250_000, 0.5))
+    assert group.shares == {"0": 0.5}
 
 
 def test_every_output_has_the_same_figures_and_keeps_names_as_text(kc, runs):
@@ -115,7 +135,9 @@ def test_every_output_has_the_same_figures_and_keeps_names_as_text(kc, runs):
     [
         ("step,reward\n1,2", "lacks the columns steps, share"),
         ("steps,share\n", "has no rows"),
-        ("steps,share\n1,0.5\n2,n/a", "line 3"),
+        ("steps,share\n1,0.5\n2,n/a", "line 3: share must be a number, not 'n/a'"),
+        ("timesteps,share\n1,0.5", "lacks the columns steps, share"),
+        ("group,steps,share\na,0,0.5\n,100,0.6", "gives the group in some rows only"),
         ("steps,share\n1,55", "share must be from 0 to 1"),
         ("steps,share\n1,0.5\n1,0.6", "step 1 twice"),
         ("steps,share\n500,0.5", "no steps in common"),

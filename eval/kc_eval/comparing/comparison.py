@@ -59,9 +59,11 @@ def compare(
     curves = {id(log): log.curves[key if key in log.curves else None] for log in logs}
     first, last = max(map(min, curves.values())), min(map(max, curves.values()))
     if first > last:
+        early = next(log for log in logs if max(curves[id(log)]) == last)
+        late = next(log for log in logs if min(curves[id(log)]) == first)
         raise OptionError(
-            f"the runs have no steps in common: one ends at {last:,.0f}, "
-            f"and another starts at {first:,.0f}"
+            f"the runs have no steps in common: {brief(early.name)} ends at {last:,.0f}, "
+            f"and {brief(late.name)} starts at {first:,.0f}"
         )
     # Nothing is extrapolated. Between a run's own evaluations, its curve is a straight line.
     steps = np.unique(np.linspace(first, last, _CURVE_POINTS))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from kc_agents.loading.pins import recorded_digests
 from kc_env.core import files
@@ -67,10 +68,15 @@ def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
 def _own_logs(source: files.PathLike) -> Iterator[RunLog]:
     """A file's runs. Without `group` they are named for the file, and without `seed` it is one."""
     runs: dict[tuple[str, str], dict[float, float]] = defaultdict(dict)
-    for cells in read_rows(source, ("steps", "share"), ("steps", "share"), MAX_BYTES):
-        row = {name.lower(): cell for name, cell in cells.items()}
+    table = read_rows(source, ("steps", "share"), ("steps", "share"), MAX_BYTES)
+    rows = [{name.lower(): normalize("NFC", cell) for name, cell in row.items()} for row in table]
+    for column in ("group", "seed"):
+        if len({bool(row.get(column)) for row in rows}) > 1:
+            raise FormatError(f"{source} gives the {column} in some rows only: fill it in")
+    for row in rows:
         steps, share = float(row["steps"]), float(row["share"])
-        key = row.get("group") or Path(source).stem, row.get("seed") or os.fspath(source)
+        seed = row.get("seed", "").removesuffix(".0")  # groups are paired by their seeds
+        key = row.get("group") or Path(source).stem, seed or os.fspath(source)
         if not (0 <= share <= 1 and steps >= 0):
             raise FormatError(
                 f"{source}: share must be from 0 to 1 and steps at least 0, "
