@@ -116,6 +116,12 @@ def test_from_torch_takes_a_copy_of_the_tuned_weights():
     assert kc_agents.from_torch(module).predict(view).values > before.predict(view).values
 
 
+def test_an_agent_from_torch_has_the_digest_of_the_file_that_it_saves(tmp_path):
+    agent = kc_agents.from_torch(kc_agents.load("ppo-v1").to_torch())
+    agent.save(tmp_path / "tuned.safetensors")
+    assert agent.sha256 == kc_agents.load(tmp_path / "tuned.safetensors").sha256
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

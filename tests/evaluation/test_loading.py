@@ -222,6 +222,20 @@ def test_the_digest_of_a_users_agent_covers_its_code_and_data(folder, module, ch
     assert before.choose(view) == view.legal_moves()[0]
 
 
+def test_the_digest_covers_weights_that_a_library_opens_by_itself(folder):
+    (folder / "mine.py").write_text(
+        "from safetensors.numpy import load_file\n"
+        "PLACE = load_file('net.safetensors')['place'][0]\n"
+        "def bot(view): return view.legal_moves()[PLACE]"
+    )
+    agents, view = [], CrossGame(seed=1).view()
+    for places in ([0], [1, 1]):
+        save_file({"place": np.array(places)}, "net.safetensors")
+        agents.append(kc_agents.load("mine.py:bot"))
+    assert [agent.choose(view) for agent in agents] == list(view.legal_moves()[:2])
+    assert agents[0].sha256 != agents[1].sha256
+
+
 def test_a_network_of_one_game_only_says_so_in_the_other(monkeypatch):
     monkeypatch.setitem(names.NETWORKS, "cross", ("ppo-v1", "ppo-v2"))
     assert names.weights_file("ppo").name == "cross-ppo-v2.safetensors"

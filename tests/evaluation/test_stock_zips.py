@@ -268,11 +268,14 @@ def test_a_zip_samples_as_its_model_would(folder, activation, history):
         assert seen == pytest.approx(chances[action].item(), abs=0.1)
 
 
-def test_a_model_trained_on_matches_plays_them_and_says_so_in_single_games(folder):
+def test_a_model_trained_on_matches_takes_a_single_game_for_the_first_of_one(folder):
     model, _ = train_under(lambda envs: envs, env_id="KingsCornerMatch-v0")
     assert_plays_as(kc_agents.load("model"), model, gym.make("KingsCornerMatch-v0"))
-    with pytest.warns(UserWarning, match="model was trained on matches"):
-        kc_eval.evaluate("model", deals=1)
+    agent = kc_agents.load("model")
+    single, first = (kc_env.CrossGame(seed=3, **match).view() for match in ({}, {"target": 25}))
+    assert np.array_equal(agent.move_logits(single), agent.move_logits(first))
+    assert single.target is None
+    assert kc_eval.evaluate("model", deals=1).games == 2
 
 
 def scaled(env):

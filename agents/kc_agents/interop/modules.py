@@ -1,10 +1,12 @@
 """The way back from `to_torch`: a torch module as an agent."""
 
+import hashlib
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.weights import network_bytes
 from kc_env.core.errors import AgentError, brief
 
 if TYPE_CHECKING:
@@ -33,4 +35,6 @@ def from_torch(module: "nn.Module", name: str = "policy") -> PolicyAgent:
         raise AgentError(f"the module's {layer} is not the layer that to_torch() gave")
     if not all(np.isfinite(tensor).all() for tensor in network.tensors.values()):
         raise AgentError("the module's weights are not all finite in float32")
-    return PolicyAgent(network, name)
+    agent = PolicyAgent(network, name)
+    agent.sha256 = hashlib.sha256(network_bytes(network)).hexdigest()
+    return agent

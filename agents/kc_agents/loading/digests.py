@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ from kc_env.core import files
 
 WEIGHTS = {".ckpt", ".npy", ".npz", ".onnx", ".pkl", ".pt", ".pth", ".safetensors", ".zip"}
 _CODE_AND_CACHES = {".py", ".pyc", ".nbi", ".nbc"}
+_NATIVE_WEIGHTS = re.compile(r"""["']([^"'\n]{1,300}\.(?:onnx|safetensors))["']""")
 _opened: ContextVar[set[str] | None] = ContextVar("opened", default=None)
 
 
@@ -59,6 +61,17 @@ def source_files(file: Path, folder: Path) -> set[Path]:
                 for module in _imports(file, folder):
                     waiting += [module.with_suffix(".py"), module / "__init__.py"]
     return found
+
+
+def weights_named_in(sources: Iterable[Path], folder: Path) -> set[Path]:
+    """The safetensors and ONNX files whose names are in the code, from here or from `folder`.
+
+    Their libraries open them where Python cannot see it.
+    """
+    texts = (file.read_text("utf-8", "replace") for file in sources if file.suffix == ".py")
+    names = {name for text in texts for name in _NATIVE_WEIGHTS.findall(text)}
+    paths = (root / files.expand_home(name) for name in names for root in (Path.cwd(), folder))
+    return {path for path in paths if os.path.isfile(path)}  # noqa: PTH113 - Path's own may raise
 
 
 def _imports(file: Path, folder: Path) -> Iterator[Path]:

@@ -1,6 +1,5 @@
 """The agents that a MaskablePPO zip becomes."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -11,8 +10,9 @@ from kc_agents.loading.wrappers import Normalization
 from kc_env.catalog import spec
 from kc_env.core.agent import Agent, BatchAgent
 from kc_env.core.arrays import valid_batch
-from kc_env.core.errors import AgentError, printable
+from kc_env.core.errors import AgentError
 from kc_env.core.position import Move, View
+from kc_env.cross.totals import TARGET
 from kc_env.encodings.encoding import Encoding
 from kc_env.envs.observer import MASK_KEYS
 from kc_env.kernels.jit import Array
@@ -71,6 +71,9 @@ class ModelAgent(BatchAgent):
     def _inputs(self, views: Array | View[Any]) -> tuple[Array, Array, Array]:
         """The views as an array, and their observations and masks."""
         array = views.array if isinstance(views, View) else views
+        if self.encoding.match:  # it has never seen a single game, so show it a match's first
+            array = array.copy()
+            array["target"][array["target"] == 0] = TARGET
         observations, masks = self.encoding.observe(array)
         if self.history:
             if not isinstance(views, View):
@@ -80,11 +83,6 @@ class ModelAgent(BatchAgent):
                 )
             past = self.encoding.observe_history(views, self.history)
             observations = np.hstack([observations, past[None]])
-        if self.encoding.match and not array["target"].all():
-            warnings.warn(
-                f"{printable(self.name)} was trained on matches, and has never seen a single game",
-                stacklevel=1,
-            )
         if self.normalization:
             observations = self.normalization(observations)
         return array, observations, masks

@@ -15,7 +15,13 @@ from typing import Any
 
 import cloudpickle
 
-from kc_agents.loading.digests import data_files_read, is_installed, source_files, stamps
+from kc_agents.loading.digests import (
+    data_files_read,
+    is_installed,
+    source_files,
+    stamps,
+    weights_named_in,
+)
 
 _HOME = "__agent_folder__"  # set on each module that an agent imported from its own folder
 _FILES = "__agent_files__"  # set on an agent's module: the stamps of the files it was made from
@@ -68,9 +74,8 @@ def import_source(source: Path | str, folder: Path) -> tuple[ModuleType, set[Pat
         )
     if _FILES not in vars(module):
         file = vars(module).get("__file__")
-        setattr(
-            module, _FILES, stamps(read | (source_files(Path(file), folder) if file else set()))
-        )
+        sources = source_files(Path(file), folder) if file else set()
+        setattr(module, _FILES, stamps(read | sources | weights_named_in(sources, folder)))
     return module, set(vars(module)[_FILES])
 
 

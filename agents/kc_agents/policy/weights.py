@@ -27,8 +27,12 @@ _KEY = "kings-corner"  # one JSON entry, because safetensors writes several in n
 
 
 def write_tensors(path: files.PathLike, tensors: Mapping[str, Array], header: Any) -> None:
+    files.write_whole(path, _serialized(tensors, header))
+
+
+def _serialized(tensors: Mapping[str, Array], header: Any) -> bytes:
     arrays = {name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}
-    files.write_whole(path, save(arrays, {_KEY: json.dumps(header)}))
+    return save(arrays, {_KEY: json.dumps(header)})
 
 
 def read_header(path: files.PathLike) -> Any:
@@ -86,6 +90,10 @@ def _read_as_float32(location: Path) -> dict[str, Array]:
 
 def save_network(path: files.PathLike, network: Network, **training: Any) -> None:
     """`training` is kept in the header, to say where the weights came from."""
+    files.write_whole(path, network_bytes(network, **training))
+
+
+def network_bytes(network: Network, **training: Any) -> bytes:
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -96,7 +104,7 @@ def save_network(path: files.PathLike, network: Network, **training: Any) -> Non
     }
     if network.sizes != FULL_SIZE_ONLY:
         header["sizes"] = [size._asdict() for size in network.sizes]
-    write_tensors(path, network.tensors, header)
+    return _serialized(network.tensors, header)
 
 
 def load_network(path: files.PathLike, game: str | None = None) -> Network:
