@@ -322,15 +322,25 @@ def test_among_trained_weights_a_tie_goes_to_the_later(train):
     assert kc_agents.load(run).sha256 == kc_agents.load(run.path / "latest.safetensors").sha256
 
 
+@pytest.mark.parametrize(
+    "change",
+    [{"match": 5}, {"rules.plays": "forced"}, {"network.width": 24, "network.init_shape": "grow"}],
+)
+def test_a_checkpoint_starts_a_run_whose_network_must_grow(train, change):
+    checkpoint = train("first", "quick", 1).path / "checkpoint.safetensors"
+    assert train("second", "quick", 1, change, init=checkpoint).steps > 0
+
+
 def test_a_zip_is_refused_as_init_for_what_it_is(train, tmp_path):
     MaskablePPO("MlpPolicy", gym.make("KingsCorner-v0")).save(tmp_path / "stock.zip")
     with pytest.raises(OptionError, match="is a Stable-Baselines3 zip"):
         train(init=tmp_path / "stock.zip")
 
 
-def test_the_starting_weights_stay_the_best_until_they_are_beaten(train):
+def test_the_starting_weights_stay_the_best_until_they_are_beaten(train, capsys):
     ruinous = {"ppo.learning_rate": 0.5, "ppo.critic_warmup": 0, "evaluation.deals": 30}
-    run = train(recipe="quick", init="ppo-v1", overrides=ruinous)
+    run = train(recipe="quick", init="ppo-v1", overrides=ruinous, progress=True)
+    assert "No trained weights beat those that the run began with" in capsys.readouterr().err
     shares = [float(row["share"]) for row in rows(run.path / "evaluations.csv")]
     assert shares[0] > max(shares[1:])
     best, start = kc_agents.load(run).network, kc_agents.load("ppo-v1").network
@@ -378,6 +388,16 @@ def test_exploit_never_reports_less_than_an_even_share(tiny_flags, tmp_path, cap
     assert result["trained_share"] < 0.4
     app([*command, *tiny_flags, "--resume"], standalone_mode=False)
     assert "no weakness was found in patient" in capsys.readouterr().out
+
+
+def test_exploit_gives_the_trained_networks_share_when_its_start_stays_the_best(tmp_path):
+    ruinous = {"ppo.games": 32, "ppo.learning_rate": 0.5, "ppo.warmup": 0, "evaluation.deals": 20}
+    result = kc_training.exploit(
+        "ppo-v1", out=tmp_path / "x", steps=1, deals=20, overrides=ruinous, threads=1
+    )
+    assert (result.evaluation.share, result.found) == (0.5, False)
+    assert result.trained.share < 0.4
+    assert result.trained.agent.sha256 == kc_agents.load(tmp_path / "x/latest.safetensors").sha256
 
 
 def test_exploit_reports_a_share_and_its_budget(tiny_flags, tmp_path, capsys):

@@ -224,6 +224,13 @@ def test_a_version_1_folder_shows_its_results_without_ray(tmp_path, monkeypatch)
         kc_training.sweep(out=tmp_path / "a", resume=True, progress=False)
 
 
+def test_no_cut_compares_ppo_settings_during_the_solitaires_warm_start(tmp_path):
+    changes = {"sweep.halve_at": [0.25], "sweep.ppo.learning_rate": [0.5, 0.001]}
+    with pytest.raises(OptionError, match="before PPO has begun"):
+        kc_training.sweep("solitaire", out=tmp_path / "a", minutes=1, overrides=changes)
+    assert not (tmp_path / "a").exists()
+
+
 def test_a_folder_is_never_overwritten_nor_resumed_with_other_values(scripted):
     kc_training.sweep(SAMPLE, out="a", progress=False)
     scripted.log = []

@@ -83,10 +83,10 @@ def exploit(
         finding = {"found": result.found, "trained_share": trained.share}
         print(json.dumps(json.loads(known.to_json()) | budget | finding))
         return
-    played = f"{trained.games:,} {'matches' if trained.match else 'games'}"
-    interval = f"95% interval {trained.low:.1%} to {trained.high:.1%}, {played}"
+    played = f"{known.games:,} {'matches' if known.match else 'games'}"
+    interval = f"95% interval {known.low:.1%} to {known.high:.1%}, {played}"
     if result.found:
-        outcome = f"a best response takes {trained.share:.1%} from {_text(agent)} ({interval})."
+        outcome = f"a best response takes {known.share:.1%} from {_text(agent)} ({interval})."
     else:
         outcome = (
             f"no weakness was found in {_text(agent)}: the trained network does no better "

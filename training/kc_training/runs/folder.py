@@ -8,6 +8,7 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
+from kc_agents.policy.weights import read_header
 from kc_env.core import files
 from kc_env.core.errors import FormatError, OptionError, brief
 
@@ -51,6 +52,10 @@ class RunFolder:
     @property
     def best(self) -> Path:
         return self.path / "best.safetensors"
+
+    def best_is_start(self) -> bool:
+        """Whether no trained weights have beaten those of `init`."""
+        return self.best.exists() and not read_header(self.best)["training"].get("steps", 1)
 
     def check_unused(self) -> None:
         with writing(self.path):

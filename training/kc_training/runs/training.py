@@ -14,12 +14,13 @@ from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 
 from kc_agents.loading.names import NETWORKS
 from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.network import Network
 from kc_agents.policy.sizes import FULL_SIZE_ONLY, Size
 from kc_env.catalog import SOLITAIRE, spec
 from kc_env.core import files
 from kc_env.core.errors import OptionError, brief, printable
 from kc_training.learner.hardware import choose_device, tuned_for
-from kc_training.recipes.recipe import Recipe, pinned, sizes_of
+from kc_training.recipes.recipe import Recipe, features_for, pinned, sizes_of
 from kc_training.runs.checkpoint import take_learning
 from kc_training.runs.console import on_stderr, progress_bar
 from kc_training.runs.folder import RunFolder, writing
@@ -28,6 +29,11 @@ from kc_training.runs.roster import Roster
 from kc_training.runs.run import Run
 from kc_training.runs.signals import signals_interrupt
 from kc_training.runs.starting import CheckpointAgent, fitted_to, games_trained_on
+
+_NOT_BEATEN = (
+    "No trained weights beat those that the run began with, so {folder.path} still plays as they "
+    "do. The trained ones are in {folder.latest}"
+)
 
 
 @dataclass(frozen=True)
@@ -142,7 +148,7 @@ def run_recipe(
     with tuned_for(setup.device, threads):
         # This can still refuse a new run, so it comes before any file is written.
         run = Run(recipe, agents, setup.device, start.network if start else None)
-        if isinstance(start, CheckpointAgent):
+        if isinstance(start, CheckpointAgent) and _is_same_kind(start.network, recipe):
             take_learning(start.name, start.arrays, run.model)
         folder = place if isinstance(place, RunFolder) else place()
         with folder.held(), signals_interrupt(run):
@@ -153,7 +159,14 @@ def run_recipe(
             console.print(printable(_opening(run)))
             with progress_bar(console) as report:
                 run.learn(callbacks, report)
+            if folder.best_is_start() and not run.interrupted:
+                console.print(printable(_NOT_BEATEN.format(folder=folder)))
     return Training(folder.path, run.model.num_timesteps, run.so_far.seconds / 60, run.interrupted)
+
+
+def _is_same_kind(start: Network, recipe: Recipe) -> bool:
+    """A network that grows, or gains the features for matches, needs a new critic and optimiser."""
+    return (start.shape, start.encoding) == (recipe.network.shape, features_for(recipe).name)
 
 
 def _default_recipe(game: str | None, changes: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:

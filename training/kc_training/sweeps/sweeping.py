@@ -76,6 +76,8 @@ def sweep(
             "halve_at needs settings that can be compared, and these differ in their rules or in "
             "their evaluation's opponent"
         )
+    if not resume:
+        _check_first_cut(plan, recipes)
     console = on_stderr(quiet=not progress)
     with ExitStack() as stack:
         # On demand, so that a finished sweep shows its results again without Ray.
@@ -112,6 +114,20 @@ def sweep(
         )
         write_reports(result)
     return result
+
+
+def _check_first_cut(plan: Plan, recipes: list[Recipe]) -> None:
+    """PPO's settings have no effect during the solitaire's warm start.
+
+    Under a budget in steps they then tie, and all go on. In minutes, chance would choose.
+    """
+    share = max(recipe.warm_start.share if recipe.minutes else 0 for recipe in recipes)
+    varies_ppo = any(key.startswith("ppo") and key != "ppo.games" for key in plan.axes)
+    if varies_ppo and plan.halve_at and plan.halve_at[0] <= share:
+        raise OptionError(
+            f"the cut at {plan.halve_at[0]:g} would compare PPO's settings before PPO has begun: "
+            f"put halve_at above warm_start.share, which is {share:g}, or give steps"
+        )
 
 
 def _train(
