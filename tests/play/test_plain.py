@@ -5,15 +5,17 @@ import pytest
 
 import kc_agents
 from kc_cli.main import main
-from kc_env import CrossGame, Record, SolitaireGame, parse_position
+from kc_env import CrossGame, OptionError, Record, SolitaireGame, parse_position
 from kc_env.catalog import spec
 from kc_play.reports import percent
+from kc_play.terminal.replaying import read_record
 from kc_play.words import block_warning
 from playing import (
     WORKED_EXAMPLE,
     about_to_lose_unmoved,
     agents,
     come_back,
+    finish,
     last_record,
     library,
     run_play,
@@ -335,6 +337,32 @@ def test_pass_and_play_shows_a_hand_only_once_its_player_asks(kc):
     for script in "ok\nend\nok\n", "\nend\n\n", "end\nmoves\n":
         _, out, _ = kc(flags, script)
         assert out.index(first) < out.index("Pass to Player 2") < out.index(second)
+
+
+def test_only_ok_or_its_number_uncovers_a_hand_at_a_keyboard(kc):
+    flags = ["--opponent", "human", "--seed", 12]
+    _, out, _ = kc(flags, "ok\nend\nend\nhelp\ntable\nmoves\ngames\nhint\n", typed=True)
+    assert out.count("Your hand") == 1 and "It is Player 2's turn." in out
+    assert kc(flags, "0\n1\n", typed=True)[1].count("Your hand") == 1
+
+
+@pytest.mark.parametrize("leaving", ["end", "new", "quit"])
+def test_a_hand_is_cleared_from_a_shared_screen_however_it_is_left(kc, monkeypatch, leaving):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    flags = ["--opponent", "human", "--deck", WORKED_EXAMPLE]
+    _, out, _ = kc(flags, f"ok\n8H N\n{leaving}\n", typed=True)
+    _, screen = out.split("\x1b[2J")
+    assert "Your hand" not in screen
+    assert ("Player 1 plays 8H to N." in screen) == (leaving == "end")
+
+
+def test_a_shared_game_is_not_reviewed_or_replayed_while_it_is_under_way():
+    session = come_back(opponents=["human"])
+    with pytest.raises(OptionError, match="under way"):
+        read_record(session.table.id)
+    finish(session)
+    assert read_record(session.table.id) == session.table.record()
 
 
 def test_a_game_is_listed_resumed_reviewed_and_deleted_from_a_shell(kc, monkeypatch, capsys):

@@ -6,7 +6,6 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from typing import TextIO
 
@@ -89,6 +88,7 @@ class PlainGame:
             while self._take_turn():
                 pass
         finally:
+            self._cover_hand()
             self.session.close()
             self._give_notices()
 
@@ -114,18 +114,16 @@ class PlainGame:
         return True
 
     def _hand_over(self) -> bool:
-        """Show the next hand once its player asks. A held Enter must not be enough for that."""
+        """Show the next hand once its player asks. At a keyboard, no other line does that."""
         assert self._shown.handover is not None
-        prompt = f"Pass to {self._shown.handover.name}, and type ok to see the hand: "
-        while not _word(line := self._ask(prompt)) and self._typed:
-            pass
-        if _word(line) == "quit":
-            return False
-        with suppress(StaleRevisionError):
-            self.session.table.uncover(self._shown.revision)
+        line = self._ask(f"Pass to {self._shown.handover.name}, and type ok to see the hand: ")
+        if not self._typed and _word(line) not in ("ok", "quit"):
+            self._obey("ok")
+        return self._obey(line)
+
+    def _uncover(self) -> None:
+        self.session.table.uncover(self._shown.revision)
         self._tell()
-        is_scripted_move = not self._typed and _word(line) != "ok" and self._shown.awaits == "you"
-        return self._obey(line) if is_scripted_move else True
 
     def _ask(self, prompt: str) -> str:
         """The next line. The end of the input is as good as `quit`."""
@@ -146,6 +144,8 @@ class PlainGame:
         try:
             if word in self._commands:
                 self._commands[word]()
+            elif word == "ok" and self._shown.handover:
+                self._uncover()
             elif word == "0":
                 self._number_choices()
             elif command in ("resume", "delete") and id:
@@ -187,6 +187,7 @@ class PlainGame:
         if self.session.snapshot().deal == self._shown.deal:
             self._tell()
         else:
+            self._cover_hand()
             print()
             self._introduce()
 
@@ -210,10 +211,12 @@ class PlainGame:
     def _tell(self) -> None:
         """Say what has happened since last time, and then what the person faces."""
         self.session.library.retry_saving()
-        before, self._shown = self._shown, self.session.snapshot()
-        snapshot = self._shown
-        if before.seat is not None and snapshot.seat is None and not snapshot.ending:
-            _cover_screen()
+        snapshot = self.session.snapshot()
+        if snapshot.seat is None and not snapshot.ending and self._cover_hand():
+            # The moves of that turn went with the hand, and the next player has yet to read them.
+            ends = [event.number for event in snapshot.events if event.play and event.play.ends]
+            self._told = max((number for number in ends if number <= self._told), default=0)
+        self._shown = snapshot
         self._give_notices()
         for event in snapshot.events:
             if event.number > self._told:
@@ -224,6 +227,14 @@ class PlainGame:
         if snapshot.awaits == "you":
             _describe(snapshot)
 
+    def _cover_hand(self) -> bool:
+        """Clear a terminal that shows a hand which others must not see. Say whether it did."""
+        is_passed_on = len(self._shown.reviewers) > 1 and self._shown.seat is not None
+        if not (is_passed_on and sys.stdout.isatty()):
+            return False
+        print("\n" * 100 if os.environ.get("TERM") == "dumb" else _CLEAR_SCREEN, end="")
+        return True
+
     def _give_notices(self) -> None:
         for notice in self.session.take_notices():
             print(f"kc: {notice}", file=sys.stderr)
@@ -233,7 +244,8 @@ class PlainGame:
         print(f"Moves: {', '.join(moves) or 'none'}.")
 
     def _number_choices(self) -> None:
-        choices = [*(play.text for play in self._shown.legal), *self._commands, "quit"]
+        moves = ["ok"] if self._shown.handover else [play.text for play in self._shown.legal]
+        choices = [*moves, *self._commands, "quit"]
         self._numbered = {str(number): choice for number, choice in enumerate(choices, start=1)}
         print(*(f"{number}: {choice}." for number, choice in self._numbered.items()))
 
@@ -263,12 +275,6 @@ class PlainGame:
             self._go_through(partial(self.session.table.next_game, self._shown.revision))
         else:
             self._go_through(self.session.new_game)
-
-
-def _cover_screen() -> None:
-    """Take the last player's hand off a terminal. One that has no codes for that is scrolled."""
-    if sys.stdout.isatty():
-        print("\n" * 100 if os.environ.get("TERM") == "dumb" else _CLEAR_SCREEN, end="")
 
 
 def _describe(snapshot: Snapshot) -> None:

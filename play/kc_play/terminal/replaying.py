@@ -51,9 +51,11 @@ def read_record(file: str | None) -> Record:
         raise OptionError("no game has been finished yet: name a record, or play with kc play")
     if file and not exists(file) and (library := Library(data_folder())).has(file):
         table = library.read(file)
-        if table.game.outcome or not coach.finished_games(table):
-            return table.record()
-        return Record.from_dict(table.save.games[-2])
+        if not table.game.outcome and coach.finished_games(table):
+            return Record.from_dict(table.save.games[-2])
+        if not table.game.outcome and table.save.is_shared:
+            raise OptionError(f"the game {table.id} is under way, and its hands stay covered")
+        return table.record()
     return Record.load(path)
 
 
