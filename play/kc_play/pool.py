@@ -5,7 +5,7 @@ import re
 import threading
 from collections.abc import Iterable
 
-from kc_env import BatchAgent, CrossGame, SolitaireGame
+from kc_env import AgentError, BatchAgent, CrossGame, KingsCornerError, SolitaireGame
 from kc_env.catalog import GAMES
 from kc_play.levels import LEVELS
 from kc_play.settings import HUMAN
@@ -29,7 +29,10 @@ class AgentPool:
 
         with self._lock:
             if (name, game) not in self._agents:
-                self._agents[name, game] = kc_agents.load(name, game, trust=self._trust)
+                try:
+                    self._agents[name, game] = kc_agents.load(name, game, trust=self._trust)
+                except KingsCornerError as error:  # a guest is never told an AgentError's words
+                    raise AgentError(str(error)) from error.__cause__
             return self._agents[name, game]
 
     def loaded(self, name: str, game: str) -> BatchAgent | None:
@@ -80,7 +83,7 @@ def agent_name(name: str) -> str:
         return HUMAN
     if level := LEVELS.get(name.lower()):
         return level.agent
-    if games_played_by(name) or not (file := _file_in(name)):
+    if not (file := _file_in(name)) or games_played_by(name):
         return name
     return os.path.abspath(file) + name.removeprefix(file)  # noqa: PTH100
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kc_play.saves import MAX_NAME
+from kc_play.saves import MAX_NAME, Seat
 from kc_play.web import app, rooms
 from playing import library
 from web.hosting import Client, eager, hosted, kc_serve, lay
@@ -190,6 +190,18 @@ def test_a_guest_reaches_nothing_else_of_the_hosts(data_folder, tmp_path):
         ann.wait(lambda snapshot: snapshot["status"] == "Computer cannot move.")
         assert "private" not in " ".join(ann.answers) and ann.snapshot["counts"] == {}
         assert "private" in host.poll().text
+
+
+def test_a_guests_rematch_does_not_name_the_hosts_damaged_weights(tmp_path):
+    (weights := tmp_path / "private.safetensors").write_text("damaged")
+    seats = [Seat("here"), Seat("guest", "Ann", secret="ann"), Seat("computer", agent="heuristic")]
+    table = library().new({}, seats)
+    with table.changing():
+        table.save.seats[2].agent, table.save.winners = str(weights), (0,)
+    with hosted(key=KEY) as address:
+        refusal = Client(address, table.id, "ann").post("new").text
+        assert "ask the host" in refusal and "private" not in refusal
+        assert "private" in Client(address, table.id, KEY).post("new").text
 
 
 @pytest.mark.parametrize(
