@@ -5,7 +5,6 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 from kc_env import IllegalMoveError, Record
@@ -81,11 +80,17 @@ class Library:
         return table
 
     def listings(self, limit: int | None = None) -> tuple[list[Listing], int]:
-        """The latest tables, with those that nobody has moved in last; and how many there are."""
-        times = self._times(with_records=True)
-        found = [listing_of(id, save) for id, save, _ in islice(self._saves(times), limit)]
+        """The latest tables, and how many there are.
+
+        Deals that nobody has moved in come last, and do not count toward the limit.
+        """
+        times, found, begun = self._times(with_records=True), [], 0
+        for id, save, _ in self._saves(times):
+            found.append(listing_of(id, save))
+            if (begun := begun + (found[-1].state != "not started")) == limit:
+                break
         found.sort(key=lambda listing: (listing.state == "not started", -listing.updated))
-        return found, len(found) if limit is None or len(found) < limit else len(times)
+        return found, len(times) if begun == limit else len(found)
 
     def _latest(self, wanted: dict[str, Any], opens_finished: bool) -> Table | None:
         played: tuple[str, Save] | None = None
@@ -319,8 +324,8 @@ def _suits(save: Save, wanted: dict[str, Any]) -> bool:
     """Whether a table has these settings. With any given, it must have no unasked-for people."""
     if not wanted:
         return True
-    settings = {name: value for name, value in wanted.items() if name != "opponents"}
-    if save.settings.changed(settings) != save.settings or save.is_watched:
+    rules = wanted.keys() - {"opponents"}
+    if save.is_watched or any(getattr(save.settings, name) != wanted[name] for name in rules):
         return False
     if "opponents" not in wanted:
         return not save.is_shared

@@ -14,6 +14,7 @@ from kc_play.levels import COLUMNS, level_of
 from kc_play.settings import HUMAN, Settings
 
 MAX_NAME = 20
+_LAST_TIME = 3e10  # about the year 2900, which every system can still print
 _JOINERS = (
     "\u200c\u200d"  # Persian words and many emoji need these, which do not count as printable
 )
@@ -128,6 +129,8 @@ class Save:
             raise FormatError(f"it must have {words.counted(count, 'seat')} and a game")
         for seat in (self.first, *(self.winners or ()), *(news.seat for news in self.news)):
             whole_number("a seat", seat, 0, count - 1)
+        if not all(0 <= seconds < _LAST_TIME for seconds in (self.moved, self.updated)):
+            raise FormatError("moved and updated must be times, in Unix seconds")
         if self.column is not None:
             one_of("the column", self.column, COLUMNS)
         if (match := self.earlier_games) and match.winner is not None:
@@ -238,7 +241,7 @@ class Save:
     def _fill_in(self, record: Record, time: float) -> None:
         """Fill in what earlier releases did not store. Their player is in seat 0."""
         self.first = -(record.seat or 0) % len(self.seats)
-        self.is_started = bool(record.moves or self.sheet)
+        self.is_started, time = bool(record.moves or self.sheet), max(time, 0)
         self.revision, self.moved, self.updated = 1, time * self.is_started, time
 
     def match_after(self, game: Any) -> Match | None:

@@ -28,6 +28,7 @@ from platformdirs import user_data_path
 from kc_env import FormatError, KingsCornerError, Record
 from kc_env.core import files
 from kc_env.core.errors import NewerFormatError, UnreadableFileError, printable
+from kc_play.pool import agent_name
 from kc_play.saves import Save
 from kc_play.settings import Settings
 from kc_play.wins import WinCounts
@@ -93,6 +94,8 @@ class Storage:
         """What the player has yet to be told."""
         self._untouched: set[str] = set()
         """Files that could not be read and may be sound, so that nothing is written over them."""
+        self._unreadable: set[str] = set()
+        """Those among them that are worth another try: another program may have had them open."""
         self._unsaved_tables: set[str] = set()
         self._pending: dict[str, Callable[[], object]] = {}
         """Other writes that have failed, to be tried again."""
@@ -260,17 +263,23 @@ class Storage:
         self, file: str, kind: str | None, parse: Callable[[Any], _Content]
     ) -> _Content | None:
         path = self.folder / file
-        if file in self._untouched or not os.path.isfile(path):  # noqa: PTH113 - it never raises
+        is_refused = file in self._untouched and file not in self._unreadable
+        if is_refused or not os.path.isfile(path):  # noqa: PTH113 - it never raises
             return None
         try:
-            document = files.parse_json(files.read_text(path, _MAX_BYTES), "it")
+            text = files.read_text(path, _MAX_BYTES)
+            self._untouched.discard(file)
+            self._unreadable.discard(file)
+            document = files.parse_json(text, "it")
             if kind:
                 files.check_format(document, "it", f"kings-corner-{kind}", VERSION)
             return parse(document)
         except NewerFormatError:
             self._leave(file, "is from a newer release")
         except UnreadableFileError as error:
-            self._leave(file, f"cannot be read ({error})")
+            if file not in self._unreadable:
+                self._unreadable.add(file)
+                self._leave(file, f"cannot be read ({error})")
         except KingsCornerError as error:
             if kind is None:  # records/ may also hold files that the player has put there
                 self._leave(file, f"is not a game that can be opened ({error})")
@@ -316,6 +325,7 @@ def _choices_in(document: dict[str, Any]) -> dict[str, Any]:
     from kc_play.schemas import validated
 
     settings = asdict(validated(Settings, document))
+    settings["opponents"] = tuple(map(agent_name, settings["opponents"]))  # as the flag takes them
     return {name: value for name, value in settings.items() if name in document}
 
 

@@ -367,8 +367,10 @@ class Table:
                 self._reload(stamp)
 
     def _reload(self, stamp: Stamp) -> None:
-        if not (save := self.storage.read_table(stamp)):  # it is damaged, so ours is to replace it
-            self._stamp, self.is_saved = self.storage.table_stamp(self.id), False
+        if not (save := self.storage.read_table(stamp)):
+            left = self.storage.table_stamp(self.id)
+            if left is None or left.file != stamp.file:  # it was set aside, so ours replaces it
+                self._stamp, self.is_saved = left, False
             return
         if not self.is_saved:
             if not self.storage.write_table(copy := new_id(), self.save):

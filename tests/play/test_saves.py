@@ -7,11 +7,13 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import kc_agents
 from kc_env import Record
+from kc_env.core.errors import UnreadableFileError
 from kc_play import hints
 from kc_play.settings import Settings
 from kc_play.storage import Storage
@@ -321,6 +323,7 @@ def edited(**fields):
         edited(first=2),
         edited(games=[]),
         edited(winners=[7]),
+        edited(updated=1e30),
     ],
 )
 def test_a_damaged_save_is_set_aside_and_the_counts_survive(data_folder, damage):
@@ -477,3 +480,37 @@ def test_a_count_that_was_reset_by_hand_stays_so(data_folder):
     path.write_text(edited(counts=zeros)(path.read_text()))
     counts = Storage(data_folder).win_counts()
     assert (counts.counts, counts.latest) == (zeros, {})
+
+
+def test_a_level_can_be_named_in_the_settings_as_the_flag_names_it(data_folder):
+    come_back(opponents=["hard"], players=3).library.delete(come_back().table.id)
+    path = data_folder / "settings.json"
+    path.write_text(edited(opponents=["Easy"])(path.read_text()))
+    assert agents(come_back()) == ["you", "heuristic", "heuristic"]
+
+
+def test_a_stored_game_that_could_not_have_the_flags_is_passed_over():
+    large_hands = begun(hand_size=14).table.id
+    assert sit(players=4).table.game.players == 4
+    assert sit(hand_size=14).table.id == large_hands
+
+
+def test_deals_with_no_move_push_no_game_off_a_short_list():
+    session = begun()
+    game = session.table.id
+    for _ in range(3):
+        session.new_game()
+    assert library().listings(1)[0][0].id == game
+
+
+def test_a_file_that_was_busy_for_a_moment_is_read_again_and_not_written_over(monkeypatch):
+    here, elsewhere = begun(game="solitaire"), come_back()
+    advance(elsewhere)
+    with monkeypatch.context() as busy:
+        busy.setattr("kc_env.core.files.read_text", Mock(side_effect=UnreadableFileError("busy")))
+        here.keep_up(), here.keep_up()
+    (notice,) = here.take_notices()
+    here.keep_up()
+    assert "cannot be read" in notice and here.table.record() == elsewhere.table.record()
+    advance(here)
+    assert come_back().table.record() == here.table.record() and not here.take_notices()

@@ -58,6 +58,7 @@ def test_a_second_browser_gets_the_same_game_and_a_stray_deal_outranks_nothing(a
     assert come_back().table.id == laptop.id
 
 
+@pytest.mark.slow
 def test_a_finished_match_and_a_lost_solitaire_outlive_a_restart(data_folder):
     with hosted() as address:
         match = begun(address, match=25)

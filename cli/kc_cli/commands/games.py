@@ -27,7 +27,7 @@ def games(
 
     library = Library(data_folder())
     library.delete(*delete or ())
-    listings, _ = library.listings(limit)
+    listings = library.listings(limit)[0][:limit]
     for notice in library.storage.take_notices():
         print(f"kc: {notice}", file=sys.stderr)
     if as_json:
