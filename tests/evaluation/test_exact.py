@@ -143,7 +143,7 @@ def test_a_best_response_takes_only_the_equilibrium_from_the_solved_agent(rules)
     ("agent", "house"),
     [
         slow(Arbitrary(), HOUSE_RULES[0]),
-        slow(Arbitrary(), HOUSE_RULES[1]),
+        (Arbitrary(), HOUSE_RULES[1]),  # its last draw is still a secret once the stock is gone
         slow(Remembering(), HOUSE_RULES[1]),
         (Remembering(), HOUSE_RULES[3]),
         slow(RemembersEarly(), HOUSE_RULES[2]),

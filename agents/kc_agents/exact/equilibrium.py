@@ -227,7 +227,7 @@ def _turns_from(graph: Graph, start: int) -> dict[int, Turn]:
 
 
 def _best_endings(graph: Graph) -> tuple[Array, Array]:
-    positions = np.flatnonzero(graph.seen.stock == 0)
+    positions = np.flatnonzero(~graph.seen.has_secrets)
     counts, steps = graph.steps_from(positions)
     keeps = np.flatnonzero(
         graph.shares[graph.targets[steps]] == np.repeat(graph.shares[positions], counts)

@@ -99,7 +99,7 @@ class Graph:
         keys = np.append(keys, RESULTS)
         targets = np.searchsorted(keys, children).astype(np.int32)
         shares = np.append(np.empty(len(kinds)), RESULT_SHARES)
-        _settle(kinds, seen.turn, seen.stock, starts, steps, targets, chances, shares)
+        _settle(kinds, seen.turn, seen.has_secrets, starts, steps, targets, chances, shares)
         roots = np.searchsorted(keys, roots)
         return cls(
             coder,
@@ -201,7 +201,7 @@ def _expand(coder: Keys, keys: Array, seen: Seen, policy: Policy | None) -> tupl
 def _settle(
     kinds: Array,
     turns: Array,
-    stocks: Array,
+    has_secrets: Array,
     starts: Array,
     steps: Array,
     targets: Array,
@@ -216,15 +216,15 @@ def _settle(
             mean += chances[step] * share
             is_known &= not np.isnan(share)
             least, most = min(least, share), max(most, share)
-            # While cards are hidden, only going out is a win that the seat can be sure of.
-            can_win |= share == win and not (stocks[position] and steps[step] == END)
+            # While anything is hidden, only going out is a win that the seat can be sure of.
+            can_win |= share == win and not (has_secrets[position] and steps[step] == END)
         if kinds[position] == CHANCE:
             shares[position] = mean
         elif kinds[position] == REMEMBERS:
             shares[position] = least if is_known and least == most else np.nan
         elif can_win:
             shares[position] = win
-        elif is_known and not stocks[position]:
+        elif is_known and not has_secrets[position]:
             shares[position] = most if win else least
         else:
             shares[position] = np.nan

@@ -52,7 +52,8 @@ class Seen(NamedTuple):
 
     turn: Array
     is_draw: Array
-    stock: Array
+    has_secrets: Array
+    """Whether there is a stock, or a kept draw: the other seat cannot tell which card that was."""
     table: Array
     """A key for all that both seats see, but for the sizes of the hands."""
     view: Array
@@ -96,7 +97,7 @@ class Keys:
     def seen(self, keys: Array) -> Seen:
         flags, tables = np.empty((3, len(keys)), np.int8), np.empty((2, len(keys)), np.int64)
         _describe_all(self._layout, self.rules.blank(), keys, flags, tables)
-        return Seen(flags[0], flags[1].view(bool), flags[2], *tables)
+        return Seen(flags[0], flags[1].view(bool), flags[2].view(bool), *tables)
 
     def views(self, keys: Array) -> Array:
         """The view of the seat to move in each position."""
@@ -204,10 +205,10 @@ def _describe_all(layouts: Array, states: Array, keys: Array, flags: Array, tabl
     layout, state = layouts[0], states[0]
     for i in range(len(keys)):
         flags[1, i] = _unpack(layout, keys[i], state) != 0
-        flags[0, i], flags[2, i] = state["turn"], state["stock"]
         mover, other = state["turn"], 1 - state["turn"]
         view = keys[i] - (other + 1) * _placed(layout, state["hands"][other])
         drawn = keys[i] & 2 * (_DRAWS - 1) << layout["width"] * layout["count"]
+        flags[0, i], flags[2, i] = mover, state["stock"] > 0 or drawn > 0
         tables[0, i] = view - drawn - (mover + 1) * _placed(layout, state["hands"][mover])
         tables[1, i] = view if mover == layout["seat"] else view - drawn
 
