@@ -18,7 +18,7 @@ from kc_env import AgentError, CrossGame, Encoding, FormatError, OptionError
 from kc_eval.reports import plots
 from kc_training import Recipe
 from kc_training.learner.observed import views_of
-from kc_training.recipes.recipe import rule_mix
+from kc_training.recipes.recipe import features_for, rule_mix
 from kc_training.runs import judging
 from kc_training.runs import run as running
 from training_runs import TINY, rows, same_weights, stop_after
@@ -59,6 +59,13 @@ def recipe_of(run):
 def test_a_recipe_takes_a_size_or_its_four_options(tmp_path, rules):
     (tmp_path / "mine.toml").write_text(f"steps = 5\n[rules]\n{rules}\n")
     assert [each.size for each, _ in rule_mix(Recipe.load(tmp_path / "mine.toml"))] == ["small"]
+
+
+@pytest.mark.parametrize(
+    ("size", "features"), [("large", "features-v1"), ("hidden", "features-v2")]
+)
+def test_a_size_with_forced_plays_gets_the_features_that_see_them(size, features):
+    assert features_for(Recipe(steps=1, rules={"size": size})).name == features
 
 
 @pytest.mark.parametrize(

@@ -135,7 +135,7 @@ def main(learn: Learner, out: str, about: str | None) -> None:
     parser = argparse.ArgumentParser(description=about)
     parser.add_argument("steps", type=int, nargs="?", default=100 * GAMES * ROLLOUT)
     parser.add_argument("--players", type=int, default=2)
-    parser.add_argument("--size", choices=["tiny", "small", "medium", "large"])
+    parser.add_argument("--size", help="a smaller game, such as small or medium")
     parser.add_argument("--out", type=Path, default=out)
     parser.add_argument("--deals", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=0)

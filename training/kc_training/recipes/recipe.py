@@ -298,7 +298,8 @@ def has_matches(recipe: Recipe) -> bool:
 
 def features_for(recipe: Recipe) -> FeatureSet:
     """Those of `network.features`, unless they could not see a rule that the recipe plays by."""
-    needs_more = has_matches(recipe) or recipe.rules.get("plays", {}).get("forced")
+    plays = (rules.to_dict().get("plays") for rules, _ in rule_mix(recipe))
+    needs_more = has_matches(recipe) or "forced" in plays
     features = feature_set(recipe.game, recipe.network.features)
     is_blind = needs_more and not features.sees_scores
     return feature_set(recipe.game, FOR_MATCHES) if is_blind else features
