@@ -94,7 +94,7 @@ def main(
     blocks = np.array_split(seeds, -(-games // BLOCK))
     said, got = np.hstack([play(expert, rules, block, match, search) for block in blocks])
     calibration_table(said, {"Difference": got})
-    now = sharpness(expert.policy, bool(match), np.array(players), search)
+    now = sharpness(expert.policy, bool(match), np.array(players), search, plays == "forced")
     fitted = now * best_factor(said, got, players)
     print(f"Sharpness for {expert.policy.network.encoding}: {now:.2f} now, {fitted:.2f} fitted")
 

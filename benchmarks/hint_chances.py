@@ -1,9 +1,10 @@
 """The chances that hints show, beside the results of a player who follows those hints.
 
-The player takes each seat in turn, against the level in the others. Some of its positions are
-given their chance. The mean is over all of those, with its interval clustered by game, and a game
-counts once in each probability bin. With `--expert` the hints are the expert's, and `--blind` also
-plays the same deals with an expert that is told nothing of its opponents.
+The player takes each seat in turn, against the level in the others. `--asked` is the share of its
+positions that get a chance, and 0 asks for the first hint of each game alone. The mean is
+over all of those, with its interval clustered by game, and a game counts once in each probability
+bin. With `--expert` the hints are the expert's, and `--blind` also plays the same deals with an
+expert that is told nothing of its opponents.
 """
 
 import time
@@ -26,6 +27,7 @@ from kc_agents.search.solitaire.winnable import given_winnable
 from kc_env import CrossMove, CrossView, SolitaireGame
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.core.agent import BatchAgent
+from kc_env.core.cards import CARDS
 from kc_env.core.rules import Rules
 from kc_env.cross.view import CrossRules
 from kc_env.kernels import streams
@@ -54,6 +56,7 @@ def play_cross(
     stepper = Stepper([(Lineup(rules, [None] * rules.seats), len(seeds))])
     stepper.deal(stepper.everywhere, seeds)
     seats, hints = np.arange(len(seeds)) % rules.seats, []
+    has_moved = np.zeros(len(seeds), np.bool_)
     pasts: list[list[CrossMove]] = [[] for _ in seeds]
     while len(games := np.flatnonzero(~stepper.over)):
         views, moves = stepper.views[games], np.empty(len(games), np.int64)
@@ -65,13 +68,15 @@ def play_cross(
                 moves[its] = agent._best_moves(views[its], [pasts[g] for g in games[its]])
             elif its.any():
                 moves[its] = agent.choose_batch(views[its], draws[its])
-        for i in np.flatnonzero(is_own & (random.random(len(games)) < asked)).tolist():
+        is_asked = random.random(len(games)) < asked if asked else ~has_moved[games]
+        has_moved[games[is_own]] = True
+        for i in np.flatnonzero(is_own & is_asked).tolist():
             hints.append((int(games[i]), views[i : i + 1].copy(), moves[i], tuple(pasts[games[i]])))
         for game, move in zip(games.tolist(), moves.tolist(), strict=True):
             pasts[game].append(CrossMove(move))
         stepper.play(games, moves)
     shares = stepper.shares(stepper.everywhere)[np.arange(len(seeds)), seats]
-    if not hints:
+    if isinstance(giver, Expert):
         return [], shares
     numbers, arrays, made, known = zip(*hints, strict=True)
     if isinstance(giver, TableExpert):
@@ -96,7 +101,8 @@ def play_solitaire(
         views = stepper.views[games]
         moves, chances = decide(giver, views, seeds[games])
         assert chances is not None
-        for i in np.flatnonzero(random.random(len(games)) < asked):
+        is_asked = random.random(len(games)) < asked if asked else views["stock"] == CARDS
+        for i in np.flatnonzero(is_asked):
             chance = given_winnable(views[i], chances[i : i + 1])[0] if winnable else chances[i]
             shown.append((int(games[i]), float(chance)))
         stepper.play(games, moves)
@@ -138,7 +144,7 @@ def cross(
     bins: bool = False,
     seed: int = 0,
 ) -> None:
-    """`asked` is the share of positions that get a chance. Fewer `playouts` blur the bins."""
+    """Fewer `playouts` blur the bins."""
     seeds = streams.evaluation_seeds(seed, games)
 
     def row(level: str, rules: CrossRules) -> list[object]:

@@ -40,12 +40,10 @@ def hint(
     *,
     opponents: Sequence[BatchAgent | None] | None = None,
     winnable: bool = False,
-    is_sure: bool = False,
 ) -> Hint:
     """The giver's move, with its reason and what follows it.
 
-    With `estimate`, it has a chance to win even if the giver has no opinion of that. `is_sure` says
-    that the deal was chosen for these hints to win, and that they have been followed.
+    With `estimate`, it has a chance to win even if the giver has no opinion of that.
     """
     import kc_agents
     from kc_play import reports
@@ -58,18 +56,15 @@ def hint(
     is_second_opinion = is_expert and isinstance(view, CrossView)
     heading = "Expert's hint" if is_second_opinion else "Hint"
     said = [f"{heading}: {reports.recommendation(best.move, view, best.reason)}"]
-    chance = 1.0 if is_sure else best.chance
-    if is_sure:
-        said.append("Chance to win: 100% with the hints: this deal was picked for them.")
-    elif chance is not None:
+    if best.chance is not None:
         goal, basis = reports.goal(advice.for_match), reports.basis(advice.basis, advice.for_match)
-        said.append(f"Chance to {goal}: {reports.percent(chance)} {basis}.")
+        said.append(f"Chance to {goal}: {reports.percent(best.chance)} {basis}.")
     texts = (" ".join([*said, _sequel(rest, shown)]) for shown in range(len(rest), 0, -1))
     return Hint(
         revision=revision,
         play=play_of(best.move, view),
         reason=best.reason,
-        chance=chance,
+        chance=best.chance,
         then=rest,
         giver=reports.title(giver.name),
         is_expert=is_expert,

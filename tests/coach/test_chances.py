@@ -10,7 +10,6 @@ import hint_chances
 import kc_agents
 from coach_times import cross_games, played
 from kc_agents import Basis, Expert, advise, review
-from kc_agents.coach.advice import follows_hints
 from kc_agents.coach.opponents import imagined
 from kc_agents.search.cross.ending import UNSOLVED, Solver
 from kc_agents.search.cross.hidden import any_states, deal_hidden
@@ -82,17 +81,6 @@ def test_the_winnable_share_is_that_of_real_deals(win):
     decks = (seen + chance.sample(rest, len(rest)) for _ in range(1500))
     share = np.mean([SolitaireGame(deck=deck, win=win).is_winnable for deck in decks])
     assert winnable_share(game.view().array[0]) == pytest.approx(share, abs=0.04)
-
-
-def test_it_is_known_whether_a_solitaire_has_followed_the_hints():
-    game = SolitaireGame(seed=2)
-    for _ in range(6):
-        game.play(advise("expert", game.view()).turn[0])
-    assert follows_hints(game.record())
-    while len({(advice := advise("expert", game.view())).moves[i].chance for i in (0, -1)}) == 1:
-        game.play(advice.turn[0])
-    game.play(advice.moves[-1].move)
-    assert not follows_hints(game.record())
 
 
 def test_a_solver_that_remembers_gives_the_same_values():

@@ -213,11 +213,17 @@ def test_the_review_steps_through_the_game_and_plays_on(address, visit):
     assert cards_on_show(tab) == cards_of({"game": "cross", "position": steps[1]["position"]})
     tab["#graph"].click(position={"x": tab["#graph"].bounding_box()["width"] - 8, "y": 30})
     expect(tab["#graph"]).to_have_attribute("aria-valuenow", str(len(steps)))
-    step = next(s for s in steps if s["better"] and s["better"]["kind"] != "end")
+    step = next(s for s in steps if s["better"])
     tab.page.keyboard.press("Home")
     for _ in range(step["number"] - 1):
         tab["#later"].click()
-    assert tab.places("hinted") == set(route(step["better"]))
+    for look, play in ("played", step["play"]), ("hinted", step["better"]):
+        assert tab.places(look) == set(route(play) if play["kind"] != "end" else ())
+    tab.page.keyboard.press("Home")
+    tab["#lessons button"].first.click()
+    lesson = answer.value.json()["review"]["lessons"][0]
+    expect(tab["#status"]).to_contain_text(lesson["advice"])
+    step = steps[lesson["step"] - 1]
     with tab.changing():
         tab["#play-on"].click()
     assert tab.snapshot["position"] == step["position"]

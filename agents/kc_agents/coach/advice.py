@@ -36,7 +36,6 @@ from kc_agents.search.solitaire.winnable import given_winnable
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, brief
 from kc_env.core.position import Move, View
-from kc_env.core.record import Record
 from kc_env.cross.moves import CrossMove
 
 _LOOKED_AHEAD = 4  # moves of a turn that are searched: all of a long turn would take seconds
@@ -132,20 +131,6 @@ def advise(
     why = reasons(judged, turn, ranking.proved)
     ranked = (RankedMove(m, chances.get(like[m]), why[m]) for m in sorted(like, key=place))
     return Advice(tuple(ranked), tuple(turn), for_match, basis)
-
-
-def follows_hints(record: Record) -> bool:
-    """Whether each move of a solitaire was the expert's advice, or one that is alike."""
-    game, expert, views = record.replay(0), Expert(record.game), []
-    for move in record.moves:
-        views.append(game.view())
-        game.play(move)
-    if not views:
-        return True
-    choices = as_choices([distinct_moves(view) for view in views])
-    found = expert.appraise(np.concatenate([view.array for view in views]), choices)
-    made = [representatives(view)[move].code for view, move in zip(views, game.moves, strict=True)]
-    return bool((choices.moves[choices.best(found.scores)] == made).all())
 
 
 def _judge_for(

@@ -63,7 +63,7 @@ def table_of(file: str | None) -> Table | None:
     """The table at which the game that `read_record` gives was played, if it is one of yours."""
     if file is None:
         path = last_record_path(data_folder())
-        file = path and path.name.partition(".")[0]
+        file = path.name.partition(".")[0] if path else None
     elif file == "-" or exists(file):
         return None
     library = Library(data_folder())

@@ -20,15 +20,25 @@ _OWN_SHARPNESS = {
     ("features-v2", False): (1.16, 1.1, 1.09),
     ("features-v2", True): (0.98, 0.91, 0.92),
 }
+_FORCED_HEADS_UP = 0.88  # times those factors: a lead is less safe when plays are forced
 _UNFITTED = (1.0, 1.0, 1.0)
 # The log-odds by which the expert does better than its policy in a single game, for 2, 3 and 4
-# players, with free and with forced plays. The figures are from the expert's games against `ppo`.
+# players, with free and with forced plays. The first are from its shares against `ppo`. The
+# second are guesses, which benchmarks/hint_chances.py can check.
 _EDGES = np.array([(0.25, 0.03, 0.07), (0.1, 0.05, 0.05)])
 
 
-def sharpness(policy: PolicyAgent, for_match: bool, players: Array, searched: bool = True) -> Array:
+def sharpness(
+    policy: PolicyAgent,
+    for_match: bool,
+    players: Array,
+    searched: bool = True,
+    forced: Array | bool = False,
+) -> Array:
     fitted = _SHARPNESS if searched else _OWN_SHARPNESS
-    return np.take(fitted.get((policy.network.encoding, for_match), _UNFITTED), players - 2)
+    factors = np.take(fitted.get((policy.network.encoding, for_match), _UNFITTED), players - 2)
+    is_fitted = (policy.network.encoding, for_match) == ("features-v2", False)
+    return np.where((players == 2) & (forced != 0) & is_fitted, _FORCED_HEADS_UP * factors, factors)
 
 
 def edge(views: Array) -> Array:

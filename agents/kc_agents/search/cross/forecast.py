@@ -43,7 +43,8 @@ def forecast(
         chances, players = policy.chances(views).astype(np.float64), views["players"]
         if len(unjudged := np.flatnonzero(~can_be_judged(views))):
             chances[unjudged] = played(unjudged, _SHORT_PLAYOUTS, decay=0)
-        factors = sharpness(policy, bool(views["target"].any()), players, searched=False)
+        for_match, forced = bool(views["target"].any()), views["plays_forced"]
+        factors = sharpness(policy, for_match, players, searched=False, forced=forced)
         chances = sharpen(chances, players, factors)
     else:
         chances = played(np.arange(len(views)), opponents.playouts, decay=1)

@@ -67,7 +67,7 @@ def appraise(
 def own_chances(policy: PolicyAgent, views: Array) -> Array:
     """The chances that a network gives without a search, for views of one kind."""
     for_match, players = policy.plays_for_match and views["target"].any(), views["players"]
-    factors = sharpness(policy, bool(for_match), players, searched=False)
+    factors = sharpness(policy, bool(for_match), players, False, views["plays_forced"])
     return sharpen(policy.chances(views), players, factors)
 
 
@@ -112,8 +112,8 @@ def _appraise_group(
     chances, noise = raced.chances[line_of], raced.noise[line_of]
     best = _best_moves(choices, proofs, chances, raced.is_leader[line_of], logits)
 
-    players = views["players"][owners]
-    factors = sharpness(policy, bool(views["target"][0]), players)
+    players, forced = views["players"][owners], views["plays_forced"][owners]
+    factors = sharpness(policy, bool(views["target"][0]), players, True, forced)
     chances = np.where(lines.ends_game[line_of], chances, sharpen(chances, players, factors))
     noise = factors * noise
     if (opponents.agents or opponents.experts < 1) and not only_best:
