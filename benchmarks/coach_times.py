@@ -5,16 +5,17 @@ commands are timed whole, with Python's start.
 """
 
 import random
-import statistics
 import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count, islice
 from typing import Any
 
+import numpy as np
+
 import kc_agents
 from harness import KC, run, seconds_for, table
-from kc_env import CrossGame, Record, SolitaireGame
+from kc_env import CrossGame, CrossView, Record, SolitaireGame
 from kc_env.core.game import Game
 
 POSITION = "hand: 10H 9C 3D 2C\nN: JS\nE: 6D 5S\nS: 8H\nW: 4D\nNW: KH..6C\nopponents: 9"
@@ -46,41 +47,69 @@ def largest_hands() -> Iterator[CrossGame]:
         yield game
 
 
-def hints_in(records: Iterator[Record], game: str = "cross") -> Iterator[Job]:
-    expert, rng = kc_agents.load("expert", game), random.Random(0)
+def hints_in(records: Iterator[Record], giver: str = "expert", **known: Any) -> Iterator[Job]:
+    rng = random.Random(0)
     for record in records:
+        agent = kc_agents.load(giver, record.game)
         for moves in rng.sample(range(len(record.moves)), 5):
-            yield partial(kc_agents.advise, expert, record.replay(moves).view())
+            view = record.replay(moves).view()
+            yield partial(kc_agents.advise, agent, view, estimate=True, **known)
 
 
-def command(name: str, given: str) -> Job:
-    return partial(subprocess.check_output, [*KC, name, "-"], input=given, text=True)
+def first_hints_of_endings(chances: list[float | None]) -> Iterator[Job]:
+    """Hints where the stock has just run out. Each adds its chance to `chances`."""
+    expert = kc_agents.load("expert")
+
+    def ask(view: CrossView) -> None:
+        chances.append(kc_agents.advise(expert, view).moves[0].chance)
+
+    for record in cross_games(2):
+        game = record.replay(0)
+        for move in record.moves:
+            if not game.view().stock_size:
+                yield partial(ask, game.view())
+                break
+            game.play(move)
 
 
-def reviews_of(records: Iterator[Record]) -> Iterator[Job]:
-    return (command("review", record.to_json()) for record in records)
+def command(name: str, given: str, *flags: str) -> Job:
+    return partial(subprocess.check_output, [*KC, name, "-", *flags], input=given, text=True)
+
+
+def reviews_of(records: Iterator[Record], *flags: str) -> Iterator[Job]:
+    return (command("review", record.to_json(), *flags) for record in records)
 
 
 def row(name: str, jobs: Iterator[Job], tries: int) -> list[object]:
     chosen = list(islice(jobs, tries))
-    chosen[0]()  # compiles, or loads the kernels
+    if name.startswith("A hint"):
+        chosen[0]()  # loads the kernels
     seconds = [seconds_for(job) for job in chosen]
-    return [name, tries, f"{statistics.median(seconds):.2f}", f"{max(seconds):.2f}"]
+    return [name, tries, *(f"{each:.2f}" for each in np.percentile(seconds, [50, 95, 100]))]
 
 
-def main(hints: int = 100, reviews: int = 4) -> None:
+def main(hints: int = 40, reviews: int = 2) -> None:
     large = (played(game, "ppo") for game in largest_hands())
+    medium, chances = ("--opponent", "medium"), list[float | None]()
     cases = [
-        ("A hint, 2 players", hints_in(cross_games(2)), hints),
-        ("A hint, 4 players", hints_in(cross_games(4)), hints),
-        ("A hint, solitaire", hints_in(won_solitaires(), "solitaire"), hints),
-        ("`kc review`, 2 players", reviews_of(cross_games(2)), reviews),
-        ("`kc review`, 4 players", reviews_of(cross_games(4)), reviews),
+        ("A hint against Hard", hints_in(cross_games(2), opponents="ppo"), hints),
+        ("A hint against Medium", hints_in(cross_games(2), opponents="medium"), hints),
+        (
+            "A hint of Sharp's, 4 players",
+            hints_in(cross_games(4), "sharp", opponents="sharp"),
+            hints,
+        ),
+        ("A hint as the stock runs out", first_hints_of_endings(chances), hints),
+        ("A hint, winnable solitaire", hints_in(won_solitaires(), winnable=True), hints),
+        ("`kc review` against Medium", reviews_of(cross_games(2), *medium), reviews),
+        ("`kc review` against Medium, 4 players", reviews_of(cross_games(4), *medium), reviews),
         ("`kc review`, the largest hands", reviews_of(large), reviews),
         ("`kc review`, a won solitaire", reviews_of(won_solitaires()), reviews),
-        ("`kc hint`", (command("hint", POSITION) for _ in count()), 3),
+        ("`kc hint`", (command("hint", POSITION) for _ in count()), reviews),
     ]
-    table(["Seconds for", "Tried", "Median", "Longest"], (row(*case) for case in cases))
+    header = ["Seconds for", "Tried", "Median", "95th percentile", "Longest"]
+    table(header, (row(*case) for case in cases))
+    print(f"Endings proved: {sum(chance in (0, 0.5, 1) for chance in chances[1:])} of {hints}")
 
 
 if __name__ == "__main__":

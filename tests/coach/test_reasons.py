@@ -15,7 +15,7 @@ from kc_agents.coach.symmetry import representatives
 from kc_env import CrossGame, parse_position
 from kc_env.cross.view import CrossRules
 from sampled_reasons import sampled_hints
-from tables import CROSS_RULES, SOLITAIRE_RULES, new_game, walk
+from tables import CROSS_RULES, SOLITAIRE_RULES, new_game, new_oracle, walk
 
 FORCED_PLAYS = [CrossRules(players, plays="forced") for players in (2, 3)]
 JARGON = re.compile("shed|unseen|noise|by force|best play|goes out")
@@ -62,7 +62,19 @@ def test_every_claim_in_the_cross_game_is_true(untrained, sees_scores):
         for scores, seed in product([(20, 23), (24, 2, 22)], (2, 4, 5))
     ]
     made |= check_games(matches, [sees_scores])
-    assert made == set(CROSS)
+    assert made | claims_in_a_won_ending() == set(CROSS)
+
+
+def claims_in_a_won_ending():
+    game = CrossGame(seed=99)
+    model = new_oracle(game)
+    while not game.view().idle_turns:
+        model.play(str(game.play("end")))
+    return set(check_advice(Expert(count=1), game, model, random.Random(0)))
+
+
+def test_a_proved_win_is_said_to_be_one():
+    assert "from there you can win whatever the other player does" in claims_in_a_won_ending()
 
 
 def test_the_claims_in_one_game_are_true():
