@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from kc_env import BatchAgent, IllegalMoveError, KingsCornerError, OptionError, Record
 from kc_play.hints import EXPERT, Hint, hint
 from kc_play.levels import LEVELS
-from kc_play.pool import AgentPool
+from kc_play.pool import AgentPool, is_level
 from kc_play.saves import GivenHint, position_key
 from kc_play.table import Table
 
@@ -74,9 +74,13 @@ def circumstances(table: Table, seat: int, record: Record) -> dict[str, Any]:
 
 
 def _others(table: Table, seat: int) -> list[str]:
-    """The agents of the other seats in the order of play, with "" for a person."""
-    seats = table.save.seats
-    return [other.agent for other in seats[seat + 1 :] + seats[:seat]]
+    """The agents of the other seats in the order of play, with "" for a person.
+
+    Advice names its opponents, so where guests are, the host's own agents pass for people.
+    """
+    seats, has_guests = table.save.seats, bool(table.save.invitation)
+    agents = [other.agent for other in seats[seat + 1 :] + seats[:seat]]
+    return ["" if has_guests and not is_level(agent, "cross") else agent for agent in agents]
 
 
 def _loaded(pool: AgentPool, names: list[str]) -> list[BatchAgent | None] | None:

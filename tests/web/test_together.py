@@ -2,10 +2,12 @@
 
 import re
 import secrets
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from kc_agents.loading.names import weights_file
 from kc_play.saves import MAX_NAME, Seat
 from kc_play.web import app, rooms
 from playing import library
@@ -190,6 +192,20 @@ def test_a_guest_reaches_nothing_else_of_the_hosts(data_folder, tmp_path):
         ann.wait(lambda snapshot: snapshot["status"] == "Computer cannot move.")
         assert "private" not in " ".join(ann.answers) and ann.snapshot["counts"] == {}
         assert "private" in host.poll().text
+
+
+@pytest.mark.slow
+def test_a_guests_hint_and_review_do_not_name_the_hosts_agent(tmp_path):
+    weights = tmp_path / "private.safetensors"
+    shutil.copy(weights_file("ppo"), weights)
+    with hosted(key=KEY, opponents=(str(weights),)) as address:
+        host = Client(address, key=KEY)
+        _, ann = people = seated(host, "guest", "custom", hints=True, hand_size=3)
+        host.post("move", move="end"), ann.poll()
+        assert "Chance to win" in ann.post("hint").text
+        play_out(people)
+        assert ann.post("review").json()["review"]["steps"]
+        assert "private" in host.answers[-1] and "private" not in " ".join(ann.answers)
 
 
 def test_a_guests_rematch_does_not_name_the_hosts_damaged_weights(tmp_path):
