@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from typing import ClassVar
 
 from kc_agents.loading.names import AgentLike
-from kc_env.core.errors import KingsCornerError
+from kc_env.core.errors import AgentError, KingsCornerError
 from kc_eval.endings import EndingScore, ending_score
 from kc_eval.entries import Entries
 from kc_eval.evaluation import evaluate
@@ -38,11 +38,12 @@ class Benchmark:
     games: dict[int, Estimate]
     """Its share of single games by the number of players, with the opponent in the other seats."""
     matches: dict[int, Estimate]
-    endings: EndingScore
+    endings: EndingScore | None
+    """None, with no `games` or `matches`, for an agent that plays only small games."""
     exploitability: dict[str, float]
     """A best response's exact share, for each small game that the agent plays."""
     not_measured: dict[str, str]
-    """For each of the other small games, the reason."""
+    """The reason for each of the other small games, and for `full` if that was left out."""
 
     def to_json(self) -> str:
         header = {"format": self.FORMAT, "version": self.VERSION}
@@ -77,17 +78,24 @@ def benchmark(
         )
         return Estimate(found.share, found.low, found.high)
 
-    start_part()
-    endings = ending_score(player)
-    games = {players: share(players, GAMES, None) for players in PLAYERS}
-    matches = {players: share(players, MATCHES, TARGET) for players in PLAYERS}
-    best_responses, not_measured = {}, {}
+    endings, games, matches, best_responses, not_measured = None, {}, {}, {}, {}
+    try:
+        player.check_rules(own.rules)
+    except AgentError as error:
+        not_measured["full"], parts = str(error), len(SIZES)
+    else:
+        start_part()
+        endings = ending_score(player)
+        games = {players: share(players, GAMES, None) for players in PLAYERS}
+        matches = {players: share(players, MATCHES, TARGET) for players in PLAYERS}
     for size in SIZES:
         start_part()
         try:
             best_responses[size] = exploitability(player, size=size).share
         except KingsCornerError as error:  # the other results still stand
             not_measured[size] = str(error)
+    if not (games or best_responses):
+        raise AgentError(f"no part of the benchmark can be measured: {not_measured[SIZES[0]]}")
     return Benchmark(
         protocol=PROTOCOL,
         release=RELEASE,

@@ -5,6 +5,7 @@ import json
 import pytest
 
 import kc_eval
+from kc_env import AgentError, BatchAgent
 from kc_eval import benchmarking, endings
 
 
@@ -38,6 +39,23 @@ def test_a_network_is_even_with_itself_and_has_no_exploitability(kc, short_proto
     status, out, _ = kc("benchmark", "ppo-v2", "--workers", 1)
     assert status == 0 and "plays only the full-size game" in out
     assert "25.0%" in out.partition("Matches of 4 against ppo-v2")[2].splitlines()[0]
+
+
+def test_an_agent_of_the_small_games_gets_only_its_exploitability(kc, short_protocol):
+    found = json.loads(kc("benchmark", "solved", "--json")[1])
+    assert found["exploitability"] == {"tiny": pytest.approx(0.5)}
+    assert (found["games"], found["matches"], found["endings"]) == ({}, {}, None)
+    status, out, _ = kc("benchmark", "solved")
+    assert status == 0 and "50.00%" in out and "Not measured (full): agent solved cannot" in out
+
+
+def test_an_agent_that_plays_none_of_the_games_is_refused():
+    class Choosy(BatchAgent):
+        def check_rules(self, rules):
+            raise AgentError("it plays only with three suits")
+
+    with pytest.raises(AgentError, match="no part of the benchmark can be measured: it plays only"):
+        kc_eval.benchmark(Choosy())
 
 
 def test_an_agent_of_the_solitaire_is_refused(kc):

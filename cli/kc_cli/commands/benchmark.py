@@ -17,7 +17,7 @@ def benchmark(
     """Measure an agent of the cross game by one fixed protocol.
 
     It gives the shares against ppo-v2 in single games and matches, the score on solved endings, and
-    the exact exploitability in the small games, if the agent plays them.
+    the exact exploitability in the small games. Games that the agent cannot play are left out.
     """
     import kc_eval
 
@@ -37,19 +37,22 @@ def _print(result: "Benchmark") -> None:
     estimates = {
         **{f"Games of {players} {against}": share for players, share in result.games.items()},
         **{f"Matches of {players} {against}": share for players, share in result.matches.items()},
-        "Endings in which it keeps the result": endings.overall,
-        **{f"  {difficulty}": score for difficulty, score in endings.by_difficulty.items()},
     }
+    digests = [(label(each), each.sha256) for each in (result.agent, result.opponent)]
+    if endings:
+        estimates["Endings in which it keeps the result"] = endings.overall
+        estimates |= {f"  {level}": score for level, score in endings.by_difficulty.items()}
+        digests.append((f"The set of {endings.endings:,} endings", endings.sha256))
     rows = [
         [name, f"{each.value:.1%}", f"{each.low:.1%} to {each.high:.1%}"]
         for name, each in estimates.items()
     ]
     for size, share in result.exploitability.items():
         rows.append([f"A best response's share in the {size} game", f"{share:.2%}", "exact"])
-    digests = [(label(each), each.sha256) for each in (result.agent, result.opponent)]
-    digests.append((f"The set of {endings.endings:,} endings", endings.sha256))
-    reasons = dict.fromkeys(map(printable, result.not_measured.values()))
-    note = "\n".join(f"No exploitability: {reason}." for reason in reasons)
+    sizes: dict[str, list[str]] = {}
+    for size, reason in result.not_measured.items():
+        sizes.setdefault(printable(reason), []).append(size)
+    note = "\n".join(f"Not measured ({', '.join(sizes[reason])}): {reason}." for reason in sizes)
     results.print_tables(
         f"{label(result.agent)} under benchmark protocol {result.protocol}",
         [
