@@ -66,6 +66,23 @@ class CrossRules(TypedDict, total=False):
     sides: Annotated[int, flag("1|2|3|4", "Side piles. [default: 4]")]
 
 
+def _refuse_smaller_game(value: str | None) -> None:
+    if value is not None:
+        raise typer.BadParameter(
+            "people play only the full-size game, with any hand size. The smaller games are for "
+            "agents, as in kc eval and kc train"
+        )
+
+
+NoSmallerGame = Annotated[
+    str | None,
+    typer.Option(
+        "--size", "--ranks", "--suits", "--sides", hidden=True, callback=_refuse_smaller_game
+    ),
+]
+"""For the front ends, so that they say why they do not take these flags."""
+
+
 class CrossGames(CrossRules, total=False):
     match: Annotated[int, flag("TARGET", "Play whole matches to this many points, usually 25.")]
 

@@ -124,6 +124,19 @@ def test_the_equilibrium_has_the_value_that_a_separate_program_found(size, share
 
 
 @pytest.mark.parametrize(
+    ("rules", "share"),
+    [
+        ({"ranks": 3, "suits": 2, "hand_size": 1, "sides": 2, "draw": "end"}, 0.919444444),
+        ({"size": "small", "plays": "forced"}, 0.542857143),
+        ({"size": "small", "plays": "forced", "draw": "end"}, 0.554960317),
+    ],
+    ids=str,
+)
+def test_house_rules_have_the_values_of_a_perfect_recall_program_on_the_oracle(rules, share):
+    assert kc_eval.solve(**rules).share == pytest.approx(share, abs=1e-8)
+
+
+@pytest.mark.parametrize(
     "rules",
     [
         *({"size": "small"} | house for house in HOUSE_RULES),
@@ -274,6 +287,22 @@ def test_the_commands_print_the_shares(kc):
     found = json.loads(kc("exploit", "heuristic", "--exact", "--size", "tiny", "--json").out)
     assert found["share"] == pytest.approx(7 / 12) == np.mean(found["seats"])
     assert "exactly 50.0000%" in kc("exploit", "solved", "--exact", "--size", "tiny").out
+
+
+def test_what_an_agent_prints_stays_out_of_the_json(kc, folder):
+    (folder / "loud.py").write_text(
+        "print('loading')\n"
+        "def choose(view):\n"
+        "    print('choosing')\n"
+        "    return view.legal_moves()[0]\n"
+    )
+    ran = kc("exploit", "loud.py:choose", "--exact", "--size", "tiny", "--json")
+    assert json.loads(ran.out)["share"] > 0.5 and "loading\nchoosing" in ran.err
+
+
+@pytest.mark.parametrize("arguments", ["play --size small", "play --sides 2", "serve --ranks 5"])
+def test_the_front_ends_say_that_they_play_only_the_full_game(kc, arguments):
+    assert "only the full-size game" in kc(*arguments.split()).refusal
 
 
 @pytest.mark.parametrize(

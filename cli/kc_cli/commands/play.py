@@ -53,6 +53,7 @@ def play(
     plain: Annotated[bool, switch("--plain", "Play line by line, as without a terminal.")] = False,
     ascii_only: Annotated[bool, switch("--ascii", "Draw with ASCII alone.")] = False,
     trust: options.Trust = False,
+    smaller: options.NoSmallerGame = None,
 ) -> None:
     """Play against the computer or a friend, or play the solitaire."""
     typed, shown = (bool(stream and stream.isatty()) for stream in (sys.stdin, sys.stdout))

@@ -27,6 +27,7 @@ def serve(
         flag("AGENT", f"A level or an agent; repeat it for one per seat. {options.AGENT_HELP}"),
     ] = None,
     trust: options.Trust = False,
+    smaller: options.NoSmallerGame = None,
 ) -> None:
     """Play in a browser, alone or with others, on this machine or on phones."""
     from kc_play.web.addresses import Listener, ListenError

@@ -1,5 +1,7 @@
 """`kc solve`, and `kc exploit --exact`."""
 
+import sys
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 from kc_cli import options
@@ -32,7 +34,8 @@ def exploit_exactly(agent: str, rules: dict[str, Any], unused: list[str], as_jso
         raise OptionError("--exact is for single games, so leave out --match")
     if unused:
         raise OptionError(f"--exact trains nothing, so leave out --{unused[0]}")
-    found = kc_eval.exploitability(agent, **rules)
+    with redirect_stdout(sys.stderr):  # a user's agent may print
+        found = kc_eval.exploitability(agent, **rules)
     if as_json:
         print(found.to_json())
         return
