@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -134,13 +135,14 @@ def test_a_dataset_refuses_an_opponent_whose_code_has_changed(kc, folder, minari
 
 @pytest.mark.slow
 @pytest.mark.parametrize("flags", [["--opponent=ppo"], ["--match=5"], ["--game=solitaire"]])
-def test_torchrl_samples_a_dataset(kc, folder, minari, flags, monkeypatch):
-    datasets = pytest.importorskip("torchrl.data.datasets")
-    # TorchRL 0.15.0 stores every dataset with memmap_like, which drops the values.
-    monkeypatch.setattr("tensordict.TensorDict.memmap_like", lambda data, path: data.memmap(path))
-    assert kc("export", "heuristic", "--minari=kc/a-v0", "--deals=2", *flags).status == 0
-    replay = datasets.MinariExperienceReplay(
-        "kc/a-v0", batch_size=8, root=folder / "torchrl", load_from_local_minari=True
-    )
-    batch = replay.sample()
-    assert batch["info", "action_mask"][range(8), batch["action"]].all()
+def test_torchrl_samples_a_dataset_as_the_docs_load_it(kc, folder, minari, flags, monkeypatch):
+    pytest.importorskip("torchrl")
+    monkeypatch.setattr("torchrl.data.datasets.minari_data._get_root_dir", lambda _: folder / "rl")
+    name, example = "kings-corner/ppo-v0", {}
+    assert kc("export", "heuristic", "--minari", name, "--deals=2", *flags).status == 0
+    page = (Path(__file__).parents[2] / "docs" / "networks.md").read_text("utf-8")
+    exec(page.partition("```py\n")[2].partition("```")[0], example)
+    batch, stored = example["batch"], example["replay"][:]
+    assert batch["info", "action_mask"][range(len(batch)), batch["action"]].all()
+    observations = [episode.observations[:-1] for episode in minari.load_dataset(name)]
+    assert np.array_equal(stored["observation"], np.concatenate(observations))
