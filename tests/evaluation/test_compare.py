@@ -172,3 +172,15 @@ def test_earlier_releases_runs_are_compared_without_torch_or_ray():
     assert (
         subprocess.check_output([sys.executable, "-c", script], text=True) == "[478, 407] set()\n"
     )
+
+
+def test_earlier_releases_runs_against_different_shipped_networks_are_refused(folder):
+    for seed, (name, shipped) in enumerate({"a": "", "b": "ppo-v1", "c": "ppo-v2"}.items()):
+        (folder / name).mkdir()
+        recipe = f"seed = {seed}\n" + f'shipped = "{shipped}"' * bool(shipped)
+        (folder / name / "recipe.toml").write_text(recipe)
+        rows = "steps,opponent,players,share,low,high\n0,ppo,2,0.5,0,1"
+        (folder / name / "evaluations.csv").write_text(rows)
+    assert kc_eval.compare(["a", "b"]).opponent == "ppo"
+    with pytest.raises(KingsCornerError, match="different versions of ppo"):
+        kc_eval.compare(["a", "c"])

@@ -3,12 +3,14 @@
 import os
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
+from kc_agents.loading.digests import digest
+from kc_agents.loading.names import NETWORKS, weights_file
 from kc_agents.loading.pins import recorded_digests
 from kc_env.core import files
 from kc_env.core.errors import FormatError, brief
@@ -54,7 +56,18 @@ def _run(folder: Path) -> RunLog:
         for key, points in read_curves(folder / "evaluations.csv").items()
     }
     name, seed = folder.resolve().name, str(recipe.get("seed", 0))
-    return RunLog(str(folder), name, seed, curves, settings, recorded_digests(folder))
+    digests = _shipped_digests(recipe, curves) | recorded_digests(folder)
+    return RunLog(str(folder), name, seed, curves, settings, digests)
+
+
+def _shipped_digests(recipe: Mapping[str, Any], curves: Iterable[Any]) -> dict[str, str]:
+    """Earlier releases recorded no digests, but a recipe tells which network `ppo` stood for."""
+    networks = NETWORKS["cross"]
+    shipped = recipe.get("shipped", networks[0])
+    met = {opponent.partition(" in matches to ")[0] for opponent, _ in curves}
+    names = met & {"ppo", "sharp", "medium", "expert"}
+    file = weights_file(shipped) if names and shipped in networks else None
+    return dict.fromkeys(names, digest([file])) if file else {}
 
 
 def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
