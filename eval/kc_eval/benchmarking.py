@@ -3,10 +3,8 @@
 A change to any number here, to the opponent or to the endings needs a new `PROTOCOL`.
 """
 
-import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from typing import ClassVar
+from dataclasses import dataclass
 
 from kc_agents.loading.names import AgentLike
 from kc_env.core.errors import AgentError, KingsCornerError
@@ -14,7 +12,7 @@ from kc_eval.endings import EndingScore, ending_score
 from kc_eval.entries import Entries
 from kc_eval.evaluation import evaluate
 from kc_eval.exact.answers import exploitability
-from kc_eval.results import RELEASE, Entrant
+from kc_eval.results import RELEASE, Document, Entrant
 from kc_eval.statistics import Estimate
 
 PROTOCOL = 1
@@ -25,11 +23,10 @@ SIZES = ("tiny", "small", "medium", "large")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Benchmark:
+class Benchmark(Document):
     """An agent's results under one version of the protocol. Shares are fractions of 1."""
 
-    FORMAT: ClassVar[str] = "kings-corner-benchmark"
-    VERSION: ClassVar[int] = 1
+    FORMAT = "kings-corner-benchmark"
 
     protocol: int
     release: str
@@ -44,10 +41,6 @@ class Benchmark:
     """A best response's exact share, for each small game that the agent plays."""
     not_measured: dict[str, str]
     """The reason for each of the other small games, and for `full` if that was left out."""
-
-    def to_json(self) -> str:
-        header = {"format": self.FORMAT, "version": self.VERSION}
-        return json.dumps(header | asdict(self), indent=2) + "\n"
 
 
 def benchmark(

@@ -26,12 +26,21 @@ class Entrant:
     sha256: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Result:
-    """The settings that, with the same agents, reproduce a result."""
+@dataclass(frozen=True)
+class Document:
+    """A result that is written as JSON, under the name and the version of its format."""
 
     FORMAT: ClassVar[str]
     VERSION: ClassVar[int] = 1
+
+    def to_json(self) -> str:
+        header = {"format": self.FORMAT, "version": self.VERSION}
+        return json.dumps(header | asdict(self), indent=2, default=str) + "\n"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Document):
+    """The settings that, with the same agents, reproduce a result."""
 
     release: str
     rules: Rules

@@ -5,11 +5,9 @@
 
 import gymnasium
 
-CROSS_ID, MATCH_ID, SOLITAIRE_ID = (
-    "KingsCorner-v0",
-    "KingsCornerMatch-v0",
-    "KingsCornerSolitaire-v0",
-)
+CROSS_ID = "KingsCorner-v0"
+MATCH_ID = "KingsCornerMatch-v0"
+SOLITAIRE_ID = "KingsCornerSolitaire-v0"
 GAME_OF_ID = {CROSS_ID: "cross", MATCH_ID: "cross", SOLITAIRE_ID: "solitaire"}
 
 

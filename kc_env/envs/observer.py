@@ -20,10 +20,8 @@ class Observer:
 
     def __init__(self, game: str, settings: Settings) -> None:
         self.encoding = Encoding(game, settings.encoding, match=settings.is_match)
-        self._key, self._history_size = (
-            settings.observation_key,
-            settings.history * spec(game).history.WIDTH,
-        )
+        self._key = settings.observation_key
+        self._history_size = settings.history * spec(game).history.WIDTH
         self.size, self.actions = self.encoding.size + self._history_size, self.encoding.actions
 
     @property

@@ -173,9 +173,8 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Any]):
     def _show(self, step: Step, present: Any) -> tuple[Any, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        return self._episodes.observer.wrap(step.observations, step.masks), self._infos(
-            step, present
-        )
+        observations = self._episodes.observer.wrap(step.observations, step.masks)
+        return observations, self._infos(step, present)
 
     def _infos(self, step: Step, present: Any) -> dict[str, Any]:
         """As in Gymnasium, each key has a `_key` that marks the games which have a value."""

@@ -6,11 +6,13 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
 
 import kc_agents
 import kc_env
+import kc_eval
 from kc_env.envs import aec
 
 ROOT = Path(__file__).parents[2]
@@ -47,10 +49,21 @@ def test_the_heuristic_wins_the_pettingzoo_loop():
     assert len(wins) == 3 and wins["player_0"] > 6
 
 
-def test_an_own_agent_is_an_opponent_and_is_evaluated(run):
-    output = run("training/scripts/own_agent.py", 20)
-    assert int(re.search(r"won (\d+) of 20", output)[1]) < 10
-    assert 0 < float(re.search(r"took ([\d.]+)%", output)[1]) < 50
+class Eager:
+    def choose(self, view):
+        return next((move for move in view.legal_moves() if move.card), "end")
+
+
+def test_an_own_agent_is_an_opponent_and_is_evaluated():
+    env, rng, wins = gym.make("KingsCorner-v0", opponent=Eager()), np.random.default_rng(0), 0
+    for seed in range(20):
+        (_, info), terminated = env.reset(seed=seed), False
+        while not terminated:
+            action = kc_env.sample_actions(info["action_mask"], rng)
+            _, reward, terminated, _, info = env.step(action)
+        wins += reward == 1
+    assert wins < 10
+    assert 0 < kc_eval.evaluate(Eager(), "heuristic", deals=20).share < 0.5
 
 
 @pytest.mark.slow

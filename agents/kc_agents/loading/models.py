@@ -1,7 +1,6 @@
 """The agents that a MaskablePPO zip becomes."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from kc_env.catalog import spec
 from kc_env.core.agent import Agent, BatchAgent
 from kc_env.core.arrays import valid_batch
 from kc_env.core.errors import AgentError
-from kc_env.core.position import Move, View
+from kc_env.core.position import View
 from kc_env.cross.totals import TARGET
 from kc_env.encodings.encoding import Encoding
 from kc_env.envs.observer import MASK_KEYS
@@ -62,7 +61,10 @@ class ModelAgent(BatchAgent):
         return table
 
     def _one_by_one(self) -> Agent | None:
-        return _WithHistory(self) if self.history else None
+        return self if self.history else None
+
+    def _choose_each(self, views: Iterable[View[Any]], seeds: Array) -> Array:
+        return np.array([self._best_moves(view)[0] for view in views], np.int64)
 
     def _best_moves(self, views: Array | View[Any]) -> Array:
         array, observations, masks = self._inputs(views)
@@ -88,22 +90,12 @@ class ModelAgent(BatchAgent):
         return array, observations, masks
 
     def _best_actions(self, observations: Array, masks: Array) -> Array:
-        actions: Array = np.where(masks, self._action_logits(observations, masks), -np.inf).argmax(
-            1
-        )
+        logits = self._action_logits(observations, masks)
+        actions: Array = np.where(masks, logits, -np.inf).argmax(1)
         return actions
 
     def _action_logits(self, observations: Array, masks: Array) -> Array:
         raise NotImplementedError
-
-
-@dataclass(frozen=True)
-class _WithHistory:
-    model: ModelAgent
-
-    def choose(self, view: View[Any]) -> Move:
-        move: Move = view._move(self.model._best_moves(view)[0])
-        return move
 
 
 class StockAgent(ModelAgent):

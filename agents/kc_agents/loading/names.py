@@ -21,6 +21,7 @@ from kc_env.batch.players import Bot, as_agent, bot_names
 from kc_env.catalog import GAMES, spec
 from kc_env.core.agent import Agent, BatchAgent
 from kc_env.core.errors import AgentError, brief
+from kc_env.core.files import PathLike
 
 AgentLike: TypeAlias = str | os.PathLike[str] | Agent
 
@@ -49,13 +50,18 @@ def load(agent: AgentLike, game: str | None = "cross", *, trust: bool = False) -
         spec(game)
     if not isinstance(agent, str | os.PathLike):
         return as_agent(agent, game or getattr(agent, "game", "cross"))
-    if isinstance(agent, str) and (sampler := _sampler(agent, game, "ppo", trust)):
+    return _named(agent, game, "ppo", trust)
+
+
+def _named(agent: PathLike, game: str | None, network: str, trust: bool) -> BatchAgent:
+    """`network` is the shipped one by which `ppo`, `sharp`, `medium` and `expert` play."""
+    if isinstance(agent, str) and (sampler := _sampler(agent, game, network, trust)):
         return sampler
     if games := _games_of_name(agent):
-        return _built_in(str(agent).strip().lower(), game or games[0], "ppo")
+        return _built_in(str(agent).strip().lower(), game or games[0], network)
     text = os.fspath(agent)
     if _EXPERT_WITH_BUDGET.match(text):
-        return Expert(game or "cross", **read_budget(text))
+        return Expert(game or "cross", policy=network, **read_budget(text))
     if (path := paths.find_weights(text)) is not None:
         return _from_file(path, text, game, trust)
     if text.strip().lower() == Solved.name:  # after paths, since it is newer than users' folders
@@ -110,13 +116,7 @@ def load_as_of(network: str | None, agent: str, game: str) -> BatchAgent:
     network = network or NETWORKS[game][-1]
     if network == "ppo-v1" and agent in _NAMED_SINCE_V1 and paths.find_weights(agent):
         return load(Path(agent), game)
-    if sampler := _sampler(agent, game, network, trust=False):
-        return sampler
-    if _games_of_name(agent):
-        return _built_in(agent.strip().lower(), game, network)
-    if _EXPERT_WITH_BUDGET.match(agent):
-        return Expert(game, policy=network, **read_budget(agent))
-    return load(agent, game)
+    return _named(agent, game, network, trust=False)
 
 
 def is_built_in(agent: str) -> bool:

@@ -5,9 +5,9 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from kc_env.core.errors import OptionError, brief
 from kc_env.core.files import PathLike
 from kc_eval.comparing.logs import RunLog, read_logs
 from kc_eval.comparing.seeds import Difference, Group, differences, mean_and_interval
-from kc_eval.results import RELEASE
+from kc_eval.results import RELEASE, Document
 
 MAX_RUNS = 1000
 _CURVE_POINTS = 41
@@ -23,9 +23,8 @@ _LOWER_IS_BETTER = "exploitability"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
-    FORMAT: ClassVar[str] = "kings-corner-comparison"
-    VERSION: ClassVar[int] = 1
+class Comparison(Document):
+    FORMAT = "kings-corner-comparison"
 
     release: str
     opponent: str | None
@@ -36,10 +35,6 @@ class Comparison:
     groups: tuple[Group, ...]
     """Best first."""
     differences: tuple[Difference, ...]
-
-    def to_json(self) -> str:
-        header = {"format": self.FORMAT, "version": self.VERSION}
-        return json.dumps(header | asdict(self), indent=2, default=str) + "\n"
 
 
 def compare(

@@ -12,6 +12,7 @@ import numpy as np
 
 from kc_agents.exact.arrays import Groups, group, ranges, starts_of
 from kc_agents.exact.graph import FREE, REMEMBERS, Graph, TooLargeError
+from kc_agents.policy.choices import Choices
 from kc_env.core.agent import BatchAgent
 from kc_env.cross.options import CrossRules
 from kc_env.cross.view import CrossView
@@ -130,7 +131,8 @@ class _Walk:
             slots = own + np.repeat(places[sets.number] - starts[free], counts[free])
             gains = shares[own] if self._seat else 1 - shares[own]
             totals = np.bincount(slots, gains * rows.weight[owners[own]])
-            result[free] = shares[starts[free] + _argmax_of_each(totals, places)[sets.number]]
+            best = Choices(np.arange(len(totals)), places).best(totals) - places[:-1]
+            result[free] = shares[starts[free] + best[sets.number]]
         return result
 
     def _children(
@@ -167,11 +169,3 @@ class _Walk:
 
 def _cards_in(draws: int) -> bytes:
     return _cards_in(draws // _DRAW_BASE) + bytes([draws % _DRAW_BASE - 1]) if draws else b""
-
-
-def _argmax_of_each(values: Array, starts: Array) -> Array:
-    """For each run of values, the place within it of the first that is largest."""
-    largest = np.repeat(np.maximum.reduceat(values, starts[:-1]), np.diff(starts))
-    places = np.flatnonzero(values == largest)
-    best: Array = places[np.searchsorted(places, starts[:-1])] - starts[:-1]
-    return best

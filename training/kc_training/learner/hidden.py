@@ -6,14 +6,15 @@ that knows this takes the noise of the draws out of the advantages.
 
 from torch import Tensor
 
+from kc_agents.policy.features.cross.outlook import table_of
 from kc_agents.policy.features.cross.v1 import is_mirrored, put_kinds
 from kc_agents.policy.features.cross.v2 import in_tens
 from kc_agents.policy.features.rows import Layout, put, put_at, put_levels, put_steps
 from kc_agents.policy.features.versions import FeatureSet
 from kc_env.core.bits import size
 from kc_env.core.cards import CARDS, KINDS, KINGS
-from kc_env.cross.going_out import cards_left, playable, roots, top_cards
-from kc_env.cross.rules import MAX_SEATS, empty_sides, first_cards, side_count
+from kc_env.cross.going_out import cards_left, playable, roots
+from kc_env.cross.rules import MAX_SEATS
 from kc_env.cross.scoring import penalty
 from kc_env.device.launcher import DeviceLauncher
 from kc_env.device.records import Records
@@ -64,13 +65,9 @@ def _next_draw(state: Struct, ahead: int) -> int:
 
 @kernel
 def _describe_seat(state: Struct, ahead: int, row: Array, mirrored: bool) -> None:
-    players, piles = state["players"], state["piles"]
+    players = state["players"]
     hand = state["hands"][(state["turn"] + ahead) % players]
-    firsts, tops, spaces = (
-        first_cards(piles),
-        top_cards(piles),
-        empty_sides(piles, side_count(state)),
-    )
+    firsts, tops, spaces = table_of(state)
     place = _next_draw(state, ahead)
     if ahead and not state["draw_at_end"] and place < CARDS:  # it draws before it next moves
         hand |= 1 << state["deck"][place]

@@ -84,10 +84,8 @@ def train(
 
 
 def with_flags(overrides: Mapping[str, Any] | None, **flags: Any) -> dict[str, Any]:
-    return {
-        **(overrides or {}),
-        **{key: value for key, value in flags.items() if value is not None},
-    }
+    given = {key: value for key, value in flags.items() if value is not None}
+    return {**(overrides or {}), **given}
 
 
 @dataclass(frozen=True)

@@ -32,10 +32,8 @@ def tables(sweep: Sweep) -> list[TextTable]:
     count = len(sweep.settings[0].trials)
     seeds = f"{count} seeds" if count > 1 else "one seed"
     note = f"The {_measured(sweep)}, over {seeds} with {sweep.deals:,} deals each."
-    settings, statuses = (
-        [each.as_group() for each in sweep.settings],
-        [*map(_status, sweep.settings)],
-    )
+    settings = [each.as_group() for each in sweep.settings]
+    statuses = [_status(each) for each in sweep.settings]
     table = groups.groups_table("Setting", settings, "Training", statuses, note)
     return [table, *groups.differences_tables(sweep.differences)]
 

@@ -1,11 +1,11 @@
 """The results of a sweep, and their JSON."""
 
-import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from kc_eval.comparing.seeds import Difference, Group
+from kc_eval.results import Document
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,9 +44,8 @@ class Setting:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sweep:
-    FORMAT: ClassVar[str] = "kings-corner-sweep"
-    VERSION: ClassVar[int] = 1
+class Sweep(Document):
+    FORMAT = "kings-corner-sweep"
 
     release: str
     path: Path
@@ -60,7 +59,3 @@ class Sweep:
     """The digest of each opponent and `init`, by its name in the recipe."""
     differences: tuple[Difference, ...]
     """Between the settings that finished."""
-
-    def to_json(self) -> str:
-        header = {"format": self.FORMAT, "version": self.VERSION}
-        return json.dumps(header | asdict(self), indent=2, default=str) + "\n"

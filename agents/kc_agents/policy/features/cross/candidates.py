@@ -1,13 +1,13 @@
 """The moves of the cross game that a network chooses among."""
 
 from kc_agents.policy.features.cross.match_result import LOST, match_result
-from kc_agents.policy.features.cross.outlook import after
+from kc_agents.policy.features.cross.outlook import after, table_of
 from kc_agents.policy.features.cross.steps import SPAN, after_step, legal_steps
 from kc_agents.policy.features.distinct import keep_if_new
 from kc_env.core.bits import lowest, size
 from kc_env.core.cards import FULL_DECK, KINGS
 from kc_env.cross.going_out import cards_left, room, tally, top_cards
-from kc_env.cross.rules import END, empty_sides, first_cards, legal_moves, side_count
+from kc_env.cross.rules import END, first_cards, legal_moves, side_count
 from kc_env.encodings.cross.compact import encode
 from kc_env.kernels.jit import Array, Struct, kernel
 
@@ -24,8 +24,7 @@ def candidates(view: Struct, moves: Array) -> int:
     """
     count, kept = legal_moves(view, moves), 0
     hand, piles = view["hand"], view["piles"]
-    firsts, tops = first_cards(piles), top_cards(piles)
-    spaces = empty_sides(piles, side_count(view))
+    firsts, tops, spaces = table_of(view)
     goes_out = count > 1 and not cards_left(hand, firsts, tops, spaces)
     declines = goes_out and view["target"] > 0 and match_result(view, 0) == LOST
     if declines or not goes_out:

@@ -11,9 +11,10 @@ import numpy as np
 
 from kc_env.core.bits import highest, only_lowest, size
 from kc_env.core.cards import BLACK, CARDS, FULL_DECK, KINDS, LOWER
-from kc_env.cross.going_out import cards_left, minus, room, roots, tally
+from kc_env.cross import rules
+from kc_env.cross.going_out import cards_left, minus, room, roots, tally, top_cards
 from kc_env.cross.rules import CORNERS, END, SIDE_SOURCE, source_of, target_of
-from kc_env.kernels.jit import Array, kernel
+from kc_env.kernels.jit import Array, Struct, kernel
 
 _GRADES = 64
 
@@ -35,6 +36,14 @@ def _expected_roots_by_kind() -> Array:
 
 
 _EXPECTED_ROOTS = _expected_roots_by_kind()
+
+
+@kernel
+def table_of(view: Struct) -> tuple[int, int, int]:
+    """The first cards, the top cards and the number of empty sides, of a view or a state."""
+    piles = view["piles"]
+    spaces = rules.empty_sides(piles, rules.side_count(view))
+    return rules.first_cards(piles), top_cards(piles), spaces
 
 
 @kernel

@@ -13,6 +13,7 @@ from kc_agents.policy.features.cross.outlook import (
     mirror,
     relative,
     safe_plays,
+    table_of,
     tops_after_playing,
 )
 from kc_agents.policy.features.rows import (
@@ -44,9 +45,7 @@ from kc_env.cross.rules import (
     END,
     MAX_SEATS,
     SIDE_SOURCE,
-    empty_sides,
     first_cards,
-    side_count,
     source_of,
     target_of,
     unseen,
@@ -231,11 +230,7 @@ def _describe_opponent(view: Struct, ahead: int, row: Array) -> None:
 def _describe_position(view: Struct, row: Array, mirrored: bool) -> None:
     """The row starts with the prospects, which stay in whole cards until `describe` is done."""
     hand, piles, hidden, stock = view["hand"], view["piles"], unseen(view), view["stock"]
-    firsts, tops, spaces = (
-        first_cards(piles),
-        top_cards(piles),
-        empty_sides(piles, side_count(view)),
-    )
+    firsts, tops, spaces = table_of(view)
     _put_prospects(row, view, hand, firsts, tops, spaces)
     own_roots = roots(hand, firsts, tops)
     put_kinds(row, _AT.hand, hand, mirrored)
@@ -338,11 +333,7 @@ def _describe_outcome(view: Struct, prospects: Array, row: Array) -> None:
 def describe(view: Struct, moves: Array, position: Array, rows: Array) -> None:
     """Fill the zeroed `position`, and one of the zeroed `rows` for each of `moves`."""
     hand, piles = view["hand"], view["piles"]
-    firsts, tops, spaces = (
-        first_cards(piles),
-        top_cards(piles),
-        empty_sides(piles, side_count(view)),
-    )
+    firsts, tops, spaces = table_of(view)
     mirrored = is_mirrored(hand, piles)
     _describe_position(view, position, mirrored)
     for i, move in enumerate(moves):

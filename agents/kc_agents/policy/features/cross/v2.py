@@ -5,13 +5,12 @@ Trained weights depend on every number here: a change needs a new `VERSION` besi
 """
 
 from kc_agents.policy.features.cross import v1
-from kc_agents.policy.features.cross.outlook import after
+from kc_agents.policy.features.cross.outlook import after, table_of
 from kc_agents.policy.features.rows import Layout, put, put_at, put_levels, put_steps, shifted
 from kc_env.core.bits import size
 from kc_env.core.cards import KINGS
-from kc_env.cross.going_out import top_cards
 from kc_env.cross.piles import fitting
-from kc_env.cross.rules import END, MAX_SEATS, empty_sides, first_cards, side_count, unseen
+from kc_env.cross.rules import END, MAX_SEATS, unseen
 from kc_env.cross.scoring import penalty
 from kc_env.kernels.jit import Array, Struct, kernel
 
@@ -134,15 +133,8 @@ def _describe_match(view: Struct, row: Array) -> None:
 
 @kernel
 def _describe_move(view: Struct, move: int, row: Array) -> None:
-    piles = view["piles"]
-    hand, _, tops, spaces = after(
-        view["hand"],
-        first_cards(piles),
-        top_cards(piles),
-        empty_sides(piles, side_count(view)),
-        piles,
-        move,
-    )
+    firsts, tops, spaces = table_of(view)
+    hand, _, tops, spaces = after(view["hand"], firsts, tops, spaces, view["piles"], move)
     if view["plays_forced"]:
         with_a_place = hand if spaces else hand & (fitting(tops) | KINGS)
         put(row, _MOVE_AT.plays_forced, 1)
