@@ -316,8 +316,9 @@ def test_weights_that_only_tie_with_the_starting_ones_do_not_become_the_best(tra
     assert is_shipped(kc_agents.load(run).network)
 
 
-def test_among_trained_weights_a_tie_goes_to_the_later(train):
-    run = train(recipe="quick", overrides={"ppo.learning_rate": 1e-9})
+def test_among_trained_weights_a_tie_goes_to_the_later(train, capsys):
+    run = train(recipe="quick", overrides={"ppo.learning_rate": 1e-9}, progress=True)
+    assert capsys.readouterr().err.count("random weights, which never become the best") == 1
     assert len({row["share"] for row in rows(run.path / "evaluations.csv")}) == 1
     assert kc_agents.load(run).sha256 == kc_agents.load(run.path / "latest.safetensors").sha256
 

@@ -178,6 +178,8 @@ class Run(BaseCallback):
             self._evaluations.add(when | {"opponent": EXPLOITABILITY, "players": 2} | figures)
             self.model.logger.record(f"eval/{EXPLOITABILITY}", exploited)
             headline.append(f"exploitability {exploited:.2%}")
+        if not may_be_best:
+            headline.append("with random weights, which never become the best")
         self.headline = ", ".join(headline)
         self.so_far.evaluated_at, self.so_far.evaluated_seconds = steps, self.so_far.seconds
 
