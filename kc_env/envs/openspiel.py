@@ -44,7 +44,8 @@ from kc_env.kernels.jit import Array
 __all__ = ["KingsCornerGame", "KingsCornerState", "as_agent", "as_policy"]
 
 _ENGINE = calls(engine)
-_DEFAULTS = asdict(CrossRules()) | {"size": ""}
+# OpenSpiel fills in every default, so an option that a size can set has one that means "not given".
+_NOT_GIVEN = {"size": "", "draw": "", "plays": ""} | dict.fromkeys(CrossRules.sizes["tiny"], -1)
 _MOVE_NAMES = tuple(str(CrossMove(code)) for code in range(MOVES))
 _CACHED = 2**16  # states; OpenSpiel's algorithms meet each one by many histories
 _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
@@ -63,15 +64,14 @@ _GAME_TYPE = pyspiel.GameType(
     provides_information_state_tensor=True,
     provides_observation_string=True,
     provides_observation_tensor=True,
-    parameter_specification=_DEFAULTS,
+    parameter_specification=asdict(CrossRules()) | _NOT_GIVEN,
 )
 
 
 class KingsCornerGame(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         params = params or {}
-        # OpenSpiel fills in every default, and those must not contradict a size.
-        given = {name: value for name, value in params.items() if value != _DEFAULTS.get(name)}
+        given = {name: value for name, value in params.items() if value != _NOT_GIVEN.get(name)}
         self.rules = rules = CrossRules.from_options(given)
         info = pyspiel.GameInfo(
             num_distinct_actions=MOVES,
@@ -82,7 +82,7 @@ class KingsCornerGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum=0.0,
             max_game_length=rules.longest_game,
         )
-        super().__init__(_GAME_TYPE, info, params)
+        super().__init__(_GAME_TYPE, info, params | asdict(rules))
         state, cards = rules.blank(), list(members(rules.cards))
         state["deck"][0, -len(cards) :] = cards
         self._before_deal = state.tobytes(), CARDS - len(cards)

@@ -74,6 +74,16 @@ def test_a_size_is_a_parameter_and_bad_ones_are_refused():
         load(size="tiny", sides=2)
 
 
+@pytest.mark.parametrize("size", CrossRules.sizes)
+def test_a_size_is_never_contradicted_even_by_the_full_games_value(size):
+    game = load(size=size)
+    assert pyspiel.load_game(str(game)).rules == game.rules == CrossGame(size=size).rules
+    for name, value in CrossRules.sizes[size].items():
+        assert game.get_parameters()[name] == value
+        with pytest.raises(OptionError, match=f"size '{size}' has {name}="):
+            load(size=size, **{name: getattr(CrossRules(), name)})
+
+
 def test_an_illegal_action_is_refused():
     state = load(size="tiny").new_initial_state()
     with pytest.raises(IllegalMoveError, match="not in the stock"):
