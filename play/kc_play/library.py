@@ -13,7 +13,7 @@ from kc_env.core.errors import brief
 from kc_play import coach, seating
 from kc_play.levels import CUSTOM, LEVELS
 from kc_play.listings import Listing, listing_of
-from kc_play.pool import AgentPool
+from kc_play.pool import AgentPool, agent_name
 from kc_play.saves import News, Save, Seat, seats_for
 from kc_play.settings import DEFAULT_OPPONENTS, HUMAN, Settings
 from kc_play.storage import Storage
@@ -142,7 +142,10 @@ class Library:
 
         A player who has never chosen a level starts at Easy and is asked, if `asks_level`.
         """
-        choices = self.storage.choices() | choices
+        remembered = self.storage.choices()
+        if "opponents" in remembered:  # which the player may have written in as a level's name
+            remembered["opponents"] = tuple(map(agent_name, remembered["opponents"]))
+        choices = remembered | choices
         asks_level &= seats is None and "opponents" not in choices
         if asks_level:
             choices["opponents"] = (LEVELS["easy"].agent,)

@@ -28,7 +28,6 @@ from platformdirs import user_data_path
 from kc_env import FormatError, KingsCornerError, Record
 from kc_env.core import files
 from kc_env.core.errors import NewerFormatError, UnreadableFileError, printable
-from kc_play.pool import agent_name
 from kc_play.saves import Save
 from kc_play.settings import Settings
 from kc_play.wins import WinCounts
@@ -325,7 +324,6 @@ def _choices_in(document: dict[str, Any]) -> dict[str, Any]:
     from kc_play.schemas import validated
 
     settings = asdict(validated(Settings, document))
-    settings["opponents"] = tuple(map(agent_name, settings["opponents"]))  # as the flag takes them
     return {name: value for name, value in settings.items() if name in document}
 
 
