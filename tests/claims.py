@@ -181,6 +181,11 @@ def child_of_kind(shown, *kind):
     return card
 
 
+def already_fits(shown, colour, rank, top):
+    is_on_top = any(pile[-1:] == [top] for pile in shown.model.piles.values())
+    return is_on_top and oracle.fits(child_of_kind(shown, colour, rank), [top])
+
+
 def is_ending(shown):
     """Whether a proof is possible. What is proved is held against minimax in test_ending.py."""
     return shown.model.players == 2 and not shown.model.stock and not shown.target
@@ -208,7 +213,15 @@ CROSS = {
         s.model.legal_moves() == [s.move]
     ),
     r"leaves the pile that starts with (\w+) alone, so the others get no empty side": leaves_pile,
-    r"keeps (\w+) in your hand, so the others cannot put a (\w+) (\w+) on it": would_give_a_place,
+    r"keeps (\w+) in your hand, so the others cannot put a (\w+) (\w+) on it": lambda s, *c: (
+        holds_back(s, c[0]) and would_give_a_place(s, *c)
+    ),
+    r"keeps (.+), so the others cannot play on them, such as a (\w+) (\w+) on (\w+)": (
+        lambda s, names, *c: holds_back(s, names) and would_give_a_place(s, c[2], *c[:2])
+    ),
+    r"saves (.+) for later, since an ace blocks its pile for you too": lambda s, names: (
+        holds_back(s, names) and all(card[0] == "A" for card in playable(s.model))
+    ),
     r"saves (.+) for later, so the others get no new card to play on": holds_back,
     r"keeps (.+): you have the fewest cards, (\d+) to (\d+), so you win if nobody plays again": (
         keeps_lead
@@ -221,7 +234,7 @@ CROSS = {
     r"so this king cannot cost you 10 points when the game ends": lambda s: (
         s.target and oracle.is_king(s.source)
     ),
-    r"so the others have nowhere to put a (\w+) (\w+)": leaves_no_pile,
+    r"which covers the only pile where the others could put a (\w+) (\w+)": leaves_no_pile,
     r"so the others cannot use that empty side": lambda s: (
         list(map(is_full, (s.model, s.then, s.last))) == [False, True, True]
     ),
@@ -229,9 +242,7 @@ CROSS = {
     r"which is safe: nobody else has a (\w+) (\w+) to put on it": lambda s, *kind: (
         child_of_kind(s, *kind) and not of_kind(unseen(s.model), *kind)
     ),
-    r"which gives the others nothing new: a (\w+) (\w+) already has a place": lambda s, *kind: (
-        has_pile(child_of_kind(s, *kind), s.model)
-    ),
+    r"so you get rid of a card safely: a (\w+) (\w+) can already go on (\w+)": already_fits,
     r"the first of (\d+) cards that you get rid of this turn": lambda s, count: (
         len(s.model.hand) - len(s.last.hand) == int(count)
     ),
@@ -292,8 +303,8 @@ SOLITAIRE = {
     ),
     r"then you can remove cards to make room": lambda s: s.then.removing,
     r"the only kind of slot where a (\w+) may go": lambda s, zone: s.model.shown[0] == ZONES[zone],
-    r"which still leaves a free slot for the next (\w+)": lambda s, zone: (
-        oracle.MARKS[s.move] == ZONES[zone] and stays_free(s, zone)
+    r"because the centre is full, and the next (\w+) will still have a free slot": lambda s, zone: (
+        oracle.MARKS[s.move] == ZONES[zone] and stays_free(s, zone) and not stays_free(s, "centre")
     ),
     r"because a (\w+) is less likely to come next than a (\w+)": lambda s, zone, rival: (
         oracle.MARKS[s.move] == ZONES[zone] and to_come(s.model, zone) < to_come(s.model, rival)
@@ -301,7 +312,7 @@ SOLITAIRE = {
     r"since a ten is removed as soon as the board is full": lambda s: s.model.shown[:2] == "10",
     r"since you can remove it later together with (\w+)": pairs_with,
     r"so a slot stays free for the next (\w+)": stays_free,
-    r"so the centre stays free for a later card": lambda s: stays_free(s, "centre"),
+    r"so the centre is saved for a later card": lambda s: stays_free(s, "centre"),
 }
 
 

@@ -153,7 +153,7 @@ def _why_play(view: CrossView, move: CrossMove, rest: Sequence[CrossMove]) -> It
     if view.target and rank_of(card) == KING:
         yield f"so this king cannot cost you {KING_PENALTY} points when the game ends"
     if closed and is_full:
-        yield f"so the others have nowhere to put {a_card(closed)}"
+        yield f"which covers the only pile where the others could put {a_card(closed)}"
     if before.has_empty_side and is_full:
         yield "so the others cannot use that empty side"
     if not children:
@@ -163,7 +163,9 @@ def _why_play(view: CrossView, move: CrossMove, rest: Sequence[CrossMove]) -> It
     if (played := size(before.hand) - size(last.hand)) > 1:
         yield f"the first of {played} cards that you get rid of this turn"
     if not children & ~before.fitting:
-        yield f"which gives the others nothing new: {a_card(children)} already has a place"
+        tops = (pile[-1] for pile in view.piles.values() if pile)
+        twin = next(top for top in tops if FITS[CARD_NUMBERS[top]] == children)
+        yield f"so you get rid of a card safely: {a_card(children)} can already go on {twin}"
     yield f"so you are one card closer to winning, with {size(then.hand)} left to play"
 
 

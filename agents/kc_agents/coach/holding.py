@@ -20,11 +20,16 @@ def why_end(view: CrossView) -> str:
     names = card_names(held)
     for name in () if cards.has_empty_side else names:
         if helped := int(FITS[CARD_NUMBERS[name]]) & cards.unseen & ~cards.fitting:
-            return f"keeps {name} in your hand, so the others cannot put {a_card(helped)} on it"
+            if len(names) == 1:
+                return f"keeps {name} in your hand, so the others cannot put {a_card(helped)} on it"
+            example = f"such as {a_card(helped)} on {name}"
+            return f"keeps {_listed(names)}, so the others cannot play on them, {example}"
     mine, fewest = len(view.hand), fewest_elsewhere(view)
     if mine < fewest and not (view.target or view.stock_size):
         lead = f"you have the fewest cards, {mine} to {fewest}"
         return f"keeps {_listed(names)}: {lead}, so you win if nobody plays again"
+    if not any(FITS[CARD_NUMBERS[name]] for name in names):
+        return f"saves {_listed(names)} for later, since an ace blocks its pile for you too"
     return f"saves {_listed(names)} for later, so the others get no new card to play on"
 
 

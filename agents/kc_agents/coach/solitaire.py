@@ -81,9 +81,10 @@ def _why_place(view: SolitaireView, move: SolitaireMove, state: Struct) -> Itera
         yield "and then you can remove cards to make room"
     others = [z for z in range(CENTRE) if z != zone and state["free"] & ZONE_SLOTS[z]]
     rival = ZONE_NAMES[max(others, key=to_come.__getitem__, default=CENTRE)]
-    if state["free"] & ZONE_SLOTS[zone]:
-        yield f"which still leaves a free slot for the next {name}"
-    if others and all(to_come[zone] < to_come[other] for other in others):
+    has_room, has_centre = (state["free"] & ZONE_SLOTS[each] for each in (zone, CENTRE))
+    if has_room and not has_centre:
+        yield f"because the centre is full, and the next {name} will still have a free slot"
+    if not has_centre and others and all(to_come[zone] < to_come[other] for other in others):
         yield f"because a {name} is less likely to come next than a {rival}"
     if rank == TEN:
         yield "since a ten is removed as soon as the board is full"
@@ -91,9 +92,9 @@ def _why_place(view: SolitaireView, move: SolitaireMove, state: Struct) -> Itera
         slots = members(int(state["slots"][rules.partner(rank)]))
         partner = next(card for s in slots if (card := view.board[SLOT_NAMES[s]]))
         yield f"since you can remove it later together with {partner}"
-    if others:
+    if others and not has_centre:
         yield f"so a slot stays free for the next {rival}"
-    yield "so the centre stays free for a later card"
+    yield "so the centre is saved for a later card"
 
 
 def _all_can_go(state: Struct, rank: int) -> bool:
