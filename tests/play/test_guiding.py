@@ -160,6 +160,11 @@ async def test_the_review_steps_through_the_table_and_plays_on():
         step = steps[screen.place]
         assert step.is_mistake and set(step.position.hand) <= set(screen.area.canvas.spots)
         assert outlined(pilot, look.GOLD, screen.area) == set(spots_of(step.better))
+        await pilot.press("home", "1")
+        lesson = screen.review.lessons[0]
+        step = steps[lesson.step - 1]
+        await until(pilot, lambda: steps[screen.place] is step)
+        await shown(pilot, lesson.name)
         await pilot.press("enter")
         await shown(pilot, "Practice")
         assert session.snapshot().position == step.position
