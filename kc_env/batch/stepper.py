@@ -159,7 +159,8 @@ class Stepper:
         """Start the next game of these waiting matches. Agents are left for `ask_agents`."""
         games = valid_indices("games", games, len(self))
         with self.lock:
-            self._require_playable(games, np.full(len(games), WAIT))
+            if not (dealt := self.dealt[games]).all():
+                raise OptionError(f"game {games[~dealt][0]} has not been dealt")
             self._play(games, np.full(len(games), NEXT_GAME), wait=False)
 
     def ask_agents(self, among: Array | None = None) -> int:

@@ -74,14 +74,6 @@ def player_to_move(state: Struct, table: Struct) -> int:
 
 
 @kernel
-def has_caller(state: Struct, table: Struct) -> bool:
-    callers = 0
-    for player in range(state["players"]):
-        callers += table["lineup"][player] == CALLER
-    return callers > 0
-
-
-@kernel
 def seat_of(state: Struct, table: Struct, player: int) -> int:
     """Where a player sits in this game."""
     return _wrapped(state, table["seat"] + player - table["rotation"])

@@ -11,10 +11,8 @@ from kc_env.batch.table import (
     NEXT_GAME,
     RANDOM,
     REDEAL,
-    WAIT,
     Games,
     episode_seed,
-    has_caller,
     player_to_move,
     seat_of,
     starting_seat,
@@ -76,17 +74,13 @@ def random_move(rules: ModuleType, view: Struct, seed: np.uint64) -> int:
 
 @per_game
 def may_play(rules: ModuleType, games: Games, i: int, move: int) -> bool:
-    """Whether `play_game` can be given this move. A finished game ignores a move."""
+    """Whether the caller may make this move. A finished game takes any move, and ignores it."""
     state, table = games.states[i], games.tables[i]
-    if not table["move_stream"] or not REDEAL <= move < rules.MOVES:
-        return False
-    if move == REDEAL:  # with no caller, it would pass over every game
-        return has_caller(state, table)
-    if move == WAIT or state["ending"]:
-        return True
+    if not table["move_stream"] or state["ending"]:
+        return bool(table["move_stream"] and REDEAL < move < rules.MOVES)
     movers_view = like(games.views[i])
     rules.redact(state, state["turn"], movers_view)
-    return bool(table["mover"] == CALLER and (move == FORFEIT or rules.is_legal(movers_view, move)))
+    return bool(table["mover"] == CALLER and rules.is_legal(movers_view, move))
 
 
 @per_game

@@ -69,7 +69,8 @@ class DeviceStepper:
 
     def next_games(self, games: Tensor) -> None:
         games = self._valid_games(games)
-        self._require_playable(games, torch.full_like(games, WAIT))
+        if not self.tables["move_stream"][games].all():
+            raise OptionError("next_games needs games that have been dealt")
         self._advance(games, torch.full_like(games, NEXT_GAME))
 
     def ask_agents(self, among: Tensor) -> int:

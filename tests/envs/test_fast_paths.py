@@ -27,7 +27,7 @@ def positions(every_rules, count, steps):
     encoding, rng, views = kc_env.Encoding(stepper.spec.name, "cards"), np.random.default_rng(0), []
     for _ in range(steps):
         moves = kc_env.sample_actions(encoding.observe(stepper.views)[1], rng)
-        stepper.play(stepper.everywhere, np.where(stepper.over, REDEAL, moves))
+        stepper._play(stepper.everywhere, np.where(stepper.over, REDEAL, moves))
         views.append(stepper.views.copy())
     return np.concatenate(views)
 

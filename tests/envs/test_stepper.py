@@ -29,6 +29,8 @@ def dealt(players=(None, "heuristic"), seat=0, count=3, **options):
         (lambda s: s.play([0, 1], [END, 7]), "in game 1, AS W is illegal: "),
         (lambda s: s.play([0], [449]), "code must be a whole number from 0 to 448, not 449"),
         (lambda s: s.play([0], [-9]), "not -9"),
+        (lambda s: s.play([0], [-1]), "not -1"),  # what `decode` gives for a masked-out action
+        (lambda s: s.play([0], [-2]), "not -2"),
         (lambda s: s.play([1, 0, 1], [END] * 3), "games must differ, and 1 is there twice"),
         (lambda s: s.play([3], [END]), "games must be from 0 to 2, not 3"),
         (lambda s: s.play(s.over, [END] * 3), "games must be whole numbers"),
@@ -64,6 +66,7 @@ def test_a_refusal_names_its_cause_and_changes_nothing(call, message):
         ),
         (lambda: Stepper([(Lineup(RULES, [None, Echo()]), 1) for _ in range(128)]), "at most 127"),
         (lambda: Stepper([(Lineup(RULES, [None] * 2), 1)]).play([0], [END]), "has not been dealt"),
+        (lambda: Stepper([(Lineup(RULES, [None] * 2), 1)]).next_games([0]), "has not been dealt"),
         (lambda: dealt([None, Echo()], seat=1).play([0], [END]), "waits for an agent"),
         (lambda: dealt(["random"] * 2).deal_live([0]), "needs the caller to play"),
         (lambda: dealt(["random"] * 2).play([0], [REDEAL]), "not -3"),
