@@ -32,9 +32,10 @@ def test_a_sound_device_passes_the_comparison_of_first_steps(launch):
 
 class Careless(DeviceLauncher):
     def __call__(self, loop, count, *arguments, cost=1):
-        super().__call__(loop, count, *arguments)
+        reported = super().__call__(loop, count, *arguments)
         if loop.py_func.__name__ == "fill":
-            arguments[-1][-1, 0] += 0.5
+            arguments[-1][-1][-1, 0] += 0.5
+        return reported
 
 
 class Broken(DeviceLauncher):
