@@ -231,6 +231,13 @@ class Table:
             self._is_uncovered |= self.is_covered
             self.touch()
 
+    def cover(self) -> None:
+        """Hide that hand again, since whoever comes back to the table may be someone else."""
+        with self.mutex:
+            if self._is_uncovered:
+                self._is_uncovered = False
+                self.touch()
+
     def computer_job(self) -> Callable[[], Reply]:
         """The job of choosing the computer's next move, for `apply`."""
         with self.mutex:

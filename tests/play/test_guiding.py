@@ -121,6 +121,16 @@ async def test_pass_and_play_covers_the_hand_between_turns_and_reviews_each_pers
         assert pilot.app.screen.review.seat == 1
 
 
+def test_pass_and_play_covers_the_hand_again_after_another_game():
+    session = sit(seed=12, opponents=["human"], hints=None)
+    table = session.table
+    table.uncover(table.revision)
+    assert session.snapshot().seat == 0
+    session.new_game()
+    session.resume(table.id)
+    assert session.table.id == table.id and session.snapshot().seat is None
+
+
 @in_event_loop
 async def test_a_move_made_elsewhere_comes_onto_the_screen():
     session = sit(deck=WORKED_EXAMPLE)

@@ -218,6 +218,16 @@ def test_pass_and_play_covers_each_hand_between_turns(host):
     assert set(hands[0]) < set(hands[2]) and not set(hands[0]) & set(hands[1])
 
 
+def test_pass_and_play_covers_a_hand_again_when_the_table_is_opened_anew(host):
+    host.set_up("Ann", "Ben")
+    host.awaiting("handover")
+    host.button("I am Ann").click()
+    host.awaiting("you")
+    host.reload()
+    host.awaiting("handover")
+    assert hand_on_show(host) == []
+
+
 def test_peoples_names_stay_text(host, visit):
     names = ["<img src=x id=own>", "KS & Séb (N)"]
     host.set_up(names[0], "guest")

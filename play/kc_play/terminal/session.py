@@ -79,6 +79,7 @@ class Session:
 
     def resume(self, id: str) -> None:
         self.table = self.library.open(id)
+        self.table.cover()
 
     def delete(self, id: str) -> None:
         self.library.delete(id)

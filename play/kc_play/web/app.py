@@ -237,6 +237,8 @@ class Api:
     async def show(self, request: Request) -> Response:
         """The snapshot. With `after`, the request is held until there is another version."""
         visit, version = await self._visit(request), _number(request, "after")
+        if version is None and visit.key is None:  # the host's page has opened the table anew
+            await visit.room.use(visit.table.cover)
         with visit.room.attending(visit.seats):
             if (
                 visit.key
