@@ -89,7 +89,7 @@ def sample_actions(masks: Any, rng: np.random.Generator, *, threads: int = 1) ->
     if not (is_bytes and rows.ndim == 2 and rows.flags.c_contiguous and rows.shape[1] >= WORD):
         rows = _as_bytes(masks)
     if rows.ndim == 1:
-        return sample_actions(rows, rng)
+        return _single_sampler(len(rows))(rows, rng.random())
     sample, actions = _sampler(rows.shape[1]), np.empty(len(rows), np.int64)
     if threads == 1:
         sample(rows, actions, rng.random(), 0)

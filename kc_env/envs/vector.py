@@ -160,8 +160,10 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Any]):
 
     def _last_steps(self, step: Step, games: Array) -> tuple[Step, Array]:
         """As `SyncVectorEnv` gives them: 0 for the other games, and observations as objects."""
-        last = {}
-        for name in ("masks", "illegal", *Step._fields[-4:] * self._episodes.settings.by_seat):
+        last, names = {}, ["masks", "illegal"]
+        if self._episodes.settings.by_seat:
+            names += ["seats", "seat_rewards", "scores", "points"]
+        for name in names:
             rows = getattr(step, name)
             last[name] = np.zeros(rows.shape, rows.dtype)
             last[name][games] = rows[games]
