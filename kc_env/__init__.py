@@ -4,6 +4,7 @@ Importing this package registers `KingsCorner-v0`, `KingsCornerMatch-v0` and
 `KingsCornerSolitaire-v0` with Gymnasium.
 """
 
+from kc_env.batch.memory import MemoryAgent
 from kc_env.core.agent import Agent, BatchAgent
 from kc_env.core.errors import (
     AgentError,
@@ -13,6 +14,7 @@ from kc_env.core.errors import (
     NotationError,
     OptionError,
 )
+from kc_env.core.histories import Events, Histories
 from kc_env.core.mixed import MixedAgent
 from kc_env.core.pickles import forward as _forward
 from kc_env.core.position import Outcome
@@ -37,10 +39,13 @@ __all__ = [
     "CrossMove",
     "CrossView",
     "Encoding",
+    "Events",
     "FormatError",
+    "Histories",
     "IllegalMoveError",
     "KingsCornerError",
     "Match",
+    "MemoryAgent",
     "MixedAgent",
     "NotationError",
     "OptionError",

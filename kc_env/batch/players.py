@@ -1,7 +1,7 @@
 """Whoever can hold a seat in the stepper: compiled bots, and agents that are asked in batches."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable
 from importlib.metadata import entry_points
 from typing import Any, TypeAlias
 
@@ -9,10 +9,10 @@ import numpy as np
 
 from kc_env.batch.loops import loops
 from kc_env.catalog import spec
-from kc_env.core.agent import Agent, BatchAgent, answer, choose_each, legal_answer
+from kc_env.core.agent import Agent, BatchAgent, answer, choose_each, legal_answer, optional_method
 from kc_env.core.arrays import valid_batch
 from kc_env.core.errors import AgentError, brief
-from kc_env.core.position import View
+from kc_env.core.histories import Histories
 from kc_env.kernels.jit import Array
 
 Player: TypeAlias = Agent | str | os.PathLike[str]
@@ -53,12 +53,14 @@ class OneByOne(BatchAgent):
         self.name = str(getattr(agent, "name", type(agent).__name__))
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
-        views, kind = valid_batch(self.game, views, seeds)[0], spec(self.game).view
-        each = (kind(views[i : i + 1]) for i in range(len(views)))
-        return choose_each(self.agent, self.name, each)
+        views, seeds = valid_batch(self.game, views, seeds)
+        return self.choose_with_history(Histories._unknown(self.game, views), seeds)
 
-    def _one_by_one(self) -> Agent:
-        return self.agent
+    def choose_with_history(self, histories: Histories, seeds: Array) -> Array:
+        return choose_each(self.agent, self.name, histories)
+
+    def _method(self, name: str) -> Callable[[Any], Any] | None:
+        return optional_method(self.agent, name)
 
 
 def as_agent(agent: Player, game: str) -> BatchAgent:
@@ -89,11 +91,9 @@ def _load(name: str | os.PathLike[str], game: str) -> BatchAgent:
     )
 
 
-def ask(
-    agent: BatchAgent, views: Array, seeds: Array, objects: Iterable[View[Any]] | None = None
-) -> Array:
+def ask(agent: BatchAgent, views: Array, seeds: Array, histories: Histories | None = None) -> Array:
     """An agent's moves, checked to be legal. The arguments are those of `answer`."""
-    game, moves = spec(agent.game), answer(agent, views, seeds, objects)
+    game, moves = spec(agent.game), answer(agent, views, seeds, histories)
     if (i := loops(game).first_illegal(views, moves)) >= 0:
         legal_answer(agent, game.view(views[i : i + 1]), moves[i])
     return moves

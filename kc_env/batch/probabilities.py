@@ -6,9 +6,10 @@ import numpy as np
 
 from kc_env.batch.players import Bot, ask
 from kc_env.catalog import spec
-from kc_env.core.agent import BatchAgent, blaming, shown_copy
+from kc_env.core.agent import BatchAgent, answer, blaming, legal_answer
 from kc_env.core.arrays import copied
 from kc_env.core.errors import AgentError, brief
+from kc_env.core.histories import Histories, shown_copy
 from kc_env.core.mixed import TOLERANCE, checked_probabilities
 from kc_env.core.position import View
 from kc_env.kernels import streams
@@ -29,7 +30,7 @@ class Probabilities:
         self.agent = agent
         self._of_view = agent._method("probabilities")
         self._of_batch = agent._method("probabilities_batch")
-        takes_views = self._of_view or agent._one_by_one() is not None
+        takes_views = self._of_view or agent.reads_history
         self.takes_batches = bool(self._of_batch) or not takes_views
         """If so, it is shown no history."""
         self._asked = 0
@@ -41,16 +42,17 @@ class Probabilities:
             chances = self.of_batch(view.array, np.array([len(moves)]), moves)
             return {int(move): float(p) for move, p in zip(moves, chances, strict=True) if p}
         name = self.agent.name
-        with blaming(self.agent):
-            if self._of_view:
+        if self._of_view:
+            with blaming(self.agent):
                 return checked_probabilities(name, view, self._of_view(shown_copy(view)))
-            self._asked += 1
-            is_checked = self._asked <= _ALWAYS_TWICE or self._asked % _THEN_ONE_IN == 0
-            seeds = np.arange(1 + is_checked, dtype=np.uint64)
-            codes = self.agent._choose_each([view] * len(seeds), seeds)
+        self._asked += 1
+        is_checked = self._asked <= _ALWAYS_TWICE or self._asked % _THEN_ONE_IN == 0
+        histories = Histories.of([view] * (1 + is_checked))
+        seeds = streams.spawn(0, len(histories), 2 * self._asked)
+        codes = answer(self.agent, histories.views, seeds, histories)
         if codes[0] != codes[-1]:
             raise self._plays_by_chance()
-        return {int(codes[0]): 1.0}
+        return {legal_answer(self.agent, view, codes[0]).code: 1.0}
 
     def of_batch(self, views: Array, counts: Array, moves: Array) -> Array:
         """For each of `moves`, which lists the `counts` legal moves of each view in turn."""

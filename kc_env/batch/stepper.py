@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from kc_env.batch.histories import histories_of
 from kc_env.batch.launcher import Launcher
 from kc_env.batch.lineup import MAX_GAMES, Lineup, Roster, valid_counts
 from kc_env.batch.loops import find_ended, loops
+from kc_env.batch.memory import Memories, SeatMemories
 from kc_env.batch.players import ask
 from kc_env.batch.table import (
     ANY_SEAT,
@@ -35,6 +37,7 @@ from kc_env.core.arrays import (
 from kc_env.core.cards import CARDS, FULL_DECK
 from kc_env.core.errors import IllegalMoveError, OptionError
 from kc_env.core.game import Game
+from kc_env.core.histories import Histories
 from kc_env.core.options import whole_number
 from kc_env.core.position import View
 from kc_env.core.record import Record
@@ -44,6 +47,10 @@ from kc_env.kernels.threads import Lock
 
 __all__ = ["MAX_GAMES", "Lineup", "Stepper"]
 
+MOVES_NOT_KEPT = (
+    "this batch keeps no moves: make the env with history=1 or more, "
+    "or the stepper with keep_moves=True"
+)
 _NO_DECKS = np.empty((0, CARDS), np.int8)
 
 
@@ -65,8 +72,7 @@ class Stepper:
         tables = [roster.table(lineup) for lineup, _ in lineups]
         self.agents = roster.agents
         """The players that are not compiled."""
-        # An agent that takes its views one by one may read their histories.
-        self.keeps_moves = bool(keep_moves) or any(a._one_by_one() is not None for a in self.agents)
+        self.keeps_moves = bool(keep_moves) or any(agent.reads_history for agent in self.agents)
         logged = kernels.LONGEST_GAME * self.keeps_moves
         records = kernels.STATE.itemsize + kernels.VIEW.itemsize + TABLE.itemsize
         require_memory(size * (records + 2 * logged + 32), f"{size:,} games")
@@ -82,6 +88,7 @@ class Stepper:
         self.seat_rewards = np.zeros((size, kernels.MAX_SEATS), np.float32)
         self.log = np.zeros((size, logged), np.int16)
         self._games = Games(*(getattr(self, name) for name in Games._fields))
+        self._memories = Memories(size, kernels.MAX_SEATS)
         self.everywhere = np.arange(size)
         self.threads = 1
         self.whole_matches = True
@@ -189,6 +196,16 @@ class Stepper:
                 seat = whole_number("seat", seat, 0, int(self.states["players"][game]) - 1)
             return self._view(game, seat)
 
+    def histories(self, games: Array) -> Histories:
+        """These games' entries of `views`, with all that led to them. This needs `keep_moves`."""
+        games = valid_indices("games", games, len(self))
+        if not self.keeps_moves:
+            raise OptionError(MOVES_NOT_KEPT)
+        with self.lock:
+            if not (dealt := self.dealt[games]).all():
+                raise OptionError(f"game {games[~dealt][0]} has not been dealt")
+            return self._histories(games)
+
     def record(self, game: int) -> Record:
         """One game so far, as player 0's. This needs `keep_moves`."""
         with self.lock:
@@ -214,6 +231,7 @@ class Stepper:
         with self.lock:
             for array, values in zip(own, saved, strict=True):
                 array[:] = values
+            self._memories.forget(self.everywhere)
 
     def _require_playable(self, games: Array, moves: Array) -> None:
         refused = np.empty(len(games), bool)
@@ -240,6 +258,7 @@ class Stepper:
 
     def _shuffle(self, games: Array, seeds: Array | None, decks: Array = _NO_DECKS) -> None:
         """Deal the cards. `_play` must follow."""
+        self._memories.forget(games)
         if seeds is not None:
             self.tables["seed"][games] = seeds
             self.tables["seed_stream"][games] = seeds
@@ -286,9 +305,16 @@ class Stepper:
             games = among[movers[among] == FIRST_AGENT - number]
             if len(games):
                 views, seeds = self.views.take(games), ~self.tables["move_stream"][games]
-                self._play(games, ask(agent, views, seeds, map(self._view, games)), wait=False)
+                histories = self._histories(games) if agent.reads_history else None
+                self._play(games, ask(agent, views, seeds, histories), wait=False)
                 asked += len(games)
         return asked
+
+    def _histories(self, games: Array) -> Histories:
+        histories = histories_of(self.spec, self._games, games)
+        seats, stamps = histories.views["seat"].copy(), self.tables["move_stream"][games]
+        histories._memories = SeatMemories(self._memories, games.copy(), seats, stamps)
+        return histories
 
     def _view(self, game: int, seat: int | None = None) -> View[Any]:
         kind, moves = self.spec.view, None

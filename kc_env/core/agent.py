@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Protocol, cast, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from kc_env.core.arrays import copied
 from kc_env.core.errors import AgentError, IllegalMoveError, KingsCornerError, brief, one_line
+from kc_env.core.histories import Histories, shown_copy
 from kc_env.core.options import valid_seed
 from kc_env.core.position import Move, MoveT, View
 from kc_env.core.rules import Rules
@@ -26,7 +27,10 @@ class Agent(Protocol):
 
 
 class BatchAgent:
-    """An agent that answers many views in one call. A subclass writes `choose_batch`."""
+    """An agent that answers many views in one call. A subclass writes `choose_batch`.
+
+    One that needs the moves so far writes `choose_with_history`, which is then called instead.
+    """
 
     name: str = "agent"
     game: str = "cross"
@@ -43,11 +47,20 @@ class BatchAgent:
         """
         raise NotImplementedError
 
+    def choose_with_history(self, histories: Histories, seeds: Array) -> Array:
+        """`choose_batch` for `histories.views`, knowing what led to each."""
+        return self.choose_batch(histories.views, seeds)
+
+    @property
+    def reads_history(self) -> bool:
+        """Whether it has a `choose_with_history` of its own, so that its games must keep moves."""
+        return type(self).choose_with_history is not BatchAgent.choose_with_history
+
     def choose(self, view: View[MoveT], seed: int | None = None) -> MoveT:
         """A legal move for one view. `seed` fixes the choice of an agent that plays by chance."""
         self.check_view(view)
         seeds = streams.spawn(streams.fresh_seed() if seed is None else valid_seed(seed), 1)
-        return legal_answer(self, view, answer(self, view.array, seeds, [view])[0])
+        return legal_answer(self, view, answer(self, view.array, seeds, Histories.of([view]))[0])
 
     def check_rules(self, rules: Rules) -> None:
         """Raise `AgentError` if this agent cannot play under these rules of its game."""
@@ -67,28 +80,19 @@ class BatchAgent:
         if not view.legal_moves():
             raise IllegalMoveError("the game is over" if view.is_over else "it is another's turn")
 
-    def _one_by_one(self) -> Agent | None:
-        """The user's agent, if this one only wraps it and asks it about one view at a time."""
-        return None
-
-    def _choose_each(self, views: Iterable[View[Any]], seeds: Array) -> Array:
-        """`choose_batch` for views with their histories, if there is a `_one_by_one`."""
-        return choose_each(cast(Agent, self._one_by_one()), self.name, views)
-
     def _method(self, name: str) -> Callable[[Any], Any] | None:
         """An optional method of this agent, or of the user's agent that it wraps."""
-        found = getattr(self if (inner := self._one_by_one()) is None else inner, name, None)
-        return found if callable(found) else None
+        if name == "probabilities_batch" and self.reads_history:
+            return None  # it would be shown no history
+        return optional_method(self, name)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r} for the {self.game} game>"
 
 
-def shown_copy(view: View[Any]) -> View[Any]:
-    """A copy to give to an agent, which might change its array."""
-    shown = view._trusted(copied(view.array), view._moves, view._draws)
-    shown._has_history = view._has_history
-    return shown
+def optional_method(agent: object, name: str) -> Callable[[Any], Any] | None:
+    found = getattr(agent, name, None)
+    return found if callable(found) else None
 
 
 def choose_each(agent: Agent, name: str, views: Iterable[View[Any]]) -> Array:
@@ -117,16 +121,14 @@ def blaming(agent: BatchAgent) -> Iterator[None]:
 
 
 def answer(
-    agent: BatchAgent, views: Array, seeds: Array, objects: Iterable[View[Any]] | None = None
+    agent: BatchAgent, views: Array, seeds: Array, histories: Histories | None = None
 ) -> Array:
-    """An agent's move codes, legal or not. Whatever goes wrong becomes an error that names it.
-
-    `objects` are the same views with their histories, for an agent that takes them one by one.
-    """
+    """An agent's move codes, legal or not. Whatever goes wrong becomes an error that names it."""
     with blaming(agent):
-        if objects is not None and agent._one_by_one() is not None:
-            return agent._choose_each(objects, seeds)
-        moves = np.asarray(agent.choose_batch(copied(views), seeds))
+        if histories is not None and agent.reads_history:
+            moves = np.asarray(agent.choose_with_history(histories, seeds))
+        else:
+            moves = np.asarray(agent.choose_batch(copied(views), seeds))
     if moves.shape != views.shape or moves.dtype.kind not in "iu":
         raise AgentError(f"agent {agent.name} must give one move code per view, not {brief(moves)}")
     return np.ascontiguousarray(moves, np.int64)

@@ -1,17 +1,17 @@
 """Agents that play by chance and say with which probabilities, as exact methods need to know."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from math import isclose
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from kc_env.core.agent import BatchAgent, shown_copy
+from kc_env.core.agent import BatchAgent, optional_method
 from kc_env.core.arrays import valid_batch
 from kc_env.core.errors import AgentError, KingsCornerError, brief
+from kc_env.core.histories import Histories, shown_copy
 from kc_env.core.position import View
-from kc_env.core.registry import game_class
 from kc_env.kernels.jit import Array
 
 TOLERANCE = 1e-4
@@ -27,19 +27,18 @@ class MixedAgent(BatchAgent):
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         views, seeds = valid_batch(self.game, views, seeds)
-        kind = game_class(self.game)._view
-        return self._choose_each((kind(views[i : i + 1]) for i in range(len(views))), seeds)
+        return self.choose_with_history(Histories._unknown(self.game, views), seeds)
 
-    def _one_by_one(self) -> "MixedAgent":
-        return self
-
-    def _choose_each(self, views: Iterable[View[Any]], seeds: Array) -> Array:
+    def choose_with_history(self, histories: Histories, seeds: Array) -> Array:
         codes = []
-        for view, seed in zip(views, seeds.tolist(), strict=True):
+        for view, seed in zip(histories, seeds.tolist(), strict=True):
             chances = checked_probabilities(self.name, view, self.probabilities(shown_copy(view)))
             passed = np.cumsum(list(chances.values()))[:-1] <= seed / 2**64
             codes.append(list(chances)[passed.sum()])
         return np.array(codes, np.int64)
+
+    def _method(self, name: str) -> Callable[[Any], Any] | None:
+        return optional_method(self, name)
 
 
 def checked_probabilities(name: str, view: View[Any], given: object) -> dict[int, float]:

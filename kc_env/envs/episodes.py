@@ -27,6 +27,7 @@ from kc_env.batch.table import FORFEIT, REDEAL, Games, episode_seed
 from kc_env.core.arrays import copied, require_memory
 from kc_env.core.errors import IllegalMoveError, OptionError
 from kc_env.core.game import Game
+from kc_env.core.histories import Histories
 from kc_env.core.options import one_of, whole_number
 from kc_env.core.position import View
 from kc_env.envs.arguments import RENDER_MODES, Settings
@@ -242,6 +243,11 @@ class Episodes:
         with self.lock:
             self.require_ready()
             return copied(self.stepper.views[games])
+
+    def histories(self) -> Histories:
+        with self.lock:
+            self.require_ready()
+            return self.stepper.histories(self.stepper.everywhere)
 
     def view(self, game: int, seat: int | None = None) -> View[Any]:
         with self.lock:

@@ -17,6 +17,7 @@ from kc_env.batch.stepper import Stepper
 from kc_env.batch.table import CALLER
 from kc_env.core.arrays import whole_numbers
 from kc_env.core.errors import OptionError, brief
+from kc_env.core.histories import Histories
 from kc_env.core.options import one_of
 from kc_env.core.position import View
 from kc_env.envs import GAME_OF_ID
@@ -157,6 +158,10 @@ class SB3VecEnv(VecEnv):
     def views(self) -> Array:
         """The view behind each game's observation, as the array that `choose_batch` takes."""
         return self._episodes.views()
+
+    def histories(self) -> Histories:
+        """The same views with all that led to them, as `choose_with_history` takes them."""
+        return self._episodes.histories()
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any

@@ -14,6 +14,7 @@ from kc_env.batch.episodes import Step
 from kc_env.catalog import GAMES
 from kc_env.core.arrays import as_array
 from kc_env.core.errors import OptionError, brief
+from kc_env.core.histories import Histories
 from kc_env.core.options import one_of
 from kc_env.core.position import View
 from kc_env.envs import CROSS_ID, MATCH_ID, SOLITAIRE_ID
@@ -202,6 +203,10 @@ class _VectorEnv(PlainSpec, VectorEnv[Any, Any, Any]):
     def views(self) -> Array:
         """The view behind each game's observation, as the array that `choose_batch` takes."""
         return self._episodes.download().views()
+
+    def histories(self) -> Histories:
+        """The same views with all that led to them, as `choose_with_history` takes them."""
+        return self._episodes.download().histories()
 
     def render(self) -> tuple[Any, ...]:
         return self.call("render")

@@ -3,7 +3,7 @@
 import inspect
 import os
 import pickle
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from operator import attrgetter
 from pathlib import Path
 from types import SimpleNamespace
@@ -17,7 +17,7 @@ from kc_env.core.agent import Agent, BatchAgent
 from kc_env.core.arrays import valid_batch
 from kc_env.core.errors import AgentError, brief, one_line
 from kc_env.core.files import expand_home
-from kc_env.core.position import View
+from kc_env.core.histories import Histories
 from kc_env.core.rules import Rules
 from kc_env.kernels.jit import Array
 
@@ -35,15 +35,16 @@ class ImportedAgent(BatchAgent):
         with on_path(self._folder):  # it may import as it plays
             return self.agent.choose_batch(views, seeds)
 
-    def _one_by_one(self) -> Agent | None:
-        return self.agent._one_by_one()
+    def choose_with_history(self, histories: Histories, seeds: Array) -> Array:
+        with on_path(self._folder):
+            return self.agent.choose_with_history(histories, seeds)
+
+    @property
+    def reads_history(self) -> bool:
+        return self.agent.reads_history
 
     def check_rules(self, rules: Rules) -> None:
         self.agent.check_rules(rules)
-
-    def _choose_each(self, views: Iterable[View[Any]], seeds: Array) -> Array:
-        with on_path(self._folder):
-            return self.agent._choose_each(views, seeds)
 
     def _method(self, name: str) -> Callable[[Any], Any] | None:
         found = self.agent._method(name)

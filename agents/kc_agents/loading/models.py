@@ -1,15 +1,16 @@
 """The agents that a MaskablePPO zip becomes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from kc_agents.loading.wrappers import Normalization
 from kc_env.catalog import spec
-from kc_env.core.agent import Agent, BatchAgent
+from kc_env.core.agent import BatchAgent
 from kc_env.core.arrays import valid_batch
 from kc_env.core.errors import AgentError
+from kc_env.core.histories import Histories
 from kc_env.core.position import View
 from kc_env.cross.totals import TARGET
 from kc_env.encodings.encoding import Encoding
@@ -52,39 +53,42 @@ class ModelAgent(BatchAgent):
         views, _ = valid_batch(self.game, views, seeds)
         return self._best_moves(views) if len(views) else np.empty(0, np.int64)
 
-    def move_logits(self, views: Array | View[Any]) -> Array:
+    def choose_with_history(self, histories: Histories, seeds: Array) -> Array:
+        valid_batch(self.game, histories.views, seeds)
+        return self._best_moves(histories) if len(histories) else np.empty(0, np.int64)
+
+    @property
+    def reads_history(self) -> bool:
+        return self.history > 0
+
+    def move_logits(self, views: Array | Histories | View[Any]) -> Array:
         """A row for each view, with a column for each move code, and -inf if it has no action."""
+        views = Histories.of([views]) if isinstance(views, View) else views
         array, observations, masks = self._inputs(views)
         logits, (owners, actions) = self._action_logits(observations, masks), np.nonzero(masks)
         table = np.full((len(array), spec(self.game).kernels.MOVES), -np.inf)
         table[owners, self.encoding.decode(array[owners], actions)] = logits[owners, actions]
         return table
 
-    def _one_by_one(self) -> Agent | None:
-        return self if self.history else None
-
-    def _choose_each(self, views: Iterable[View[Any]], seeds: Array) -> Array:
-        return np.array([self._best_moves(view)[0] for view in views], np.int64)
-
-    def _best_moves(self, views: Array | View[Any]) -> Array:
+    def _best_moves(self, views: Array | Histories) -> Array:
         array, observations, masks = self._inputs(views)
         return self.encoding.decode(array, self._best_actions(observations, masks))
 
-    def _inputs(self, views: Array | View[Any]) -> tuple[Array, Array, Array]:
+    def _inputs(self, views: Array | Histories) -> tuple[Array, Array, Array]:
         """The views as an array, and their observations and masks."""
-        array = views.array if isinstance(views, View) else views
+        array = views.views if isinstance(views, Histories) else views
         if self.encoding.match:  # it has never seen a single game, so show it a match's first
             array = array.copy()
             array["target"][array["target"] == 0] = TARGET
         observations, masks = self.encoding.observe(array)
         if self.history:
-            if not isinstance(views, View):
+            if not isinstance(views, Histories):
                 raise AgentError(
                     f"{self.name} was trained with history={self.history}, which an array of views "
                     "lacks: call choose(view)"
                 )
-            past = self.encoding.observe_history(views, self.history)
-            observations = np.hstack([observations, past[None]])
+            past = [self.encoding.observe_history(view, self.history) for view in views]
+            observations = np.hstack([observations, np.array(past)])
         if self.normalization:
             observations = self.normalization(observations)
         return array, observations, masks

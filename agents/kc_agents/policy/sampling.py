@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from kc_env.core.agent import Agent, BatchAgent
+from kc_env.core.agent import BatchAgent
 from kc_env.core.arrays import valid_batch
+from kc_env.core.histories import Histories
 from kc_env.core.position import Move, View
 from kc_env.core.rules import Rules
 from kc_env.kernels.jit import Array
@@ -15,7 +16,7 @@ class Sampler(BatchAgent):
     """Draws each move from the softmax of a network's logits divided by `temperature`.
 
     `policy` has `move_logits(views)`, with a column for each move code and -inf for the moves that
-    it never makes. One that reads the history takes a single view object instead.
+    it never makes. One that reads the history takes `Histories` instead.
     """
 
     def __init__(self, policy: Any, temperature: float) -> None:
@@ -27,10 +28,14 @@ class Sampler(BatchAgent):
     def plays_for_match(self) -> bool:
         return bool(getattr(self.policy, "plays_for_match", False))
 
+    @property
+    def reads_history(self) -> bool:
+        return bool(self.policy.reads_history)
+
     def check_rules(self, rules: Rules) -> None:
         self.policy.check_rules(rules)
 
-    def probabilities_batch(self, views: Array | View[Any]) -> Array:
+    def probabilities_batch(self, views: Array | Histories) -> Array:
         logits = self.policy.move_logits(views).astype(np.float64)
         with np.errstate(over="ignore"):
             odds: Array = np.exp((logits - logits.max(axis=1, keepdims=True)) / self.temperature)
@@ -39,10 +44,17 @@ class Sampler(BatchAgent):
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         views, seeds = valid_batch(self.game, views, seeds)
-        return _drawn(self.probabilities_batch(views), (seeds >> np.uint64(11)) / 2**53)
+        return _drawn(self.probabilities_batch(views), seeds)
 
-    def _one_by_one(self) -> Agent | None:
-        return None if self.policy._one_by_one() is None else _WithHistory(self)
+    def choose_with_history(self, histories: Histories, seeds: Array) -> Array:
+        views, seeds = valid_batch(self.game, histories.views, seeds)
+        return _drawn(self.probabilities_batch(histories if self.reads_history else views), seeds)
+
+    def probabilities(self, view: View[Any]) -> dict[Move, float]:
+        (row,) = self.probabilities_batch(
+            Histories.of([view]) if self.reads_history else view.array
+        )
+        return {move: row[move.code] for move in view.legal_moves()}
 
 
 class QuickSampler(Sampler):
@@ -55,29 +67,13 @@ def with_temperature(policy: BatchAgent, temperature: float) -> BatchAgent:
     """At a temperature of 0 a network plays its best move, as it does by itself."""
     if not temperature:
         return policy
-    is_quick = vars(type(policy)).get("_is_quick") and policy._one_by_one() is None
+    is_quick = vars(type(policy)).get("_is_quick") and not policy.reads_history
     return (QuickSampler if is_quick else Sampler)(policy, temperature)
 
 
-class _WithHistory:
-    """It is given no seed, so it draws from NumPy's generator, which an evaluation seeds."""
-
-    def __init__(self, sampler: Sampler) -> None:
-        self.sampler = sampler
-
-    def probabilities(self, view: View[Any]) -> dict[Move, float]:
-        row = self.sampler.probabilities_batch(view)[0]
-        return {move: row[move.code] for move in view.legal_moves()}
-
-    def choose(self, view: View[Any]) -> Move:
-        move: Move = view._move(
-            _drawn(self.sampler.probabilities_batch(view), np.random.rand(1))[0]
-        )
-        return move
-
-
-def _drawn(probabilities: Array, uniform: Array) -> Array:
-    """A column of each row, given a number from [0, 1) for each."""
+def _drawn(probabilities: Array, seeds: Array) -> Array:
+    """A column of each row."""
+    uniform = (seeds >> np.uint64(11)) / 2**53
     totals = probabilities.cumsum(axis=1)
     columns: Array = (totals > uniform[:, None] * totals[:, -1:]).argmax(axis=1)
     return columns
