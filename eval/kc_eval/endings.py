@@ -9,10 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from kc_agents.loading.names import AgentLike, load
+from kc_env.batch.players import ask
+from kc_env.core.histories import Histories
 from kc_env.core.position import Move
 from kc_env.cross.game import CrossGame
 from kc_env.cross.moves import CrossMove
 from kc_env.cross.view import CrossView
+from kc_env.kernels import streams
 from kc_eval.episodes import seeded_globals
 from kc_eval.statistics import Estimate, Moments
 
@@ -62,10 +65,12 @@ def solved_endings() -> tuple[Ending, ...]:
 def ending_score(agent: AgentLike, *, trust: bool = False) -> EndingScore:
     """Ask an agent, given as to `kc_agents.load`, for one move in each of the solved endings."""
     player, endings = load(agent, "cross", trust=trust), solved_endings()
+    views = [each.view for each in endings]
+    player.check_view(views[0])
+    seeds = np.concatenate([streams.spawn(seed, 1) for seed in range(len(views))])
     with seeded_globals(0):
-        keeps = np.array(
-            [player.choose(each.view, seed) in each.best_moves for seed, each in enumerate(endings)]
-        )
+        moves = ask(player, Histories.of(views).views, seeds, Histories.of(views))
+    keeps = np.array([CrossMove(m) in e.best_moves for m, e in zip(moves, endings, strict=True)])
     difficulties = np.array([each.difficulty for each in endings])
     return EndingScore(
         overall=Moments.of(keeps).estimate(1),

@@ -5,19 +5,15 @@ replaying that. A stepper keeps it only to save the time: no pickle, checkpoint 
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from kc_env.batch.replay import earlier_views
 from kc_env.core.agent import BatchAgent
-from kc_env.core.arrays import as_array, valid_batch
-from kc_env.core.cards import CARD_NAMES, CARDS
-from kc_env.core.errors import AgentError, OptionError, brief
+from kc_env.core.arrays import as_array, copied, valid_batch
+from kc_env.core.errors import AgentError, brief
 from kc_env.core.histories import Events, Histories
-from kc_env.core.position import UNKNOWN, View
-from kc_env.core.registry import game_class
-from kc_env.cross.deduction import possible_deck
 from kc_env.kernels.jit import Array
 from kc_env.kernels.streams import STRIDE
 
@@ -51,7 +47,7 @@ class MemoryAgent(BatchAgent):
     def choose_with_history(self, histories: Histories, seeds: Array) -> Array:
         views, seeds = valid_batch(self.game, histories.views, seeds)
         events = histories.events()
-        moves, memory = self._step(views.copy(), seeds, self._recall(histories, events), events)
+        moves, memory = self._step(copied(views), seeds, self._recall(histories, events), events)
         if histories._memories:
             histories._memories.write(self, memory)
         return moves
@@ -66,20 +62,19 @@ class MemoryAgent(BatchAgent):
         if histories._memories:
             is_missing &= ~histories._memories.read(self, events, memory)
         if is_missing.any():
-            memory[is_missing] = self._replay(histories[is_missing], memory[is_missing])
+            missing = histories[is_missing]
+            memory[is_missing] = self._replay(missing, memory[is_missing])
         return memory
 
     def _replay(self, histories: Histories, memory: Array) -> Array:
         """Take each row of the initial memory through its seat's earlier views."""
-        pasts = [earlier_views(view) for view in histories]
-        for number in range(max(map(len, pasts))):
-            rows = np.array([row for row, past in enumerate(pasts) if number < len(past)])
-            arrays, lengths = zip(*(pasts[row][number] for row in rows), strict=True)
-            views = np.concatenate(arrays, dtype=histories.views.dtype)
-            events = histories[rows]._events(np.array(lengths))
-            memory[rows] = self._step(views, np.zeros(len(rows), np.uint64), memory[rows], events)[
-                1
-            ]
+        views, owners, lengths = earlier_views(histories)
+        numbers = np.arange(len(owners)) - owners.searchsorted(owners)
+        for number in range(numbers.max(initial=-1) + 1):
+            these = np.flatnonzero(numbers == number)
+            rows, seeds = owners[these], np.zeros(len(these), np.uint64)
+            events = histories._events(rows, lengths[these])
+            memory[rows] = self._step(views.take(these), seeds, memory[rows], events)[1]
         return memory
 
     def _step(self, views: Array, seeds: Array, memory: Array, events: Events) -> Sequence[Array]:
@@ -93,35 +88,6 @@ class MemoryAgent(BatchAgent):
                 f"{memory.shape}, not {new.dtype} of shape {new.shape}"
             )
         return given[0], new
-
-
-def earlier_views(view: View[Any]) -> list[tuple[Array, int]]:
-    """The views in which this seat made its moves, each with the number of moves before it.
-
-    There are none if the history does not go back to the deal. Any deck that could have led here
-    shows the seat the same views, so the real one is not needed.
-    """
-    if (cards := _deck_behind(view)) is None:
-        return []
-    deck = [CARD_NAMES[card] for card in cards]
-    game, past = game_class(view.game)(deck=deck, **vars(view.rules), **view._standing()), []
-    for number, (seat, move) in enumerate(view.history):
-        if seat == view.seat:
-            past.append((game.view().array, number))
-        game._apply(move)
-    return past
-
-
-def _deck_behind(view: Any) -> Sequence[int] | None:
-    own = [move for seat, move in view.history if seat == view.seat and not move.is_end]
-    draws = len(view._draws) - view._draws.count(UNKNOWN)
-    if view.game != "cross":
-        is_whole = draws == sum(not move.is_removal for move in own) == CARDS - view.stock_size
-        return view.sample(0)._find_draw_order() if is_whole else None
-    if len(view.hand) + sum(bool(move.card) for move in own) == view.rules.hand_size + draws:
-        with suppress(OptionError):
-            return possible_deck(view, 0)
-    return None
 
 
 class Memories:

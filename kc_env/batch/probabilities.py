@@ -1,12 +1,13 @@
 """The probability with which any agent makes each legal move."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from kc_env.batch.players import Bot, ask
 from kc_env.catalog import spec
-from kc_env.core.agent import BatchAgent, answer, blaming, legal_answer
+from kc_env.core.agent import BatchAgent, blaming
 from kc_env.core.arrays import copied
 from kc_env.core.errors import AgentError, brief
 from kc_env.core.histories import Histories, shown_copy
@@ -41,18 +42,16 @@ class Probabilities:
             moves = np.array([move.code for move in view.legal_moves()])
             chances = self.of_batch(view.array, np.array([len(moves)]), moves)
             return {int(move): float(p) for move, p in zip(moves, chances, strict=True) if p}
+        return self.of_views([view])[0]
+
+    def of_views(self, views: Sequence[View[Any]]) -> list[dict[int, float]]:
+        """`of_view` for each, if the agent does not take batches without their histories."""
+        if not (ask_one := self._of_view):
+            histories = Histories.of(views)
+            return [{move: 1.0} for move in self._chosen(histories.views, histories).tolist()]
         name = self.agent.name
-        if self._of_view:
-            with blaming(self.agent):
-                return checked_probabilities(name, view, self._of_view(shown_copy(view)))
-        self._asked += 1
-        is_checked = self._asked <= _ALWAYS_TWICE or self._asked % _THEN_ONE_IN == 0
-        histories = Histories.of([view] * (1 + is_checked))
-        seeds = streams.spawn(0, len(histories), 2 * self._asked)
-        codes = answer(self.agent, histories.views, seeds, histories)
-        if codes[0] != codes[-1]:
-            raise self._plays_by_chance()
-        return {legal_answer(self.agent, view, codes[0]).code: 1.0}
+        with blaming(self.agent):
+            return [checked_probabilities(name, v, ask_one(shown_copy(v))) for v in views]
 
     def of_batch(self, views: Array, counts: Array, moves: Array) -> Array:
         """For each of `moves`, which lists the `counts` legal moves of each view in turn."""
@@ -89,13 +88,17 @@ class Probabilities:
         chances /= totals[owners]
         return chances
 
-    def _chosen(self, views: Array) -> Array:
-        moves = ask(self.agent, views, streams.spawn(0, len(views), self._asked))
-        some = slice(None, None, 1 if self._asked < _ALWAYS_TWICE else _THEN_ONE_IN)
-        seeds = streams.spawn(1, len(moves[some]), self._asked)
+    def _chosen(self, views: Array, histories: Histories | None = None) -> Array:
+        views, first = copied(views), self._asked
         self._asked += len(views)
-        if (ask(self.agent, copied(views[some]), seeds) != moves[some]).any():
-            raise self._plays_by_chance()
+        step = 1 if first < _ALWAYS_TWICE else _THEN_ONE_IN
+        some = slice(-first % step, None, step)
+        again = histories and histories[some]
+        moves = ask(self.agent, views, streams.spawn(0, len(views), first), histories)
+        if count := len(moves[some]):
+            seeds = streams.spawn(1, count, first)
+            if (ask(self.agent, copied(views[some]), seeds, again) != moves[some]).any():
+                raise self._plays_by_chance()
         return moves
 
     def _plays_by_chance(self) -> AgentError:

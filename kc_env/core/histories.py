@@ -69,18 +69,19 @@ class Histories:
 
     def events(self) -> Events:
         """What has happened since each view's seat last moved."""
-        return self._events(self.lengths)
+        return self._events(np.arange(len(self)), self.lengths)
 
-    def _events(self, lengths: Array) -> Events:
-        """The events of the earlier views, of the same seats, that so many moves led to."""
-        starts, is_first = np.empty(len(self), np.int64), np.empty(len(self), bool)
-        width = _find_last_moves(self.views, self.seats, lengths, starts, is_first)
-        moves, seats = (np.empty((len(self), width), a.dtype) for a in (self.moves, self.seats))
-        _copy_spans(self.moves, starts, lengths, moves)
-        _copy_spans(self.seats, starts, lengths, seats)
-        begins_match = np.zeros(len(self), bool)
-        if self.game == "cross" and (in_match := is_first & (self.views["target"] != 0)).any():
-            begins_match = in_match & ~self.views["scores"].any(axis=1)  # every game costs points
+    def _events(self, rows: Array, lengths: Array) -> Events:
+        """The events of these rows, as they were after so many moves."""
+        starts, is_first = np.empty(len(rows), np.int64), np.empty(len(rows), bool)
+        width = _find_last_moves(self.views, self.seats, rows, lengths, starts, is_first)
+        moves, seats = np.empty((len(rows), width), np.int16), np.empty((len(rows), width), np.int8)
+        _copy_spans(self.moves, rows, starts, lengths, moves)
+        _copy_spans(self.seats, rows, starts, lengths, seats)
+        begins_match = np.zeros(len(rows), bool)
+        if self.game == "cross" and is_first.any():  # every game adds to somebody's score
+            targets, scores = self.views["target"][rows], self.views["scores"][rows]
+            begins_match = is_first & (targets != 0) & ~scores.any(axis=1)
         return Events(moves, seats, lengths - starts, is_first, begins_match)
 
     def _rows(self, rows: Array | slice) -> Array:
@@ -134,8 +135,7 @@ class _OfViews(Histories):
 
     @cached_property
     def draws(self) -> Array:  # type: ignore[override]
-        for view in self._objects:
-            view._kept_moves()  # draws are part of the history
+        _ = self.moves  # draws are part of the history
         return _padded(
             [[c for c in view._draws if c != UNKNOWN] for view in self._objects], np.int8
         )
@@ -157,13 +157,13 @@ def _padded(rows: list[list[int]], dtype: type) -> Array:
 
 @kernel
 def _find_last_moves(
-    views: Array, seats: Array, lengths: Array, starts: Array, is_first: Array
+    views: Array, seats: Array, rows: Array, lengths: Array, starts: Array, is_first: Array
 ) -> int:
     """Write where each seat last moved, or 0 if it has not. Return the most moves since then."""
     most = 0
-    for i in range(len(views)):
+    for i, row in enumerate(rows):
         last = lengths[i] - 1
-        while last >= 0 and seats[i, last] != views[i]["seat"]:
+        while last >= 0 and seats[row, last] != views[row]["seat"]:
             last -= 1
         starts[i], is_first[i] = max(last, 0), last < 0
         most = max(most, lengths[i] - starts[i])
@@ -171,7 +171,7 @@ def _find_last_moves(
 
 
 @kernel
-def _copy_spans(rows: Array, starts: Array, stops: Array, out: Array) -> None:
+def _copy_spans(table: Array, rows: Array, starts: Array, stops: Array, out: Array) -> None:
     for i in range(len(out)):
         for j in range(out.shape[1]):
-            out[i, j] = rows[i, starts[i] + j] if starts[i] + j < stops[i] else PADDING
+            out[i, j] = table[rows[i], starts[i] + j] if starts[i] + j < stops[i] else PADDING

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from functools import partial
 
 import gymnasium as gym
 import numpy as np
@@ -9,9 +10,11 @@ import pytest
 
 import kc_env
 from kc_env import AgentError, CrossGame, CrossView, Histories, OptionError, SolitaireGame
-from kc_env.batch.memory import earlier_views
+from kc_env.batch.replay import earlier_views
+from kc_env.envs.sb3 import SB3VecEnv
 from kc_env.stepper import Lineup, Stepper
 from remembering import ByViews, Elephant
+from tables import ALL_RULES, FORCED_PLAYS, SMALL_RULES, label
 
 GAMES = [
     CrossGame(),
@@ -77,7 +80,7 @@ def test_events_begin_with_the_seats_own_last_move():
     assert events.begins_match.tolist() == [True, True, True, False, False, False, False]
 
 
-@each_game
+@pytest.mark.parametrize("rules", [*ALL_RULES, *FORCED_PLAYS, *SMALL_RULES], ids=label)
 def test_a_view_alone_gives_the_seats_earlier_views(rules):
     stepper = dealt(rules, count=2, target=None if rules.seats == 1 else 12)
     seen = {}
@@ -85,7 +88,8 @@ def test_a_view_alone_gives_the_seats_earlier_views(rules):
         for game in live:
             view = stepper.view(game)
             past = seen.setdefault((game, stepper.tables["games"][game], view.seat), [])
-            assert [(type(view)(array), made) for array, made in earlier_views(view)] == past
+            arrays, _, lengths = earlier_views(Histories.of([view]))
+            assert list(zip(map(type(view), arrays[:, None]), lengths, strict=True)) == past
             past.append((view, len(view.history)))
 
 
@@ -202,6 +206,26 @@ def test_an_env_and_its_copy_go_on_alike(name, duplicate):
     assert np.array_equal(play_on(twin, 40), expected)
 
 
+def test_every_form_of_env_seats_one():
+    def observations(make, start, agent):
+        env = make("KingsCorner-v0", opponent=agent)
+        start(env)
+        seen = []
+        for _ in range(60):
+            seen.append(env.step(env.unwrapped.action_masks().argmax(-1))[0].tolist())
+            if make is gym.make and env.unwrapped.view().is_over:
+                return np.array(seen)
+        return np.array(seen)
+
+    for make, start in (
+        (gym.make, lambda env: env.reset(seed=0)),
+        (partial(gym.make_vec, num_envs=2, device="cpu"), lambda env: env.reset(seed=0)),
+        (partial(SB3VecEnv, num_envs=2), lambda env: (env.seed(0), env.reset())),
+    ):
+        seen = [observations(make, start, each) for each in (Elephant(), ByViews(Elephant()))]
+        assert np.array_equal(*seen)
+
+
 def test_an_env_that_starts_from_a_game_in_progress():
     game = CrossGame(seed=1)
     for _ in range(8):
@@ -233,6 +257,16 @@ def test_a_position_without_its_past_starts_from_the_initial_memory():
     for view in (CrossView(game.view().array), later.view(), game.view(1).sample(0).view()):
         assert agent.recall(Histories.of([view])).tolist() == [[1, 0]]
         assert agent.choose(view) in view.legal_moves()
+
+
+@each_game
+def test_a_history_that_lacks_its_start_gives_no_earlier_views(rules):
+    stepper, kind = dealt(rules), dealt(rules).spec.view
+    for live in random_positions(stepper):
+        for view in map(stepper.view, live):
+            cuts = range(1, len(view.history), 7)
+            cut = [kind._trusted(view.array, view._moves[n:], view._draws) for n in cuts]
+            assert not cut or not len(earlier_views(Histories.of(cut)).views)
 
 
 def test_what_cannot_work_is_refused():

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 import kc_agents
 import kc_env
+import remembering
 from evaluating import write_weights
 from kc_cli import options as flags
 from kc_env.catalog import GAMES
@@ -149,6 +150,15 @@ def test_workers_change_nothing(tmp_path):
     assert evaluate(weights, "random", workers=2, **options) == evaluate(
         weights, "random", **options
     )
+
+
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_no_memory_passes_between_blocks_or_workers(workers):
+    name = f"{remembering.__file__}:Elephant"
+    options = {"deals": 3, "match": 5, "players": 3, "keep": "all"}
+    found = evaluate(name, "heuristic", workers=workers, **options)
+    singly = evaluate(remembering.ByViews(remembering.Elephant()), "heuristic", **options)
+    assert len(found.records) >= 9 and found.records == singly.records
 
 
 def test_threads_change_nothing_and_end_with_the_evaluation(tmp_path, monkeypatch):

@@ -14,6 +14,7 @@ import kc_eval
 import oracle
 from kc_env import AgentError, BatchAgent, CrossGame, CrossView, MixedAgent, OptionError
 from kc_eval.exact import response
+from remembering import Elephant
 
 ONE_SIDE = {"suits": 2, "sides": 1}
 HOUSE_RULES = [{}, {"draw": "end"}, {"kings": "forced"}, {"draw": "end", "plays": "forced"}]
@@ -76,6 +77,18 @@ class InBatches(BatchAgent):
             for move, chance in self.agent.probabilities(view).items():
                 row[view.check(move).code] += chance
         return table
+
+
+class ByDraws(BatchAgent):
+    """It reads nothing of the history but its own draws."""
+
+    def choose_with_history(self, histories, seeds):
+        drawn = (histories.draws + 1).sum(axis=1)
+        legal = (CrossView(each).legal_moves() for each in histories.views[:, None])
+        return [moves[n % len(moves)].code for moves, n in zip(legal, drawn, strict=True)]
+
+    def probabilities_batch(self, views):
+        raise AssertionError("it would be shown no history")
 
 
 def brute_force(agent, seat, rules):
@@ -163,6 +176,10 @@ def test_a_best_response_takes_only_the_equilibrium_from_the_solved_agent(rules)
         (RemembersEarly(), {"plays": "forced"}),
         (TwoMoves(Arbitrary()), HOUSE_RULES[3]),
         slow(TwoMoves(Remembering()), HOUSE_RULES[0]),
+        (Elephant(), HOUSE_RULES[3]),
+        slow(Elephant(), HOUSE_RULES[0]),
+        slow(TwoMoves(Elephant()), HOUSE_RULES[3]),
+        (ByDraws(), HOUSE_RULES[3]),
     ],
 )
 def test_exploitability_is_what_a_brute_force_search_finds(agent, house, monkeypatch):

@@ -19,6 +19,7 @@ from sb3_contrib import MaskablePPO
 
 import kc_agents
 import kc_training
+import remembering
 from kc_agents.policy.weights import load_network, read_tensors
 from kc_cli.main import app
 from kc_env import AgentError, CrossGame, FormatError, OptionError
@@ -156,6 +157,13 @@ def test_an_opponent_sees_the_true_history_after_a_resume(train, tmp_path):
         "    return view.legal_moves()[sum(move.code for _, move in view.history) % 2 - 1]\n"
     )
     overrides = {"opponents": {f"{tmp_path / 'recaller.py'}:choose": 1}}
+    whole = train("whole", "quick", 900, overrides)
+    train("parts", "quick", 900, overrides, callback=After(8, partial(signal.raise_signal, 2)))
+    assert same_weights(whole, train("parts", None, None, resume=True))
+
+
+def test_an_opponent_has_its_memory_back_after_a_resume(train):
+    overrides = {"opponents": {f"{remembering.__file__}:Elephant": 1}, "match": {"0": 1, "9": 1}}
     whole = train("whole", "quick", 900, overrides)
     train("parts", "quick", 900, overrides, callback=After(8, partial(signal.raise_signal, 2)))
     assert same_weights(whole, train("parts", None, None, resume=True))
