@@ -63,6 +63,35 @@ def test_self_play_comes_near_the_equilibrium_of_a_small_game(run, script):
     assert run.output.endswith(f"exploitability: {exact.share:.2%}\n") and exact.share < 0.53
 
 
+@pytest.mark.slow
+def test_the_recurrent_script_learns_and_its_player_goes_wherever_an_agent_does(run):
+    _, low = run("selfplay_gru.py", 250_000, "--deals", 200)
+    assert low > 60
+    player = f"{SCRIPTS}/selfplay_gru.py:Player:path=runs/gru.pt"
+    assert entrants(player, f"{player},temperature=1", "heuristic")[2] == "heuristic"
+    one, two = (kc_eval.evaluate(player, "ppo", deals=128, workers=n) for n in (1, 2))
+    assert one == two
+    assert kc_eval.exploitability(player, size="tiny").share >= 0.5
+    with pytest.raises(kc_env.AgentError, match="needs its probabilities"):
+        kc_eval.exploitability(f"{player},temperature=100", size="tiny")
+
+
+def test_the_gru_learns_from_the_very_sequences_that_it_played(monkeypatch):
+    monkeypatch.syspath_prepend(SCRIPTS)
+    script = import_module("selfplay_gru")
+    monkeypatch.setattr(script, "GAMES", 32)
+    torch.manual_seed(0)
+    network = script.Network()
+    games = script.rollouts(network, 0, players=3, ranks=6, hand_size=3)
+    next(games)
+    seen, choices, old, _, _ = next(games)
+    batches, policies, _ = zip(*network.minibatches(seen), strict=True)
+    assert sorted(torch.cat(batches).tolist()) == list(range(len(choices)))
+    assert seen.memory.any(1).float().mean() > 0.5
+    for batch, policy in zip(batches, policies, strict=True):
+        assert torch.allclose(policy.gather(1, choices[batch]), old[batch], atol=1e-5)
+
+
 def test_the_magnet_keeps_mmd_near_the_uniform_policy(monkeypatch):
     monkeypatch.syspath_prepend(SCRIPTS)
     script, mmd = import_module("selfplay_ppo"), import_module("selfplay_mmd")
@@ -134,7 +163,8 @@ def test_ismcts_finds_the_one_move_of_four_that_wins_an_ending(seed, moves):
 
 
 @pytest.mark.parametrize(
-    "script", ["selfplay_ppo.py", "selfplay_mmd.py", "ismcts.py", "maskable_ppo.py"]
+    "script",
+    ["selfplay_ppo.py", "selfplay_gru.py", "selfplay_mmd.py", "ismcts.py", "maskable_ppo.py"],
 )
 def test_a_script_takes_only_public_names_from_the_packages(script):
     public = {package.__name__: package.__all__ for package in (kc_env, kc_agents, kc_eval)}

@@ -6,7 +6,7 @@ kc tournament heuristic ppo selfplay_ppo.py:Player:path=runs/selfplay.pt
 
 import argparse
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +27,8 @@ FEATURES = "features-v1"  # named, since saved weights depend on it
 
 # For each step: its view, the column that was chosen, that column's log-probability, its advantage
 # and its return. Views are small, so they are stored, and their features are made again to learn.
-Rollout = tuple[NDArray[np.void], Tensor, Tensor, Tensor, Tensor]
-Learner = Callable[["Network", Iterator[Rollout], int], Iterator[float]]
+Rollout = tuple[Any, Tensor, Tensor, Tensor, Tensor]
+Learner = Callable[[Any, Iterator[Rollout], int], Iterator[float]]
 
 
 class Network(nn.Module):
@@ -44,12 +44,19 @@ class Network(nn.Module):
 
     def forward(self, features: kc_agents.Features) -> tuple[Tensor, Tensor]:
         """For each view, a padded row of its moves' log-probabilities, and its value."""
-        summary = self.trunk(torch.from_numpy(features.positions))
+        return self.heads(features, self.trunk(torch.from_numpy(features.positions)))
+
+    def heads(self, features: kc_agents.Features, summary: Tensor) -> tuple[Tensor, Tensor]:
         context = self.context(summary).index_select(0, torch.from_numpy(features.owners))
         logits = self.scorer(context + self.move(torch.from_numpy(features.moves)))
         is_move = torch.from_numpy(np.arange(features.counts.max()) < features.counts[:, None])
         table = torch.full(is_move.shape, -1e9).masked_scatter(is_move, logits)
         return table.log_softmax(1), self.critic(summary)[:, 0]
+
+    def minibatches(self, views: Any) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+        """A rollout's steps in random groups: their numbers, and `forward` for their views."""
+        for batch in torch.randperm(len(views)).split(MINIBATCH):
+            yield batch, *self(kc_agents.features(views[batch.numpy()], FEATURES))
 
 
 def move_codes(features: kc_agents.Features, choices: Tensor) -> NDArray[np.int64]:
@@ -101,11 +108,16 @@ def rollouts(network: Network, seed: int, **rules: Any) -> Iterator[Rollout]:
             _, _, terminated, _, info = envs.step(move_codes(features, choice[:, 0]))
             outcome = map(torch.from_numpy, (seat, info["rewards"], terminated))
             steps.append((choice, policy.gather(1, choice), value, *outcome))
-        choices, old, values, seats, rewards, ended = map(torch.stack, zip(*steps, strict=True))
-        returns = lambda_returns(values, seats, rewards, ended).flatten()
-        advantages = returns - values.flatten()
-        advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
-        yield np.concatenate(seen), choices.flatten(0, 1), old.flatten(0, 1), advantages, returns
+        yield np.concatenate(seen), *targets(steps)
+
+
+def targets(steps: Sequence[tuple[Tensor, ...]]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """All of a `Rollout` but its views."""
+    choices, old, values, seats, rewards, ended = map(torch.stack, zip(*steps, strict=True))
+    returns = lambda_returns(values, seats, rewards, ended).flatten()
+    advantages = returns - values.flatten()
+    advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+    return choices.flatten(0, 1), old.flatten(0, 1), advantages, returns
 
 
 def ppo(network: Network, games: Iterator[Rollout], updates: int) -> Iterator[float]:
@@ -116,8 +128,7 @@ def ppo(network: Network, games: Iterator[Rollout], updates: int) -> Iterator[fl
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * remaining
         views, choices, old, advantages, returns = next(games)
         # One pass: new games cost less than a second pass over old ones.
-        for batch in torch.randperm(len(views)).split(MINIBATCH):
-            policy, value = network(kc_agents.features(views[batch.numpy()], FEATURES))
+        for batch, policy, value in network.minibatches(views):
             ratio = (policy.gather(1, choices[batch]) - old[batch]).exp()[:, 0]
             clipped = ratio.clamp(1 - CLIP, 1 + CLIP)
             gain = torch.min(ratio * advantages[batch], clipped * advantages[batch]).mean()
@@ -131,7 +142,14 @@ def ppo(network: Network, games: Iterator[Rollout], updates: int) -> Iterator[fl
         yield entropy.item()
 
 
-def main(learn: Learner, out: str, about: str | None) -> None:
+def main(
+    learn: Learner,
+    out: str,
+    about: str | None,
+    new_network: Callable[[], Network] = Network,
+    rollouts: Callable[..., Iterator[Rollout]] = rollouts,
+    load: Callable[[Path], kc_env.BatchAgent] = Player,
+) -> None:
     parser = argparse.ArgumentParser(description=about)
     parser.add_argument("steps", type=int, nargs="?", default=100 * GAMES * ROLLOUT)
     parser.add_argument("--players", type=int, default=2)
@@ -145,12 +163,12 @@ def main(learn: Learner, out: str, about: str | None) -> None:
 
     start = time.perf_counter()
     torch.manual_seed(args.seed)
-    network, updates = Network(), max(1, args.steps // (GAMES * ROLLOUT))
+    network, updates = new_network(), max(1, args.steps // (GAMES * ROLLOUT))
     games = rollouts(network, args.seed, **rules)
     for update, entropy in enumerate(learn(network, games, updates), start=1):
         if update % 25 == 0 or update == updates:
             torch.save(network.state_dict(), args.out)
-            player = Player(args.out)
+            player = load(args.out)
             share = kc_eval.evaluate(player, "heuristic", deals=500, **rules).share
             print(f"{update * GAMES * ROLLOUT:>10,} steps: {share:.1%}, entropy {entropy:.2f}")
 
