@@ -212,12 +212,10 @@ CROSS = {
     r"is all you can do, because none of your cards fits on a pile": lambda s: (
         s.model.legal_moves() == [s.move]
     ),
-    r"leaves the pile that starts with (\w+) alone, so the others get no empty side": leaves_pile,
-    r"keeps (\w+) in your hand, so the others cannot put a (\w+) (\w+) on it": lambda s, *c: (
-        holds_back(s, c[0]) and would_give_a_place(s, *c)
-    ),
-    r"keeps (.+), so the others cannot play on them, such as a (\w+) (\w+) on (\w+)": (
-        lambda s, names, *c: holds_back(s, names) and would_give_a_place(s, c[2], *c[:2])
+    r"leaves the pile that starts with (\w+) alone: moving it makes an empty side, "
+    r"which you would have to fill or give away": leaves_pile,
+    r"keeps (.+) in your hand: if you played (\w+), the others could put a (\w+) (\w+) on it": (
+        lambda s, names, *c: holds_back(s, names) and would_give_a_place(s, *c)
     ),
     r"saves (.+) for later, since an ace blocks its pile for you too": lambda s, names: (
         holds_back(s, names) and all(card[0] == "A" for card in playable(s.model))
@@ -227,8 +225,8 @@ CROSS = {
         keeps_lead
     ),
     r"so you get an empty side for (?:your (\w+)|any card you like)": frees_side,
-    r"so the (\w+) pile can move onto it and free a side": lambda s, first: follows(
-        s, side_with(s.then, first)
+    r"so you can move the pile that starts with (\w+) onto it and get an empty side": (
+        lambda s, first: follows(s, side_with(s.then, first))
     ),
     r"so you can play your (\w+) on top of it": follows,
     r"so this king cannot cost you 10 points when the game ends": lambda s: (
@@ -243,7 +241,7 @@ CROSS = {
         child_of_kind(s, *kind) and not of_kind(unseen(s.model), *kind)
     ),
     r"so you get rid of a card safely: a (\w+) (\w+) can already go on (\w+)": already_fits,
-    r"the first of (\d+) cards that you get rid of this turn": lambda s, count: (
+    r"so you can get rid of (\d+) cards this turn, starting with this one": lambda s, count: (
         len(s.model.hand) - len(s.last.hand) == int(count)
     ),
     r"so you are one card closer to winning, with (\d+) left to play": lambda s, count: (
@@ -302,12 +300,14 @@ SOLITAIRE = {
         oracle.MARKS[s.move] == "."
     ),
     r"then you can remove cards to make room": lambda s: s.then.removing,
-    r"the only kind of slot where a (\w+) may go": lambda s, zone: s.model.shown[0] == ZONES[zone],
+    r"because a (\w+) may only go on a \1 slot": lambda s, zone: s.model.shown[0] == ZONES[zone],
     r"because the centre is full, and the next (\w+) will still have a free slot": lambda s, zone: (
         oracle.MARKS[s.move] == ZONES[zone] and stays_free(s, zone) and not stays_free(s, "centre")
     ),
-    r"because a (\w+) is less likely to come next than a (\w+)": lambda s, zone, rival: (
-        oracle.MARKS[s.move] == ZONES[zone] and to_come(s.model, zone) < to_come(s.model, rival)
+    r"because a (\w+) slot is safer to use: fewer \1s than (\w+)s are still to come": (
+        lambda s, zone, rival: (
+            oracle.MARKS[s.move] == ZONES[zone] and to_come(s.model, zone) < to_come(s.model, rival)
+        )
     ),
     r"since a ten is removed as soon as the board is full": lambda s: s.model.shown[:2] == "10",
     r"since you can remove it later together with (\w+)": pairs_with,

@@ -161,7 +161,7 @@ def _why_play(view: CrossView, move: CrossMove, rest: Sequence[CrossMove]) -> It
     if not children & last.unseen:
         yield f"which is safe: nobody else has {a_card(children)} to put on it"
     if (played := size(before.hand) - size(last.hand)) > 1:
-        yield f"the first of {played} cards that you get rid of this turn"
+        yield f"so you can get rid of {played} cards this turn, starting with this one"
     if not children & ~before.fitting:
         tops = (pile[-1] for pile in view.piles.values() if pile)
         twin = next(top for top in tops if FITS[CARD_NUMBERS[top]] == children)
@@ -176,5 +176,5 @@ def _followers(then: CrossView, play: CrossMove, rest: Sequence[CrossMove]) -> I
         first = next((later for later in rest if later.target == play.target), None)
         onto = [move for move in onto if move == first]
     for side in (move.source for move in onto if move.source):
-        yield f"so the {then.piles[side][0]} pile can move onto it and free a side"
+        yield f"so you can move {pile_at(then, side)} onto it and get an empty side"
     yield from (f"so you can play your {move.card} on top of it" for move in onto if move.card)

@@ -56,7 +56,7 @@ CENTRE_FIRST = Habit(
 )
 CHOOSE_SLOT = Habit(
     "Keep a slot for each face card",
-    "put a card on the wrong kind of slot",
+    "used a slot that was better kept free",
     "Leave a slot for the face cards that are most likely to come, and put there only cards "
     "that you can remove soon.",
 )

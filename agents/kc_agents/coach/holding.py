@@ -15,15 +15,14 @@ def why_end(view: CrossView) -> str:
     held = cards.hand if cards.has_empty_side else cards.hand & (cards.fitting | KINGS)
     if not held:
         if side := next((move.source for move in view.legal_moves() if move.source), None):
-            return f"leaves {pile_at(view, side)} alone, so the others get no empty side"
+            risk = "moving it makes an empty side, which you would have to fill or give away"
+            return f"leaves {pile_at(view, side)} alone: {risk}"
         return "is all you can do, because none of your cards fits on a pile"
     names = card_names(held)
     for name in () if cards.has_empty_side else names:
         if helped := int(FITS[CARD_NUMBERS[name]]) & cards.unseen & ~cards.fitting:
-            if len(names) == 1:
-                return f"keeps {name} in your hand, so the others cannot put {a_card(helped)} on it"
-            example = f"such as {a_card(helped)} on {name}"
-            return f"keeps {_listed(names)}, so the others cannot play on them, {example}"
+            risk = f"if you played {name}, the others could put {a_card(helped)} on it"
+            return f"keeps {_listed(names)} in your hand: {risk}"
     mine, fewest = len(view.hand), fewest_elsewhere(view)
     if mine < fewest and not (view.target or view.stock_size):
         lead = f"you have the fewest cards, {mine} to {fewest}"

@@ -74,7 +74,7 @@ def _why_place(view: SolitaireView, move: SolitaireMove, state: Struct) -> Itera
     zone, rank = _zone(move.slots[0]), rank_of(str(view.shown))
     name, to_come = ZONE_NAMES[zone], view.array["to_come"][0, JACK:]
     if rank >= JACK:
-        yield f"the only kind of slot where a {name} may go"
+        yield f"because a {name} may only go on a {name} slot"
     if zone == CENTRE:
         yield "so it takes no slot that a jack, queen or king will need"
     if state["removing"]:  # which may free any slot again before the next card
@@ -85,7 +85,8 @@ def _why_place(view: SolitaireView, move: SolitaireMove, state: Struct) -> Itera
     if has_room and not has_centre:
         yield f"because the centre is full, and the next {name} will still have a free slot"
     if not has_centre and others and all(to_come[zone] < to_come[other] for other in others):
-        yield f"because a {name} is less likely to come next than a {rival}"
+        fewer = f"fewer {name}s than {rival}s are still to come"
+        yield f"because a {name} slot is safer to use: {fewer}"
     if rank == TEN:
         yield "since a ten is removed as soon as the board is full"
     if _all_can_go(state, rank):
