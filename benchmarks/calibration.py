@@ -3,7 +3,7 @@
 The games go on as the chances assume: the policy plays every seat, and the expert takes over both
 in a two-player ending. Elsewhere it is asked now and then, and makes the move that it gives the
 chance for. A game, or a match, counts once in each bin, so that a bin's entries are independent.
-With `--no-search` the chances are the network's own.
+With `--no-search` the chances are the network's own, outside the endings that hints play out.
 
 The last line gives the sharpness that would fit best, for kc_agents/search/cross/calibration.py.
 Report the table from a seed that it was not fitted on.
@@ -19,7 +19,7 @@ from kc_agents.policy.choices import candidates
 from kc_agents.search.appraisal import MIN_CHANCE
 from kc_agents.search.cross.calibration import sharpen, sharpness
 from kc_agents.search.cross.ending import is_ending
-from kc_agents.search.cross.search import own_chances
+from kc_agents.search.cross.forecast import own_chances
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.cross.view import CrossRules
 from kc_env.kernels import streams
@@ -47,6 +47,7 @@ def play(
         choices = candidates("cross", views)
         is_new = np.isnan(said[games, bin_of(expert.policy.chances(views))])
         asked = is_new & (choices.counts > 1) & (random.random(len(games)) < ASKED)
+        asked &= searches | ~is_ending(views)
         searched = is_ending(views) & searches
         for agent, own in ((expert, ~asked & searched), (expert.policy, ~asked & ~searched)):
             moves[own] = agent.choose_batch(views[own], seeds[games[own]])

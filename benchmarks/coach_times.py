@@ -1,9 +1,11 @@
 """How long hints and reviews take.
 
 Hints are timed in a running process, as in `kc play`, with the rest of the suggested turn. The
-commands are timed whole, with Python's start.
+commands are timed whole, with Python's start. Times are of the processor, but for the last column,
+which is by the clock and needs a quiet machine.
 """
 
+import os
 import random
 import subprocess
 from collections.abc import Callable, Iterator
@@ -61,7 +63,7 @@ def first_hints_of_endings(chances: list[float | None]) -> Iterator[Job]:
     expert = kc_agents.load("expert")
 
     def ask(view: CrossView) -> None:
-        chances.append(kc_agents.advise(expert, view).moves[0].chance)
+        chances.append(kc_agents.advise(expert, view, opponents="medium").moves[0].chance)
 
     for record in cross_games(2):
         game = record.replay(0)
@@ -80,12 +82,19 @@ def reviews_of(records: Iterator[Record], *flags: str) -> Iterator[Job]:
     return (command("review", record.to_json(), *flags) for record in records)
 
 
+def times_of(job: Job) -> tuple[float, float]:
+    """Seconds of the processor, with those of child processes, and seconds by the clock."""
+    before, waited = sum(os.times()[:4]), seconds_for(job)
+    return sum(os.times()[:4]) - before, waited
+
+
 def row(name: str, jobs: Iterator[Job], tries: int) -> list[object]:
     chosen = list(islice(jobs, tries))
     if name.startswith("A hint"):
         chosen[0]()  # loads the kernels
-    seconds = [seconds_for(job) for job in chosen]
-    return [name, tries, *(f"{each:.2f}" for each in np.percentile(seconds, [50, 95, 100]))]
+    used, waited = zip(*map(times_of, chosen), strict=True)
+    figures = *np.percentile(used, [50, 95, 100]), np.percentile(waited, 95)
+    return [name, tries, *(f"{each:.2f}" for each in figures)]
 
 
 def main(hints: int = 40, reviews: int = 2) -> None:
@@ -107,7 +116,7 @@ def main(hints: int = 40, reviews: int = 2) -> None:
         ("`kc review`, a won solitaire", reviews_of(won_solitaires()), reviews),
         ("`kc hint`", (command("hint", POSITION) for _ in count()), reviews),
     ]
-    header = ["Seconds for", "Tried", "Median", "95th percentile", "Longest"]
+    header = ["Seconds for", "Tried", "Median", "95th percentile", "Longest", "95th by the clock"]
     table(header, (row(*case) for case in cases))
     print(f"Endings proved: {sum(chance in (0, 0.5, 1) for chance in chances[1:])} of {hints}")
 

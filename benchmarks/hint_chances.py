@@ -1,135 +1,202 @@
 """The chances that hints show, beside the results of a player who follows those hints.
 
-The player takes each seat in turn, against the level in the others. `--asked` is the share of its
-positions that get a chance, and 0 asks for the first hint of each game alone. The mean is
-over all of those, with its interval clustered by game, and a game counts once in each probability
-bin. With `--expert` the hints are the expert's, and `--blind` also plays the same deals with an
-expert that is told nothing of its opponents.
+The player takes each seat in turn, against the level in the others. `--asked` is the
+share of its positions that get a chance, and 0 asks for the first hint of each game alone. With
+`--expert` the hints are the expert's, and `--blind` also plays the same games with an expert that
+is told nothing of its opponents.
 """
 
 import time
-from dataclasses import asdict, replace
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import typer
 
 import kc_agents
-from harness import BINS, bin_of, percent, run, table
+from harness import run, table
+from hint_errors import HEADER, HINT, mean_without_luck, summary
 from kc_agents import Expert
 from kc_agents.coach.opponents import TableExpert, imagined, stand_in
 from kc_agents.coach.symmetry import as_choices, distinct_moves
+from kc_agents.policy.agent import PolicyAgent
+from kc_agents.search.appraisal import Histories
+from kc_agents.search.cross.ending import is_ending
 from kc_agents.search.cross.forecast import forecast
-from kc_agents.search.cross.opponents import PLAYOUTS
 from kc_agents.search.cross.playouts import HINT_SEED
 from kc_agents.search.cross.proofs import DEEP_NODES
+from kc_agents.search.cross.way_out import first_steps
 from kc_agents.search.solitaire.winnable import given_winnable
-from kc_env import CrossMove, CrossView, SolitaireGame
+from kc_env import CrossView, SolitaireGame
 from kc_env.batch.stepper import Lineup, Stepper
-from kc_env.core.agent import BatchAgent
-from kc_env.core.cards import CARDS
-from kc_env.core.rules import Rules
+from kc_env.core.cards import CARDS, NO_CARD
+from kc_env.core.position import Move
+from kc_env.cross.rules import END
 from kc_env.cross.view import CrossRules
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
 from kc_env.solitaire.view import SolitaireRules
 from kc_play.levels import LEVELS
-from solitaire_players import decide
+from solitaire_players import decide, luck_of_draws
 
-FULL_BIN = 500
-HEADER = ["Games", "Wins, %", "Mean shown", "Won minus shown", "Full bins", "Worst bin", "CPU s"]
-Shown = list[tuple[int, float]]
-"""The game and the chance of each hint, in the order of play."""
+BLOCK = 64  # hints at a time
+OTHER_DRAWS = 7  # with which a drawn card is compared
+Mover = Callable[[Stepper, Array], Array]
+"""Gives a move for each of these games."""
 
 
-def play_cross(
-    giver: BatchAgent,
-    rival: BatchAgent,
-    rules: CrossRules,
-    seeds: Array,
-    asked: float,
-    playouts: int = PLAYOUTS,
-) -> tuple[Shown, Array]:
-    """The chances that were shown, and each game's share. A plain `Expert` plays blind."""
-    policy, random = Expert().policy, np.random.default_rng(0)
-    opponents = replace(imagined([rival] * (rules.seats - 1), policy, rules), playouts=playouts)
-    stepper = Stepper([(Lineup(rules, [None] * rules.seats), len(seeds))])
-    stepper.deal(stepper.everywhere, seeds)
-    seats, hints = np.arange(len(seeds)) % rules.seats, []
-    has_moved = np.zeros(len(seeds), np.bool_)
-    pasts: list[list[CrossMove]] = [[] for _ in seeds]
+class Played(NamedTuple):
+    hints: Array
+    """Without their chances, as yet. The views, the moves and the pasts are theirs."""
+    views: Array
+    moves: Array
+    pasts: Histories
+    shares: Array
+    """For each game, as is the luck."""
+    luck: Array
+
+
+def histories(stepper: Stepper, games: Array) -> Histories:
+    return [stepper.view(game)._moves for game in games.tolist()]
+
+
+class Seating:
+    """A level in the other seats, and a player who follows that level's hints or the expert's."""
+
+    def __init__(self, level: str, rules: CrossRules, asks_expert: bool = False) -> None:
+        self.rival, self.rules, self.expert = kc_agents.load(LEVELS[level].agent), rules, Expert()
+        self.opponents = imagined([self.rival] * (rules.seats - 1), self.expert.policy, rules)
+        self.asks_expert = asks_expert or isinstance(self.rival, Expert)
+        self.games_a_deal = rules.seats if self.asks_expert else 1
+        # Two, since a solver's answers depend on what it was asked before.
+        self.coach, self.judge = (
+            TableExpert(self.expert, self.opponents, DEEP_NODES << 20) for _ in range(2)
+        )
+        self._searched: dict[object, int] = {}
+
+    def blind_moves(self, stepper: Stepper, games: Array) -> Array:
+        """The expert's as a player. The games of one deal share its searches while they agree."""
+        pasts = histories(stepper, games)
+        keys = list(zip(stepper.tables["seed"][games].tolist(), pasts, strict=True))
+        if new := {key: i for i, key in enumerate(keys) if key not in self._searched}:
+            views = stepper.views[games[list(new.values())]]
+            moves = self.expert._best_moves(views, [past for _, past in new])
+            self._searched.update(zip(new, moves.tolist(), strict=True))
+        return np.array([self._searched[key] for key in keys], np.int64)
+
+    def rival_moves(self, stepper: Stepper, games: Array) -> Array:
+        if isinstance(self.rival, Expert):
+            return self.blind_moves(stepper, games)
+        seeds = streams.spawn(len(stepper.view(games[0]).history), len(stepper))
+        return self.rival.choose_batch(stepper.views[games], seeds[games])
+
+    def hinted_moves(self, stepper: Stepper, games: Array) -> Array:
+        views = stepper.views[games]
+        if not self.asks_expert:
+            return self.rival.choose_batch(views, streams.spawn(HINT_SEED, 1).repeat(len(games)))
+        # Where the network holds every seat, the coach's search is the player's until an ending.
+        moves, differs = np.empty_like(games), is_ending(views) | bool(self.opponents.agents)
+        moves[~differs] = self.blind_moves(stepper, games[~differs])
+        if differs.any():
+            pasts = histories(stepper, games[differs])
+            moves[differs] = self.coach._best_moves(views[differs], pasts)
+        return moves
+
+    def chances(self, views: Array, moves: Array, pasts: Histories) -> Array:
+        """Those that `kc_agents.advise` gives the hinted moves, but for a whole batch at once."""
+        if self.asks_expert:
+            choices = as_choices([distinct_moves(CrossView(view)) for view in views[:, None]])
+            found = self.judge.appraise(views, choices, pasts)
+            best: Array = found.chances[choices.best(found.scores)]
+            return best
+        policy = self.expert.policy
+        player = stand_in(self.rival, policy, self.rules.plays == "forced")
+        return forecast(policy, player, self.opponents, views, moves, pasts)
+
+
+def luck_of_cross_draws(judge: PolicyAgent, views: Array, decks: Array) -> Array:
+    """How much better each view's drawn card is for its seat than those at the stock's bottom."""
+    under, stock = np.arange(CARDS)[::-1], views["stock"][:, None]
+    owners, places = np.nonzero((under == stock) | (under < np.minimum(stock, OTHER_DRAWS)))
+    others, cards = views[owners], decks[owners, places]
+    others["hand"] ^= 1 << others["drawn"].astype(np.int64) ^ 1 << cards.astype(np.int64)
+    others["drawn"] = cards
+    chances = np.where(first_steps(others) == END, judge.chances(others), 1)
+    came = chances[cards == views["drawn"][owners]]
+    luck: Array = came - np.bincount(owners, chances) / np.bincount(owners)
+    return luck
+
+
+def play_cross(seating: Seating, own_moves: Mover, count: int, seed: int, asked: float) -> Played:
+    players, random = seating.rules.seats, np.random.default_rng(0)
+    stepper = Stepper([(Lineup(seating.rules, [None] * players), count)], keep_moves=True)
+    seats, deals = stepper.everywhere % players, stepper.everywhere // seating.games_a_deal
+    stepper.deal(stepper.everywhere, streams.evaluation_seeds(seed, count)[deals])
+    luck, has_moved = np.zeros(count), np.zeros(count, np.bool_)
+    asks, pasts = [], list[Sequence[Move] | None]()
     while len(games := np.flatnonzero(~stepper.over)):
         views, moves = stepper.views[games], np.empty(len(games), np.int64)
         is_own = views["seat"] == seats[games]
-        draws = streams.spawn(len(pasts[games[0]]), len(seeds))[games]
-        draws[is_own] = streams.spawn(HINT_SEED, 1)[0]
-        for agent, its in ((rival, ~is_own), (giver, is_own)):
-            if isinstance(agent, TableExpert | Expert) and its.any():
-                moves[its] = agent._best_moves(views[its], [pasts[g] for g in games[its]])
-            elif its.any():
-                moves[its] = agent.choose_batch(views[its], draws[its])
-        is_asked = random.random(len(games)) < asked if asked else ~has_moved[games]
+        for mover, its in ((seating.rival_moves, ~is_own), (own_moves, is_own)):
+            if its.any():
+                moves[its] = mover(stepper, games[its])
+        is_asked = is_own & (random.random(len(games)) < asked if asked else ~has_moved[games])
+        asks.append((new_hints(games[is_asked], luck), views[is_asked], moves[is_asked]))
+        pasts += histories(stepper, games[is_asked])
         has_moved[games[is_own]] = True
-        for i in np.flatnonzero(is_own & is_asked).tolist():
-            hints.append((int(games[i]), views[i : i + 1].copy(), moves[i], tuple(pasts[games[i]])))
-        for game, move in zip(games.tolist(), moves.tolist(), strict=True):
-            pasts[game].append(CrossMove(move))
         stepper.play(games, moves)
-    shares = stepper.shares(stepper.everywhere)[np.arange(len(seeds)), seats]
-    if isinstance(giver, Expert):
-        return [], shares
-    numbers, arrays, made, known = zip(*hints, strict=True)
-    if isinstance(giver, TableExpert):
-        choices = as_choices([distinct_moves(CrossView(array)) for array in arrays])
-        found = giver.appraise(np.concatenate(arrays), choices, known)
-        chances = found.chances[choices.best(found.scores)]
-    else:
-        player, views = stand_in(giver, policy, rules.plays == "forced"), np.concatenate(arrays)
-        chances = forecast(policy, player, opponents, views, np.array(made), known)
-    return list(zip(numbers, chances.tolist(), strict=True)), shares
+        if len(drew := games[(moves == END) & (views["stock"] > 0)]):
+            views = stepper.views[drew]
+            gains = luck_of_cross_draws(seating.expert.policy, views, stepper.states["deck"][drew])
+            luck[drew] += np.where(views["seat"] == seats[drew], gains, gains / (1 - players))
+    hints, views, moves = map(np.concatenate, zip(*asks, strict=True))
+    shares = stepper.shares(stepper.everywhere)[stepper.everywhere, seats]
+    return Played(with_results(hints, shares, luck, deals), views, moves, pasts, shares, luck)
 
 
-def play_solitaire(
-    giver: BatchAgent, rules: Rules, seeds: Array, winnable: bool, asked: float
-) -> tuple[Shown, Array]:
-    if winnable:
-        seeds = seeds[[SolitaireGame(seed=s, **asdict(rules)).is_winnable for s in seeds.tolist()]]
-    stepper, shown = Stepper([(Lineup(rules, [None]), len(seeds))]), Shown()
-    stepper.deal(stepper.everywhere, seeds)
-    random = np.random.default_rng(0)
-    while len(games := np.flatnonzero(~stepper.over)):
+def with_chances(seating: Seating, played: Played) -> Array:
+    hints, views, moves, pasts, *_ = played
+    for first in range(0, len(hints), BLOCK):
+        part = slice(first, first + BLOCK)
+        hints["shown"][part] = seating.chances(views[part], moves[part], pasts[part])
+    return hints
+
+
+def play_solitaire(agent: str, seeds: Array, asked: float) -> tuple[Array, Array]:
+    """The hints as they are shown for any deal, and for a winnable one."""
+    giver, judge = kc_agents.load(agent, "solitaire"), Expert("solitaire").policy
+    stepper = Stepper([(Lineup(SolitaireRules(), [None]), len(seeds))])
+    stepper.deal(games := stepper.everywhere, seeds)
+    random, luck, hints, if_winnable = np.random.default_rng(0), np.zeros(len(seeds)), [], []
+    while len(games):
         views = stepper.views[games]
         moves, chances = decide(giver, views, seeds[games])
-        assert chances is not None
+        if chances is None:
+            raise typer.BadParameter(f"{agent} gives no chances")
         is_asked = random.random(len(games)) < asked if asked else views["stock"] == CARDS
-        for i in np.flatnonzero(is_asked):
-            chance = given_winnable(views[i], chances[i : i + 1])[0] if winnable else chances[i]
-            shown.append((int(games[i]), float(chance)))
+        hints.append(new_hints(games[is_asked], luck, chances[is_asked]))
+        if_winnable += [given_winnable(views[i], chances[i]) for i in np.flatnonzero(is_asked)]
         stepper.play(games, moves)
-    return shown, stepper.rewards
+        drew = games[stepper.views["shown"][games] != NO_CARD]
+        luck[drew] += luck_of_draws(judge, stepper.views[drew])
+        games = games[~stepper.over[games]]
+    for_any = with_results(np.concatenate(hints), stepper.rewards, luck, stepper.everywhere)
+    for_winnable = for_any.copy()
+    is_winnable = np.array([SolitaireGame(seed=seed).is_winnable for seed in seeds.tolist()])
+    for_winnable["shown"], for_winnable["counts"] = if_winnable, is_winnable[for_any["game"]]
+    return for_any, for_winnable
 
 
-def summary(shown: Shown, shares: Array, started: float, with_bins: bool) -> list[object]:
-    """A row under `HEADER`. The worst bin is of those that hold `FULL_BIN` games."""
-    games, said = (np.array(column) for column in zip(*shown, strict=True))
-    errors = shares[games] - said
-    by_game = np.bincount(games, errors - errors.mean())
-    margin = 1.96 * np.sqrt((by_game**2).sum()) / len(errors)
-    firsts = np.unique(games * BINS + bin_of(said), return_index=True)[1]
-    bins = [errors[firsts][bin_of(said[firsts]) == number] for number in range(BINS)]
-    if with_bins:
-        rows = ([10 * n, len(b), percent(b, "+")] for n, b in enumerate(bins) if len(b) > 1)
-        table(["Bin from, %", "Games", "Won minus shown"], rows)
-    full = [each for each in bins if len(each) >= FULL_BIN]
-    return [
-        f"{len(shares):,}",
-        f"{100 * shares.mean():.1f}",
-        f"{100 * said.mean():.1f}",
-        f"{100 * errors.mean():+.1f} ± {100 * margin:.1f}",
-        len(full),
-        percent(max(full, key=lambda each: abs(each.mean())), "+") if full else "",
-        f"{time.process_time() - started:.0f}",
-    ]
+def new_hints(games: Array, luck: Array, shown: Array | float = np.nan) -> Array:
+    hints = np.zeros(len(games), HINT)
+    hints["game"], hints["shown"], hints["luck"], hints["counts"] = games, shown, -luck[games], True
+    return hints
+
+
+def with_results(hints: Array, shares: Array, luck: Array, deals: Array) -> Array:
+    hints["deal"], hints["won"] = deals[hints["game"]], shares[hints["game"]]
+    hints["luck"] += luck[hints["game"]]
+    return hints
 
 
 def cross(
@@ -138,30 +205,26 @@ def cross(
     plays: Annotated[list[str], typer.Option()] = ["optional", "forced"],  # noqa: B006
     games: int = 2000,
     asked: float = 0.1,
-    playouts: int = PLAYOUTS,
     expert: bool = False,
     blind: bool = False,
     bins: bool = False,
     seed: int = 0,
 ) -> None:
-    """Fewer `playouts` blur the bins."""
-    seeds = streams.evaluation_seeds(seed, games)
+    """A row for each level, table size and rule."""
 
     def row(level: str, rules: CrossRules) -> list[object]:
-        started = time.process_time()
-        giver = rival = kc_agents.load(LEVELS[level].agent)
-        if expert or level == "expert":
-            coach = Expert()
-            others = imagined([rival] * (rules.seats - 1), coach.policy, rules)
-            giver = TableExpert(coach, others, DEEP_NODES * games)
-        shown, shares = play_cross(giver, rival, rules, seeds, asked, playouts)
-        found = [level, rules.seats, rules.plays, *summary(shown, shares, started, bins)]
+        started, seating = time.process_time(), Seating(level, rules, expert)
+        played = play_cross(seating, seating.hinted_moves, games, seed, asked)
+        found = [level, rules.seats, rules.plays, *summary(with_chances(seating, played), bins)]
+        shares, luck, deals = played.shares, played.luck, np.arange(games) // seating.games_a_deal
+        found.append(str(mean_without_luck(shares, luck, deals)).removeprefix("+"))
         if blind:
-            found.append(percent(shares - play_cross(Expert(), rival, rules, seeds, 0)[1], "+"))
-        return found
+            other = play_cross(seating, seating.blind_moves, games, seed, 0)
+            found.append(mean_without_luck(shares - other.shares, luck - other.luck, deals))
+        return [*found, f"{time.process_time() - started:.0f}"]
 
     tables = [CrossRules(count, plays=rule) for count in players for rule in plays]
-    header = ["Level", "Players", "Plays", *HEADER, *["Gain over blind"] * blind]
+    header = ["Level", "Players", "Plays", *HEADER, "Share", *["Gain"] * blind, "CPU s"]
     table(header, (row(level, rules) for level in levels for rules in tables))
 
 
@@ -169,14 +232,9 @@ def solitaire(
     agent: str = "expert", games: int = 2000, asked: float = 0.1, bins: bool = False, seed: int = 0
 ) -> None:
     """Any deal, and then the winnable ones among the same deals."""
-    giver, seeds = kc_agents.load(agent, "solitaire"), streams.evaluation_seeds(seed, games)
-
-    def row(winnable: bool) -> list[object]:
-        started = time.process_time()
-        played = play_solitaire(giver, SolitaireRules(), seeds, winnable, asked)
-        return ["winnable" if winnable else "any", *summary(*played, started, bins)]
-
-    table(["Deals", *HEADER], map(row, (False, True)))
+    played = play_solitaire(agent, streams.evaluation_seeds(seed, games), asked)
+    ways = zip(("any", "winnable"), played, strict=True)
+    table(["Deals", *HEADER], ([way, *summary(hints, bins)] for way, hints in ways))
 
 
 if __name__ == "__main__":

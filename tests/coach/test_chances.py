@@ -2,22 +2,23 @@
 
 import random
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
 
-import hint_chances
 import kc_agents
 from coach_times import cross_games, played
+from hint_chances import Seating, play_cross, with_chances
+from hint_errors import error, mean_without_luck
 from kc_agents import Basis, Expert, advise, review
 from kc_agents.coach.opponents import imagined
 from kc_agents.search.cross.ending import UNSOLVED, Solver
 from kc_agents.search.cross.hidden import any_states, deal_hidden
 from kc_agents.search.solitaire.winnable import winnable_share
-from kc_env import CrossGame, SolitaireGame
+from kc_env import CrossGame, CrossView, SolitaireGame
 from kc_env.cross import rules
 from kc_env.cross.view import CrossRules
-from kc_env.kernels import streams
 from kc_play import coach, reports
 from kc_play.saves import Save
 from playing import advance, finish, sit
@@ -34,11 +35,45 @@ def test_a_weaker_table_gives_a_better_chance_and_the_advice_says_whose():
 
 @pytest.mark.slow
 def test_easys_chances_are_what_following_its_hints_wins():
-    seeds = streams.evaluation_seeds(0, 1000)
-    shown, shares = hint_chances.play_cross(HEURISTIC, HEURISTIC, CrossRules(), seeds, 0.04, 64)
-    games, said = map(np.array, zip(*shown, strict=True))
-    for half in (said < 0.5, said >= 0.5):
-        assert shares[games[half]].mean() == pytest.approx(said[half].mean(), abs=0.06)
+    seating = Seating("easy", CrossRules())
+    seating.opponents = replace(seating.opponents, playouts=64)
+    hints = with_chances(seating, play_cross(seating, seating.hinted_moves, 1000, 0, 0.04))
+    for half in (hints["shown"] < 0.5, hints["shown"] >= 0.5):
+        assert abs(error(hints[half]).value) < 0.06
+
+
+@pytest.mark.parametrize(
+    ("level", "players", "asks_expert"), [("easy", 2, False), ("hard", 4, False), ("easy", 4, True)]
+)
+def test_the_benchmark_measures_the_moves_and_chances_that_hints_show(level, players, asks_expert):
+    seating = Seating(level, CrossRules(players), asks_expert)
+    games = play_cross(seating, seating.hinted_moves, 2, 0, 0.25)
+    shown, giver = with_chances(seating, games)["shown"], "expert" if asks_expert else seating.rival
+    assert len(shown) > 1
+    for view, move, past, chance in zip(games.views, games.moves, games.pasts, shown, strict=True):
+        view = CrossView._trusted(np.array([view]), past, ())
+        best = advise(giver, view, estimate=True, opponents=seating.rival).moves[0]
+        assert (best.move.code, best.chance) == (move, pytest.approx(chance, abs=0.002))
+
+
+def test_taking_luck_out_keeps_a_mean_and_narrows_its_interval():
+    luck, rest = np.random.default_rng(0).normal(0, [[0.4], [0.1]], (2, 2500))
+    deals = np.arange(2500)
+    raw, steady = (mean_without_luck(0.2 + luck + rest, of, deals) for of in (0 * luck, 3 * luck))
+    assert steady.value == pytest.approx(0.2, abs=steady.margin)
+    assert (raw.margin, steady.margin) == pytest.approx((0.0162, 0.0039), rel=0.05)
+    doubled = mean_without_luck(rest.repeat(2), 0 * deals.repeat(2), deals.repeat(2))
+    assert doubled.margin == pytest.approx(steady.margin, rel=0.01)
+
+
+def test_hards_chance_in_an_ending_against_hard_is_the_result_of_playing_it_out():
+    for record in islice(cross_games(2), 6):
+        game, winners = record.replay(0), record.replay().outcome.winners
+        while not game.outcome and game.view().stock_size:
+            game.play(record.moves[len(game.moves)])
+        if not game.outcome:
+            chance = advise("ppo", game.view(), opponents="ppo").moves[0].chance
+            assert chance == pytest.approx((game.seat in winners) / len(winners), abs=0.002)
 
 
 def test_only_a_seat_that_plays_every_card_is_dealt_none_with_a_place():
@@ -85,7 +120,7 @@ def test_the_winnable_share_is_that_of_real_deals(win):
 
 def test_a_solver_that_remembers_gives_the_same_values():
     remembering, solved = Solver(20_000, spare=1), 0
-    for record, _ in zip(cross_games(2), range(12), strict=False):
+    for record in islice(cross_games(2), 12):
         game = record.replay(0)
         for move in record.moves:
             if not game.view().stock_size:

@@ -7,25 +7,23 @@ from kc_agents.search.appraisal import clip_estimates
 from kc_agents.search.cross.ending import is_ending
 from kc_env.kernels.jit import Array
 
-# A lead is kept more often than the look-ahead says. These are factors on its log-odds for 2, 3 and
-# 4 players, by the network's features and by whether the chance is for a match. Each was fitted to
-# the shipped network with those features, by benchmarks/calibration.py.
+# A lead is kept more often than the look-ahead says. These are factors on its log-odds, by the
+# network's features and by whether the chance is for a match: for 2, 3 and 4 players, with free and
+# with forced plays. Each was fitted to the shipped network by benchmarks/calibration.py.
 _SHARPNESS = {
-    ("features-v1", False): (1.27, 1.2, 1.11),
-    ("features-v2", False): (1.26, 1.07, 1.08),
-    ("features-v2", True): (0.95, 0.96, 0.98),
+    ("features-v1", False): [(1.27, 1.2, 1.11)] * 2,
+    ("features-v2", False): [(1.26, 1.07, 1.08), (1.11, 1.07, 1.08)],
+    ("features-v2", True): [(0.95, 0.96, 0.98)] * 2,
 }
 # The same for a network's own chances, which it learned from sampled moves and not from its best.
 _OWN_SHARPNESS = {
-    ("features-v2", False): (1.16, 1.1, 1.09),
-    ("features-v2", True): (0.98, 0.91, 0.92),
+    ("features-v2", False): [(1.12, 1.08, 1.04), (0.92, 1.12, 1.14)],
+    ("features-v2", True): [(0.98, 0.91, 0.92)] * 2,
 }
-_FORCED_HEADS_UP = 0.88  # times those factors: a lead is less safe when plays are forced
-_UNFITTED = (1.0, 1.0, 1.0)
+_UNFITTED = [(1.0, 1.0, 1.0)] * 2
 # The log-odds by which the expert does better than its policy in a single game, for 2, 3 and 4
-# players, with free and with forced plays. The first are from its shares against `ppo`. The
-# second are guesses, which benchmarks/hint_chances.py can check.
-_EDGES = np.array([(0.25, 0.03, 0.07), (0.1, 0.05, 0.05)])
+# players, from its shares against `ppo`. Under forced plays it does no better.
+_EDGES = np.array([0.25, 0.03, 0.07])
 
 
 def sharpness(
@@ -36,15 +34,15 @@ def sharpness(
     forced: Array | bool = False,
 ) -> Array:
     fitted = _SHARPNESS if searched else _OWN_SHARPNESS
-    factors = np.take(fitted.get((policy.network.encoding, for_match), _UNFITTED), players - 2)
-    is_fitted = (policy.network.encoding, for_match) == ("features-v2", False)
-    return np.where((players == 2) & (forced != 0) & is_fitted, _FORCED_HEADS_UP * factors, factors)
+    table = np.array(fitted.get((policy.network.encoding, for_match), _UNFITTED))
+    factors: Array = table[np.asarray(forced, int), players - 2]
+    return factors
 
 
 def edge(views: Array) -> Array:
     """What looking ahead adds to a seat's log-odds. In an ending, the proofs account for it."""
-    edges: Array = _EDGES[views["plays_forced"], views["players"] - 2]
-    return np.where(is_ending(views) | (views["target"] > 0), 0, edges)
+    has_none = is_ending(views) | (views["target"] > 0) | (views["plays_forced"] > 0)
+    return np.where(has_none, 0, _EDGES[views["players"] - 2])
 
 
 def log_odds(chances: Array) -> Array:

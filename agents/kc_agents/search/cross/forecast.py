@@ -6,13 +6,14 @@ from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.inputs import as_single_games
 from kc_agents.search.appraisal import Histories, clip_estimates
 from kc_agents.search.cross.calibration import edge, sharpen, sharpness, shift
+from kc_agents.search.cross.ending import is_ending
 from kc_agents.search.cross.hidden import deal_hidden
 from kc_agents.search.cross.opponents import Opponents
 from kc_agents.search.cross.playouts import can_be_judged, look_ahead
 from kc_env.core.agent import BatchAgent
 from kc_env.kernels.jit import Array
 
-_SHORT_PLAYOUTS = 32  # where they go only as far as the seat's next choice
+_SHORT_PLAYOUTS = 128  # where they go only as far as the seat's next choice
 
 
 def forecast(
@@ -39,13 +40,21 @@ def forecast(
         means: Array = values.mean(axis=1)
         return means
 
-    if player is policy and not opponents.agents:
-        chances, players = policy.chances(views).astype(np.float64), views["players"]
-        if len(unjudged := np.flatnonzero(~can_be_judged(views))):
-            chances[unjudged] = played(unjudged, _SHORT_PLAYOUTS, decay=0)
-        for_match, forced = bool(views["target"].any()), views["plays_forced"]
-        factors = sharpness(policy, for_match, players, searched=False, forced=forced)
-        chances = sharpen(chances, players, factors)
-    else:
+    if player is not policy or opponents.agents:
         chances = played(np.arange(len(views)), opponents.playouts, decay=1)
+    else:
+        chances = own_chances(policy, views)
+        # An ending hides nothing, so the policy has only one way to play it out.
+        is_fixed = is_ending(views) & (not opponents.experts)
+        if len(fixed := np.flatnonzero(is_fixed)):
+            chances[fixed] = played(fixed, 1, decay=1)
+        if len(unjudged := np.flatnonzero(~is_fixed & ~can_be_judged(views))):
+            chances[unjudged] = played(unjudged, _SHORT_PLAYOUTS, decay=0)
     return clip_estimates(shift(chances, -opponents.experts * edge(views)))
+
+
+def own_chances(policy: PolicyAgent, views: Array) -> Array:
+    """The chances that a network gives without a search, for views of one kind."""
+    for_match, players = policy.plays_for_match and views["target"].any(), views["players"]
+    factors = sharpness(policy, bool(for_match), players, False, views["plays_forced"])
+    return sharpen(policy.chances(views).astype(np.float64), players, factors)

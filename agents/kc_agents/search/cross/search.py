@@ -64,13 +64,6 @@ def appraise(
     return Appraisal(chances, noise, scores)
 
 
-def own_chances(policy: PolicyAgent, views: Array) -> Array:
-    """The chances that a network gives without a search, for views of one kind."""
-    for_match, players = policy.plays_for_match and views["target"].any(), views["players"]
-    factors = sharpness(policy, bool(for_match), players, False, views["plays_forced"])
-    return sharpen(policy.chances(views), players, factors)
-
-
 def quick_move(policy: PolicyAgent, view: Array, count: int, solver: Solver | None = None) -> int:
     """For a batch of one view, the policy's move, or its likeliest of those proved to be best."""
     if (step := int(first_steps(view)[0])) != END:
