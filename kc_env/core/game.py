@@ -15,6 +15,7 @@ from kc_env.core.pickles import upgraded
 from kc_env.core.position import MoveT, Outcome, Rules, View
 from kc_env.core.record import Record
 from kc_env.kernels import streams
+from kc_env.kernels.jit import Array
 
 ViewT = TypeVar("ViewT", bound=View[Any])
 
@@ -27,8 +28,8 @@ class Game(Generic[MoveT, ViewT]):
     name: ClassVar[str]
     _rules: ClassVar[type[Rules]]
     _view: type[ViewT]
-    _source: tuple[ViewT, int] | None = None
-    """The view and the seed that made this game, if it was sampled and not dealt."""
+    _source: tuple[ViewT, int, *tuple[Array, ...]] | None = None
+    """The arguments of `_sampled`, if this game was sampled and not dealt."""
     _draw_order: bytes = b""
     """That of `View._draw_order`, once a view has needed it."""
 
@@ -49,9 +50,9 @@ class Game(Generic[MoveT, ViewT]):
         self._start()
 
     @classmethod
-    def _sampled(cls, view: ViewT, seed: int) -> Self:
+    def _sampled(cls, view: ViewT, seed: int, *given: Array) -> Self:
         game = cls.__new__(cls)
-        game.rules, game.seed, game._source = view.rules, None, (view, seed)
+        game.rules, game.seed, game._source = view.rules, None, (view, seed, *given)
         game._start()
         return game
 
@@ -122,9 +123,9 @@ class Game(Generic[MoveT, ViewT]):
         if self._source is None:
             calls(self._view._kernels).deal(self._state)
             return
-        view, seed = self._source
+        view, seed, *given = self._source
         self._moves, self._state = view._moves or (), blank(view._kernels.STATE)
-        view._complete(self._state, np.uint64(seed))
+        view._complete(self._state, np.uint64(seed), *given)
 
     def _require_deal(self, wanted: str) -> None:
         if self._source is not None:

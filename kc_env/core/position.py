@@ -158,9 +158,13 @@ class View(ABC, Generic[MoveT]):
 
     def sample(self, seed: int | None = None) -> Any:
         """A whole game, drawn uniformly from the deals that can have led to this view."""
+        return self._sample(seed)
+
+    def _sample(self, seed: int | None, *given: Array) -> Any:
+        """`given` are further arguments for `_complete`."""
         seed = streams.fresh_seed() if seed is None else valid_seed(seed)
         valid_views(self.game, self.array)
-        return game_class(self.game)._sampled(self, seed)
+        return game_class(self.game)._sampled(self, seed, *given)
 
     def legal_moves(self) -> list[MoveT]:
         """This seat's moves: none if the game is over or the turn is another's."""

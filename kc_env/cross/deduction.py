@@ -5,7 +5,7 @@ have had to play. Going back through the moves gives, for each card that another
 drew, the set of cards that it can have been.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
@@ -68,14 +68,50 @@ def possible_deck(view: View[Any], seed: int) -> list[int]:
 def _deduce(contents: bytes, moves: tuple[int, ...]) -> Array:
     view = np.frombuffer(bytearray(contents), rules.VIEW)[0]
     hidden, stock = rules.unseen(view), int(view["stock"])
-    others = [seat for seat in range(view["players"]) if seat != view["seat"]]
-    past = _Rewind(view)
+    others, past = _others(view), _Rewind(view)
     past.undo(moves)
     allowed = [cards for seat in others for cards in past.places(seat)] + [hidden] * stock
+    found = _allowing(allowed, {seat: past.played[seat] for seat in others})
+    return _NONE if found is None else found
+
+
+def by_habit(view: Array, moves: Sequence[Move], play_every_card: Container[int]) -> Array | None:
+    """`constraints` as if plays were forced on some seats. None if they have not played so."""
+    free, forced = (_Rewind(copied(view)[0]) for _ in range(2))
+    forced.view["plays_forced"] = 1
+    pasts = {seat: forced if seat in play_every_card else free for seat in _others(view[0])}
+    for past in set(pasts.values()):
+        past.undo(tuple(move.code for move in moves))
+    allowed = [cards for seat, past in pasts.items() for cards in past.places(seat)]
+    allowed += [rules.unseen(view[0])] * int(view["stock"][0])
+    return _allowing(allowed, {seat: past.played[seat] for seat, past in pasts.items()})
+
+
+def narrowed(view: Struct, found: Array, ruled_out: Sequence[int]) -> Array:
+    """The constraints, less some cards for each seat and, last, for the stock."""
+    played = {seat: int(found["played"][0, seat]) for seat in _others(view)}
+    counts = [view["hand_sizes"][seat] + size(cards) for seat, cards in played.items()]
+    holders = np.repeat([*played, -1], [*counts, view["stock"]]).tolist()
+    before = found["allowed"][0].tolist() if found["places"] else [rules.unseen(view)] * CARDS
+    allowed = [before[place] & ~ruled_out[holder] for place, holder in enumerate(holders)]
+    if (fewer := _allowing(allowed, played)) is None:
+        raise OptionError(
+            "no deal fits these hands and this belief: a seat is given more cards than it holds, "
+            "or too few to choose from, or one that its moves so far rule out"
+        )
+    return fewer
+
+
+def _others(view: Struct) -> list[int]:
+    return [seat for seat in range(view["players"]) if seat != view["seat"]]
+
+
+def _allowing(allowed: list[int], played: dict[int, int]) -> Array | None:
+    """The constraints with these cards allowed in each place, unless no deal obeys them."""
     if (deal := _any_deal(allowed)) is None:
-        return _NONE
+        return None
     found = np.zeros(1, CONSTRAINTS)
-    found["places"], found["played"][0, others] = len(deal), [past.played[s] for s in others]
+    found["places"], found["played"][0, list(played)] = len(deal), list(played.values())
     found["allowed"][0, : len(deal)], found["deal"][0, : len(deal)] = allowed, deal
     return found
 

@@ -1,10 +1,12 @@
 """One seat's view of the cross game."""
 
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
+from kc_env.core.arrays import valid_views
 from kc_env.core.bits import members
 from kc_env.core.cards import (
     ACE,
@@ -26,6 +28,7 @@ from kc_env.cross.options import CrossRules as CrossRules
 from kc_env.cross.reading import read_move
 from kc_env.cross.rules import BLOCKED, CORNERS, PILE_NAMES
 from kc_env.cross.soundness import first_fault
+from kc_env.cross.weighting import Belief, Hands, complete_by, weights_of
 from kc_env.kernels.jit import Array
 
 
@@ -99,6 +102,18 @@ class CrossView(View[CrossMove]):
         """Whether this turn has had a play or a pile move."""
         return bool(self._number("has_played"))
 
+    def sample(
+        self, seed: int | None = None, *, hands: Hands | None = None, belief: Belief | None = None
+    ) -> Any:
+        """A whole game, drawn from the deals that can have led to this view.
+
+        `hands` gives, by seat, cards that it is known to hold. `belief` gives, by seat, a weight
+        for each card, and a deal is as likely as the product of its cards' weights.
+        """
+        if hands is None and belief is None:
+            return self._sample(seed)
+        return self._sample(seed, weights_of(valid_views(self.game, self.array), hands, belief))
+
     def _seats_of(self, moves: tuple[CrossMove, ...]) -> list[int]:
         """Counted back from the seat to move. The `end` that blocks a game passes no turn on."""
         *turns_before, turns = accumulate((move.is_end for move in moves), initial=0)
@@ -122,8 +137,9 @@ class CrossView(View[CrossMove]):
     def _next_to_draw(self, rules: CrossRules) -> int:
         return (self.turn + (rules.draw == "start")) % rules.players
 
-    def _complete(self, state: Array, seed: np.uint64) -> None:
-        complete(self.array, constraints(self.array, self._moves), state, seed)
+    def _complete(self, state: Array, seed: np.uint64, weights: Array | None = None) -> None:
+        fill = complete if weights is None else partial(complete_by, weights)
+        fill(self.array, constraints(self.array, self._moves), state, seed)
 
     def _standing(self) -> dict[str, Any]:
         return {"scores": self.scores, "target": self.target} if self.target else {}
