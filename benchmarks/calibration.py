@@ -38,7 +38,7 @@ def play(
     searches: bool = True,
 ) -> Array:
     """For each episode and bin, a chance that was given, or NaN, and the share that followed."""
-    stepper = Stepper([(Lineup(rules, [None] * rules.seats, target=target), len(seeds))])
+    stepper = Stepper([(Lineup(rules, [None] * rules.seats, target=target), len(seeds))], True)
     random = np.random.default_rng(int(seeds[0]))
     said, seats = np.full((len(seeds), BINS), np.nan), np.zeros((len(seeds), BINS), int)
     stepper.deal(stepper.everywhere, seeds)
@@ -54,7 +54,8 @@ def play(
 
         choices = choices.select(asked)
         if searches:
-            found = expert.appraise(views[asked], choices)
+            pasts = [view._moves for view in stepper.histories(games[asked])]
+            found = expert.appraise(views[asked], choices, pasts)
             best = choices.best(found.scores)
             moves[asked], chances = choices.moves[best], found.chances[best]
         else:
@@ -97,7 +98,7 @@ def main(
     calibration_table(said, {"Difference": got})
     now = sharpness(expert.policy, bool(match), np.array(players), search, plays == "forced")
     fitted = now * best_factor(said, got, players)
-    print(f"Sharpness for {expert.policy.network.encoding}: {now:.2f} now, {fitted:.2f} fitted")
+    print(f"Sharpness for {expert.policy.encoding}: {now:.2f} now, {fitted:.2f} fitted")
 
 
 if __name__ == "__main__":

@@ -81,7 +81,7 @@ def test_only_a_seat_that_plays_every_card_is_dealt_none_with_a_place():
     while len(game.moves) < 8 or game.seat or game.view().has_played:
         game.play(HEURISTIC.choose(game.view()) if game.seat == 2 else "end")
     view = game.view()
-    found = imagined([policy, HEURISTIC], policy, game.rules).constraints(view.array, [game.moves])
+    found = imagined([policy, HEURISTIC], policy, game.rules).clues(view.array, [game.moves])
     hands = deal_hidden(view.array, found, range(30))[0]["hands"]
     can_play = [[rules.with_a_place(h, view.array["piles"][0]) for h in hs] for hs in hands.T]
     assert any(can_play[1]) and not any(can_play[2])

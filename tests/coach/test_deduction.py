@@ -194,7 +194,9 @@ def test_the_expert_deals_under_the_constraints_of_the_history(untrained, monkey
         ),
     )
     used, deal = [], race.deal_hidden
-    monkeypatch.setattr(race, "deal_hidden", lambda *given: used.append(given[1]) or deal(*given))
+    monkeypatch.setattr(
+        race, "deal_hidden", lambda *given: used.append(given[1]["constraints"]) or deal(*given)
+    )
     view, expert = game.view(), Expert(count=2, policy=untrained)
     wanted = constraints(view.array, game.moves)
     assert wanted != constraints(view.array)

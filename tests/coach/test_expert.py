@@ -13,6 +13,7 @@ from kc_agents.policy.choices import candidates
 from kc_agents.search.appraisal import MIN_CHANCE
 from kc_agents.search.cross import hidden as search_deals
 from kc_agents.search.cross.calibration import sharpen, sharpness
+from kc_agents.search.cross.opponents import EXPERTS
 from kc_env import (
     AgentError,
     CrossGame,
@@ -23,7 +24,6 @@ from kc_env import (
 )
 from kc_env.core.cards import CARDS, FULL_DECK, KINGS
 from kc_env.cross import rules as kernels
-from kc_env.cross.deduction import constraints
 from kc_env.cross.going_out import can_go_out
 from kc_env.cross.view import CrossRules
 from kc_env.kernels import streams
@@ -42,8 +42,7 @@ def views():
 
 
 def deal_hidden(views, deals):
-    each = [constraints(views[i : i + 1]) for i in range(len(views))]
-    return search_deals.deal_hidden(views, np.concatenate(each, dtype=each[0].dtype), deals)
+    return search_deals.deal_hidden(views, EXPERTS.clues(views), deals)
 
 
 def unseen_by(model):
@@ -205,7 +204,7 @@ def test_budgets_by_name_survive_pickling():
         ({"seconds": True}, OptionError, "seconds must be"),
         ({"seconds": 601}, OptionError, "at most 600"),
         ({"seconds": 1, "count": 1}, OptionError, "not both"),
-        ({"policy": "heuristic"}, AgentError, "heuristic has none"),
+        ({"policy": "heuristic"}, AgentError, "heuristic gives none"),
         ({"game": "chess"}, OptionError, "chess"),
     ],
 )

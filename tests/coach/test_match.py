@@ -12,7 +12,7 @@ import thrown_matches
 from kc_agents import Expert, advise, review
 from kc_agents.policy.choices import candidates, losing_ways_out
 from kc_agents.policy.features.cross.match_result import LOST, OPEN, WON, match_result
-from kc_env import CrossGame, CrossMove, Encoding, Match, parse_position
+from kc_env import CrossGame, CrossMove, Encoding, Histories, Match, parse_position
 from kc_env.cross.match import penalty
 from kc_env.cross.totals import leader
 from kc_play import hints, reports
@@ -177,8 +177,8 @@ def test_single_games_and_matches_in_one_batch_get_the_moves_that_they_get_alone
     for scores in (None, (20, 3, 11)):
         game = CrossGame(3, seed=2, scores=scores)
         views += [game.view() for _ in walk(game, seed=1) if not game.outcome][::9]
-    expert, batch = Expert(count=4, policy=sees_scores), np.concatenate([v.array for v in views])
-    together = expert.choose_batch(batch, np.zeros(len(batch), np.uint64))
+    expert = Expert(count=4, policy=sees_scores)
+    together = expert.choose_with_history(Histories.of(views), np.zeros(len(views), np.uint64))
     assert together.tolist() == [expert.choose(view).code for view in views]
 
 

@@ -23,6 +23,7 @@ import kc_eval
 GAMES, ROLLOUT, MINIBATCH = 512, 32, 512
 LEARNING_RATE, ENTROPY = 4e-3, 0.02  # both fall to 0
 GAE_LAMBDA, CLIP, VALUE_WEIGHT, MAX_GRAD_NORM = 0.8, 0.2, 0.5, 0.5
+MOVES = 449  # move codes
 FEATURES = "features-v1"  # named, since saved weights depend on it
 
 # For each step: its view, the column that was chosen, that column's log-probability, its advantage
@@ -77,6 +78,16 @@ class Player(kc_env.BatchAgent):
     def choose_batch(self, views: NDArray[np.void], seeds: NDArray[np.uint64]) -> NDArray[np.int64]:
         features = kc_agents.features(views, FEATURES)
         return move_codes(features, self.network(features)[0].argmax(1))
+
+    @torch.no_grad()
+    def predict(self, views: NDArray[np.void]) -> kc_agents.Prediction:
+        """This is all that the expert needs to search over it."""
+        features = kc_agents.features(views, FEATURES)
+        policy, value = self.network(features)
+        table = np.zeros((len(views), MOVES))
+        is_move = np.arange(policy.shape[1]) < features.counts[:, None]
+        table[features.owners, features.codes] = policy.exp().numpy()[is_move]
+        return kc_agents.Prediction(table, ((value + 1) / 2).clamp(0, 1).numpy())
 
 
 def lambda_returns(values: Tensor, seats: Tensor, rewards: Tensor, ended: Tensor) -> Tensor:

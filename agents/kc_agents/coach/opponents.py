@@ -7,9 +7,10 @@ from typing import Any
 from kc_agents.loading.names import AgentLike, load
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import Choices
+from kc_agents.policy.guide import Guide
 from kc_agents.policy.sharp import Sharp
 from kc_agents.search.agent import SearchAgent
-from kc_agents.search.appraisal import Appraisal, Histories
+from kc_agents.search.appraisal import Appraisal, Pasts
 from kc_agents.search.cross import search
 from kc_agents.search.cross.ending import Solver
 from kc_agents.search.cross.opponents import Opponents
@@ -47,13 +48,13 @@ class TableExpert(SearchAgent):
         self.opponents, self.solver = opponents, Solver(self.count * NODES_PER_COUNT, spare)
 
     def _run(
-        self, views: Array, choices: Choices, histories: Histories, only_best: bool, count: int
+        self, views: Array, choices: Choices, pasts: Pasts, only_best: bool, count: int
     ) -> Appraisal:
         if self.game != "cross":
-            return super()._run(views, choices, histories, only_best, count)
+            return super()._run(views, choices, pasts, only_best, count)
         self.solver.nodes = count * NODES_PER_COUNT
         return search.appraise(
-            self.policy, views, choices, count, histories, only_best, self.opponents, self.solver
+            self.policy, views, choices, count, pasts, only_best, self.opponents, self.solver
         )
 
 
@@ -84,7 +85,7 @@ def can_simulate(agent: BatchAgent) -> bool:
     return isinstance(agent, SearchAgent) or bool(vars(type(agent)).get("_is_quick"))
 
 
-def imagined(agents: Sequence[BatchAgent], policy: PolicyAgent, rules: Rules) -> Opponents:
+def imagined(agents: Sequence[BatchAgent], policy: Guide, rules: Rules) -> Opponents:
     """These opponents as a search over `policy` imagines them."""
     is_forced = getattr(rules, "plays", None) == "forced"
     stand_ins = tuple(stand_in(agent, policy, is_forced) for agent in agents)
@@ -95,7 +96,7 @@ def imagined(agents: Sequence[BatchAgent], policy: PolicyAgent, rules: Rules) ->
     return Opponents(stand_ins, experts, tuple(greedy))
 
 
-def stand_in(agent: BatchAgent, policy: PolicyAgent, is_forced: bool) -> BatchAgent:
+def stand_in(agent: BatchAgent, policy: Guide, is_forced: bool) -> BatchAgent:
     """What plays for an agent in imagined games. It is `policy` itself if they play alike."""
     if isinstance(agent, SearchAgent) or (isinstance(agent, Sharp) and is_forced):
         agent = agent.policy

@@ -14,6 +14,7 @@ from kc_agents.loading.digests import digest, stamps
 from kc_agents.loading.zips import load_zip
 from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.blend import MEDIUM_LAPSES, Blend
+from kc_agents.policy.guide import Predictor
 from kc_agents.policy.sampling import with_temperature
 from kc_agents.policy.sharp import Sharp
 from kc_agents.search.agent import SearchAgent, read_budget
@@ -30,6 +31,9 @@ NETWORKS = {"cross": ("ppo-v1", "ppo-v2"), "solitaire": ("ppo-v1",)}
 """Each game's shipped networks, oldest first. `ppo` names the last."""
 _NAMED_SINCE_V1 = ("sharp", *NETWORKS["cross"][1:])  # in an older run, these name folders
 _EXPERT_WITH_BUDGET = re.compile(r"\s*expert\s*:.*=", re.IGNORECASE)
+_EXPERT_OVER = re.compile(
+    r"\s*expert\s*(?P<budget>:[^:,]*)??[:,]\s*policy\s*=(?P<policy>.*)", re.IGNORECASE
+)
 _CODE = re.compile(
     r"(?P<module>.+?\.py|\w+(\.\w+)*):(?P<attribute>\w+(\.\w+)*)(?P<arguments>([(:].*)?)"
 )
@@ -40,7 +44,8 @@ def load(agent: AgentLike, game: str | None = "cross", *, trust: bool = False) -
 
     `agent` is a built-in name, a run folder, a weights file, a MaskablePPO zip, or your own code as
     `module:attribute` or `file.py:attribute`, with any arguments as in `file.py:Class:depth=3`.
-    A network samples its moves if `:temperature=1` follows its name.
+    A network samples its moves if `:temperature=1` follows its name, and the expert searches over
+    it as `expert:policy=NAME`.
 
     A built-in name wins over a path: write `./ppo` for a folder of that name. With `game=None`,
     the game is the one that the agent was made for, and the cross game if it plays both. `trust`
@@ -55,6 +60,12 @@ def load(agent: AgentLike, game: str | None = "cross", *, trust: bool = False) -
 
 def _named(agent: PathLike, game: str | None, network: str, trust: bool) -> BatchAgent:
     """`network` is the shipped one by which `ppo`, `sharp`, `medium` and `expert` play."""
+    if isinstance(agent, str) and (over := _EXPERT_OVER.fullmatch(agent)):
+        policy = _named(over["policy"].strip(), game, network, trust)
+        budget = read_budget(f"expert{over['budget']}") if over["budget"] else {}
+        expert = Expert(policy.game, policy=policy, **budget)
+        expert.name += f":policy={policy.name}"
+        return expert
     if isinstance(agent, str) and (sampler := _sampler(agent, game, network, trust)):
         return sampler
     if games := _games_of_name(agent):
@@ -72,7 +83,7 @@ def _named(agent: PathLike, game: str | None, network: str, trust: bool) -> Batc
 
 
 class Expert(SearchAgent):
-    """The search over a trained `policy`: a name, a run folder or a weights file.
+    """The search over `policy`: weights from `kc train`, or any agent that has `predict(views)`.
 
     It searches for `seconds` a move, or to a `count`. With a count its move depends on the view
     alone.
@@ -86,11 +97,10 @@ class Expert(SearchAgent):
         count: int | None = None,
         policy: AgentLike = "ppo",
     ) -> None:
-        network = load(policy, spec(game).name)
-        if not isinstance(network, PolicyAgent):
-            raise AgentError(f"the expert needs weights from kc train, and {network.name} has none")
-        super().__init__(network, seconds=seconds, count=count)
-        self.sha256 = network.sha256
+        agent = load(policy, spec(game).name)
+        guide = agent if isinstance(agent, PolicyAgent) else Predictor(agent)
+        super().__init__(guide, seconds=seconds, count=count)
+        self.sha256 = agent.sha256
 
 
 def load_together(
@@ -120,6 +130,8 @@ def load_as_of(network: str | None, agent: str, game: str) -> BatchAgent:
 
 
 def is_built_in(agent: str) -> bool:
+    if over := _EXPERT_OVER.fullmatch(agent):
+        return bool(_games_of_name(over["policy"].strip()))
     return bool(_games_of_name(agent) or _EXPERT_WITH_BUDGET.match(agent))
 
 

@@ -5,18 +5,17 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from kc_agents.policy.choices import Choices, candidates, choose, describe
+from kc_agents.policy.choices import Choices, candidates, describe
+from kc_agents.policy.guide import Guide
 from kc_agents.policy.inputs import Features, Views, as_batch, as_single_games
 from kc_agents.policy.network import Network
-from kc_agents.policy.sizes import FULL_SIZE_ONLY, Size
+from kc_agents.policy.sizes import FULL_SIZE_ONLY, Size, check_sizes
 from kc_agents.policy.weights import load_network, save_network
 from kc_env.catalog import spec
-from kc_env.core.agent import BatchAgent
-from kc_env.core.arrays import valid_batch, valid_views
+from kc_env.core.arrays import valid_views
 from kc_env.core.errors import AgentError
 from kc_env.core.files import PathLike
 from kc_env.core.rules import Rules
-from kc_env.cross.options import CrossRules
 from kc_env.kernels.jit import Array
 
 if TYPE_CHECKING:
@@ -36,18 +35,7 @@ class Prediction:
     """The chance that each view's seat wins, with a k-way draw as 1/k."""
 
 
-def check_sizes(agent: BatchAgent, views: Array) -> None:
-    """Raise if any of these views is of a size of game that the agent cannot play."""
-    if agent.game != "cross":
-        return
-    ranks, suits, sides = views["ranks_removed"], views["suits_removed"], views["sides_removed"]
-    if agent.plays_small_games or (ranks | suits | sides).any():
-        sizes = ranks.astype(np.int32) << 16 | suits.astype(np.int32) << 8 | sides
-        for first in np.unique(sizes, return_index=True)[1]:
-            agent.check_rules(CrossRules.of(views[first : first + 1]))
-
-
-class PolicyAgent(BatchAgent):
+class PolicyAgent(Guide):
     _is_quick = True
     plays_small_games = False
 
@@ -61,12 +49,14 @@ class PolicyAgent(BatchAgent):
         return cls(load_network(path, game), name or str(path))
 
     @property
+    def encoding(self) -> str:
+        return self.network.encoding
+
+    @property
     def plays_for_match(self) -> bool:
-        """Whether it has learned matches, so that its moves and chances are for the match."""
         return self.network.knows_matches
 
     def match_chances(self, states: Array) -> Array:
-        """For finished games of a match, each seat's chance to win it. See `plays_for_match`."""
         return self.network.match_chances(states)
 
     def check_rules(self, rules: Rules) -> None:
@@ -74,14 +64,6 @@ class PolicyAgent(BatchAgent):
         if (size := Size.of(rules)) not in self.network.sizes:
             trained = " and ".join(map(str, self.network.sizes))
             raise AgentError(f"agent {self.name} plays only {trained}, not {size}")
-
-    def choose_batch(self, views: Array, seeds: Array) -> Array:
-        views, _ = valid_batch(self.game, views, seeds)
-        check_sizes(self, views)
-        return choose(self.game, views, self._likeliest)
-
-    def _likeliest(self, views: Array, choices: Choices) -> Array:
-        return choices.likeliest(self.judge(views, choices)[0])
 
     def features(self, views: Views) -> Features:
         """What this network reads in these views."""
@@ -118,27 +100,15 @@ class PolicyAgent(BatchAgent):
         return PolicyModule.of(self.network)
 
     def judge(self, views: Array, choices: Choices) -> tuple[Array, Array]:
-        """A logit for each of `choices`, and for each view the chance that its seat wins.
-
-        The chance counts a k-way draw as 1/k, and assumes that it is the seat's turn and that the
-        others play as they did in training.
-        """
         check_sizes(self, views)
         network = self.network
         if network.features.sees_scores and not network.knows_matches:
             views = as_single_games(views)
         logits, chances = np.empty(len(choices.moves), np.float32), np.empty(len(views), np.float32)
-        for first in range(0, len(views), _BLOCK):
-            block, starts = slice(first, first + _BLOCK), choices.starts[first : first + _BLOCK + 1]
-            moves = slice(starts[0], starts[-1])
-            some = Choices(choices.moves[moves], starts - starts[0])
+        for block, moves, some in choices.blocks(_BLOCK):
             positions, rows = describe(network.features, views[block], some)
             summaries = network.summarise(positions)
             chances[block] = network.chances(summaries)
             if len(rows):
                 logits[moves] = network.logits(summaries, rows, some.owners)
         return logits, chances
-
-    def chances(self, views: Array) -> Array:
-        """The chances of `judge` alone."""
-        return self.judge(views, Choices.none(len(views)))[1]

@@ -1,6 +1,6 @@
 """A batch of views, turned into the candidate moves and features that a network takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -54,6 +54,13 @@ class Choices(NamedTuple):
         """The choices of the views for which `keep` is true."""
         counts = self.counts
         return Choices(self.moves[keep.repeat(counts)], np.append(0, counts[keep].cumsum()))
+
+    def blocks(self, size: int) -> Iterator[tuple[slice, slice, "Choices"]]:
+        """For so many views at a time: where they are, where their moves are, and their choices."""
+        for first in range(0, len(self.starts) - 1, size):
+            starts = self.starts[first : first + size + 1]
+            moves = slice(starts[0], starts[-1])
+            yield slice(first, first + size), moves, Choices(self.moves[moves], starts - starts[0])
 
     def best(self, scores: Array, slack: float = 0.0) -> Array:
         """For each view, the index in `moves` of its first highest score. All need a candidate."""

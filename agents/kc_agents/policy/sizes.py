@@ -2,8 +2,12 @@
 
 from typing import NamedTuple, Self
 
+import numpy as np
+
+from kc_env.core.agent import BatchAgent
 from kc_env.core.rules import Rules
 from kc_env.cross.options import CrossRules
+from kc_env.kernels.jit import Array
 
 
 class Size(NamedTuple):
@@ -29,3 +33,14 @@ class Size(NamedTuple):
 
 Sizes = tuple[Size, ...]
 FULL_SIZE_ONLY: Sizes = (Size(),)
+
+
+def check_sizes(agent: BatchAgent, views: Array) -> None:
+    """Raise if any of these views is of a size of game that the agent cannot play."""
+    if agent.game != "cross":
+        return
+    ranks, suits, sides = views["ranks_removed"], views["suits_removed"], views["sides_removed"]
+    if agent.plays_small_games or (ranks | suits | sides).any():
+        sizes = ranks.astype(np.int32) << 16 | suits.astype(np.int32) << 8 | sides
+        for first in np.unique(sizes, return_index=True)[1]:
+            agent.check_rules(CrossRules.of(views[first : first + 1]))

@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from kc_agents.policy.agent import PolicyAgent, check_sizes
-from kc_agents.policy.choices import Choices, choose
-from kc_agents.search.appraisal import Appraisal, Histories
+from kc_agents.policy.choices import Choices, candidates
+from kc_agents.policy.guide import Guide
+from kc_agents.policy.sizes import check_sizes
+from kc_agents.search.appraisal import Appraisal, Pasts
 from kc_agents.search.cross import search as cross_search
 from kc_agents.search.cross.way_out import first_steps
 from kc_agents.search.solitaire import search as solitaire_search
 from kc_env.core.agent import BatchAgent
 from kc_env.core.arrays import valid_batch
 from kc_env.core.errors import AgentError, OptionError, brief
+from kc_env.core.histories import Histories
 from kc_env.core.options import whole_number
-from kc_env.core.position import MoveT, View
+from kc_env.core.rules import Rules
 from kc_env.cross.rules import END
 from kc_env.kernels.jit import Array
 
@@ -40,7 +42,7 @@ class SearchAgent(BatchAgent):
     plays_small_games = False
 
     def __init__(
-        self, policy: PolicyAgent, *, seconds: float | None = None, count: int | None = None
+        self, policy: Guide, *, seconds: float | None = None, count: int | None = None
     ) -> None:
         if seconds is not None and count is not None:
             raise OptionError("give the expert seconds or a count, not both")
@@ -58,28 +60,40 @@ class SearchAgent(BatchAgent):
         """Whether its network has learned matches. If not, it plays each game as a single one."""
         return self.policy.plays_for_match
 
-    def choose(self, view: View[MoveT], seed: int | None = None) -> MoveT:
-        """The best move. Unlike `choose_batch`, this also learns from the view's history."""
-        self.check_view(view)
-        return view._move(int(self._best_moves(view.array, [view._moves])[0]))
+    def check_rules(self, rules: Rules) -> None:
+        super().check_rules(rules)
+        self.policy.check_rules(rules)
+
+    @property
+    def reads_history(self) -> bool:
+        return self.game == "cross"
+
+    def choose_with_history(self, histories: Histories, seeds: Array) -> Array:
+        """The best moves, given what the moves so far say of the hidden cards."""
+        views, seeds = valid_batch(self.game, histories.views, seeds)
+        return self._best_moves(views, [view._moves for view in histories])
 
     def choose_batch(self, views: Array, seeds: Array) -> Array:
         views, seeds = valid_batch(self.game, views, seeds)
+        return self._best_moves(views, [None] * len(views))
+
+    def _best_moves(self, views: Array, pasts: Pasts) -> Array:
         check_sizes(self, views)
-        return self._best_moves(views)
-
-    def _best_moves(self, views: Array, histories: Histories = ()) -> Array:
-        def pick(views: Array, choices: Choices) -> Array:
-            return choices.best(self.appraise(views, choices, histories, only_best=True).scores)
-
-        moves = choose(self.game, views, pick)
+        choices = candidates(self.game, views)
+        moves = choices.firsts
+        if len(free := np.flatnonzero(choices.counts > 1)):
+            choices = choices.select(choices.counts > 1)
+            found = self.appraise(
+                views[free], choices, [pasts[i] for i in free.tolist()], only_best=True
+            )
+            moves[free] = choices.moves[choices.best(found.scores)]
         if self.game != "cross":
             return moves
         shortest = first_steps(views)  # the one candidate of a hand that can go out may take longer
         return np.where(shortest == END, moves, shortest)
 
     def appraise(
-        self, views: Array, choices: Choices, histories: Histories = (), only_best: bool = False
+        self, views: Array, choices: Choices, pasts: Pasts = (), only_best: bool = False
     ) -> Appraisal:
         """The search's estimates for `choices`, which may be any legal moves.
 
@@ -87,24 +101,24 @@ class SearchAgent(BatchAgent):
         """
         check_sizes(self, views)
         if self.seconds is None:
-            return self._run(views, choices, histories, only_best, self.count)
+            return self._run(views, choices, pasts, only_best, self.count)
         each = []
         for i in range(len(views)):
             one, own_choices = slice(i, i + 1), choices.select(np.arange(len(views)) == i)
-            each.append(self._run_timed(views[one], own_choices, histories[one]))
+            each.append(self._run_timed(views[one], own_choices, pasts[one]))
         return Appraisal(*map(np.concatenate, zip(*each, strict=True)))
 
     def _run(
-        self, views: Array, choices: Choices, histories: Histories, only_best: bool, count: int
+        self, views: Array, choices: Choices, pasts: Pasts, only_best: bool, count: int
     ) -> Appraisal:
         search = SEARCHES[self.game]
-        found: Appraisal = search.appraise(self.policy, views, choices, count, histories, only_best)
+        found: Appraisal = search.appraise(self.policy, views, choices, count, pasts, only_best)
         return found
 
-    def _run_timed(self, views: Array, choices: Choices, histories: Histories) -> Appraisal:
+    def _run_timed(self, views: Array, choices: Choices, pasts: Pasts) -> Appraisal:
         """Repeat the search with larger and larger counts, while there is time."""
         assert self.seconds is not None
-        run = partial(self._run, views, choices, histories, False)
+        run = partial(self._run, views, choices, pasts, False)
         found, count = run(1), 2  # not timed, since it may load the kernels
         deadline = time.perf_counter() + self.seconds
         while found.noise.any():

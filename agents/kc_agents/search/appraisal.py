@@ -1,7 +1,7 @@
 """A search's estimates for the moves that it was asked about.
 
 Each game has a module `kc_agents.search.<game>.search` with `DEFAULT_COUNT` and
-`appraise(policy, views, choices, count, histories, only_best) -> Appraisal`. Its work is roughly
+`appraise(policy, views, choices, count, pasts, only_best) -> Appraisal`. Its work is roughly
 proportional to `count`, and its answer for a view does not depend on the rest of the batch.
 """
 
@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 from kc_env.core.position import Move
 from kc_env.kernels.jit import Array
 
-Histories: TypeAlias = Sequence[Sequence[Move] | None]
+Pasts: TypeAlias = Sequence[Sequence[Move] | None]
 """For each view, the moves that led to it. It is empty if no view's are known."""
 
 MIN_CHANCE = 0.001

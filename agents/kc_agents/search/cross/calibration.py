@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.guide import Guide
 from kc_agents.search.appraisal import clip_estimates
 from kc_agents.search.cross.ending import is_ending
 from kc_env.kernels.jit import Array
@@ -27,14 +27,14 @@ _EDGES = np.array([0.25, 0.03, 0.07])
 
 
 def sharpness(
-    policy: PolicyAgent,
+    policy: Guide,
     for_match: bool,
     players: Array,
     searched: bool = True,
     forced: Array | bool = False,
 ) -> Array:
     fitted = _SHARPNESS if searched else _OWN_SHARPNESS
-    table = np.array(fitted.get((policy.network.encoding, for_match), _UNFITTED))
+    table = np.array(fitted.get((policy.encoding, for_match), _UNFITTED))
     factors: Array = table[np.asarray(forced, int), players - 2]
     return factors
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.guide import Guide
 from kc_agents.policy.inputs import as_single_games
-from kc_agents.search.appraisal import Histories, clip_estimates
+from kc_agents.search.appraisal import Pasts, clip_estimates
 from kc_agents.search.cross.calibration import edge, sharpen, sharpness, shift
 from kc_agents.search.cross.ending import is_ending
 from kc_agents.search.cross.hidden import deal_hidden
@@ -17,12 +17,12 @@ _SHORT_PLAYOUTS = 128  # where they go only as far as the seat's next choice
 
 
 def forecast(
-    policy: PolicyAgent,
+    policy: Guide,
     player: BatchAgent,
     opponents: Opponents,
     views: Array,
     moves: Array,
-    histories: Histories = (),
+    pasts: Pasts = (),
 ) -> Array:
     """For each view, the chance of `player`, who makes its move in `moves` and all the later ones.
 
@@ -32,8 +32,8 @@ def forecast(
     views = views if policy.plays_for_match else as_single_games(views)
 
     def played(some: Array, count: int, decay: float) -> Array:
-        known = [histories[i] for i in some.tolist()] if histories else ()
-        states = deal_hidden(views[some], opponents.constraints(views[some], known), range(count))
+        known = [pasts[i] for i in some.tolist()] if pasts else ()
+        states = deal_hidden(views[some], opponents.clues(views[some], known), range(count))
         own = None if player is policy else player
         firsts = moves[some].repeat(count)
         values = look_ahead(policy, states, range(count), decay, opponents, own, firsts)

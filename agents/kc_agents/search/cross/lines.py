@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import Choices
 from kc_agents.policy.features.cross.match_result import OPEN, WON, match_result
+from kc_agents.policy.guide import Guide
 from kc_agents.search.cross.hidden import any_states
 from kc_agents.search.cross.playouts import finish_turns, play, shares
 from kc_env.cross.going_out import tally, top_cards
@@ -38,9 +38,7 @@ class Lines(NamedTuple):
         return found
 
 
-def find_lines(
-    policy: PolicyAgent, views: Array, choices: Choices, logits: Array
-) -> tuple[Lines, Array]:
+def find_lines(policy: Guide, views: Array, choices: Choices, logits: Array) -> tuple[Lines, Array]:
     """The lines, and for each of `choices` the index of its line."""
     owners = choices.owners
     ends = any_states(views)[owners]

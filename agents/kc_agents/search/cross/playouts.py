@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import candidates, losing_ways_out
 from kc_agents.policy.features.cross.match_result import going_out_loses
+from kc_agents.policy.guide import Guide
 from kc_agents.search.cross.opponents import Opponents
 from kc_env.core.agent import BatchAgent
 from kc_env.cross import rules
@@ -52,7 +52,7 @@ def can_be_judged(views: Array) -> Array:
     return found
 
 
-def finish_turns(policy: PolicyAgent, states: Array, moves: Array) -> None:
+def finish_turns(policy: Guide, states: Array, moves: Array) -> None:
     """Make a move in each game, and play on until only `end` is left of the turn, or it is won."""
     games = np.arange(len(states))
     while (goes_on := moves != END).any():
@@ -63,7 +63,7 @@ def finish_turns(policy: PolicyAgent, states: Array, moves: Array) -> None:
 
 
 def look_ahead(
-    policy: PolicyAgent,
+    policy: Guide,
     states: Array,
     deals: range,
     decay: float,
@@ -92,7 +92,7 @@ def look_ahead(
 
 
 def _look_ahead(
-    policy: PolicyAgent,
+    policy: Guide,
     states: Array,
     seeds: Array,
     moves: Array,
@@ -146,11 +146,11 @@ def _next_seeds(seeds: Array) -> Array:
     return stepped
 
 
-def _policy_moves(policy: PolicyAgent, views: Array) -> Array:
+def _policy_moves(policy: Guide, views: Array) -> Array:
     return policy.choose_batch(views, np.zeros(len(views), np.uint64))  # it uses no seed
 
 
-def _worth(policy: PolicyAgent, states: Array, seats: Array) -> Array:
+def _worth(policy: Guide, states: Array, seats: Array) -> Array:
     """What each finished game is worth to a seat: its share, or its chance to win the match."""
     worth, in_match = shares(states, seats), np.flatnonzero(states["target"])
     if len(in_match):

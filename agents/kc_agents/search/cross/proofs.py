@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import Choices
+from kc_agents.policy.guide import Guide
 from kc_agents.search.cross.ending import SHARES, UNSOLVED, Payoffs, Solver, is_ending
 from kc_agents.search.cross.hidden import any_states
 from kc_env.cross.rules import BLOCKED, play
@@ -28,7 +28,7 @@ class Proofs(NamedTuple):
 
 
 def prove(
-    policy: PolicyAgent,
+    policy: Guide,
     views: Array,
     choices: Choices,
     logits: Array,
@@ -72,7 +72,7 @@ def value_after(
     return solver.value(after, int(state["turn"]), payoffs, extra)
 
 
-def match_payoffs(policy: PolicyAgent, state: Struct) -> Payoffs:
+def match_payoffs(policy: Guide, state: Struct) -> Payoffs:
     """The mover's chance to win the match for each pair of penalties that the game can end with.
 
     It is exact where they decide the match, and the network's estimate elsewhere.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.guide import Guide
 from kc_agents.search.appraisal import clip_estimates
 from kc_agents.search.cross.ending import is_ending
 from kc_agents.search.cross.hidden import deal_hidden
@@ -53,9 +53,9 @@ class _Priors(NamedTuple):
 
 
 def race(
-    policy: PolicyAgent,
+    policy: Guide,
     views: Array,
-    constraints: Array,
+    clues: Array,
     lines: Lines,
     count: int,
     only_best: bool,
@@ -80,7 +80,7 @@ def race(
         wanted = np.flatnonzero(is_wanted)
         new = range(dealt, deals)
         values[wanted, dealt:deals] = play_on(
-            policy, views, constraints, lines, wanted, new, decay, opponents
+            policy, views, clues, lines, wanted, new, decay, opponents
         )
         so_far, dealt = values[:, :deals], deals
 
@@ -108,7 +108,7 @@ def _leaders(lines: Lines, chances: Array, is_in: Array) -> Array:
     return lines.choices.best(np.where(is_in, chances + comes_first, -1))[lines.choices.owners]
 
 
-def _priors(policy: PolicyAgent, views: Array, lines: Lines) -> _Priors:
+def _priors(policy: Guide, views: Array, lines: Lines) -> _Priors:
     owners = lines.choices.owners
     chances = np.where(can_be_judged(views), policy.chances(views), np.nan)[owners]
     below_best = lines.logits[lines.choices.best(lines.logits)][owners] - lines.logits
@@ -129,9 +129,9 @@ def _weigh(means: Array, priors: _Priors) -> Array:
 
 
 def play_on(
-    policy: PolicyAgent,
+    policy: Guide,
     views: Array,
-    constraints: Array,
+    clues: Array,
     lines: Lines,
     wanted: Array,
     deals: range,
@@ -143,7 +143,7 @@ def play_on(
     step, values = max(1, GAMES_AT_ONCE // max(1, len(wanted))), []
     for first in range(0, len(deals), step):
         some = deals[first : first + step]
-        states = deal_hidden(views[needed], constraints[needed], some)[places]
+        states = deal_hidden(views[needed], clues[needed], some)[places]
         _repeat_turns(lines.ends[wanted], states)
         values.append(look_ahead(policy, states, some, decay, opponents))
     return np.hstack(values)

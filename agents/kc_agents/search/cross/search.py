@@ -10,10 +10,10 @@ to the end of the game, and all the chances are moved by what that shows.
 
 import numpy as np
 
-from kc_agents.policy.agent import PolicyAgent
 from kc_agents.policy.choices import Choices, candidates
+from kc_agents.policy.guide import Guide
 from kc_agents.policy.inputs import as_single_games
-from kc_agents.search.appraisal import Appraisal, Histories, clip_estimates
+from kc_agents.search.appraisal import Appraisal, Pasts, clip_estimates
 from kc_agents.search.cross.calibration import edge, log_odds, sharpen, sharpness, shift
 from kc_agents.search.cross.ending import UNSOLVED, Solver, is_ending
 from kc_agents.search.cross.lines import Lines, find_lines
@@ -33,11 +33,11 @@ _PROVED_WORSE, _UNPROVED, _PROVED_BEST = 0, 3, 6  # gaps larger than any that a 
 
 
 def appraise(
-    policy: PolicyAgent,
+    policy: Guide,
     views: Array,
     choices: Choices,
     count: int,
-    histories: Histories = (),
+    pasts: Pasts = (),
     only_best: bool = False,
     opponents: Opponents = EXPERTS,
     solver: Solver | None = None,
@@ -47,14 +47,14 @@ def appraise(
     With `only_best`, the same best moves are found sooner, but the other chances are rough.
     """
     views = views if policy.plays_for_match else as_single_games(views)
-    constraints = opponents.constraints(views, histories)
+    clues = opponents.clues(views, pasts)
     chances, noise, scores = np.empty((3, len(choices.moves)))
     for in_group in _groups(views, count):
         moves = in_group[choices.owners]
         chances[moves], noise[moves], scores[moves] = _appraise_group(
             policy,
             views[in_group],
-            constraints[in_group],
+            clues[in_group],
             choices.select(in_group),
             count,
             only_best,
@@ -64,7 +64,7 @@ def appraise(
     return Appraisal(chances, noise, scores)
 
 
-def quick_move(policy: PolicyAgent, view: Array, count: int, solver: Solver | None = None) -> int:
+def quick_move(policy: Guide, view: Array, count: int, solver: Solver | None = None) -> int:
     """For a batch of one view, the policy's move, or its likeliest of those proved to be best."""
     if (step := int(first_steps(view)[0])) != END:
         return step
@@ -85,9 +85,9 @@ def _groups(views: Array, count: int) -> list[Array]:
 
 
 def _appraise_group(
-    policy: PolicyAgent,
+    policy: Guide,
     views: Array,
-    constraints: Array,
+    clues: Array,
     choices: Choices,
     count: int,
     only_best: bool,
@@ -101,7 +101,7 @@ def _appraise_group(
     if only_best:  # a decisive move is best whatever a race finds, so its view needs none
         is_decided = np.bincount(owners, proofs.is_decisive) > 0
         lines.results[is_decided[lines.choices.owners]] = 1
-    raced = race(policy, views, constraints, lines, count, only_best, opponents)
+    raced = race(policy, views, clues, lines, count, only_best, opponents)
     chances, noise = raced.chances[line_of], raced.noise[line_of]
     best = _best_moves(choices, proofs, chances, raced.is_leader[line_of], logits)
 
@@ -115,7 +115,7 @@ def _appraise_group(
             playouts = min(opponents.playouts, _PLAYOUTS_PER_COUNT * count)
             by_line = np.empty(len(lines.logits))
             by_line[line_of] = chances
-            gains += _gains_against(policy, views, constraints, lines, by_line, playouts, opponents)
+            gains += _gains_against(policy, views, clues, lines, by_line, playouts, opponents)
         shifted = clip_estimates(shift(chances, gains[owners]))
         shifted = np.where(lines.ends_game[line_of], chances, shifted)
         # The noise scales with the gap that it belongs to, so the same moves stand out from it.
@@ -138,9 +138,9 @@ def _appraise_group(
 
 
 def _gains_against(
-    policy: PolicyAgent,
+    policy: Guide,
     views: Array,
-    constraints: Array,
+    clues: Array,
     lines: Lines,
     chances: Array,
     playouts: int,
@@ -150,7 +150,7 @@ def _gains_against(
     anchors = lines.choices.best(np.where(lines.ends_game, -1, chances))
     is_open, gains = ~lines.ends_game[anchors], np.zeros(len(views))
     if len(anchors := anchors[is_open]):
-        wins = play_on(policy, views, constraints, lines, anchors, range(playouts), 1, opponents)
+        wins = play_on(policy, views, clues, lines, anchors, range(playouts), 1, opponents)
         # The search's chance counts as one more game, which keeps the mean off 0 and 1.
         means = (wins.sum(axis=1) + chances[anchors]) / (playouts + 1)
         gains[is_open] = log_odds(means) - log_odds(chances[anchors])

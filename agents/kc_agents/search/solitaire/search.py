@@ -5,13 +5,14 @@ probability, and evenly among the moves that look close to the best. A node is e
 is large enough, so likely lines go deepest, and an ending with few cards left is solved exactly.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from kc_agents.policy.agent import PolicyAgent
-from kc_agents.policy.choices import Choices
-from kc_agents.search.appraisal import Appraisal, Histories, clip_estimates
+from kc_agents.policy.choices import Choices, candidates
+from kc_agents.policy.guide import Guide
+from kc_agents.search.appraisal import Appraisal, Pasts, clip_estimates
 from kc_agents.search.solitaire.tree import (
     Forks,
     after_moves,
@@ -20,6 +21,7 @@ from kc_agents.search.solitaire.tree import (
     states_of,
     views_of,
 )
+from kc_env.core.cards import NO_CARD, RANKS
 from kc_env.kernels.jit import Array
 from kc_env.solitaire.rules import FACES_PLACED
 
@@ -46,11 +48,11 @@ class Estimates(NamedTuple):
 
 
 def appraise(
-    policy: PolicyAgent,
+    policy: Guide,
     views: Array,
     choices: Choices,
     count: int,
-    histories: Histories = (),
+    pasts: Pasts = (),
     only_best: bool = False,
 ) -> Appraisal:
     """The chance to win after each of `choices`, from about `count` positions for each view.
@@ -59,13 +61,8 @@ def appraise(
     """
     chances, sensitivities = np.empty((2, len(choices.moves)))
     step = max(1, _NODES_AT_ONCE // count)
-    for first in range(0, len(views), step):
-        starts = choices.starts[first : first + step + 1]
-        moves = slice(starts[0], starts[-1])
-        part = Choices(choices.moves[moves], starts - starts[0])
-        chances[moves], sensitivities[moves] = _search(
-            policy, views[first : first + step], part, count
-        )
+    for block, moves, part in choices.blocks(step):
+        chances[moves], sensitivities[moves] = _search(policy, views[block], part, count)
     best = choices.best(chances)[choices.owners]
     # Moves that mirror each other must tie, or rounding would choose between them.
     scores = np.where(chances > chances[best] - _ROUNDING, chances[best], chances)
@@ -73,23 +70,43 @@ def appraise(
     return Appraisal(chances, _ERROR * np.hypot(sensitivities, sensitivities[best]), scores)
 
 
-def own_chances(policy: PolicyAgent, views: Array) -> Array:
+def own_chances(policy: Guide, views: Array) -> Array:
     """The chances that a network gives without a search."""
     return _calibrated(policy, policy.chances(views))
 
 
-def _calibrated(policy: PolicyAgent, chances: Array) -> Array:
+def _calibrated(policy: Guide, chances: Array) -> Array:
     wins = chances * _ODDS_FACTORS.get(policy.sha256, 1)
     return clip_estimates(wins / (wins + 1 - chances))
 
 
-def guess(policy: PolicyAgent, nodes: Array) -> Array:
+def guess(policy: Guide, nodes: Array) -> Array:
     """Each node's chance to win by the network alone, or its result if the game is over."""
     chances = (nodes["ending"] <= FACES_PLACED).astype(np.float64)
     live, views = np.flatnonzero(nodes["ending"] == 0), views_of(nodes)
     for first in range(0, len(live), _BLOCK):
         block = live[first : first + _BLOCK]
-        chances[block] = policy.chances(views[block])
+        # Only the networks of `kc train` have learned to judge a position before its draw.
+        judge = policy.chances if policy.encoding else partial(_over_draws, policy)
+        chances[block] = judge(views[block])
+    return chances
+
+
+def _over_draws(policy: Guide, views: Array) -> Array:
+    """The chances of nodes, as the mean of those after each draw."""
+    # A node's cards have no suits of their own, and a user's agent may check that they differ.
+    holds = views["board"][:, :, None] >> 2 == np.arange(RANKS)
+    views["board"] += (holds * holds.cumsum(axis=1)).sum(axis=2) - 1 - (views["board"] & 3)
+    views["board"][~holds.any(axis=2)] = NO_CARD
+    parents, ranks = np.nonzero(views["to_come"] * (views["removing"] == 0)[:, None])
+    drawn = views[parents]
+    odds = drawn["to_come"][np.arange(len(drawn)), ranks] / drawn["stock"]
+    drawn["to_come"][np.arange(len(drawn)), ranks] -= 1
+    drawn["shown"] = 4 * ranks + holds.sum(axis=1)[parents, ranks]
+    has_a_place = candidates("solitaire", drawn).counts > 0
+    wins = odds[has_a_place] * policy.chances(drawn[has_a_place])
+    chances = np.bincount(parents[has_a_place], wins, len(views)).astype(np.float64)
+    chances[views["removing"] != 0] = policy.chances(views[views["removing"] != 0])
     return chances
 
 
@@ -98,7 +115,7 @@ def best_of(forks: Forks, chances: Array) -> Array:
     return np.maximum.reduceat(chances, forks.starts[:-1]) if len(chances) else chances
 
 
-def _search(policy: PolicyAgent, views: Array, choices: Choices, count: int) -> Estimates:
+def _search(policy: Guide, views: Array, choices: Choices, count: int) -> Estimates:
     forks = after_moves(states_of(views), choices)
     trees = choices.owners[forks.choices.owners]
     # All of a view's moves compete for its budget, as if they were one fork.
@@ -109,7 +126,7 @@ def _search(policy: PolicyAgent, views: Array, choices: Choices, count: int) -> 
 
 
 def _descend(
-    policy: PolicyAgent, forks: Forks, trees: Array, budgets: Array, is_root: bool = False
+    policy: Guide, forks: Forks, trees: Array, budgets: Array, is_root: bool = False
 ) -> Estimates:
     """Estimates for the nodes of `forks`, given a budget for each fork and each node's tree."""
     firsts, copies = distinct(forks.nodes, trees)
