@@ -20,7 +20,7 @@ from kc_agents import Expert
 from kc_agents.coach.opponents import TableExpert, imagined, stand_in
 from kc_agents.coach.symmetry import as_choices, distinct_moves
 from kc_agents.policy.agent import PolicyAgent
-from kc_agents.search.appraisal import Histories
+from kc_agents.search.appraisal import Pasts
 from kc_agents.search.cross.ending import is_ending
 from kc_agents.search.cross.forecast import forecast
 from kc_agents.search.cross.playouts import HINT_SEED
@@ -50,13 +50,13 @@ class Played(NamedTuple):
     """Without their chances, as yet. The views, the moves and the pasts are theirs."""
     views: Array
     moves: Array
-    pasts: Histories
+    pasts: Pasts
     shares: Array
     """For each game, as is the luck."""
     luck: Array
 
 
-def histories(stepper: Stepper, games: Array) -> Histories:
+def histories(stepper: Stepper, games: Array) -> Pasts:
     return [stepper.view(game)._moves for game in games.tolist()]
 
 
@@ -102,7 +102,7 @@ class Seating:
             moves[differs] = self.coach._best_moves(views[differs], pasts)
         return moves
 
-    def chances(self, views: Array, moves: Array, pasts: Histories) -> Array:
+    def chances(self, views: Array, moves: Array, pasts: Pasts) -> Array:
         """Those that `kc_agents.advise` gives the hinted moves, but for a whole batch at once."""
         if self.asks_expert:
             choices = as_choices([distinct_moves(CrossView(view)) for view in views[:, None]])

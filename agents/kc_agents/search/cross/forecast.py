@@ -53,7 +53,7 @@ def forecast(
     return clip_estimates(shift(chances, -opponents.experts * edge(views)))
 
 
-def own_chances(policy: PolicyAgent, views: Array) -> Array:
+def own_chances(policy: Guide, views: Array) -> Array:
     """The chances that a network gives without a search, for views of one kind."""
     for_match, players = policy.plays_for_match and views["target"].any(), views["players"]
     factors = sharpness(policy, bool(for_match), players, False, views["plays_forced"])
