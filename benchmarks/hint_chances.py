@@ -56,8 +56,8 @@ class Played(NamedTuple):
     luck: Array
 
 
-def histories(stepper: Stepper, games: Array) -> Pasts:
-    return [stepper.view(game)._moves for game in games.tolist()]
+def pasts_of(stepper: Stepper, games: Array) -> Pasts:
+    return [view._moves for view in stepper.histories(games)]
 
 
 class Seating:
@@ -76,7 +76,7 @@ class Seating:
 
     def blind_moves(self, stepper: Stepper, games: Array) -> Array:
         """The expert's as a player. The games of one deal share its searches while they agree."""
-        pasts = histories(stepper, games)
+        pasts = pasts_of(stepper, games)
         keys = list(zip(stepper.tables["seed"][games].tolist(), pasts, strict=True))
         if new := {key: i for i, key in enumerate(keys) if key not in self._searched}:
             views = stepper.views[games[list(new.values())]]
@@ -98,7 +98,7 @@ class Seating:
         moves, differs = np.empty_like(games), is_ending(views) | bool(self.opponents.agents)
         moves[~differs] = self.blind_moves(stepper, games[~differs])
         if differs.any():
-            pasts = histories(stepper, games[differs])
+            pasts = pasts_of(stepper, games[differs])
             moves[differs] = self.coach._best_moves(views[differs], pasts)
         return moves
 
@@ -142,7 +142,7 @@ def play_cross(seating: Seating, own_moves: Mover, count: int, seed: int, asked:
                 moves[its] = mover(stepper, games[its])
         is_asked = is_own & (random.random(len(games)) < asked if asked else ~has_moved[games])
         asks.append((new_hints(games[is_asked], luck), views[is_asked], moves[is_asked]))
-        pasts += histories(stepper, games[is_asked])
+        pasts += pasts_of(stepper, games[is_asked])
         has_moved[games[is_own]] = True
         stepper.play(games, moves)
         if len(drew := games[(moves == END) & (views["stock"] > 0)]):

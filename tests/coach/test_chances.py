@@ -76,6 +76,23 @@ def test_hards_chance_in_an_ending_against_hard_is_the_result_of_playing_it_out(
             assert chance == pytest.approx((game.seat in winners) / len(winners), abs=0.002)
 
 
+def test_in_an_ending_against_easy_no_chance_is_below_what_the_network_would_win():
+    expert, rival, lifted = Expert(count=1), HEURISTIC, 0
+    for record in islice(cross_games(2), 4):
+        for made in range(len(record.moves))[-8::2]:
+            if (game := record.replay(made)).view().stock_size:
+                continue
+            view, seat = game.view(), game.seat
+            best = advise(expert, view, opponents=rival).moves[0]
+            game.play(best.move)
+            while not game.outcome:
+                game.play((expert.policy if game.seat == seat else rival).choose(game.view()))
+            if game.outcome.winners == (seat,):
+                assert best.chance >= 0.999
+                lifted += best.chance < 1
+    assert lifted
+
+
 def test_only_a_seat_that_plays_every_card_is_dealt_none_with_a_place():
     game, policy = CrossGame(3, seed=4), Expert().policy
     while len(game.moves) < 8 or game.seat or game.view().has_played:

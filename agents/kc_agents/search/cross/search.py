@@ -4,8 +4,8 @@ The policy finishes the turn that each move begins (`lines`). Every line is play
 `count` deals of the hidden cards, up to the seat's next choice, where the network judges it
 (`race`). With two players and no stock, an exact search takes precedence (`proofs`).
 
-The network's chances are for opponents like itself. Against others, the best line is also played
-to the end of the game, and all the chances are moved by what that shows.
+The network's chances are for opponents like itself. Against others, imagined games are also played
+to their end, and the chances are moved by what that shows (`against`).
 """
 
 import numpy as np
@@ -13,20 +13,20 @@ import numpy as np
 from kc_agents.policy.choices import Choices, candidates
 from kc_agents.policy.guide import Guide
 from kc_agents.policy.inputs import as_single_games
-from kc_agents.search.appraisal import Appraisal, Pasts, clip_estimates
-from kc_agents.search.cross.calibration import edge, log_odds, sharpen, sharpness, shift
+from kc_agents.search.appraisal import Appraisal, Pasts
+from kc_agents.search.cross.against import against
+from kc_agents.search.cross.calibration import sharpen, sharpness
 from kc_agents.search.cross.ending import UNSOLVED, Solver, is_ending
-from kc_agents.search.cross.lines import Lines, find_lines
+from kc_agents.search.cross.lines import find_lines
 from kc_agents.search.cross.opponents import EXPERTS, Opponents
 from kc_agents.search.cross.proofs import Proofs, prove
-from kc_agents.search.cross.race import GAMES_AT_ONCE, play_on, race
+from kc_agents.search.cross.race import GAMES_AT_ONCE, race
 from kc_agents.search.cross.way_out import first_steps
 from kc_env.cross.rules import END
 from kc_env.kernels.jit import Array
 
 DEFAULT_COUNT = 32
 
-_PLAYOUTS_PER_COUNT = 8
 _LEAST_NOISE = 0.005  # of a shifted chance, which rests on a few hundred games
 _TIE_BREAK = 1e-7  # the weight of the policy's logit, which orders moves of one chance
 _PROVED_WORSE, _UNPROVED, _PROVED_BEST = 0, 3, 6  # gaps larger than any that a race can make
@@ -102,22 +102,15 @@ def _appraise_group(
         is_decided = np.bincount(owners, proofs.is_decisive) > 0
         lines.results[is_decided[lines.choices.owners]] = 1
     raced = race(policy, views, clues, lines, count, only_best, opponents)
-    chances, noise = raced.chances[line_of], raced.noise[line_of]
-    best = _best_moves(choices, proofs, chances, raced.is_leader[line_of], logits)
+    best = _best_moves(choices, proofs, raced.chances[line_of], raced.is_leader[line_of], logits)
 
-    players, forced = views["players"][owners], views["plays_forced"][owners]
+    of_lines = lines.choices.owners
+    players, forced = views["players"][of_lines], views["plays_forced"][of_lines]
     factors = sharpness(policy, bool(views["target"][0]), players, True, forced)
-    chances = np.where(lines.ends_game[line_of], chances, sharpen(chances, players, factors))
-    noise = factors * noise
+    by_line = np.where(lines.ends_game, raced.chances, sharpen(raced.chances, players, factors))
+    chances, noise = by_line[line_of], (factors * raced.noise)[line_of]
     if (opponents.agents or opponents.experts < 1) and not only_best:
-        gains = (1 - opponents.experts) * edge(views)
-        if opponents.agents and not is_ending(views)[0]:
-            playouts = min(opponents.playouts, _PLAYOUTS_PER_COUNT * count)
-            by_line = np.empty(len(lines.logits))
-            by_line[line_of] = chances
-            gains += _gains_against(policy, views, clues, lines, by_line, playouts, opponents)
-        shifted = clip_estimates(shift(chances, gains[owners]))
-        shifted = np.where(lines.ends_game[line_of], chances, shifted)
+        shifted = against(policy, views, clues, lines, by_line, count, opponents)[line_of]
         # The noise scales with the gap that it belongs to, so the same moves stand out from it.
         gaps, new_gaps = (each[best][owners] - each for each in (chances, shifted))
         noise *= np.divide(new_gaps, gaps, out=np.ones(len(gaps)), where=gaps * new_gaps > 0)
@@ -135,26 +128,6 @@ def _appraise_group(
     scores = chances + _TIE_BREAK * logits
     scores[best] += 2
     return Appraisal(chances, noise, scores)
-
-
-def _gains_against(
-    policy: Guide,
-    views: Array,
-    clues: Array,
-    lines: Lines,
-    chances: Array,
-    playouts: int,
-    opponents: Opponents,
-) -> Array:
-    """For each view, the log-odds by which its best open line beats its chance when played out."""
-    anchors = lines.choices.best(np.where(lines.ends_game, -1, chances))
-    is_open, gains = ~lines.ends_game[anchors], np.zeros(len(views))
-    if len(anchors := anchors[is_open]):
-        wins = play_on(policy, views, clues, lines, anchors, range(playouts), 1, opponents)
-        # The search's chance counts as one more game, which keeps the mean off 0 and 1.
-        means = (wins.sum(axis=1) + chances[anchors]) / (playouts + 1)
-        gains[is_open] = log_odds(means) - log_odds(chances[anchors])
-    return gains
 
 
 def _best_moves(
