@@ -15,7 +15,7 @@ def hint(
     file: Annotated[
         str, typer.Argument(metavar="FILE", help="A position file, or - for standard input.")
     ],
-    agent: Annotated[str, flag("A", f"The agent to ask. {AGENT_HELP}")] = "expert",
+    agent: Annotated[str, flag("A", f"The level or agent to ask. {AGENT_HELP}")] = "expert",
     game: Annotated[
         str | None, flag("cross|solitaire", "Which game. [default: the file's]")
     ] = None,
@@ -57,7 +57,8 @@ def hint(
         from kc_env import parse_position
         from kc_env.core import files
         from kc_play import reports
-        from kc_play.pool import opponents_named
+        from kc_play.levels import LEVELS
+        from kc_play.pool import exists, opponents_named
 
     name = "standard input" if file == "-" else file
     if file != "-":
@@ -65,8 +66,9 @@ def hint(
     else:
         text = files.read_stream(sys.stdin.buffer, name) if sys.stdin else ""
     view = parse_position(text, game=game, name=name)
+    level = None if exists(agent) else LEVELS.get(agent.lower())
     with redirect_stdout(sys.stderr):  # a user's agent may print
-        adviser = kc_agents.load(agent, view.game, trust=trust)
+        adviser = kc_agents.load(level.agent if level else agent, view.game, trust=trust)
         others = opponents_named(opponents or (), trust)
         advice = kc_agents.advise(adviser, view, opponents=others, winnable=winnable)
     if as_json:
