@@ -36,7 +36,10 @@ from kc_env.cross.view import CrossRules
 from kc_env.kernels import streams
 from kc_env.kernels.jit import Array
 from kc_env.solitaire.view import SolitaireRules
+from kc_play.deals import deal, winning_moves
+from kc_play.hints import hint
 from kc_play.levels import LEVELS
+from kc_play.settings import HINTS_WIN, Settings
 from solitaire_players import decide, luck_of_draws
 
 BLOCK = 64  # hints at a time
@@ -237,5 +240,22 @@ def solitaire(
     table(["Deals", *HEADER], ([way, *summary(hints, bins)] for way, hints in ways))
 
 
+def hints_win(games: int = 100, seed: int = 0) -> None:
+    """Solitaires that are dealt for the hints to win, played by the hints that a table gives."""
+    giver, shown, wins, waits = Expert("solitaire"), [], 0, []
+    for first in streams.evaluation_seeds(seed, games).tolist():
+        before = time.process_time()
+        game = deal(Settings("solitaire", winnable=HINTS_WIN), first).replay()
+        waits.append(time.process_time() - before)
+        while not game.outcome:
+            found = hint(giver, game.view(), winning=winning_moves(game.record()))
+            shown.append(found.chance or 0)
+            game.play(found.play.text)
+        wins += len(game.outcome.winners)
+    dealing = (f"{wait:.2f}" for wait in np.quantile(waits, [0.5, 0.95]))
+    header = ["Games", "Won", "Mean shown", "CPU seconds to deal, median", "95th percentile"]
+    table(header, [[games, wins, f"{100 * np.mean(shown):.1f}", *dealing]])
+
+
 if __name__ == "__main__":
-    run(cross, solitaire)
+    run(cross, solitaire, hints_win)

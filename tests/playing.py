@@ -19,7 +19,7 @@ from kc_play.terminal.session import Session
 from tables import walk
 
 POOL = AgentPool()
-_FLAGS = ("resume", "seed", "deck", "record", "watching", "plain")
+_FLAGS = ("resume", "seed", "deck", "record", "number", "daily", "learn", "watching", "plain")
 WORKED_EXAMPLE = (
     "QS AS 8H AH 5C AD 5D 3S 2H 3C 2D 3H AC 3D KH 9S KD 9D 2S 4C 2C 4S 4H 4D 5S 5H "
     "6S 6C 6H 6D 7S 7C 7H 7D 8S 8C 8D 9C 9H 10S 10C 10H 10D JS JC JH JD QC QH QD KS KC"

@@ -83,6 +83,12 @@ NoSmallerGame = Annotated[
 """For the front ends, so that they say why they do not take these flags."""
 
 
+class GivenDeal(TypedDict, total=False):
+    learn: Annotated[bool, switch("--learn", "Learn the cross game in a short guided deal.")]
+    daily: Annotated[bool, switch("--daily", "Play the deal of the day.")]
+    number: Annotated[str, flag("NUMBER", "Play the deal of this number, as in 2-48213.", "--deal")]
+
+
 class CrossGames(CrossRules, total=False):
     match: Annotated[int, flag("TARGET", "Play whole matches to this many points, usually 25.")]
 

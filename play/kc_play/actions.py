@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kc_play import coach
+from kc_play.settings import AUTO_END_PAUSES
 from kc_play.table import Table
 
 _KEYS = {
@@ -13,6 +14,7 @@ _KEYS = {
         ("Tab, Shift+Tab", "move over the piles"),
         ("Esc", "put back what you picked"),
         ("E", "end your turn"),
+        ("U", "take back a move of this turn"),
         ("H", "hint; press it again for the expert's"),
     ),
     "solitaire": (
@@ -42,11 +44,16 @@ def actions_for(
     save, is_cross, is_own_turn = table.save, table.game.name == "cross", awaits == "you"
     is_finished, goes_on = save.winners is not None, table.match_goes_on
     may_end = is_own_turn and (is_cross or save.settings.removal == "optional")
-    may_undo = not is_cross and not save.is_watched and bool(table.game.moves)
+    may_undo = not save.is_watched and bool(table.game.moves)
+    if is_cross:
+        may_undo = is_own_turn and bool(save.open_moves)
     has_moved = len(save.games) > 1 or any(map(table.has_moved, seats))
     may_review = bool(seats) and has_moved and bool(coach.finished_games(table))
+    may_review &= save.source != "guide"  # whose moves were not the learner's choice
     may_start = is_host or (bool(seats) and is_finished)
     again = "Rematch" if save.is_shared and is_finished else "New game"
+    if save.source == "guide":
+        again = "Play a real game" if is_finished else "Skip"
     offers = (
         (awaits == "handover", Action("uncover", "Show my hand", "Enter")),
         (may_end, Action("end", "End turn" if is_cross else "End removing", "e")),
@@ -61,4 +68,21 @@ def actions_for(
 
 def keys_for(table: Table) -> tuple[tuple[str, str], ...]:
     own = () if table.save.is_watched else _KEYS[table.game.name]
-    return (*(row for row in own if row[0] != "H" or coach.allows_hints(table)), *_COMMON_KEYS)
+    may_undo = table.game.name != "cross" or table.settings.take_back
+    is_on = {"H": coach.allows_hints(table), "U": may_undo}
+    return (*(row for row in own if is_on.get(row[0], True)), *_COMMON_KEYS)
+
+
+def auto_end_pause(table: Table) -> float | None:
+    """The seconds after which a front end ends the turn of the person to move, if it is to.
+
+    It never does while a move can be taken back. Nor among people who may hold cards back, where
+    the others would learn from its pace that this player has no move.
+    """
+    save, settings = table.save, table.settings
+    if not settings.auto_end or settings.game != "cross" or save.source == "guide":
+        return None
+    if save.open_moves or (save.is_shared and settings.plays != "forced"):
+        return None
+    has_move = any(not move.is_end for move in table.game.legal_moves())
+    return None if has_move else AUTO_END_PAUSES[settings.speed]

@@ -6,10 +6,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from kc_env import BatchAgent, IllegalMoveError, KingsCornerError, OptionError, Record
+from kc_play import deals
 from kc_play.hints import EXPERT, Hint, hint
 from kc_play.levels import LEVELS
 from kc_play.pool import AgentPool, is_level
 from kc_play.saves import GivenHint, position_key
+from kc_play.settings import HINTS_WIN
 from kc_play.table import Table
 
 if TYPE_CHECKING:
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 
 
 def allows_hints(table: Table) -> bool:
+    if table.save.source == "guide":  # it points out its own moves, until the last step
+        return bool((step := table.guide_step) and not step.is_shown)
     return table.save.hints or not table.save.is_shared
 
 
@@ -29,11 +33,13 @@ def hint_job(
         table.check_revision(revision)
         table.check_turn(seat)
         if not allows_hints(table):
-            raise IllegalMoveError("hints are off at this table")
+            step = table.guide_step
+            raise IllegalMoveError(step.text if step else "hints are off at this table")
         if table.save.is_shared:
             with table.changing(revision):
                 table.announce("hint", seat or 0)
         pool, view = table.pool, table.game.view()
+        expert |= (hints_win := _hints_win(table))
         level = None if expert or giver else LEVELS.get(table.save.level or "")
         record, others, winnable = table.record(), _others(table, seat or 0), _is_winnable(table)
     name = level.agent if level else giver if giver and not expert else EXPERT
@@ -46,6 +52,7 @@ def hint_job(
             revision,
             opponents=_loaded(pool, others),
             winnable=winnable,
+            winning=deals.winning_moves(record) if hints_win else None,
         )
         turn = (found.play.text, *found.then)
         given = GivenHint(position_key(record.deck, record.moves), found.giver, turn)
@@ -97,7 +104,19 @@ def _loaded(pool: AgentPool, names: list[str]) -> list[BatchAgent | None] | None
 
 
 def _is_winnable(table: Table) -> bool:
-    return table.settings.game == "solitaire" and table.settings.winnable
+    return table.settings.game == "solitaire" and bool(table.settings.winnable)
+
+
+def _hints_win(table: Table) -> bool:
+    return table.settings.game == "solitaire" and table.settings.winnable == HINTS_WIN
+
+
+def review_note(table: Table) -> str:
+    """Why a review's figures are not those that the hints gave, in a deal that they win."""
+    return _hints_win(table) * (
+        "They leave out that this deal was picked for the hints to win, so they are lower than "
+        "the hints' own 100%."
+    )
 
 
 def finished_games(table: Table) -> list[int]:
@@ -128,4 +147,6 @@ def review_job(table: Table, seat: int, number: int | None = None) -> Callable[[
     number, record = finished_record(table, seat, number)
     from kc_play.review import review
 
-    return lambda: review(record, number, seat, **circumstances(table, seat, record))
+    return lambda: review(
+        record, number, seat, review_note(table), **circumstances(table, seat, record)
+    )

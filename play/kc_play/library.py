@@ -11,13 +11,14 @@ from kc_env import IllegalMoveError, Record
 from kc_env.core import files
 from kc_env.core.errors import brief
 from kc_play import coach, seating
+from kc_play.deals import deal
 from kc_play.levels import CUSTOM, LEVELS
 from kc_play.listings import Listing, listing_of
 from kc_play.pool import AgentPool, agent_name
 from kc_play.saves import News, Save, Seat, seats_for
-from kc_play.settings import DEFAULT_OPPONENTS, HUMAN, Settings
+from kc_play.settings import DEFAULT_OPPONENTS, HUMAN, PERSONAL, Settings
 from kc_play.storage import Storage
-from kc_play.table import NoTableError, Table, deal, new_id
+from kc_play.table import NoTableError, Table, new_id
 
 _SEARCHED = 100
 """How many of the latest games a start looks through for one that suits its flags."""
@@ -69,13 +70,12 @@ class Library:
         If there is none, or it is finished and settings were chosen, the result is a new deal. A
         plain start, which a script may make, asks nothing, and deals the cross game by default.
         """
-        wanted = {name: value for name, value in choices.items() if name != "speed"}
+        wanted = {name: value for name, value in choices.items() if name not in PERSONAL}
         with self._mutex:
             table = self._latest(wanted, opens_finished=not (wanted or is_plain))
             default = {"game": "cross"} if is_plain else {}
-            table = table or self.new(default | choices, asks_level=not is_plain)
-        if "speed" in choices:
-            self.change(table, {"speed": choices["speed"]})
+            table = table or self.new(default | choices, may_ask=not is_plain)
+        self.change(table, {name: choices[name] for name in PERSONAL if name in choices})
         self.remember(table.settings.changed(choices), *choices)
         return table
 
@@ -100,7 +100,7 @@ class Library:
             if seen == _SEARCHED or (played and played[1].moved > written + _CLOCK_SLACK):
                 break
             seen += save.is_started
-            if not _suits(save, wanted):
+            if not _suits(save, wanted) or (save.source == "guide" and save.winners):
                 continue
             if save.moved > (played[1].moved if played else 0):
                 played = id, save
@@ -135,23 +135,27 @@ class Library:
         seats: Sequence[Seat] | None = None,
         *,
         hints: bool = False,
-        asks_level: bool = True,
+        may_ask: bool = True,
         id: str | None = None,
     ) -> Table:
-        """A deal with your remembered settings, apart from `choices`.
+        """A deal with your remembered settings, apart from `choices`."""
+        choices = choices | ({"players": len(seats)} if seats else {})
+        settings, may_ask = self.settings_for(choices, may_ask and seats is None)
+        return self.create(settings, seats, id=id, hints=hints, may_ask=may_ask)
 
-        A player who has never chosen a level starts at Easy and is asked, if `asks_level`.
+    def settings_for(self, choices: dict[str, Any], may_ask: bool = True) -> tuple[Settings, bool]:
+        """Your remembered settings with `choices`, and whether there is anything left to ask.
+
+        A player who has never chosen a level starts at Easy, if they may be asked.
         """
         remembered = self.storage.choices()
         if "opponents" in remembered:  # which the player may have written in as a level's name
             remembered["opponents"] = tuple(map(agent_name, remembered["opponents"]))
         choices = remembered | choices
-        asks_level &= seats is None and "opponents" not in choices
-        if asks_level:
-            choices["opponents"] = (LEVELS["easy"].agent,)
-        settings = Settings().changed(choices | ({"players": len(seats)} if seats else {}))
-        asks_level &= settings.game == "cross"
-        return self.create(settings, seats, id=id, hints=hints, asks_level=asks_level)
+        easy = {"opponents": (LEVELS["easy"].agent,)} if may_ask else {}
+        settings = Settings().changed(easy | choices)
+        asked = "opponents" if settings.game == "cross" else "winnable"
+        return settings, may_ask and asked not in choices
 
     def create(
         self,
@@ -195,6 +199,8 @@ class Library:
         with self._mutex:  # guests who ask at the same time get the same table
             table.refresh()
             save = table.save
+            if save.source != "shuffle":  # whose settings were not all the player's own
+                return self.new({"game": save.settings.game}, id=id)
             if save.next and save.winners is not None:
                 with suppress(NoTableError):
                     return self.open(save.next)
@@ -230,24 +236,33 @@ class Library:
         settings, seats = before.changed(choices), table.save.seats
         if settings.game != before.game and table.is_kept:
             return self.start(choices)
+        if table.save.source == "guide" and choices.keys() - PERSONAL:
+            self.remember(settings, *choices)
+            return self.new({"game": "cross"} | choices, id=id)
         if settings.game != before.game:  # an agent may play only one of the games
             settings = replace(settings, opponents=DEFAULT_OPPONENTS)
             table = self._follow(table, settings, seats_for(settings, table.save.is_watched), id)
+        elif settings.deals != before.deals and _keeps_its_cards(table.save, settings):
+            table.redeal(settings)
         elif settings.deals != before.deals:
             seats = seating.resized(seats, settings.rules.seats, settings.opponents[0])
             table = self._follow(table, settings, seats, id)
         if "opponents" in choices and table.save.seats_of("computer"):
             seating.change_computers(table, settings.opponents)
-        if settings.speed != table.settings.speed or hints is not None:
+        personal = {name: getattr(settings, name) for name in PERSONAL}
+        if table.settings.changed(personal) != table.settings or hints is not None:
             with table.changing():
-                table.save.settings = replace(table.settings, speed=settings.speed)
+                table.save.settings = table.settings.changed(personal)
+                if table.save.open_moves and not settings.take_back:  # so everyone sees them now
+                    table.save.open_moves = 0
+                    table.note_position()
                 table.save.hints = table.save.hints if hints is None else hints
         if table.is_kept:
             self.remember(settings, *choices)
         return table
 
     def undo(self, table: Table, seat: int | None, revision: int) -> Table:
-        """Take back a solitaire's move. A win stays as it is, and play goes on as practice."""
+        """Take back a move. A solitaire's win stays as it is, and play goes on as practice."""
         table.refresh()
         table.check_revision(revision)
         save, record = table.save, table.record()
@@ -323,12 +338,21 @@ class Library:
                     self._tables.pop(id, None)
 
 
+def _keeps_its_cards(save: Save, settings: Settings) -> bool:
+    """Whether a deal that was asked for by day or by number can take these settings as it is."""
+    before, fixed = save.settings, ("players", "hand_size", "match")
+    is_alike = all(getattr(before, name) == getattr(settings, name) for name in fixed)
+    return is_alike and save.source != "shuffle" and before.game == "cross" and not save.is_started
+
+
 def _suits(save: Save, wanted: dict[str, Any]) -> bool:
     """Whether a table has these settings. With any given, it must have no unasked-for people."""
     if not wanted:
         return True
     rules = wanted.keys() - {"opponents"}
-    if save.is_watched or any(getattr(save.settings, name) != wanted[name] for name in rules):
+    if save.is_watched or save.source == "guide":
+        return False
+    if any(getattr(save.settings, name) != wanted[name] for name in rules):
         return False
     if "opponents" not in wanted:
         return not save.is_shared

@@ -30,6 +30,12 @@ class Listing:
         return printable(f"{day}  {' - '.join(facts)}")
 
 
+def badge_of(save: Save) -> str:
+    """What is special about a table, if anything is."""
+    names = {"day": f"Deal of {save.day}", "guide": "Guided deal"}
+    return names.get(save.source, "Practice" * save.is_practice)
+
+
 def listing_of(id: str, save: Save) -> Listing:
     names, settings = save.names(next(iter(save.seats_of("here")), None)), save.settings
     title = words.listed(names)
@@ -40,6 +46,8 @@ def listing_of(id: str, save: Save) -> Listing:
         if save.level != CUSTOM:
             agents = [f"{len(agents)} at " * (len(agents) > 1) + str(save.level).title()]
         title = f"You against {words.listed([PurePath(a).name for a in agents])}"
+    if save.source in ("day", "guide"):
+        title = f"{badge_of(save)}: {title}"
     state, moves = "under way" if save.is_started else "not started", save.games[-1].get("moves")
     detail = words.counted(len(moves) if isinstance(moves, list) else 0, "move")
     match = f"Match to {settings.match}" if save.earlier_games else None

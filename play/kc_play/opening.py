@@ -7,12 +7,13 @@ from kc_env import OptionError, Record
 from kc_env.catalog import GAMES, spec
 from kc_env.core import files
 from kc_env.core.options import one_of
-from kc_play import words
+from kc_play import given, words
+from kc_play.deals import deal
 from kc_play.library import Library
 from kc_play.pool import agent_name, agent_names, exists, games_played_by
 from kc_play.saves import seats_for
-from kc_play.settings import HUMAN, Settings
-from kc_play.table import Table, deal
+from kc_play.settings import HINTS_WIN, HUMAN, PERSONAL, Settings
+from kc_play.table import Table
 
 _FLAGS = {
     "cross": ("players", "draw", "kings", "plays", "hand_size", "match"),
@@ -28,6 +29,9 @@ def open_table(
     seed: int | None = None,
     deck: str | None = None,
     record: str | None = None,
+    number: str | None = None,
+    daily: bool = False,
+    learn: bool = False,
     hints: str | None = None,
     watching: bool = False,
     piped: bool = False,
@@ -35,11 +39,17 @@ def open_table(
 ) -> Table:
     """The table that the flags ask for. `choices` are the settings that they give.
 
-    A given deal starts from the default settings, but for speed, so it is the same for everyone.
+    A seed, a deck or a record starts from the default settings, but for the personal ones, so it
+    is the same for everyone.
     """
-    given = sum(deal is not None for deal in (seed, deck, record))
-    if given + (resume is not None) > 1:
-        raise OptionError("give only one of --resume, --seed, --deck and --from")
+    starts = {"--resume": resume, "--seed": seed, "--deck": deck, "--from": record}
+    is_given = any(value is not None for value in (seed, deck, record))
+    solo = {"--deal": number, "--daily": daily or None, "--learn": learn or None}
+    flags = [flag for flag, value in (starts | solo).items() if value is not None]
+    if len(flags) > 1:
+        raise OptionError(f"give only one of {words.listed(flags)}")
+    if watching and flags and flags[0] in solo:
+        raise OptionError(f"{flags[0]} is for you to play, so it cannot take --watch")
     choices = dict(choices)
     if resume is not None:
         table = _resumed(library, resume, choices, watching)
@@ -51,15 +61,24 @@ def open_table(
     if hints:  # so that a wrong one is refused before anything is dealt
         giver = agent_name(hints)
         library.pool.get(giver, choices.get("game", [*games_played_by(giver), "cross"][0]))
-    if not (given or watching):
+    if learn:
+        return given.guided(library, choices)
+    if daily:
+        return given.of_the_day(library, choices)
+    if number is not None:
+        return given.numbered(library, number, choices)
+    if not (is_given or watching):
         table = library.start(choices, is_plain=plain)
         if table.save.is_started:
             table.mention("resumed")
         return table
 
     is_kept = not (watching or piped)
-    remembered = {} if piped and given else library.storage.choices()
-    settings = Settings(speed=Settings(**remembered).speed).changed(choices)
+    remembered = {} if piped and is_given else library.storage.choices()
+    settings = Settings(**{name: remembered[name] for name in PERSONAL if name in remembered})
+    settings = settings.changed(choices)
+    if settings.winnable == HINTS_WIN and (deck is not None or start):
+        raise OptionError(f"--hints-win chooses the deal, so it cannot take {flags[0]}")
     if deck is not None:
         text = files.read_text(deck) if _is_path(deck) else deck
         start = spec(settings.game).game(deck=text, **asdict(settings.rules)).record()
@@ -69,13 +88,13 @@ def open_table(
         seats_for(settings, watching),
         replace(start, scores=None, target=None),
         is_kept=is_kept,
-        is_seeded=bool(given),
+        is_seeded=is_given,
         first=-(start.seat or 0) % start.rules.seats,
     )
     if start.target:
         library.storage.notices.append("This game is from a match, whose scores are left behind.")
-    if is_kept and "speed" in choices:
-        library.remember(settings, "speed")
+    if is_kept:
+        library.remember(settings, *(choices.keys() & PERSONAL))
     return table
 
 
@@ -93,8 +112,9 @@ def checked_choices(choices: dict[str, Any], watching: bool = False) -> dict[str
 
 
 def _resumed(library: Library, id: str, choices: dict[str, Any], watching: bool) -> Table:
-    """A table by its id. Only the speed and the computers can change in a game under way."""
-    fixed = [name for name in choices if name not in ("speed", "opponents")] + ["watch"] * watching
+    """A table by its id. Only the computers and the personal settings can change."""
+    fixed = [name for name in choices if name not in (*PERSONAL, "opponents")]
+    fixed += ["watch"] * watching
     if fixed:
         raise OptionError(f"--resume opens a game as it was, so it cannot take {_flag(fixed[0])}")
     table = library.read(id)
@@ -104,8 +124,7 @@ def _resumed(library: Library, id: str, choices: dict[str, Any], watching: bool)
         if HUMAN in names or not computers or len(names) not in (1, computers):
             seats = words.counted(computers, "computer")
             raise OptionError(f"--opponent must name agents for this game's {seats}")
-    library.change(table, choices)
-    table = library.open(id)
+    table = library.open(library.change(table, choices).id)
     if not table.save.is_watched:
         table.mention("resumed")
     return table

@@ -6,6 +6,7 @@ from typing import Any
 from kc_env import CrossView, IllegalMoveError, SolitaireView
 from kc_env.core.cards import ACE, JACK, RANK_NAMES, TEN, is_red, rank_of
 from kc_env.core.position import View
+from kc_env.solitaire.view import MARKS
 from kc_play import words
 from kc_play.positions import Play
 
@@ -28,13 +29,16 @@ class Pick:
     prompt: str = ""
     """What to say when it is picked: where it can go, or else the refusal."""
     only: str | None = None
-    """Its one target, if there is no real choice. One empty corner is as good as another."""
+    """Where a double tap sends it, if it has one kind of place, such as any empty corner."""
     prefix: str = ""
     """With a target after it, this is a move, which the engine makes or explains."""
 
 
-def picks_of(view: View[Any], legal: tuple[Play, ...]) -> dict[str, Pick]:
-    """Every place of the table, or none if there are no `legal` moves."""
+def picks_of(view: View[Any], legal: tuple[Play, ...], refusal: str = "") -> dict[str, Pick]:
+    """Every place of the table, or none if there are no `legal` moves.
+
+    `refusal` takes the place of the rules' reasons, where `legal` leaves out moves that they allow.
+    """
     if not legal:
         return {}
     picks: dict[str, Pick] = {}
@@ -53,9 +57,13 @@ def picks_of(view: View[Any], legal: tuple[Play, ...]) -> dict[str, Pick]:
         stuck = {slot: _why_slot_stays(view, slot) for slot in view.board if slot not in picks}
     else:
         assert isinstance(view, CrossView)
-        piles = view.piles.items()
-        stuck = {pile: _why_pile_stays(pile, cards) for pile, cards in piles if pile not in picks}
-        stuck |= {card: _why_card_stays(card) for card in view.hand if card not in picks}
+        piles = view.piles
+        stuck = {
+            place: refusal
+            or (_why_pile_stays(place, piles[place]) if place in piles else _why_card_stays(place))
+            for place in (*piles, *view.hand)
+            if place not in picks
+        }
     picks |= {place: Pick(refusal=why, prompt=why) for place, why in stuck.items()}
     if isinstance(view, SolitaireView):
         _describe_slots(picks, view)
@@ -86,6 +94,7 @@ def _describe_slots(picks: dict[str, Pick], view: SolitaireView) -> None:
         pick.only = targets[0] if len(targets) == 1 else None
         if place == SHOWN:
             pick.card, pick.prompt = view.shown, words.task(view)
+            pick.only = targets[0] if len({MARKS[slot] for slot in targets}) == 1 else None
         elif view.is_removing and not pick.refusal:
             pick.card, pick.prefix = board[place], f"remove {place} "
             partners = words.listed([str(board[slot]) for slot in targets], "or")

@@ -76,7 +76,9 @@ def recommendation(move: Move, view: View[Any], reason: str) -> str:
     if str(move) != "end":  # the reason's first clause only says again what the move is
         play, what = play_of(move, view), suggestion(move, view)
         if play.source:
-            what = f"move the {play.cards[0]} pile to {pile_name(str(play.target))}"
+            what = (
+                f"move the pile that starts with {play.cards[0]} to {pile_name(str(play.target))}"
+            )
         return f"{what}, {reason.partition(', ')[2]}."
     if len(view.legal_moves()) == 1 and not reason.startswith("ends the game"):
         return f"{suggestion(move, view)}."
@@ -160,7 +162,7 @@ def _move_as_dict(review: Review, judged: ReviewedMove) -> dict[str, Any]:
     }
 
 
-def review_as_text(review: Review, plain: bool = False) -> str:
+def review_as_text(review: Review, plain: bool = False, note: str = "") -> str:
     """A review with its graph or, if `plain`, in whole sentences and nothing else."""
 
     def wrapped(text: str, indent: str = "") -> list[str]:
@@ -184,7 +186,7 @@ def review_as_text(review: Review, plain: bool = False) -> str:
             f"The chance to {goal(review.for_match)} after each, on what could be seen then:"
         )
         lines += ["", *_graph(review.moves, _WIDTH - _MARGIN), ""]
-    lines += wrapped(chances_note(review))
+    lines += wrapped(chances_note(review, note))
     if not review.groups:
         lines += wrapped("No move of your own was clearly a mistake.")
     for group in review.groups:
@@ -217,9 +219,11 @@ def verdict(judged: ReviewedMove, for_match: bool) -> str:
     return f"{said} Better, for {percent(judged.best_chance)}: {better}"
 
 
-def chances_note(review: Review) -> str:
+def chances_note(review: Review, note: str = "") -> str:
     """What a review's chances hold for, and why they are not the ones that its hints showed."""
     said = f"These chances hold {basis(review.basis, review.for_match)}"
+    if note:
+        return f"{said}. {note}"
     givers = {judged.hinted_by for judged in review.moves} - {None}
     if givers - {title(review.basis.player)}:
         return f"{said}, so they differ from those of other hints."

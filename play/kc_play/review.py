@@ -66,10 +66,12 @@ def record_before(record: Record, step: int) -> Record:
     return replace(record, moves=record.moves[:place])
 
 
-def review(record: Record, game: int, seat: int, **circumstances: Any) -> GameReview:
+def review(
+    record: Record, game: int, seat: int, note: str = "", **circumstances: Any
+) -> GameReview:
     """The expert's judgement of the record's own seat, which is `seat` at the table.
 
-    `circumstances` are keywords of `kc_agents.review`.
+    `note` says more about its chances. `circumstances` are keywords of `kc_agents.review`.
     """
     found = kc_agents.review(record, **circumstances)
     for_match = found.for_match
@@ -90,15 +92,15 @@ def review(record: Record, game: int, seat: int, **circumstances: Any) -> GameRe
             )
         )
         counter += str(judged.move) != "end"
-    text = reports.review_as_text(found, plain=True)
+    text = reports.review_as_text(found, plain=True, note=note)
     lessons = tuple(
         Lesson(g.habit.name, g.habit.advice, found.own_number(g.moves[0]), len(g.moves))
         for g in found.habits
     )
-    return GameReview(game, seat, _summary(found), for_match, tuple(steps), text, lessons)
+    return GameReview(game, seat, _summary(found, note), for_match, tuple(steps), text, lessons)
 
 
-def _summary(found: Review) -> str:
+def _summary(found: Review, note: str) -> str:
     if not found.moves:
         return "The game ended before your first move, so there is nothing to review."
     own = sum(len(group.moves) for group in found.groups)
@@ -106,4 +108,4 @@ def _summary(found: Review) -> str:
     said = f"You made {words.counted(len(found.moves), 'move')}, with {mistakes}"
     if hinted := len(found.mistakes) - own:
         said += f" of your own and {hinted} from {'hints' if hinted > 1 else 'a hint'}"
-    return f"{said}. {reports.chances_note(found)}"
+    return f"{said}. {reports.chances_note(found, note)}"

@@ -4,6 +4,7 @@ import unicodedata
 import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import takewhile
 from typing import Any, Literal, Self
 
 from kc_env import Match, OptionError, Record
@@ -115,7 +116,10 @@ class Save:
     is_practice: bool = False
     is_seeded: bool = False
     is_started: bool = False
-    asks_level: bool = False
+    may_ask: bool = False
+    source: Literal["shuffle", "number", "day", "guide"] = "shuffle"
+    day: str = ""
+    open_moves: int = 0
     invitation: str = ""
     origin: str | None = None
     next: str | None = None
@@ -144,6 +148,8 @@ class Save:
         record, match = Record.from_dict(self.games[-1]), self.earlier_games
         if record.rules != self.settings.rules:
             raise FormatError("its record and its settings have different rules")
+        turn = takewhile("end".__ne__, reversed(record.moves))
+        whole_number("open_moves", self.open_moves, 0, len(list(turn)))
         if not match or self.is_practice:
             return record
         if self.place_of(0) != match.seat_of(0):

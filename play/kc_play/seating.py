@@ -115,7 +115,7 @@ def change_computers(table: Table, agents: Sequence[str]) -> None:
         numbers = table.save.seats_of("computer")
         _seat_computers(table, {seat: agents[n % len(agents)] for n, seat in enumerate(numbers)})
         table.save.settings = replace(table.settings, opponents=(agents[0],))
-        table.save.asks_level, table.failure = False, None
+        table.save.may_ask, table.failure = False, None
 
 
 def load_agents(table: Table) -> None:
@@ -148,4 +148,5 @@ def _seat_computers(table: Table, agents: dict[int, str]) -> None:
     if save.column and save.level and table.turn is not None:
         # A game counts under the easiest level that took part in it.
         has_played = any(map(table.has_moved, save.seats_of("computer")))
-        save.column = easiest(save.level, save.column) if has_played else save.level
+        lowest = easiest(save.settings.plays, save.level, save.column)
+        save.column = lowest if has_played else save.level

@@ -1,7 +1,7 @@
 """What a player can choose: the game, the house rules and the opponents."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Any, Self
+from typing import Any, Final, Literal, Self
 
 from kc_env.catalog import GAMES, spec
 from kc_env.core.errors import OptionError, brief
@@ -13,6 +13,12 @@ from kc_play.levels import LEVELS, level_of
 SPEEDS = ("normal", "fast")
 PAUSES = {"normal": 0.85, "fast": 0.26}
 """Seconds before each move of a computer."""
+AUTO_END_PAUSES = {"normal": 1.6, "fast": 0.7}
+"""Seconds in which to see the drawn card, before a turn with no move ends by itself."""
+PERSONAL = ("speed", "auto_end", "take_back")
+"""The settings that can change in mid-game, and leave the deal as it is."""
+HINTS_WIN: Final = "hints"
+"""The value of `winnable` for solitaires that are won by following the hints."""
 HUMAN = "human"
 """The opponent that stands for another person at the same device."""
 DEFAULT_OPPONENTS = (LEVELS["hard"].agent,)
@@ -48,7 +54,9 @@ class Settings:
     match: int = 0
     win: str = "clear"
     removal: str = "all"
-    winnable: bool = False
+    winnable: bool | Literal["hints"] = False
+    auto_end: bool = False
+    take_back: bool = False
 
     def __post_init__(self) -> None:
         one_of("game", self.game, GAMES)
@@ -56,8 +64,11 @@ class Settings:
             self._rules_of(game)
         one_of("speed", self.speed, SPEEDS)
         whole_number("match", self.match, 0, MAX_TARGET)
-        if not isinstance(self.winnable, bool):
-            raise OptionError(f"winnable must be true or false, not {brief(self.winnable)}")
+        if not (isinstance(self.winnable, bool) or self.winnable == HINTS_WIN):
+            raise OptionError(f"winnable must be true, false or hints, not {brief(self.winnable)}")
+        for name in "auto_end", "take_back":
+            if not isinstance(value := getattr(self, name), bool):
+                raise OptionError(f"{name} must be true or false, not {brief(value)}")
         names = self.opponents
         if not (names and isinstance(names, tuple) and all(isinstance(n, str) for n in names)):
             raise OptionError(f"opponents must be a list of agents, not {brief(names)}")

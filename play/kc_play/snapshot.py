@@ -7,14 +7,15 @@ from typing import TypeVar
 
 from kc_env import CrossGame, Match, SolitaireGame
 from kc_env.core.errors import printable
-from kc_play import coach, seating, words
-from kc_play.actions import Action, actions_for, keys_for
+from kc_play import coach, guide, seating, words
+from kc_play.actions import Action, actions_for, auto_end_pause, keys_for
 from kc_play.events import Event, fits_status_line, recaps, since_own_move
 from kc_play.levels import COLUMNS, CUSTOM, LEVELS, level_of
+from kc_play.listings import badge_of
 from kc_play.picks import Pick, picks_of
 from kc_play.positions import CrossPosition, Play, Position, play_of, position_of
+from kc_play.rulebook import SOLITAIRE_ODDS
 from kc_play.settings import Settings
-from kc_play.summary import rules_summary
 from kc_play.table import Table
 
 _Item = TypeVar("_Item")
@@ -56,7 +57,8 @@ class Ending:
     result: str | None
     """Whether the reader has won, drawn or lost: the match, if this game decided one."""
     winners: tuple[int, ...]
-    seed: int | None
+    number: str | None
+    """The deal's number, to pass on. It is told no sooner, since it gives every card away."""
 
 
 @dataclass(frozen=True)
@@ -98,8 +100,10 @@ class Snapshot:
     settings: Settings
     allows_hints: bool
     level: str | None
-    asks_level: bool
-    """Whether the player has yet to choose a level."""
+    asks: str | None
+    """What a new player has yet to choose: the game, the level, or the solitaire's deals."""
+    badge: str
+    """What is special about this game, in a few words."""
     players: tuple[Player, ...]
     turn: int | None
     awaits: str | None
@@ -110,6 +114,10 @@ class Snapshot:
     position: Position
     legal: tuple[Play, ...]
     picks: dict[str, Pick]
+    taught: Play | None
+    """The move that the guided deal points out."""
+    auto_end: float | None
+    """The seconds after which the reader's turn is to be ended for them."""
     actions: tuple[Action, ...]
     keys: tuple[tuple[str, str], ...]
     events: tuple[Event, ...]
@@ -120,6 +128,8 @@ class Snapshot:
     status: str
     """What the others have just done, with the task and the warning; or else the ending."""
     ending: Ending | None
+    sharing: str
+    """The deal's number in a sentence, or why it is not told."""
     match: ScoreSheet | None
     reviewers: tuple[Person, ...]
     """Those whose games the reader may review."""
@@ -127,7 +137,6 @@ class Snapshot:
     counts: dict[str, dict[str, int]]
     column: str | None
     """What this game counts under, if it is counted."""
-    rules: tuple[str, ...]
 
     @property
     def names(self) -> list[str]:
@@ -174,6 +183,7 @@ class _Reader:
         # On a shared device, the table faces whoever is to take it next.
         self.base = min(self.own, key=lambda own: (own - turn) % count, default=0)
         self.names, self.match = self.save.names(seat), table.match
+        self.game, self.log = table.seen_by(seat)
         self.awaits = table.awaits
         if self.awaits == "person" and turn in self.own:
             self.awaits = "you" if seat == turn else "handover"
@@ -185,13 +195,16 @@ class _Reader:
         return (*by_seat[self.base :], *by_seat[: self.base])
 
     def snapshot(self, event_limit: int | None) -> Snapshot:
-        table, save, view = self.table, self.save, self.table.view(self.base)
+        table, save, view = self.table, self.save, self.game.view(self.save.place_of(self.base))
         position = position_of(view, words.move_count(table.game) * (view.game == "solitaire"))
         if isinstance(position, CrossPosition) and self.seat is None and not save.is_watched:
             position = replace(position, hand=(), drawn=None)
         is_own_turn = self.awaits == "you"
         legal = tuple(play_of(move, view) for move in view.legal_moves()) if is_own_turn else ()
-        task = words.task(view, self.names[self.base]) if is_own_turn else ""
+        auto_end = auto_end_pause(table) if is_own_turn else None
+        task = words.task(view, self.names[self.base], auto_end is not None) if is_own_turn else ""
+        if step := table.guide_step if is_own_turn else None:
+            legal, task = tuple(play for play in legal if play.text in step.moves), step.text
         warning, events = words.block_warning(view) or "", self.events(event_limit)
         reviewers = tuple(Person(seat, self.names[seat]) for seat in self.own)
         if save.is_watched:
@@ -215,7 +228,8 @@ class _Reader:
             settings=save.settings,
             allows_hints=coach.allows_hints(table),
             level=save.level,
-            asks_level=self.asks_level(),
+            asks=self.question(),
+            badge=step.label if step else badge_of(save),
             players=self.by_player([self.player(seat) for seat in range(len(save.seats))]),
             turn=None if table.turn is None else self.player_at(table.turn),
             awaits=self.awaits,
@@ -225,25 +239,31 @@ class _Reader:
             joining=self.joining(),
             position=position,
             legal=legal,
-            picks=picks_of(view, legal),
+            picks=picks_of(view, legal, guide.not_yet(step) if step and step.is_shown else ""),
+            taught=legal[0] if step and step.is_shown else None,
+            auto_end=auto_end,
             actions=actions_for(table, self.awaits, [r.seat for r in reviewers], self.is_host),
             keys=keys_for(table),
             events=events,
             task=task,
             warning=warning,
-            status=self.status(events, task, warning),
-            ending=self.ending(),
+            status=task if step else self.status(events, task, warning),
+            ending=(ending := self.ending()),
+            sharing=words.sharing(ending and ending.number, may_tell=bool(ending)),
             match=self.score_sheet(self.match) if self.match else None,
             reviewers=reviewers,
             reviewable=tuple(coach.finished_games(table)) if reviewers else (),
             counts={column: counts.of(column) for column in COLUMNS} if counts else {},
             column=save.column,
-            rules=tuple(rules_summary(save.settings)),
         )
 
-    def asks_level(self) -> bool:
-        is_untouched = self.save.asks_level and not self.save.is_started
-        return is_untouched and "opponents" not in self.table.storage.choices()
+    def question(self) -> str | None:
+        if not self.save.may_ask or self.save.is_started:
+            return None
+        chosen = self.table.storage.choices()
+        if self.game.name == "solitaire":
+            return None if "winnable" in chosen else "deals"
+        return None if "opponents" in chosen else "level" if "game" in chosen else "game"
 
     def player(self, number: int) -> Player:
         seat, game = self.save.seats[number], self.table.game
@@ -273,7 +293,7 @@ class _Reader:
 
     def events(self, limit: int | None) -> tuple[Event, ...]:
         events = []
-        for fact in self.table.log[-limit if limit else 0 :]:
+        for fact in self.log[-limit if limit else 0 :]:
             text = fact.text(self.names[fact.seat])
             if fact.kind == "ending":
                 text = self.ending_text()
@@ -312,9 +332,12 @@ class _Reader:
     def ending_text(self) -> str:
         game, first = self.table.game, self.save.first
         if isinstance(game, SolitaireGame):
-            return words.solitaire_ending(game, self.names[0])
+            said = words.solitaire_ending(game, self.names[0])
+            is_usual = self.table.result(0) == "lost" and not self.save.settings.winnable
+            return _joined(said, SOLITAIRE_ODDS * is_usual)
         assert isinstance(game, CrossGame)
-        return words.cross_ending(game, self.names[first:] + self.names[:first])
+        said = words.cross_ending(game, self.names[first:] + self.names[:first])
+        return _joined(said, guide.FAREWELL * (self.save.source == "guide"))
 
     def ending(self) -> Ending | None:
         table, save, match = self.table, self.save, self.match
@@ -331,11 +354,11 @@ class _Reader:
             title = "A draw"
         elif save.is_shared:
             title = words.does(self.names[winners[0]], "win")
-        # Undo takes a solitaire up again, and a seeded match's next deal follows from this one.
-        tells_seed = self.is_host and table.game.name == "cross" and not table.match_goes_on
-        seed = table.game.seed if tells_seed and not save.seats_of("guest") else None
+        # A seeded match's next deal follows from this one, and a watcher is shown no hand.
+        may_know = (self.is_host or self.own) and not table.match_goes_on
+        number = table.number if may_know else None
         players = tuple(sorted(map(self.player_at, winners)))
-        return Ending(title, self.ending_text(), result, players, seed)
+        return Ending(title, self.ending_text(), result, players, number)
 
     def status(self, events: Sequence[Event], task: str, warning: str) -> str:
         table = self.table
@@ -353,7 +376,13 @@ class _Reader:
             return _joined(last.text if is_news else f"{thinker} is thinking.", warning)
         if self.awaits == "person":
             waiting = f"{name} is away." if turn in table.away else f"It is {name}'s turn."
-            return _joined(last.text if last.player != 0 else "", waiting, warning)
+            delay = "Their moves show when it ends." * self.save.settings.take_back
+            return _joined(
+                last.text if last.player != 0 else "",
+                waiting,
+                delay * (turn not in table.away),
+                warning,
+            )
         if self.awaits == "handover":
             return f"Pass the device to {name}."
         news = since_own_move(events)

@@ -6,17 +6,24 @@ import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
-from kc_env import CrossView, IllegalMoveError, KingsCornerError, Match, Record, SolitaireGame
-from kc_env.catalog import spec
+from kc_env import (
+    CrossGame,
+    CrossView,
+    IllegalMoveError,
+    KingsCornerError,
+    Match,
+    Record,
+    SolitaireGame,
+)
 from kc_env.core.errors import brief
 from kc_env.core.game import Game
-from kc_env.core.options import MAX_SEED
 from kc_env.core.position import Move, View
-from kc_env.kernels import streams
+from kc_play import guide
+from kc_play.deals import deal, deal_number
 from kc_play.events import Fact
 from kc_play.levels import LEVELS
 from kc_play.pool import AgentPool
@@ -49,18 +56,6 @@ def new_id(number: int | None = None) -> str:
     """A random id, or the one that a large number stands for."""
     number, base = secrets.randbits(64) if number is None else number, len(_ID_LETTERS)
     return "".join(_ID_LETTERS[number // base**place % base] for place in range(8))
-
-
-def deal(settings: Settings, seed: int | None, has_guests: bool = False) -> Record:
-    """A game from a seed, or from a fresh one."""
-    if seed is None and has_guests:  # a short seed could be worked out from one's own hand
-        seed = streams.fresh_seed()
-    make, rules = spec(settings.game).game, asdict(settings.rules)
-    game = make(seed=seed, **rules)
-    while isinstance(game, SolitaireGame) and settings.winnable and not game.is_winnable:
-        game = make(seed=((game.seed or 0) + 1) & MAX_SEED, **rules)
-    record: Record = game.record()
-    return record
 
 
 def _after(number: int) -> int:
@@ -161,6 +156,28 @@ class Table:
         view: View[Any] = self.game.view(self.save.place_of(seat))
         return view
 
+    def seen_by(self, reader: int | None) -> tuple[Game[Any, Any], list[Fact]]:
+        """The game and its log, without another's moves that may yet be taken back.
+
+        Or the reader would know a card that has gone back into that hand.
+        """
+        if not (count := self.save.open_moves) or reader == self.turn:
+            return self.game, self.log
+        unseen = [fact for fact in self.log if fact.kind == "move"][-count:]
+        game = self.game.record().replay(len(self.game.moves) - count)
+        return game, [fact for fact in self.log if fact not in unseen]
+
+    @property
+    def number(self) -> str | None:
+        """The deal's, unless it would give another hand: whoever plays a number moves first."""
+        is_same_hand = self.save.first == 0 or self.save.is_shared
+        return deal_number(self.game.record()) if is_same_hand else None
+
+    @property
+    def guide_step(self) -> guide.GuideStep | None:
+        game, is_guided = self.game, self.save.source == "guide"
+        return guide.step_in(game) if is_guided and isinstance(game, CrossGame) else None
+
     def result(self, seat: int) -> str:
         """How the finished game went for a seat."""
         winners = self.game.outcome.winners if self.game.outcome else ()
@@ -198,18 +215,46 @@ class Table:
     def move(self, seat: int | None, move: Move | str, revision: int) -> None:
         with self.changing(revision):
             self.check_turn(seat)
+            if step := self.guide_step:
+                guide.check(step, self.game, move)
             self._play(move)
             self._note_move_by(seat)
 
     def undo(self, seat: int | None, revision: int) -> None:
-        """Take back a solitaire's move. `Library.undo` also keeps a win from being lost."""
+        """Take back a move. `Library.undo` also keeps a solitaire's win from being lost."""
         with self.changing(revision):
-            if not isinstance(self.game, SolitaireGame) or seat is None:
-                raise IllegalMoveError("only a solitaire that you play yourself has undo")
-            play = play_of(self.game.undo(), self.game.view())
-            self.log = [fact for fact in self.log if fact.kind != "ending"]
-            self.mention("undo", play=play)
-            self._note_move_by(seat)
+            if seat is None:
+                raise IllegalMoveError("only a move of your own can be taken back")
+            if isinstance(self.game, SolitaireGame):
+                play = play_of(self.game.undo(), self.game.view())
+                self.log = [fact for fact in self.log if fact.kind != "ending"]
+                self.mention("undo", play=play)
+            else:
+                self._take_back(seat)
+            self._note_move_by(seat, change=-1)
+
+    def _take_back(self, seat: int) -> None:
+        """Go on as if the latest move had not been made. Only a lone player's log tells of it."""
+        save, made = self.save, len(self.game.moves) - 1
+        if not save.settings.take_back:
+            raise IllegalMoveError("taking back is off at this table")
+        self.check_turn(seat)
+        if not save.open_moves:
+            raise IllegalMoveError("there is no move of this turn to take back")
+        self.game = self.game.record().replay(made)
+        save.news = [replace(news, moves=min(news.moves, made)) for news in save.news]
+        self.log.remove(fact := next(f for f in reversed(self.log) if f.kind == "move"))
+        if not save.is_shared:
+            self.mention("undo", play=fact.play)
+
+    def redeal(self, settings: Settings) -> None:
+        """Lay out the same deck under other house rules, before anyone has moved."""
+        with self.changing():
+            if self.save.is_started:
+                raise StaleRevisionError("the game has begun since then")
+            record = deal(settings, self.game.seed)
+            self._load(replace(self.save, settings=settings, games=[record.to_dict()]))
+            self.note_position()
 
     def next_game(self, revision: int) -> None:
         with self.changing(revision):
@@ -281,8 +326,10 @@ class Table:
             if self.match and not self.save.is_practice:
                 self.mention("standing")
 
-    def _note_move_by(self, person: int | None) -> None:
+    def _note_move_by(self, person: int | None, change: int = 1) -> None:
         save = self.save
+        goes_on = person is not None and person == self.turn and self.game.name == "cross"
+        save.open_moves = save.open_moves + change if goes_on and save.settings.take_back else 0
         save.is_started |= person is not None or save.is_watched
         if person in save.seats_of("here"):
             save.moved, save.next = time.time(), None

@@ -71,6 +71,8 @@ def undoing(play: Play) -> str:
         return "You go back to removing."
     if play.kind == "remove":
         return f"You put back {listed(play.cards)}."
+    if play.kind == "pile":
+        return f"You move the {play.cards[0]} pile back to {play.source}."
     return f"You take back {play.cards[0]} from {play.target}."
 
 
@@ -92,7 +94,7 @@ def suggestion(move: Move, view: View[Any]) -> str:
     return "leave the piles as they are and end your turn"
 
 
-def task(view: View[Any], name: str = YOU) -> str:
+def task(view: View[Any], name: str = YOU, ends_by_itself: bool = False) -> str:
     """What the player is to do now. People who share a device are addressed by name."""
     if isinstance(view, SolitaireView):
         if not view.is_removing:
@@ -105,7 +107,9 @@ def task(view: View[Any], name: str = YOU) -> str:
         said.append(f"You drew {view.drawn}.")
     moves = view.legal_moves()
     if all(move.is_end for move in moves):
-        said.append("There is no move, so end your turn.")
+        said.append(
+            f"There is no move, so {'your turn ends' if ends_by_itself else 'end your turn'}."
+        )
     elif not any(move.card for move in moves):
         said.append("No card fits, but a pile can move.")
     return " ".join(said)
@@ -149,6 +153,14 @@ def solitaire_ending(game: SolitaireGame, name: str) -> str:
         why = f"every slot marked for {game.view().shown} is taken"
     could = "This deal could have been won." if game.is_winnable else "No play could win this deal."
     return f"{does(name, 'lose')}: {why}. {could}"
+
+
+def sharing(number: str | None, may_tell: bool = True) -> str:
+    if number:
+        return f"This is deal {number}. Whoever plays that number gets the same cards."
+    if may_tell:
+        return "This game has no number to pass on."
+    return "A deal's number gives its cards away, so you get this one when the game is over."
 
 
 def match_standing(match: Match, names: Sequence[str]) -> str:

@@ -128,7 +128,8 @@ def test_a_plain_review_is_sentences_alone():
         "These chances hold with Expert's hints, if the others play like Expert.",
         "At move 4 you missed a way to play all your cards.",
         "Move 4: You play nothing: 10.0% to win. "
-        "Better, for 15.0%: move the QH pile to the north-west corner, so it is gone.",
+        "Better, for 15.0%: move the pile that starts with QH to the north-west corner, so it is "
+        "gone.",
     ]
 
 

@@ -15,8 +15,8 @@ from kc_agents import advise
 from kc_env import FormatError, OptionError, parse_position
 from kc_env.parsing.sheet import GAME_WORDS, MAX_LENGTH
 from kc_play.reports import advice_as_text
+from kc_play.rulebook import rulebook
 from kc_play.settings import HOUSE_RULES, Settings
-from kc_play.summary import rules_summary
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 CROSS, ENDING, SOLITAIRE = (
@@ -260,7 +260,7 @@ def printed_rules():
     """Each wording that a menu or the rules summary has, with the settings that it stands for."""
     for game, rules in HOUSE_RULES.items():
         for rule, values in rules.items():
-            summaries = {v: rules_summary(Settings(game=game, **{rule: v})) for v in values}
+            summaries = {v: rulebook(Settings(game=game, **{rule: v})).rule_lines for v in values}
             said = {v: set(re.split(r"(?<=\.) ", " ".join(text))) for v, text in summaries.items()}
             for value, words in values.items():
                 own = said[value] - set().union(*(said[v] for v in values if v != value))

@@ -11,7 +11,7 @@ def fresh_seeds_in_order(monkeypatch):
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr("kc_play.terminal.app.PAUSES", {"normal": 0, "fast": 0})
+    monkeypatch.setattr("kc_play.terminal.showing.PAUSES", {"normal": 0, "fast": 0})
     for name in "DOUBLE_SECONDS", "FIRST_REPEAT_SECONDS":  # a pilot types faster than a held key
         monkeypatch.setattr(f"kc_play.terminal.repeats.{name}", 0)
     monkeypatch.setattr("textual._wait.SLEEP_GRANULARITY", 0.003, raising=False)  # the pilot's own

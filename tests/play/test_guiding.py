@@ -26,11 +26,13 @@ from playing import WORKED_EXAMPLE, advance, come_back, finish, hint_of, sit
 async def test_the_first_start_asks_for_a_level_and_closing_the_question_sets_none(typed, level):
     session = come_back()
     async with at_table(session) as pilot:
-        await shown(pilot, "Choose a level", "Sharp   Plays every card")
+        await shown(pilot, "What would you like to play?")
+        await pilot.press("c")
+        await shown(pilot, "Choose a level", "Sharp  2 of 5  Plays every card")
         await pilot.press(*typed)
         await until(pilot, lambda: len(pilot.app.screen_stack) == 1)
     again = come_back().snapshot()
-    assert (again.level, again.asks_level) == (level or "easy", level is None)
+    assert (again.level, again.asks) == (level or "easy", None if level else "level")
 
 
 @in_event_loop

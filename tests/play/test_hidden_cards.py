@@ -12,9 +12,10 @@ import pytest
 from kc_env import KingsCornerError
 from kc_env.core.cards import CARD_NAMES
 from kc_play import coach, snapshot
+from kc_play.deals import deal
 from kc_play.saves import Save, Seat
 from kc_play.settings import HOUSE_RULES, Settings
-from kc_play.table import Reply, Table, deal
+from kc_play.table import Reply, Table
 from kc_play.web import messages
 from playing import library
 

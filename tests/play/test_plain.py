@@ -63,7 +63,7 @@ def test_a_seed_deals_the_engines_game_with_the_person_first(kc, players):
         (b"QS", "Say where QS goes"),
         (b"KS N", "KS is not in your hand"),
         (b"NW N", "corner piles never move"),
-        (b"undo", "Only a solitaire"),
+        (b"undo", "Taking back is off"),
         (b"review", "once it is over"),
         (b"x" * 100_000 + b" end", "too long"),
         (b"x" * 201, "too long"),

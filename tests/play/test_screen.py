@@ -113,7 +113,7 @@ async def test_the_worked_example_is_marked_hinted_and_refereed(monkeypatch):
         await click(pilot, "8H", "E")
         assert "8♥ is red and so is 9♦" in status(pilot)
         await pilot.press("u")
-        assert "Only a solitaire" in status(pilot)
+        assert "Taking back is off" in status(pilot)
         assert not session.table.game.moves
 
         assert app_module.HINT_SECONDS == 5
@@ -181,7 +181,7 @@ async def test_the_toolbar_changes_and_remembers_the_settings(data_folder):
         await pilot.press("m", "o", "enter", "down", "down", "enter", "m", "g")
         assert (session.table.game.rules.draw, session.table.game.rules.plays) == ("end", "forced")
         assert session.table.match.target == 25
-        await pilot.press("g", "d", "o")
+        await pilot.press("g", "w")
         assert session.table.game.is_winnable
         await pilot.press("q")
     assert Settings(**Storage(data_folder).choices()) == session.table.settings

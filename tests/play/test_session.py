@@ -68,7 +68,7 @@ def test_a_snapshot_holds_no_hidden_card_and_no_seed_until_the_end(choices):
         assert str(game.seed) not in sent
         advance(session)
     ended = session.snapshot()
-    assert ended.ending.seed == (game.seed if game.name == "cross" else None)
+    assert ended.ending.number == f"{game.players}-{game.seed}"
     if game.name == "cross":
         assert [player.hand for player in ended.players] == [game.view(s).hand for s in range(4)]
 
@@ -122,15 +122,15 @@ def test_a_reply_of_an_opponent_who_has_been_replaced_is_dropped():
 def test_only_a_first_start_asks_for_a_level():
     def opened(**choices):
         snapshot = come_back(**choices).snapshot()
-        return snapshot.level, snapshot.asks_level
+        return snapshot.level, snapshot.asks
 
     assert list(LEVELS) == ["easy", "sharp", "medium", "hard", "expert"]
-    assert opened(plain=True) == opened(seed=1) == opened(watching=True) == ("hard", False)
-    assert opened(players=3) == opened() == ("easy", True)
+    assert opened(plain=True) == opened(seed=1) == opened(watching=True) == ("hard", None)
+    assert opened(players=3) == opened() == ("easy", "level")
     session = come_back()
     session.change(opponents=("sharp",))
-    assert not session.snapshot().asks_level and agents(session)[1] == "sharp"
-    assert opened() == ("sharp", False)
+    assert not session.snapshot().asks and agents(session)[1] == "sharp"
+    assert opened() == ("sharp", None)
 
 
 def test_the_levels_say_truly_whether_they_play_for_the_match():

@@ -11,12 +11,12 @@ from dataclasses import replace
 import httpx
 
 from kc_env import CrossGame
+from kc_play.deals import deal
 from kc_play.library import Library
 from kc_play.opening import checked_choices
 from kc_play.pool import AgentPool
 from kc_play.settings import Settings
 from kc_play.storage import data_folder
-from kc_play.table import deal
 from kc_play.web.addresses import Listener
 from kc_play.web.rooms import Rooms
 from kc_play.web.server import Server
@@ -62,7 +62,7 @@ def lay(seed, moves=(), seat=0, sheet=(), **choices):
     record = replace(deal(settings, seed), moves=tuple(map(str, moves)))
     first = -seat % settings.rules.seats
     fields = {"first": first, "is_seeded": True, "is_started": True, "moved": time.time()}
-    library.remember(settings, *choices)
+    library.remember(settings, "winnable", *choices)  # so that nothing is asked
     return library.create(settings, None, record, sheet=sheet, **fields).id
 
 

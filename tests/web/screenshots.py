@@ -81,6 +81,26 @@ def phones(browser):
     return side_by_side(pictures)
 
 
+def learning(browser):
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["KC_DATA_DIR"] = folder
+        with hosted() as address, profile(browser, PHONE) as context:
+            tab = Tab(context, address)
+            tab["dialog"].wait_for()
+            pictures = [picture(tab)]
+            with tab.changing():
+                tab.button("Learn to play").click()
+            for _ in range(3):
+                tab.play(tab.snapshot["taught"])
+            pictures.append(picture(tab))
+            for opener, part in ("#new", ".rung"), ("#rules", "figure"):
+                tab[opener].click()
+                tab[f"dialog {part}"].first.wait_for()
+                pictures.append(picture(tab))
+                tab.page.keyboard.press("Escape")
+    return side_by_side(pictures)
+
+
 def together(browser):
     # The pictured link has a home network's address. The guests come by the loopback one.
     with (
@@ -119,6 +139,7 @@ if __name__ == "__main__":
     with chromium() as browser, patch("kc_env.kernels.streams.fresh_seed", lambda: 21):
         drawings = {
             "web": hint,
+            "web-learning": learning,
             "web-review": review,
             "web-phones": phones,
             "web-together": together,

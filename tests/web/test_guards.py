@@ -133,7 +133,8 @@ def test_a_browser_can_pick_no_path_and_no_other_agent(address, tmp_path):
 def test_the_agents_named_at_the_start_can_be_picked_again(data_folder):
     with hosted(opponents=("random", "patient")) as address:
         client = Client(address)
-        assert client.ask("GET", "api/menus").json()["levels"][-1]["note"] == "random, patient"
+        levels = client.ask("GET", "api/menus").json()["levels"]
+        assert {rungs[-1]["note"] for rungs in levels.values()} == {"random, patient"}
         client.post("settings", level="easy", players=2)
         assert [player["agent"] for player in client.snapshot["players"]] == ["", "heuristic"]
         client.post("settings", level="custom")
@@ -150,7 +151,7 @@ BAD = [
     ("settings", {"match": -1}, "match"),
     ("settings", {"game": "bridge"}, "bridge"),
     ("settings", {"plays": "never"}, "never"),
-    ("undo", {}, "solitaire"),
+    ("undo", {}, "back is off"),
     ("review", {}, "once it is over"),
     ("play-from", {"step": 1}, "once it is over"),
     ("next", {}, "no match"),

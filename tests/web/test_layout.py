@@ -106,6 +106,15 @@ def test_turning_a_phone_and_back_leaves_the_page_at_full_size(address, visit):
         assert tab.page.evaluate("[visualViewport.scale, innerWidth]") == [1, width]
 
 
+def test_the_guided_deal_and_a_table_with_undo_fit(address, visit):
+    lay(12, players=4, take_back=True)
+    tab = visit(address)
+    assert faults(tab, sizes=SIZES + LESS_THE_BARS) == {}
+    with tab.changing():
+        tab.choose("game", "Learn to play")
+    assert faults(tab, sizes=SIZES + LESS_THE_BARS) == {}
+
+
 def test_the_solitaire_fits(address, visit):
     lay(5, game="solitaire", removal="optional")
     assert faults(visit(address)) == {}
@@ -168,21 +177,34 @@ def test_axe_finds_nothing(address, visit, axe, size):
         found.update(violations(tab, axe, state))
 
     check("first start")
+    with tab.changing():
+        tab.page.keyboard.press("Enter")
+    check("the guided deal")
+    tab["#new"].click()
+    tab["dialog .rung"].first.wait_for()
+    check("levels")
     tab.page.keyboard.press("Enter")
+    expect(tab["dialog"]).to_have_count(0)
     tab.settle()
     tab["#hand .spot.movable"].first.click()
     check("a card picked")
     tab.finish(pick=lambda snapshot: snapshot["legal"][-1])
     check("the end")
-    for dialog in "rules", "scores", "games":
+    for dialog in "game", "share", "scores", "games", "rules":
         tab[f"#{dialog}"].click()
-        tab["dialog h3"].first.wait_for()
+        tab["dialog :is(h3, form)"].first.wait_for()
         check(dialog)
+        if dialog == "rules":
+            tab.button("How to play well").click()
+            check("strategy")
         tab.page.keyboard.press("Escape")
     tab["#review"].click()
     expect(tab["#graph"]).to_be_focused()
     check("review")
     tab.choose("game", "Solitaire")
+    tab.button("Any deal").wait_for()
+    check("deals")
+    tab.button("Any deal").click()
     check("solitaire")
     assert found == {}
 

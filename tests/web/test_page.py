@@ -87,6 +87,7 @@ def test_a_lost_solitaire_says_why_and_can_be_undone(address, visit):
 
 def test_the_first_start_asks_for_a_level_once(address, visit):
     tab = visit(address)
+    tab.button("Cross The usual").click()
     expect(tab["dialog .option b"]).to_have_text(["Easy", "Sharp", "Medium", "Hard", "Expert"])
     expect(tab["dialog .option"].first).to_be_focused()
     tab.page.keyboard.press("ArrowDown")

@@ -410,7 +410,8 @@ def test_a_shaky_click_on_a_pile_that_could_move_still_plays_the_picked_card(add
 def test_closing_the_first_question_changes_nothing(address, visit):
     first = visit(address)
     second = visit(address, beside=first)
-    first["dialog .option"].filter(has_text="Hard").first.click()
+    first.button("Cross The usual").click()
+    first.button("Hard Holds").click()
     first.settle()
     sent = []
     second.page.on("request", lambda request: sent.append(request.method))

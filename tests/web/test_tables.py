@@ -178,9 +178,9 @@ def test_empty_win_counts_get_the_notice_that_the_terminal_gives(data_folder):
 
 def test_the_level_is_asked_for_until_it_is_chosen_anywhere(address):
     first, second = Client(address), Client(address)
-    assert first.id == second.id and first.snapshot["asks_level"]
+    assert first.id == second.id and first.snapshot["asks"]
     come_back(opponents=["hard"])
-    assert not first.poll().json()["snapshot"]["asks_level"]
+    assert not first.poll().json()["snapshot"]["asks"]
 
 
 def test_named_opponents_are_met_at_the_start_and_a_game_keeps_its_own(data_folder):

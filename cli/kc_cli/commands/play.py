@@ -12,7 +12,8 @@ from kc_cli.options import flag, switch
 
 _OPPONENT_HELP = (
     "A level (easy, sharp, medium, hard, expert), an agent, or human for pass and play; repeat it "
-    f"for one per seat. {options.AGENT_HELP} [default: your level, or else hard]"
+    "for one per seat. Medium, hard and expert hold cards back, so try them with --plays forced. "
+    f"{options.AGENT_HELP} [default: your level, or else hard]"
 )
 
 
@@ -20,6 +21,12 @@ class Choices(TypedDict, total=False):
     game: Annotated[str, flag("cross|solitaire", "Which game. [default: the one you played last]")]
     opponents: Annotated[list[str], flag("AGENT", _OPPONENT_HELP, "--opponent")]
     speed: Annotated[str, flag("normal|fast", "How fast computers move on screen.")]
+    auto_end: Annotated[
+        bool, switch("--auto-end/--no-auto-end", "End your turn by itself when you have no move.")
+    ]
+    take_back: Annotated[
+        bool, switch("--take-back/--no-take-back", "Let moves be taken back until the turn ends.")
+    ]
     players: options.Players
     draw: options.Draw
     kings: options.Kings
@@ -33,7 +40,7 @@ class Choices(TypedDict, total=False):
     ]
 
 
-class Start(TypedDict, total=False):
+class Start(options.GivenDeal, total=False):
     resume: Annotated[str, flag("ID", "Open this game; kc games lists the ids.")]
     seed: Annotated[int, flag("S", "Play this seed's deal.")]
     deck: Annotated[str, flag("CARDS|FILE", "Play this deck of 52 cards, top card first.")]
@@ -46,6 +53,9 @@ class Start(TypedDict, total=False):
 def play(
     choices: Choices,
     start: Start,
+    hints_win: Annotated[
+        bool, switch("--hints-win", "Deal only solitaires that are won by following the hints.")
+    ] = False,
     hints: Annotated[
         str | None, flag("AGENT", "The level or agent that gives hints. [default: your level]")
     ] = None,
@@ -56,6 +66,8 @@ def play(
     smaller: options.NoSmallerGame = None,
 ) -> None:
     """Play against the computer or a friend, or play the solitaire."""
+    if hints_win and "winnable" in choices:
+        raise typer.BadParameter("give only one of --hints-win, --winnable and --any-deal")
     typed, shown = (bool(stream and stream.isatty()) for stream in (sys.stdin, sys.stdout))
     plain = plain or not (typed and shown) or os.environ.get("TERM") == "dumb"
     with ExitStack() as notice:
@@ -64,13 +76,14 @@ def play(
             from kc_play.library import Library
             from kc_play.opening import open_table
             from kc_play.pool import AgentPool
+            from kc_play.settings import HINTS_WIN
             from kc_play.storage import data_folder
             from kc_play.terminal.session import Session
 
             library = Library(data_folder(), AgentPool(trust))
             table = open_table(
                 library,
-                dict(choices),
+                dict(choices) | ({"winnable": HINTS_WIN} if hints_win else {}),
                 **start,
                 hints=hints,
                 watching=watch,

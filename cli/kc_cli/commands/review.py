@@ -28,8 +28,9 @@ def review(
         from kc_play.pool import opponents_named
         from kc_play.terminal.replaying import read_record, table_of
 
-    record, known = read_record(file), {}
+    record, known, note = read_record(file), {}, ""
     if table := table_of(file):
+        note = coach.review_note(table)
         after_own = 0 if seat is None else seat - (record.seat or 0)
         known = coach.circumstances(
             table, (table.save.own_seat + after_own) % record.rules.seats, record
@@ -43,4 +44,4 @@ def review(
     if as_json:
         print(json.dumps(reports.review_as_dict(found), indent=2))
     else:
-        reports.say(reports.review_as_text(found, plain))
+        reports.say(reports.review_as_text(found, plain, note))

@@ -11,7 +11,9 @@ from kc_cli.options import flag, switch
 DEFAULT_PORT = 8413
 
 
+@options.expanded
 def serve(
+    given: options.GivenDeal,
     port: Annotated[
         int,
         typer.Option(
@@ -41,5 +43,5 @@ def serve(
             notice.enter_context(compiling.announcing())
             from kc_play.web import server
 
-            rooms = server.prepare(opponent or [], trust)
+            rooms = server.prepare(opponent or [], trust, **given)
         raise typer.Exit(server.run(listener, rooms, lan, opens_browser=not no_open))

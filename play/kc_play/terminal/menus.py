@@ -1,14 +1,15 @@
 """The menus that drop from the toolbar. A settings menu's result is the settings to change."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.widgets import OptionList
+from textual.widgets.option_list import Option
 
-from kc_play import words
+from kc_play import offers, words
 from kc_play.levels import LEVELS
 from kc_play.listings import Listing
 from kc_play.settings import HOUSE_RULES, Settings
@@ -19,7 +20,7 @@ _RULE_WIDTH = 11
 
 
 class Menu(Dialog):
-    """`items` are (label, result). A label's first character is its key.
+    """`items` are (label, result). A label's first character is its key, and a note has no result.
 
     A key that several items share moves the highlight among them.
     """
@@ -33,12 +34,15 @@ class Menu(Dialog):
         self._width = max(len(title) + 2, *(len(label) for label, _ in items))
 
     def compose(self) -> ComposeResult:
-        options = OptionList(*(Text(label) for label, _ in self._items))
+        options = OptionList(*self._options())
         options.border_title, options.highlighted = self._heading, self._current
         options.styles.width = width = min(self._width + 5, self.app.size.width)
         options.styles.max_height = self.app.size.height - 1
         options.styles.offset = max(min(self.column, self.app.size.width - width), 0), 1
         yield options
+
+    def _options(self) -> list[Option]:
+        return [Option(Text(label), disabled=result is None) for label, result in self._items]
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self._choose(event.option_index)
@@ -46,13 +50,13 @@ class Menu(Dialog):
     def on_key(self, event: events.Key) -> None:
         key = (event.character or "").lower()
         found = [index for index, (label, _) in enumerate(self._items) if label[0].lower() == key]
-        if found:
+        if found and key != " ":
             event.stop()
             options = self.query_one(OptionList)
             later = (index for index in found if index > (options.highlighted or 0))
             options.highlighted = next(later, found[0])
-        if len(found) == 1:
-            self._choose(found[0])
+            if len(found) == 1:
+                self._choose(found[0])
 
     def _choose(self, index: int) -> None:
         self.action_close(self._items[index][1])
@@ -85,6 +89,40 @@ class HouseRules(Menu):
         values = list(self._values[rule])
         self._choices[rule] = values[(values.index(self._choices[rule]) + 1) % len(values)]
         self.query_one(OptionList).replace_option_prompt_at_index(index, Text(self._label(rule)))
+
+
+class Levels(Menu):
+    """The ladder. P changes the rule that it is for, which is then chosen with the level."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._plays, self._level = snapshot.settings.plays, snapshot.level
+        self._plays_now = self._plays
+        title = "Choose a level; L changes it later" if snapshot.asks else "Level"
+        super().__init__(title, *self._ladder())
+
+    def _ladder(self) -> tuple[list[tuple[str, Any]], int]:
+        """The items, and the place of the current level among them."""
+        levels, is_changed = offers.levels(self._plays), self._plays != self._plays_now
+        rule = {"plays": self._plays} if is_changed else {}
+        items: list[tuple[str, Any]] = []
+        for each in levels:
+            label = f"{each.label:7}{each.place} of {each.places}  {each.note}"
+            choices = {"opponents": (LEVELS[str(each.value)].agent,)} | rule
+            items.append((label + " *" * each.wants_forced, choices))
+        is_forced = self._plays == offers.FORCED.value
+        state = "on" if is_forced else "off, so cards may be held back"
+        items += [(" ", None), (f"{offers.FORCED.label}: {state}. P changes it.", "plays")]
+        items.append((f"{' ' if is_forced else '* '}{offers.FORCED.note}", None))
+        items.append((" Now choose a level, for a game by that rule." if is_changed else " ", None))
+        return items, next((n for n, each in enumerate(levels) if each.value == self._level), 0)
+
+    def _choose(self, index: int) -> None:
+        if self._items[index][1] != "plays":
+            super()._choose(index)
+            return
+        self._plays = "optional" if self._plays == "forced" else "forced"
+        self._items, current = self._ladder()
+        self.query_one(OptionList).set_options(self._options()).highlighted = current
 
 
 class Games(Menu):
@@ -122,15 +160,32 @@ def reviewers(snapshot: Snapshot) -> Menu:
     return Menu("Whose game?", items)
 
 
-def level(snapshot: Snapshot) -> Menu:
-    labels = {(each.agent,): f"{name.title():8}{each.note}" for name, each in LEVELS.items()}
-    title = "Choose a level; L changes it later" if snapshot.asks_level else "Level"
-    return _setting(title, snapshot.settings, "opponents", labels)
+def welcome(_: Snapshot) -> Menu:
+    items = [(offers.GUIDE, "learn"), *((game, {"game": game.value}) for game in offers.GAMES)]
+    return Menu("Welcome! What would you like to play?", _noted(items), 0)
 
 
-def winnable(snapshot: Snapshot) -> Menu:
-    labels = {False: "Any deal", True: "Only deals that can be won"}
-    return _setting("Deals", snapshot.settings, "winnable", labels)
+def deals(snapshot: Snapshot) -> Menu:
+    ways = offers.DEALS if snapshot.game == "solitaire" else ()
+    items: list[tuple[offers.Offer, Any]] = [(way, {"winnable": way.value}) for way in ways]
+    if snapshot.asks == "deals":
+        return Menu("This game is seldom won. Which deals? D changes it later", _noted(items))
+    items += [(offers.DAILY, "daily"), (offers.NUMBER, "ask_for_number"), (offers.GUIDE, "learn")]
+    current = [way.value for way in ways].index(snapshot.settings.winnable) if ways else 0
+    return Menu("Deals", _noted(items), current)
+
+
+QUESTIONS: dict[str, Callable[[Snapshot], Menu]] = {
+    "game": welcome,
+    "level": Levels,
+    "deals": deals,
+}
+"""The menu for each thing that a snapshot `asks`."""
+
+
+def _noted(items: Sequence[tuple[offers.Offer, Any]]) -> list[tuple[str, Any]]:
+    width = max(len(offer.label) for offer, _ in items) + 2
+    return [(f"{offer.label:{width}}{offer.note}", result) for offer, result in items]
 
 
 def more(snapshot: Snapshot) -> Menu:
@@ -155,7 +210,15 @@ def more(snapshot: Snapshot) -> Menu:
         (is_cross, "P  Players", "players"),
         (has_computers, "S  Speed", "speed"),
         (is_cross and has_computers, "L  Level", "level"),
-        (not is_cross, "D  Deals", "winnable"),
+        (True, "D  Deals: today's, by number, or guided", "deals"),
+        *(
+            (
+                is_cross and not snapshot.is_watched,
+                f"{key}  {each.label}: {on_or_off(snapshot.settings, each)}",
+                f"switch({each.value!r})",
+            )
+            for key, each in zip("AB", offers.SWITCHES, strict=True)
+        ),
         (True, "R  Rules", "rules"),
         (True, f"G  Play the {'solitaire' if is_cross else 'cross game'}", "other_game"),
         (True, "O  House rules and match" if is_cross else "O  House rules", "house_rules"),
@@ -165,6 +228,10 @@ def more(snapshot: Snapshot) -> Menu:
         (True, "Q  Quit", "quit"),
     ]
     return Menu("More", [(label, action) for is_offered, label, action in items if is_offered])
+
+
+def on_or_off(settings: Settings, switch: offers.Offer) -> str:
+    return "on" if getattr(settings, str(switch.value)) else "off"
 
 
 def _setting(title: str, settings: Settings, name: str, labels: Mapping[Any, str]) -> Menu:

@@ -12,20 +12,27 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
-from textual.widgets import Static
+from textual.widgets import Input, Static
 
 from kc_play.levels import CUSTOM, RESULTS
+from kc_play.offers import NUMBER
+from kc_play.rulebook import rulebook
 from kc_play.snapshot import Snapshot
 from kc_play.terminal.keys import ACTIONS
 from kc_play.terminal.look import GOLD, Look
+from kc_play.terminal.pictures import picture
 from kc_play.terminal.widgets import Tool, new_game_label
 
 _WATCHING_KEYS = [("Space", "pause, or go on")]
 _MENU_KEYS = {
-    "cross": [("P, S, L", "players, speed, level")],
-    "solitaire": [("D", "deal only winnable games, or any")],
+    "cross": [
+        ("P, S, L", "players, speed, level"),
+        ("A, B", "end a turn with no move by itself; allow taking back"),
+    ],
+    "solitaire": [],
 }
 _TERMINAL_KEYS = [
+    ("D", "deals: today's, by number, or guided"),
     ("Y", "your games: resume, review or delete one"),
     ("R, W, O", "rules, scores, house rules"),
     ("G", "the other game"),
@@ -61,7 +68,7 @@ class Page(Dialog):
     def __init__(
         self, title: str, body: RenderableType, offers: Sequence[tuple[str, str, str]] = ()
     ) -> None:
-        super().__init__()
+        super().__init__(classes="page")
         self.heading, self.body = title, body
         self.shortcuts = {key: action for _, key, action in offers}
         self._buttons = [
@@ -95,8 +102,38 @@ class Page(Dialog):
             self.action_close(action)
 
 
-def rules(snapshot: Snapshot) -> Page:
-    return Page("Rules", _list(("-", rule) for rule in snapshot.rules))
+class NumberPage(Dialog):
+    """Tells this deal's number, and asks for another."""
+
+    def __init__(self, own: str) -> None:
+        super().__init__(classes="page")
+        self._own = own
+
+    def compose(self) -> ComposeResult:
+        with Vertical() as sheet:
+            sheet.border_title = Text(NUMBER.label, f"bold {GOLD}")
+            yield Static(Text(f"{self._own}\n\nType a deal's number and press Enter, or Esc."))
+            yield Input(placeholder="2-48213", max_length=40)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.action_close(f"deal({event.value!r})" if event.value.strip() else None)
+
+
+def rules(snapshot: Snapshot, look: Look) -> Page:
+    book, rows = rulebook(snapshot.settings), list[tuple[str, RenderableType]]()
+    for rule in book.rules:
+        rows.append(("-", rule.text))
+        rows += [("", picture(rule, look))] if rule.picture else []
+    body = _stacked(_list(rows), Text("Words", f"bold {GOLD}"), _list(book.words))
+    offers = [("How to play well", "h", "strategy")]
+    offers += [("Learn in a guided deal", "l", "learn")] * (snapshot.game == "cross")
+    return Page("Rules (↓ for more)", body, offers)
+
+
+def strategy(snapshot: Snapshot) -> Page:
+    advice = rulebook(snapshot.settings).advice
+    tips = (Text.assemble((tip, f"bold {GOLD}"), f" {why}") for tip, why in advice)
+    return Page("How to play well", _stacked(*tips), [("Rules", "r", "rules")])
 
 
 def keys(snapshot: Snapshot) -> Page:
@@ -125,7 +162,8 @@ def ending(snapshot: Snapshot, look: Look) -> Page:
     if snapshot.action("undo") and snapshot.ending.result == "lost":
         offers.append(("Undo", "u", "undo"))
     hands = look.text("\n".join(snapshot.hands_left))
-    body = _stacked(look.text(snapshot.ending.text), hands, _score_sheet(snapshot))
+    number = snapshot.ending.number and Text(snapshot.sharing)
+    body = _stacked(look.text(snapshot.ending.text), hands, _score_sheet(snapshot), number)
     page = Page(snapshot.ending.title, body, offers)
     page.shortcuts |= ACTIONS  # it opens unasked, so it must not swallow the table's keys
     return page
@@ -159,8 +197,8 @@ def _grid(corner: str, *headings: str) -> Table:
     return table
 
 
-def _list(rows: Iterable[tuple[str, str]]) -> Table:
+def _list(rows: Iterable[tuple[str, RenderableType]]) -> Table:
     table = Table.grid(padding=(0, 1))
     for head, text in rows:
-        table.add_row(Text(head, f"bold {GOLD}"), Text(text))
+        table.add_row(Text(head, f"bold {GOLD}"), Text(text) if isinstance(text, str) else text)
     return table

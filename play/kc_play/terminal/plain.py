@@ -12,10 +12,11 @@ from typing import TextIO
 from kc_env import KingsCornerError
 from kc_env.core import notation
 from kc_env.core.notation import MAX_MOVE_LENGTH
-from kc_play import words
+from kc_play import offers, words
 from kc_play.events import since_own_move
 from kc_play.levels import RESULTS
 from kc_play.positions import CrossPosition, SolitairePosition
+from kc_play.rulebook import Rulebook, rulebook
 from kc_play.snapshot import Snapshot
 from kc_play.table import NoTableError, StaleRevisionError
 from kc_play.terminal.session import Session
@@ -25,6 +26,7 @@ _MOVES = {
         "QS NW: play a card to a pile. The sides are N E S W and the corners NW NE SE SW.",
         "W N: move a whole side pile onto another pile.",
         "end: end your turn.",
+        "undo: take back a move of this turn, if you started with --take-back.",
     ],
     "solitaire": [
         "b2: place the card. Columns a to d run left to right, and rows 1 to 4 top to bottom.",
@@ -39,7 +41,12 @@ _COMMANDS = [
     "moves: list the legal moves.",
     "table: describe the table again.",
     "score: give your win counts and the match's score sheet.",
-    "rules: sum up the rules.",
+    "rules: sum up the rules, and say what their words mean.",
+    "strategy: give advice on how to play well.",
+    "levels: describe the levels.",
+    "cross, solitaire: switch to that game.",
+    "learn: play a short guided deal.",
+    "daily: play the deal of the day. deal NUMBER plays the deal of that number.",
     "new: start a new game. This one stays among your games.",
     "games: list your games. Then resume ID opens one, and delete ID deletes it.",
     "quit: leave.",
@@ -72,12 +79,18 @@ class PlainGame:
             "moves": self._list_moves,
             "table": lambda: _describe(self._shown),
             "score": lambda: _score(session.snapshot()),
-            "rules": lambda: print(*self._shown.rules, sep="\n"),
+            "rules": lambda: _rules(rulebook(self._shown.settings)),
             "help": lambda: print(*_MOVES[self._shown.game], *_COMMANDS, sep="\n"),
             "review": self._review,
             "undo": self._undo,
             "new": self._new_game,
             "games": self._list_games,
+            "strategy": lambda: _strategy(rulebook(self._shown.settings)),
+            "levels": lambda: _levels(self._shown.settings.plays),
+            "learn": lambda: self._go_through(session.learn),
+            "solitaire": lambda: self._go_through(partial(session.change, game="solitaire")),
+            "cross": lambda: self._go_through(partial(session.change, game="cross")),
+            "daily": lambda: self._go_through(session.daily),
         }
 
     def run(self) -> None:
@@ -95,6 +108,8 @@ class PlainGame:
     def _take_turn(self) -> bool:
         """Do what the table waits for, and say whether to go on."""
         table, awaits = self.session.table, self._shown.awaits
+        if awaits == "you" and self._shown.auto_end is not None:
+            return self._obey("end")
         if awaits == "you":
             return self._obey(self._ask("> "))
         if awaits == "handover":
@@ -148,7 +163,7 @@ class PlainGame:
                 self._uncover()
             elif word == "0":
                 self._number_choices()
-            elif command in ("resume", "delete") and id:
+            elif command in ("resume", "delete", "deal") and id:
                 self._go_through(partial(getattr(self.session, command), id))
                 print(f"Deleted {id}.\n" * (command == "delete"), end="")
             elif word and word != "quit":
@@ -194,13 +209,15 @@ class PlainGame:
     def _introduce(self) -> None:
         session, snapshot = self.session, self.session.snapshot()
         title = "Kings in the Corner" + " solitaire" * (snapshot.game == "solitaire")
-        print(f"{title}. {session.deal_name}.{' Practice.' * snapshot.is_practice}")
+        print(f"{title}. {session.deal_name}.{' Practice.' * (snapshot.badge == 'Practice')}")
         for line in snapshot.agent_lines:
             print(line)
         if snapshot.match and not snapshot.ending:
             print(*filter(None, [snapshot.match.standing, snapshot.match.aim]), sep="\n")
         if not snapshot.is_watched:
             print("Type a move, or hint, rules, help or quit.")
+            if self._typed and not session.library.storage.choices():
+                print("If you are new to the game, type learn. For the solitaire, type solitaire.")
         # Of a resumed game, only what came after the person's last move is news.
         news = since_own_move(snapshot.events)
         self._shown, self._told = snapshot, news[0].number - 1 if news else sys.maxsize
@@ -224,6 +241,8 @@ class PlainGame:
         self._told = snapshot.events[-1].number if snapshot.events else 0
         for line in snapshot.hands_left:
             print(line)
+        if self._typed and snapshot.ending and snapshot.ending.number:
+            print(snapshot.sharing)
         if snapshot.awaits == "you":
             _describe(snapshot)
 
@@ -285,6 +304,24 @@ def _describe(snapshot: Snapshot) -> None:
         _describe_solitaire(snapshot.position)
     for line in filter(None, [snapshot.warning, snapshot.task]):
         print(line)
+    if snapshot.taught:
+        print(f"Type: {snapshot.taught.text}")
+
+
+def _rules(book: Rulebook) -> None:
+    print(*book.rule_lines, *map(": ".join, book.words), sep="\n")
+    print("For advice on how to play well, type strategy.")
+
+
+def _strategy(book: Rulebook) -> None:
+    print(*map(" ".join, book.advice), sep="\n")
+
+
+def _levels(plays: str) -> None:
+    for level in offers.levels(plays):
+        print(f"{level.label}, {level.place} of {level.places}. {level.note}")
+    print("--opponent chooses one. With --plays forced, everyone plays every card they can.")
+    print(offers.FORCED.note)
 
 
 def _describe_cross(snapshot: Snapshot, position: CrossPosition) -> None:

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from kc_env.core.position import Move
-from kc_play import coach
+from kc_play import coach, given, words
 from kc_play.hints import Hint
 from kc_play.library import Library
+from kc_play.listings import badge_of
 from kc_play.pool import agent_name, games_played_by
 from kc_play.settings import HUMAN
 from kc_play.snapshot import Snapshot, host_snapshot
@@ -40,8 +41,18 @@ class Session:
         """A seed gives the cards away, so no snapshot holds it, and no shared table shows it."""
         if self.table.save.is_shared:
             return f"Game {self.table.id}"
+        if self.table.save.source in ("day", "guide"):
+            return badge_of(self.table.save)
+        if self.table.save.source == "number":
+            return f"Deal {self.table.number}"
         seed = self.table.game.seed
         return "Given deck" if seed is None else f"Seed {seed}"
+
+    @property
+    def sharing(self) -> str:
+        """The deal's number in a sentence. A lone player has it at once, as they have the seed."""
+        is_shared = self.table.save.is_shared
+        return self.snapshot().sharing if is_shared else words.sharing(self.table.number)
 
     def keep_up(self) -> None:
         """Retry failed writes, and take in what has been done at this table elsewhere."""
@@ -60,6 +71,15 @@ class Session:
 
     def new_game(self) -> None:
         self.table = self.library.again(self.table)
+
+    def learn(self) -> None:
+        self.table = given.guided(self.library, {})
+
+    def daily(self) -> None:
+        self.table = given.of_the_day(self.library, {"game": self.table.game.name})
+
+    def deal(self, number: str) -> None:
+        self.table = given.numbered(self.library, number, {})
 
     def play_from(self, step: int) -> None:
         self.table = self.library.play_from(self.table, step)

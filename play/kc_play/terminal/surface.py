@@ -15,6 +15,8 @@ from kc_play.terminal.canvas import Canvas
 from kc_play.terminal.cards import Frame
 from kc_play.terminal.look import Look
 
+DOUBLE_CLICK_SECONDS = 0.5
+
 
 class Surface(ABC):
     """Draws a snapshot's table, and turns the spots that the person chooses into moves.
@@ -93,6 +95,14 @@ class Surface(ABC):
         else:
             self.say(picks[spot].prompt)
 
+    def press_again(self, spot: str) -> None:
+        """The second click of a double one plays what has one kind of place."""
+        pick = self.snapshot.picks.get(spot)
+        if spot == self.chosen and pick and pick.only:
+            self.attempt(pick.targets[pick.only])
+        else:
+            self.press(spot)
+
     def lift(self, spot: str) -> str | None:
         """Choose a spot to drag, and return the card to show under the pointer, if it has one."""
         if not ((pick := self.snapshot.picks.get(spot)) and pick.card):
@@ -132,9 +142,13 @@ class Surface(ABC):
         self.chosen = None
 
     def show_hint(self, play: Play) -> None:
-        """Outline a move, with the cursor where the move begins."""
-        self.chosen = None
-        self.hinted, self.advised, self.is_at_hint = spots_of(play), play, True
+        """Outline a move, which Enter then makes."""
+        self.point_out(play)
+        self.is_at_hint = True
+
+    def point_out(self, play: Play) -> None:
+        """Outline a move, with the cursor where it begins."""
+        self.chosen, self.hinted, self.advised = None, spots_of(play), play
         if self.hinted:
             self.point_at(self.hinted[0])
 
@@ -170,6 +184,8 @@ class PlayArea(Widget):
         self.canvas = Canvas(Size(0, 0), look)
         self._pressed: str | None = None
         self._dragged: tuple[str, Offset] | None = None
+        self._clicked = 0.0
+        """When the latest click ended."""
 
     def show(self, snapshot: Snapshot) -> None:
         """Catch up with the game. A press that began on the earlier position no longer counts."""
@@ -221,7 +237,8 @@ class PlayArea(Widget):
             self.surface.drop(spot)
         elif spot and spot == pressed:
             self.surface.point_at(spot)
-            self.surface.press(spot)
+            is_double, self._clicked = event.time - self._clicked < DOUBLE_CLICK_SECONDS, event.time
+            (self.surface.press_again if is_double else self.surface.press)(spot)
         elif not spot:
             self.surface.drop_choice()
         self.repaint()

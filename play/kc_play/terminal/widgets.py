@@ -11,10 +11,13 @@ from textual.widgets import Static
 
 from kc_play.events import Event
 from kc_play.levels import CUSTOM
+from kc_play.offers import deals_label
 from kc_play.snapshot import Snapshot
 from kc_play.terminal.look import FAINT, GOLD, Look
 
 _LOG_LINES = 300
+_ROOM_FOR_ALL = 86  # columns in which the toolbar holds both Speed and Undo
+_HOW_TO_MOVE = "Click a card and then its place. Or press Enter on each."
 _BORDER_ENDS = 6  # the columns of a border that its title cannot have
 
 
@@ -47,9 +50,7 @@ class Tool(Static):
 class Toolbar(Horizontal):
     """Each tool's id is the name of the app's action that it runs."""
 
-    _TOOLS = (
-        "players speed level winnable rules pause hint review undo uncover end_turn new_game more"
-    )
+    _TOOLS = "players speed level deals rules pause hint review undo uncover end_turn new_game more"
 
     def compose(self) -> ComposeResult:
         return (Tool(f"app.{name}", name) for name in self._TOOLS.split())
@@ -63,7 +64,7 @@ class Toolbar(Horizontal):
             "players": is_cross and ("Players", "p", str(settings.players)),
             "speed": bool(level) and ("Speed", "s", settings.speed.title()),
             "level": is_cross and bool(level) and ("Level", "l", level),
-            "winnable": not is_cross and ("Deals", "d", "Winnable" if settings.winnable else "Any"),
+            "deals": not is_cross and ("Deals", "d", deals_label(settings.winnable)),
             "rules": ("Rules", "r"),
             "pause": can_pause and ("Go on" if is_paused else "Pause", ""),
             "hint": offered.get("hint"),
@@ -78,6 +79,9 @@ class Toolbar(Horizontal):
             # These stay in place, or a click meant for End turn would land on New game.
             labels["hint"] = snapshot.allows_hints and ("Hint", "h")
             labels["end_turn"] = ("End turn", "e")
+        if is_cross and settings.take_back and not (snapshot.ending or snapshot.is_watched):
+            labels["undo"] = ("Undo", "u")
+            labels["speed"] = self.app.size.width >= _ROOM_FOR_ALL and labels["speed"]
         for tool in self.query(Tool):
             label = labels[str(tool.id)]
             tool.display = bool(label)
@@ -104,7 +108,7 @@ class Log(VerticalScroll, can_focus=False):
         self.border_subtitle = next((text for text in self._scores if len(text) <= room), "")
 
     def show(self, snapshot: Snapshot, look: Look, title: str) -> None:
-        news = []
+        news = [_HOW_TO_MOVE] if snapshot.taught else []
         if snapshot.is_watched or snapshot.level == CUSTOM:  # no level says who is playing
             news += snapshot.agent_lines
         if snapshot.match and snapshot.match.aim:
@@ -121,7 +125,7 @@ class Log(VerticalScroll, can_focus=False):
 
 def _score_wordings(snapshot: Snapshot) -> list[str]:
     if snapshot.is_practice:
-        return ["Practice"]
+        return [snapshot.badge, snapshot.badge.partition(":")[0]]
     if (column := snapshot.column) is None:
         return [""]
     counts = snapshot.counts[column]

@@ -25,8 +25,11 @@ from starlette.types import ASGIApp
 
 from kc_env import AgentError, KingsCornerError, OptionError
 from kc_env.core.errors import brief
-from kc_play import coach, seating
+from kc_play import coach, given, seating
+from kc_play.levels import CUSTOM, level_of
 from kc_play.opening import checked_choices
+from kc_play.rulebook import rulebook
+from kc_play.settings import HUMAN
 from kc_play.snapshot import guest_snapshot, host_snapshot
 from kc_play.table import NoTableError, StaleRevisionError, Table
 from kc_play.web import guards, messages
@@ -107,10 +110,12 @@ class Api:
         routes = [
             Route("/api/tables/{id}", self.show, methods=["GET"]),
             Route("/api/tables/{id}/invitation", self.invitation, methods=["GET"]),
+            Route("/api/tables/{id}/rules", self.rules, methods=["GET"]),
             Route("/api/tables/{id}/{action}", self.act, methods=["POST"]),
             Route("/api/tables/{id}", self.delete, methods=["DELETE"]),
             Route("/api/tables", self.listings, methods=["GET"]),
             Route("/api/tables", self.create, methods=["POST"]),
+            Route("/api/deals", self.deal, methods=["POST"]),
             Route("/api/start", self.start, methods=["POST"]),
             Route("/api/menus", self.menus, methods=["GET"]),
             Mount("/", StaticFiles(directory=PAGE, html=True)),
@@ -183,6 +188,9 @@ class Api:
     async def start(self, request: Request) -> Response:
         self._require_host(request)
         await read(request, messages.Message)
+        first, self.rooms.first = self.rooms.first, None
+        if first and self._library.has(first):
+            return await self._host_at(partial(self._library.open, first))
         choices = {"opponents": self.rooms.opponents} if self.rooms.opponents else {}
         return await self._host_at(lambda: self._library.start(checked_choices(choices)))
 
@@ -206,6 +214,18 @@ class Api:
         hints = choices.pop("hints", asked.hints)
         new = partial(self._library.new, choices, seats, hints=hints, id=asked.table_id)
         return await self._host_at(new)
+
+    async def deal(self, request: Request) -> Response:
+        self._require_host(request)
+        asked, library = await read(request, messages.GivenDeal), self._library
+        own = tuple(name for name in self.rooms.opponents[:1] if name != HUMAN)
+        choices: dict[str, Any] = {"opponents": own} if level_of(own) == CUSTOM and own else {}
+        makers = {
+            "guide": partial(given.guided, library, {}, asked.table_id),
+            "day": partial(given.of_the_day, library, choices | {"game": asked.game}),
+            "number": partial(given.numbered, library, asked.number, choices, asked.table_id),
+        }
+        return await self._host_at(makers[asked.source])
 
     async def delete(self, request: Request) -> Response:
         self._require_host(request)
@@ -258,6 +278,9 @@ class Api:
                 visit = await self._visit(request)  # the table, or the guest's seat, may be gone
             return await self._answer(visit)
 
+    async def rules(self, request: Request) -> Response:
+        return answer(rulebook=rulebook((await self._visit(request)).table.settings))
+
     async def act(self, request: Request) -> Response:
         visit, name = await self._visit(request), request.path_params["action"]
         if name not in self._actions:
@@ -286,7 +309,7 @@ class Api:
         return await self._change(visit, move)
 
     async def _undo(self, request: Request, visit: Visit) -> Response:
-        visit.require_host()
+        visit.require_seat()
         revision = (await read(request, messages.AtRevision)).revision
         undo = partial(self._library.undo, visit.table, visit.seat, revision)
         return await self._change(visit, undo)

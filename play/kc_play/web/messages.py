@@ -13,6 +13,7 @@ from starlette.responses import Response
 from kc_env import OptionError
 from kc_env.core import files
 from kc_env.core.options import one_of
+from kc_play import offers
 from kc_play.levels import CUSTOM, LEVELS, level_of
 from kc_play.saves import MAX_NAME, Seat
 from kc_play.schemas import validated
@@ -73,6 +74,13 @@ class PlayFrom(Repeatable):
     game: int | None = None
 
 
+class GivenDeal(Repeatable):
+    source: Literal["guide", "day", "number"]
+    game: Literal["cross", "solitaire"] = "cross"
+    """Whose deal of the day."""
+    number: str = ""
+
+
 class Choices(Message):
     """All that a browser may set. `opponents` is not among them, because it can name a path."""
 
@@ -87,7 +95,9 @@ class Choices(Message):
     match: int | None = None
     win: str | None = None
     removal: str | None = None
-    winnable: bool | None = None
+    winnable: bool | Literal["hints"] | None = None
+    auto_end: bool | None = None
+    take_back: bool | None = None
     hints: bool | None = None
 
     def as_settings(self, opponents: tuple[str, ...]) -> dict[str, Any]:
@@ -142,14 +152,11 @@ def agents_of(level: str, opponents: tuple[str, ...]) -> tuple[str, ...]:
 
 def menus(opponents: tuple[str, ...]) -> dict[str, Any]:
     """What the page's menus offer."""
-    levels = [
-        {"value": level.name, "label": level.name.title(), "note": level.note}
-        for level in LEVELS.values()
-    ]
+    custom = []
     agents = [name for name in opponents if name != HUMAN]
     if agents and level_of(agents) == CUSTOM:
         names = ", ".join(PurePath(name).name for name in agents)
-        levels.append({"value": CUSTOM, "label": CUSTOM.title(), "note": names})
+        custom.append(offers.LevelOffer(CUSTOM, CUSTOM.title(), names))
     house_rules = {
         game: {
             rule: [{"value": value, "label": label} for value, label in labels.items()]
@@ -157,7 +164,16 @@ def menus(opponents: tuple[str, ...]) -> dict[str, Any]:
         }
         for game, rules in HOUSE_RULES.items()
     }
-    return {"levels": levels, "house_rules": house_rules, "max_name": MAX_NAME}
+    return {
+        "games": offers.GAMES,
+        "given": (offers.GUIDE, offers.DAILY, offers.NUMBER),
+        "deals": offers.DEALS,
+        "plays": (offers.FREE, offers.FORCED),
+        "levels": {rule: offers.levels(rule) + custom for rule in HOUSE_RULES["cross"]["plays"]},
+        "switches": offers.SWITCHES,
+        "house_rules": house_rules,
+        "max_name": MAX_NAME,
+    }
 
 
 def sendable(snapshot: Snapshot) -> dict[str, Any]:

@@ -148,6 +148,8 @@ class Rooms:
         self.library, self.opponents, self.pauses = library, opponents, pauses
         self.searches = asyncio.Semaphore(MAX_SEARCHES)
         self.is_closing = False
+        self.first: str | None = None
+        """The table that a flag asked for, until a page has opened it."""
         self._rooms: dict[str, Room] = {}
 
     def find(self, id: str) -> Room | None:

@@ -9,6 +9,7 @@ import webbrowser
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from types import FrameType
+from typing import Any
 
 import uvicorn
 
@@ -60,13 +61,18 @@ class Server(uvicorn.Server):
         self.signal, self.should_exit = sig, True
 
 
-def prepare(opponents: Sequence[str], trust: bool) -> Rooms:
-    """Load what the first table needs, so that a bad agent is refused before anything is served."""
+def prepare(opponents: Sequence[str], trust: bool, **given: Any) -> Rooms:
+    """Load what the first table needs, so that a bad agent is refused before anything is served.
+
+    `given` are the keywords of `open_table` for a deal that the first page is to show.
+    """
     library, names = Library(data_folder(), AgentPool(trust)), agent_names(opponents)
     # A given deal whose moves are piped in touches no file.
-    trial = open_table(library, {"opponents": names} if names else {}, seed=0, piped=True)
-    guest_snapshot(trial, 0)
-    return Rooms(library, names)
+    choices = {"opponents": names} if names else {}
+    guest_snapshot(open_table(library, choices, seed=0, piped=True), 0)
+    rooms = Rooms(library, names)
+    rooms.first = open_table(library, choices, **given).id if given else None
+    return rooms
 
 
 def run(listener: Listener, rooms: Rooms, is_lan: bool, opens_browser: bool) -> int:

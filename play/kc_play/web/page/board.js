@@ -1,7 +1,7 @@
 /** The table as the player handles it: what is picked, where it can go, and what a tap does. */
 
 import { byId } from "./dom.js";
-import { expectAnotherPress, positionChanged } from "./presses.js";
+import { expectAnotherPress, isDoubleTap, positionChanged } from "./presses.js";
 import { arrange, Stage, showArrows } from "./stage.js";
 
 /** @import {Place, Scene} from "./scenes.js" */
@@ -152,7 +152,8 @@ export class Board {
     const from = this.picked ?? this.scene.held;
     if (this.reach.some((other) => other.id === id)) this.cursor = id;
     if (!this.isPlayable) return;
-    if (id === from) this.pick(null);
+    if (id === from && isDoubleTap()) this.#playOnly(id);
+    else if (id === from) this.pick(null);
     else if (from && place.group === "board") this.#attempt(from, id);
     else if (this.#picks[id].move) this.#listener.play(this.#picks[id].move);
     else {
@@ -218,6 +219,12 @@ export class Board {
   }
 
   /** @param {string} id */
+  #playOnly(id) {
+    const { only, targets } = this.#picks[id];
+    if (only) this.#listener.play(targets[only]);
+  }
+
+  /** @param {string} id */
   #explain(id) {
     const refusal = this.#picks[id]?.refusal;
     if (refusal) this.#listener.refuse(refusal);
@@ -247,6 +254,7 @@ export class Board {
     const looks = {
       drawn: id === this.scene.drawn,
       picked: id === this.picked,
+      quick: id === from && Boolean(this.#picks[id]?.only),
       movable: canMove,
       target: isTarget,
       free: isTarget && !this.picked,

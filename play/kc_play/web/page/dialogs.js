@@ -2,9 +2,9 @@
 
 import { button, html } from "./dom.js";
 
-/** @import {Option, Value} from "./types.js" */
+/** @import {Answer, Option, Value} from "./types.js" */
 
-const MENU_WIDTH = 340;
+const MENU_WIDTH = 400;
 
 /**
  * @template Result
@@ -51,25 +51,53 @@ export function openDialog(title, content, anchor) {
 }
 
 /** @type {(title: string, options: Option[], current?: Value | null, anchor?: HTMLElement) => Promise<Value | undefined>} */
-export function choose(title, options, current, anchor) {
-  /** @param {(value: Value) => void} finish */
-  function content(finish) {
-    const items = options.map(({ value, label, note }) => {
-      const item = button("", () => finish(value), "option");
-      item.append(html("b", {}, label), ...(note ? [" ", html("span", {}, note)] : []));
-      item.setAttribute("aria-pressed", String(value === current));
-      item.autofocus = value === current;
-      return item;
-    });
-    const list = html("div", { class: "options" }, ...items);
-    list.addEventListener("keydown", (event) => {
-      const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-      if (!step) return;
-      event.preventDefault();
-      const index = items.indexOf(/** @type {HTMLButtonElement} */ (event.target));
-      items.at((index + step) % items.length)?.focus();
-    });
-    return [list];
-  }
-  return openDialog(title, content, anchor);
+export const choose = (title, options, current, anchor) =>
+  openDialog(title, (finish) => [optionList(options, current, finish)], anchor);
+
+/**
+ * A button for each option, which the arrow keys go over. `extras` gives more to show on one.
+ * @template {Option} Each
+ * @param {Each[]} options
+ * @param {Value | null | undefined} current
+ * @param {(value: Value) => void} onChoice
+ * @param {(option: Each) => Node[]} [extras]
+ */
+export function optionList(options, current, onChoice, extras = () => []) {
+  const items = options.map((option) => {
+    const { value, label, note } = option;
+    const item = button("", () => onChoice(value), "option");
+    item.append(html("b", {}, label), ...(note ? [" ", html("span", {}, note)] : []));
+    item.append(...extras(option));
+    item.setAttribute("aria-pressed", String(value === current));
+    item.autofocus = value === current;
+    return item;
+  });
+  const list = html("div", { class: "options" }, ...items);
+  list.addEventListener("keydown", (event) => {
+    const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    const all = [...(list.closest("dialog") ?? list).querySelectorAll("button.option")];
+    const next = all.at((all.indexOf(/** @type {Element} */ (event.target)) + step) % all.length);
+    if (next instanceof HTMLElement) next.focus();
+  });
+  return list;
+}
+
+/**
+ * A form that stays open, with the reason, if the server refuses it.
+ * @type {(fields: Node[], label: string, send: () => Promise<Answer>, done: () => void) => HTMLElement}
+ */
+export function form(fields, label, send, done) {
+  const problem = html("p", { class: "problem", role: "alert" });
+  const submit = html("button", { type: "submit", class: "button primary apply" }, label);
+  const element = html("form", { class: "stack" }, ...fields, problem, submit);
+  element.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const { error } = await send();
+    problem.textContent = error ?? "";
+    if (error) problem.scrollIntoView({ block: "center" });
+    else done();
+  });
+  return element;
 }

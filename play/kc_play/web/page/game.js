@@ -1,6 +1,7 @@
 /** Keeps the page in step with one table at a time: sends what the player does, and follows it. */
 
 import { showAddress } from "./address.js";
+import { isDialogOpen } from "./dom.js";
 import { notify, say } from "./panels.js";
 import { isTableBusy, setBusy } from "./presses.js";
 import { ask, insist, isShutOut, pause, randomName, showTrouble, useKey } from "./server.js";
@@ -18,12 +19,14 @@ export class Game extends EventTarget {
   #following = new AbortController();
   /** Set while a request is overdue. @type {AbortController | null} */
   #overdue = null;
+  #autoEnd = 0;
 
   /** @param {Snapshot} snapshot */
   constructor(snapshot) {
     super();
     this.view = new View(snapshot, (move) => this.play(move));
     this.#follow();
+    this.#endTurnLater();
     document.addEventListener("visibilitychange", () => this.#follow());
     addEventListener("online", () => this.#follow());
   }
@@ -105,6 +108,18 @@ export class Game extends EventTarget {
     return answer;
   }
 
+  /** Ends a turn that has no move, once the player has had time to look at it. */
+  #endTurnLater() {
+    clearTimeout(this.#autoEnd);
+    const { auto_end } = this.snapshot;
+    if (auto_end === null) return;
+    this.#autoEnd = setTimeout(() => {
+      const isElsewhere = document.hidden || isDialogOpen() || this.view.reviewer.isOpen;
+      if (isElsewhere || isTableBusy()) this.#endTurnLater();
+      else this.play("end");
+    }, auto_end * 1000);
+  }
+
   /** Fetches what can change while the table does not, such as the win counts. */
   async refresh() {
     const seen = this.snapshot;
@@ -141,6 +156,7 @@ export class Game extends EventTarget {
     const isAnother = snapshot.id !== shown.id;
     if (!isAnother && shown !== seen && snapshot.version < shown.version) return;
     this.view.show(snapshot);
+    this.#endTurnLater();
     this.#dropOverdue(shown);
     if (isAnother) {
       showAddress(snapshot.id);

@@ -3,25 +3,31 @@
 import { enter } from "./address.js";
 import { Coach } from "./coach.js";
 import { choose } from "./dialogs.js";
-import { byId } from "./dom.js";
+import { byId, isDialogOpen } from "./dom.js";
 import { Game } from "./game.js";
 import { showGames } from "./games.js";
 import { followKeys, shortcutOf } from "./keys.js";
-import { showRules, showScores } from "./pages.js";
+import {
+  askWhatIsLeft,
+  change,
+  chooseDeals,
+  chooseGame,
+  chooseLevel,
+  showNumbers,
+  start,
+} from "./menus.js";
+import { showScores } from "./pages.js";
 import { awaitedGuest, notify, say, showDeadEnd } from "./panels.js";
 import { showPeople } from "./people.js";
 import { followPointer } from "./pointer.js";
 import { filterPresses } from "./presses.js";
-import { insist } from "./server.js";
+import { showRules, showStrategy } from "./rules.js";
+import { ask, insist } from "./server.js";
 import { joinTable, setUpTable } from "./setup.js";
 import { counted } from "./words.js";
 
-/** @import {Menus, Option, Value} from "./types.js" */
+/** @import {Menus} from "./types.js" */
 
-const GAMES = [
-  { value: "cross", label: "Cross", note: "Be the first to play all your cards." },
-  { value: "solitaire", label: "Solitaire", note: "Frame the board with the face cards." },
-];
 const PLAYERS = [
   ...[2, 3, 4].map((value) => ({ value, label: `You and ${counted(value - 1, "computer")}` })),
   { value: "people", label: "With other people…", note: "On this device, or each on their own." },
@@ -30,28 +36,39 @@ const SPEEDS = [
   { value: "normal", label: "Normal" },
   { value: "fast", label: "Fast" },
 ];
-const DEALS = [
-  { value: false, label: "Any deal" },
-  { value: true, label: "Winnable", note: "Someone who knew the deck could win it." },
-];
-/** @type {Menus} */
-const NO_MENUS = { levels: [], house_rules: {}, is_lan: false };
+/** What a guest has. @type {Menus} */
+const NO_MENUS = {
+  games: [],
+  given: [],
+  deals: [],
+  plays: [],
+  levels: {},
+  switches: [],
+  house_rules: {},
+  is_lan: false,
+};
 
 /** What each button does, by its id. @type {(game: Game, menus: Menus) => Record<string, () => unknown>} */
 function commands(game, menus) {
   const coach = new Coach(game);
   const { view } = game;
-  /** @param {Record<string, Value>} changes */
-  const change = (changes) => game.request(game.path("settings"), changes);
   /** @param {string | null} id */
   const open = (id) => game.send("GET", `tables/${id}`);
 
-  /** @type {(id: string, title: string, options: Option[], setting?: string) => Promise<void>} */
-  async function menu(id, title, options, setting = id) {
-    const { settings, level } = game.snapshot;
-    const current = setting === "level" ? level : settings[setting];
-    const value = await choose(title, options, current, byId(id));
-    if (value !== undefined && value !== current) await change({ [setting]: value });
+  async function speed() {
+    const current = game.snapshot.settings.speed;
+    const speed = await choose("Computer speed", SPEEDS, current, byId("speed"));
+    if (speed !== undefined && speed !== current) await change(game, { speed });
+  }
+
+  async function rules() {
+    const { rulebook, error = "" } = await ask("GET", game.path("rules"));
+    if (!rulebook) return say(error, "refusal");
+    if (isDialogOpen()) return; // another press came first
+    const result = await showRules(rulebook, game.snapshot, menus);
+    if (result === "guide") await start(game, menus, result);
+    else if (result === "strategy") (await showStrategy(rulebook)) && (await rules());
+    else if (result) await change(game, result);
   }
 
   async function players() {
@@ -63,23 +80,18 @@ function commands(game, menus) {
     if (players === "people") {
       if ((await setUpTable(game, menus)) && game.snapshot.has_guests) await showPeople(game);
     } else if (is_shared) await game.request("tables", { settings: { game: "cross", players } });
-    else await change({ players });
+    else await change(game, { players });
   }
 
   return {
-    async game() {
-      await menu("game", "Game", GAMES);
-      await askForLevel(game, menus);
-    },
+    game: () => chooseGame(game, menus),
     players,
     invite: players,
-    level: () => menu("level", "Level", menus.levels),
-    speed: () => menu("speed", "Computer speed", SPEEDS),
-    deals: () => menu("deals", "Deals", DEALS, "winnable"),
-    async rules() {
-      const changes = await showRules(game.snapshot, menus);
-      if (changes) await change(changes);
-    },
+    level: () => chooseLevel(game, menus),
+    speed,
+    deals: () => chooseDeals(game, menus),
+    share: () => showNumbers(game),
+    rules,
     scores: () => showScores(game),
     async games() {
       const chosen = await showGames(game);
@@ -109,14 +121,7 @@ function commands(game, menus) {
   };
 }
 
-/** Closing the question changes nothing. @type {(game: Game, menus: Menus) => Promise<void>} */
-async function askForLevel(game, { levels }) {
-  if (!game.snapshot.asks_level) return;
-  const level = await choose("Choose your opponent", levels, game.snapshot.level);
-  if (level) await game.request(game.path("settings"), { level });
-}
-
-async function start() {
+async function main() {
   const { snapshot, notices = [], error = "" } = await enter();
   if (!snapshot) return showDeadEnd(error);
   const menus = { ...NO_MENUS, ...(snapshot.is_host && (await insist("GET", "menus"))) };
@@ -128,16 +133,17 @@ async function start() {
   byId("fullscreen").hidden = !document.fullscreenEnabled;
   for (const [id, command] of Object.entries(commands(game, menus))) {
     byId(id).addEventListener("click", async () => {
-      const table = game.snapshot.id;
+      const { id: table, asks } = game.snapshot;
       await command();
+      if (game.snapshot.asks !== asks) await askWhatIsLeft(game, menus);
       if (table !== game.snapshot.id && !game.view.reviewer.isOpen) byId(id).blur();
       game.view.keepFocus();
     });
   }
-  await (snapshot.joining?.can_join ? joinTable(game) : askForLevel(game, menus));
+  await (snapshot.joining?.can_join ? joinTable(game) : askWhatIsLeft(game, menus));
   game.view.keepFocus();
 }
 
 // Another address, typed or reached by Back, may be another table and another person.
 addEventListener("hashchange", () => location.reload());
-await start();
+await main();

@@ -16,7 +16,7 @@ function showIf(conditions) {
 }
 
 /** @param {Snapshot} snapshot */
-export function showToolbar({ game, settings, level, is_host, is_practice, is_saved }) {
+export function showToolbar({ game, settings, level, is_host, badge, is_saved }) {
   const hasComputers = is_host && level;
   showIf({
     game: is_host,
@@ -26,13 +26,13 @@ export function showToolbar({ game, settings, level, is_host, is_practice, is_sa
     deals: game === "solitaire",
     games: is_host,
   });
-  const deals = settings.winnable ? "winnable" : "any";
+  const deals = { true: "winnable", hints: "hints win" }[String(settings.winnable)] ?? "any";
   const values = { game, players: settings.players, level, speed: settings.speed, deals };
   for (const [name, value] of Object.entries(values)) {
     byId(`${name}-value`).textContent = capital(String(value));
   }
   byId("scores-value").textContent = is_host ? "Wins" : "Score";
-  badges = [...(is_practice ? ["Practice"] : []), ...(is_saved ? [] : ["Not saved"])];
+  badges = [...(badge ? [badge] : []), ...(is_saved ? [] : ["Not saved"])];
 }
 
 /** @param {Snapshot["game"]} game */
@@ -58,7 +58,8 @@ export function showActions(/** @type {Snapshot} */ snapshot) {
     new: offered.new,
     follow: snapshot.next && !offered.new,
     next: offered.next,
-    undo: game === "solitaire",
+    undo: game === "solitaire" || (isPlaying && settings.take_back),
+    share: ending?.number,
     hint: isPlaying && settings.hints,
     review: ending && offered.review,
     end: isPlaying && !absent && (game === "cross" || settings.removal === "optional"),
@@ -71,6 +72,7 @@ export function showActions(/** @type {Snapshot} */ snapshot) {
   enable(byId("end"), canEnd);
   enable(byId("hint"), "hint" in offered);
   enable(byId("undo"), "undo" in offered);
+  byId("end").classList.toggle("taught", snapshot.taught?.kind === "end");
   byId("new").textContent = offered.new?.label ?? "";
   byId("new").setAttribute("aria-keyshortcuts", offered.new?.key ?? "");
   byId("new").classList.toggle("primary", Boolean(ending) && !offered.next);

@@ -4,6 +4,7 @@
  * A tap, click or key counts once, and only against the position that was on the screen when it
  * began. So a held key does not repeat, the second half of a double press does not land on what the
  * first half brought up, and nothing is kept for later while a move is on its way to the server.
+ * Only a card that the first tap picked takes the second.
  */
 
 /**
@@ -12,6 +13,7 @@
  * @property {Element} control The button that it presses, or else the element under it.
  * @property {number} position Which position was on the screen.
  * @property {boolean} isVoid
+ * @property {boolean} [isDouble] Whether it is the second tap on a card that such a tap plays.
  * @property {boolean} isEarly Whether it came before the player could have seen the last move.
  * @property {string} [key]
  * @property {{x: number, y: number, box: DOMRect}} [point] With the box that its control had.
@@ -46,6 +48,8 @@ export function setBusy(busy) {
 
 export const isTableBusy = () => isBusy;
 
+export const isDoubleTap = () => Boolean(latest?.isDouble);
+
 /** The next press is meant to follow at once, as Enter on a pile follows Enter on a card. */
 export function expectAnotherPress() {
   latest = null;
@@ -64,7 +68,10 @@ export function filterPresses(shortcutOf, onEarly) {
     const isEarly = Boolean(control.closest(TABLE) && (isBusy || (isSoon && before.isEarly)));
     const press = { ...how, time, control, position, isEarly, isVoid: isEarly };
     if (isSoon && repeats(press, before)) {
-      Object.assign(press, { isVoid: true, isEarly: before.isEarly });
+      const isStill = !(isEarly || before.isVoid) && before.position === position;
+      const isDouble =
+        isStill && how.point && control === before.control && control.matches(".quick");
+      Object.assign(press, isDouble ? { isDouble } : { isVoid: true, isEarly: before.isEarly });
     }
     latest = unfinished = press;
     if (press.isEarly) onEarly();

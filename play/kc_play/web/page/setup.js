@@ -1,13 +1,14 @@
 /** Setting up a table for several people, and taking a seat at one. */
 
 import { seatSecret } from "./address.js";
-import { openDialog } from "./dialogs.js";
+import { form, openDialog } from "./dialogs.js";
 import { button, checkbox, html } from "./dom.js";
 import { recall, remember } from "./memory.js";
-import { houseRules } from "./pages.js";
+import { playsChoice } from "./menus.js";
+import { houseRules } from "./rules.js";
 
 /** @import {Game} from "./game.js" */
-/** @import {Answer, Menus, Value} from "./types.js" */
+/** @import {Level, Menus, Value} from "./types.js" */
 
 const [FEWEST, MOST] = [2, 4];
 const NO_LAN = "Other devices can join only if the server is started with kc serve --lan.";
@@ -20,13 +21,18 @@ export const setUpTable = (game, menus) =>
     const rules = Object.fromEntries(
       Object.keys(menus.house_rules.cross).map((rule) => [rule, settings[rule]]),
     );
-    const seats = [seatRow(0, "here", menus), seatRow(1, menus.is_lan ? "guest" : "here", menus)];
+    const seats = [seatRow(0, "here"), seatRow(1, menus.is_lan ? "guest" : "here")];
     seats[0].name.value = recall("name") ?? "";
     const list = html("div", { class: "stack" });
     const note = html("p", { class: "note" });
     const hints = checkbox("Allow hints. Everyone is told when one is used.");
+    const switches = menus.switches.map(({ value, label }) => {
+      const box = checkbox(label);
+      box.input.checked = Boolean(settings[String(value)]);
+      return { name: String(value), ...box };
+    });
     const add = button("Add a player", () => {
-      seats.push(seatRow(seats.length, seats[seats.length - 1].kind.value, menus));
+      seats.push(seatRow(seats.length, seats[seats.length - 1].kind.value));
       arrange();
       seats[seats.length - 1].kind.focus();
     });
@@ -36,6 +42,7 @@ export const setUpTable = (game, menus) =>
       add.focus();
     });
     function arrange() {
+      for (const seat of seats) seat.offer(menus.levels[String(rules.plays)]);
       list.replaceChildren(...seats.map(({ element }) => element));
       add.hidden = seats.length === MOST;
       remove.hidden = seats.length === FEWEST;
@@ -54,6 +61,7 @@ export const setUpTable = (game, menus) =>
     arrange();
 
     async function start() {
+      for (const { name, input } of switches) rules[name] = input.checked;
       const body = {
         seats: seats.map((seat) => seat.chosen()),
         hints: hints.input.checked,
@@ -63,39 +71,53 @@ export const setUpTable = (game, menus) =>
       if (answer.snapshot) remember("name", seats[0].name.value);
       return answer;
     }
-    const groups = houseRules(menus.house_rules.cross, rules);
+    const { plays: _, ...others } = menus.house_rules.cross;
+    const more = [...houseRules(others, rules), ...switches.map(({ label }) => label)];
     const fields = [
       list,
       html("div", { class: "row" }, add, remove),
       note,
+      playsChoice(menus, rules.plays, (plays) => {
+        rules.plays = plays;
+        arrange();
+      }),
       hints.label,
-      html("details", {}, html("summary", {}, "Match and house rules"), ...groups),
+      html("details", {}, html("summary", {}, "Match and house rules"), ...more),
     ];
     return [form(fields, "Set up the table", start, () => finish(true))];
   });
 
-/** @type {(number: number, first: string, menus: Menus) => {element: HTMLElement, kind: HTMLSelectElement, name: HTMLInputElement, chosen: () => object}} */
-function seatRow(number, first, { levels }) {
+/** @type {(number: number, first: string) => {element: HTMLElement, kind: HTMLSelectElement, name: HTMLInputElement, offer: (levels: Level[]) => void, chosen: () => object}} */
+function seatRow(number, first) {
   const title = `Player ${number + 1}`;
-  const options = [
-    ["here", "On this device"],
-    ["guest", "On their own device"],
-    ...levels.map(({ value, label }) => [String(value), `Computer: ${label}`]),
-  ].map(([value, label]) => html("option", { value }, label));
-  const kind = html("select", { "aria-label": title }, ...options);
+  const kind = html("select", { "aria-label": title });
   const name = nameField({ "aria-label": `Name of ${title}`, placeholder: "Name" });
   const showName = () => {
     name.hidden = kind.value !== "here";
   };
-  kind.value = first;
   kind.addEventListener("change", showName);
-  showName();
+  /** @param {Level[]} levels */
+  function offer(levels) {
+    const current = kind.value || first;
+    const options = [
+      ["here", "On this device"],
+      ["guest", "On their own device"],
+      ...levels.map(({ value, label, place, places }) => [
+        String(value),
+        `Computer: ${label}${place ? `, ${place} of ${places}` : ""}`,
+      ]),
+    ];
+    kind.replaceChildren(...options.map(([value, label]) => html("option", { value }, label)));
+    kind.value = current;
+    showName();
+  }
   function chosen() {
     if (kind.value === "here") return { kind: "here", name: name.value };
     return kind.value === "guest" ? { kind: "guest" } : { kind: "computer", level: kind.value };
   }
   const label = html("b", { "aria-hidden": "true" }, String(number + 1));
-  return { element: html("div", { class: "seat-row" }, label, kind, name), kind, name, chosen };
+  const element = html("div", { class: "seat-row" }, label, kind, name);
+  return { element, kind, name, offer, chosen };
 }
 
 /** @param {Game} game */
@@ -122,21 +144,3 @@ export const joinTable = (game) =>
 /** The server has the last word on a name's length, and says so. @param {Record<string, string>} attributes */
 const nameField = (attributes) =>
   html("input", { type: "text", maxlength: "60", autocomplete: "nickname", ...attributes });
-
-/**
- * A form that stays open, with the reason, if the server refuses it.
- * @type {(fields: Node[], label: string, send: () => Promise<Answer>, done: () => void) => HTMLElement}
- */
-function form(fields, label, send, done) {
-  const problem = html("p", { class: "problem", role: "alert" });
-  const submit = html("button", { type: "submit", class: "button primary apply" }, label);
-  const element = html("form", { class: "stack" }, ...fields, problem, submit);
-  element.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    const { error } = await send();
-    problem.textContent = error ?? "";
-    if (error) problem.scrollIntoView({ block: "center" });
-    else done();
-  });
-  return element;
-}

@@ -32,10 +32,10 @@
 
 /**
  * @typedef {CrossPosition | SolitairePosition} Position
- * @typedef {{move: string | null, targets: Record<string, string>, refusal: string, card: string | null, prefix: string}} Pick
+ * @typedef {{move: string | null, targets: Record<string, string>, refusal: string, card: string | null, only: string | null, prefix: string}} Pick
  * @typedef {string | number | boolean} Value
  * @typedef {{text: string, player: number | null, play: Play | null, note: string}} GameEvent
- * @typedef {{title: string, text: string, result: string | null, winners: number[], seed: number | null}} Ending
+ * @typedef {{title: string, text: string, result: string | null, winners: number[], number: string | null}} Ending
  * @typedef {{target: number, rows: number[][], totals: number[], winner: number | null, goes_on: boolean, standing: string, aim: string}} Match
  */
 
@@ -64,12 +64,12 @@
  * @property {boolean} is_shared
  * @property {boolean} has_guests
  * @property {boolean} is_watched
- * @property {boolean} is_practice
  * @property {boolean} is_saved
  * @property {string | null} next
  * @property {Record<string, Value>} settings
  * @property {string | null} level
- * @property {boolean} asks_level
+ * @property {"game" | "level" | "deals" | null} asks
+ * @property {string} badge
  * @property {Player[]} players
  * @property {number | null} turn
  * @property {"you" | "person" | "computer" | "guests" | "handover" | null} awaits
@@ -78,16 +78,18 @@
  * @property {Position} position
  * @property {Play[]} legal
  * @property {Record<string, Pick>} picks By place.
+ * @property {Play | null} taught
+ * @property {number | null} auto_end In seconds.
  * @property {{name: string, label: string, key: string}[]} actions
  * @property {string[][]} keys
  * @property {GameEvent[]} events The latest ones.
  * @property {string} status
  * @property {Ending | null} ending
+ * @property {string} sharing
  * @property {Match | null} match
  * @property {{seat: number, name: string}[]} reviewers
  * @property {number[]} reviewable
  * @property {Record<string, {won: number, drawn: number, lost: number}>} counts
- * @property {string[]} rules
  */
 
 /**
@@ -105,9 +107,24 @@
  * @typedef {{revision: number, play: Play, is_expert: boolean, brief: string}} Hint
  * @typedef {{name: string, advice: string, step: number, times: number}} Lesson
  * @typedef {{game: number, seat: number, summary: string, for_match: boolean, steps: Step[], lessons: Lesson[]}} GameReview
+ * @typedef {{text: string, picture: string[][], caption: string}} Rule
+ * @typedef {{rules: Rule[], words: string[][], advice: string[][]}} Rulebook
  * @typedef {{value: Value, label: string, note?: string}} Option
- * @typedef {{levels: Option[], house_rules: Record<string, Record<string, Option[]>>, is_lan: boolean}} Menus
+ * @typedef {Option & {place: number, places: number, wants_forced: boolean}} Level
  * @typedef {{id: string, title: string, state: string, detail: string, is_practice: boolean, updated: number}} Listing
+ */
+
+/**
+ * What the host's menus offer.
+ * @typedef {object} Menus
+ * @property {Option[]} games
+ * @property {Option[]} given The guided deal, the deal of the day, and a deal by number.
+ * @property {Option[]} deals
+ * @property {Option[]} plays
+ * @property {Record<string, Level[]>} levels Under each value of `plays`.
+ * @property {Option[]} switches
+ * @property {Record<string, Record<string, Option[]>>} house_rules
+ * @property {boolean} is_lan
  */
 
 /**
@@ -119,6 +136,7 @@
  * @property {string} [code]
  * @property {boolean} [is_stale]
  * @property {boolean} [is_repeat] Whether the page had to ask more than once.
+ * @property {Rulebook} [rulebook]
  * @property {Hint} [hint]
  * @property {GameReview} [review]
  * @property {Listing[]} [tables]

@@ -94,6 +94,8 @@ export class View extends EventTarget {
       panels.proclaim(isNewDeal || before.ending ? null : snapshot.ending);
       if (isNewDeal) this.board.stage.sprites.clear();
       this.board.show(snapshot.position, snapshot.picks, isNewDeal ? DEAL : this.#flight(before));
+      if (snapshot.taught) this.board.advise(route(snapshot.taught));
+      document.body.classList.toggle("guided", Boolean(snapshot.taught));
       if (!isNewDeal) this.#showOthersDraw(before);
       if (snapshot.handover) byId("uncover").focus();
     }
@@ -105,9 +107,12 @@ export class View extends EventTarget {
   }
 
   /** Another player's card comes from their seat. @type {(before: Snapshot) => Partial<Motion>} */
-  #flight({ awaits }) {
+  #flight({ awaits, turn, settings }) {
     const latest = this.snapshot.events.findLast(({ play }) => play);
     if (awaits === "you" || awaits === "handover" || !latest) return { ms: FLIGHT_MS.own };
+    // Where moves can be taken back, a person's whole turn arrives at once.
+    if (awaits === "person" && settings.take_back)
+      return { ms: this.#pace, from: seatBox(turn ?? 0) };
     const isFromHand = latest.play?.kind === "card";
     return { ms: this.#pace, ...(isFromHand && { from: seatBox(latest.player ?? 0) }) };
   }
