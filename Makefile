@@ -18,7 +18,7 @@ play: .venv/installed-play
 
 demo: .venv/installed
 	@set -e; run=runs/demo-$$(date +%Y%m%d-%H%M%S); \
-	$(BIN)/kc train --recipe quick --minutes 3 --out $$run; \
+	$(BIN)/kc train --out $$run; \
 	$(BIN)/kc eval $$run --opponent heuristic; \
 	$(BIN)/kc eval $$run --opponent ppo; \
 	printf '\nPlay against it, in a browser or here:\n    %s\n    %s\n' \

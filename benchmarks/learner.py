@@ -18,10 +18,10 @@ from kc_training.learner.hardware import fastest_precision
 
 
 @contextmanager
-def trained(recipe: str, **options: Any) -> Iterator[tuple[kc_training.Training, float]]:
+def trained(name: str, **options: Any) -> Iterator[tuple[kc_training.Training, float]]:
     """A run in a temporary folder, and its steps a second."""
     with tempfile.TemporaryDirectory() as folder:
-        training = kc_training.train(recipe, out=folder, progress=False, **options)
+        training = kc_training.train(name, out=folder, progress=False, **options)
         if training.interrupted:
             sys.exit(130)
         with (training.path / "progress.csv").open(newline="") as log:
@@ -35,20 +35,20 @@ def stock_rate(threads: int, steps: int = 8192) -> float:
     return steps / seconds_for(lambda: model.learn(steps))
 
 
-def quick(minutes: float = 1, seeds: int = 3, threads: int = 2) -> None:
-    """The `quick` recipe on several seeds, beside stock MaskablePPO with its default settings.
+def recipe(name: str = "starter", minutes: float = 3, seeds: int = 3, threads: int = 2) -> None:
+    """A recipe on several seeds, beside stock MaskablePPO with its default settings.
 
-    A step of `quick` is a decision with two or more candidates. Forced moves are not counted,
+    A recipe's step is a decision with two or more candidates. Forced moves are not counted,
     though they are for the stock learner, so the ratio errs on the low side.
     """
     stock = max(map(stock_rate, {1, threads}))
     print(f"Stock MaskablePPO makes {stock:,.0f} steps a second.\n")
 
     def row(seed: int) -> list[object]:
-        with trained("quick", minutes=minutes, seed=seed, device="cpu", threads=threads) as result:
+        with trained(name, minutes=minutes, seed=seed, device="cpu", threads=threads) as result:
             training, rate = result
-            heuristic = kc_eval.evaluate(training, "heuristic", deals=50_000).share
-            ppo = kc_eval.evaluate(training, "ppo", deals=2500).share
+            heuristic = kc_eval.evaluate(training, "heuristic", deals=20_000).share
+            ppo = kc_eval.evaluate(training, "ppo", deals=10_000).share
         return [seed, f"{rate:,.0f}", f"{rate / stock:.0f}", f"{heuristic:.1%}", f"{ppo:.1%}"]
 
     header = ["Seed", "Steps a second", "× stock", "Against the heuristic", "Against `ppo`"]
@@ -72,4 +72,4 @@ def precision(minutes: float = 1, rounds: int = 3, threads: int = 2) -> None:
 
 
 if __name__ == "__main__":
-    run(quick, precision)
+    run(recipe, precision)

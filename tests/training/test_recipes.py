@@ -26,7 +26,18 @@ draw = "end"
 
 
 @pytest.mark.parametrize(
-    "name", ["quick", "selfplay", "matches", "finish", "refine", "small", "solitaire", "exploit"]
+    "name",
+    [
+        "starter",
+        "quick",
+        "selfplay",
+        "matches",
+        "finish",
+        "refine",
+        "small",
+        "solitaire",
+        "exploit",
+    ],
 )
 def test_a_built_in_recipe_survives_saving(name, tmp_path):
     recipe = Recipe.load(name)

@@ -92,7 +92,7 @@ def test_a_recipe_refuses_a_size_that_cannot_be_played(changes, message):
         ("--set rules.size=[tiny,small]", "small", [Size(3, 2, 1), Size(4, 2, 1)]),
         ("--recipe quick --size tiny", "quick", [Size(3, 2, 1)]),
         ("--init ppo --size small", "refine", [Size(4, 2, 1)]),
-        ("--hand-size 5 --ranks 13", "quick", [Size()]),
+        ("--hand-size 5 --ranks 13", "starter", [Size()]),
     ],
 )
 def test_the_flags_choose_the_recipe_and_the_weights_sizes(

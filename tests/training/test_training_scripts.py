@@ -1,5 +1,7 @@
 """What a user's script does with a recipe: train, and then evaluate the run."""
 
+import re
+
 import pytest
 
 import kc_eval
@@ -23,3 +25,10 @@ def test_a_recipe_trains_and_its_run_is_evaluated(recipe, init, rules, opponent,
     )
     assert 0 <= kc_eval.evaluate(run, opponent, deals=10, **rules).share <= 1
     assert kc_training.Recipe.load(tmp_path / "recipe.toml").steps == 300
+
+
+def test_the_default_run_plays_itself_and_reports_against_ppo(tmp_path, capsys):
+    kc_training.train(out=tmp_path, steps=300, overrides=SMALL, threads=1)
+    opponents = kc_training.Recipe.load(tmp_path / "recipe.toml").opponents
+    assert max(opponents, key=opponents.get) == "self"
+    assert re.search(r"% against heuristic, [\d.]+% against ppo", capsys.readouterr().err)

@@ -21,8 +21,8 @@ def train(
         str | None,
         flag(
             "NAME|FILE",
-            "quick, selfplay, matches, finish, refine, small, solitaire or a TOML file. "
-            "[default: quick; small for a smaller game; refine with --init]",
+            "starter, quick, selfplay, matches, finish, refine, small, solitaire or a TOML "
+            "file. [default: starter; small for a smaller game; refine with --init]",
         ),
     ] = None,
     game: Annotated[str | None, flag("cross|solitaire", "Use this game's default recipe.")] = None,

@@ -26,6 +26,7 @@ from kc_training.runs.judging import compare_with_best, evaluations, exploitabil
 from kc_training.runs.logs import CsvLog, TensorBoardLog, draw_curves
 
 _ENDLESS = 2**62  # the step total that SB3 is given when the budget is in minutes
+_MOST_IN_HEADLINE = 2  # opponents
 _LONGEST_GAP = 0.2  # of the budget between evaluations, so that even a short run draws a curve
 
 
@@ -164,15 +165,16 @@ class Run(BaseCallback):
                 self._save_best()
                 self.so_far.best_score, self.so_far.best_at = best_score, steps
         when = {"steps": steps, "minutes": self.so_far.seconds / 60}
-        headline: list[str] = []
+        shares: dict[str, str] = {}  # each opponent's first
         for name, result in results:
             label = name + f" in matches to {result.match}" * bool(result.match)
             players = result.rules.seats
             figures = {key: getattr(result, key) for key in ("share", "low", "high", "games")}
             self._evaluations.add(when | {"opponent": label, "players": players} | figures)
             self.model.logger.record(f"eval/{label}/{players}", result.share)
-            if not headline:
-                headline = [f"{result.share:.1%} {f'against {label}' if players > 1 else 'won'}"]
+            outcome = f"against {label}" if players > 1 else "won"
+            shares.setdefault(name, f"{result.share:.1%} {outcome}")
+        headline = list(shares.values())[:_MOST_IN_HEADLINE]
         if exploited is not None:
             figures = dict.fromkeys(("share", "low", "high"), exploited) | {"games": 0}
             self._evaluations.add(when | {"opponent": EXPLOITABILITY, "players": 2} | figures)

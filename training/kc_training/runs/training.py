@@ -68,7 +68,7 @@ def train(
 ) -> Training:
     """Train by a recipe into a new folder, or `resume` the run in `out`.
 
-    The default recipe is `quick`, or `refine` with `init`, `small` for a smaller game, or
+    The default recipe is `starter`, or `refine` with `init`, `small` for a smaller game, or
     `solitaire` for that `game`. `minutes` or `steps` is the budget of the whole run, and may be
     raised on resuming. `init` names weights to start from. `rules`, such as `size="small"`, replace
     the recipe's, and `overrides` changes any other value, as in `{"ppo.games": 256}`. Ctrl-C or
@@ -184,7 +184,7 @@ def _default_recipe(game: str | None, changes: Mapping[str, Any]) -> tuple[str, 
         return "refine", {} if is_resized else games_trained_on(init)
     if is_resized and sizes_of(Recipe(steps=1).override(rules)) != FULL_SIZE_ONLY:
         return "small", {"rules": {}}
-    return "quick", {}
+    return "starter", {}
 
 
 def path_text(name: str, value: files.PathLike) -> str:
@@ -211,7 +211,7 @@ def _opening(run: Run) -> str:
 
 
 def new_folder(recipe: Recipe | files.PathLike | None) -> Path:
-    name = "run" if isinstance(recipe, Recipe) else Path(recipe or "quick").stem
+    name = "run" if isinstance(recipe, Recipe) else Path(recipe or "starter").stem
     stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
     folder, number = Path("runs", stem), 1
     while os.path.lexists(folder):
