@@ -16,7 +16,8 @@ from kc_env.kernels import streams
 from kc_env.solitaire.view import MARKS
 from kc_play.settings import HINTS_WIN, Settings
 
-_NUMBER = re.compile(r"(?:deal )?#?([1-4]) ?[- ] ?([0-9]{1,20})(?: ?[- ] ?([0-9]{1,2}))?")
+_NUMBER = re.compile(r"(?:deal:? )?#?([1-4]) ?[- ] ?([0-9]{1,20})(?: ?- ?([0-9]{1,2}))?")
+"""A hand size needs its dash, or digits that are written in groups would be taken for one."""
 _MAX_TYPED = 60
 _SEEDS_A_DAY = 1000  # about one in 16 is dealt, so no two days share a solitaire
 
@@ -58,7 +59,7 @@ def deal_number(record: Record) -> str | None:
 
 def read_number(typed: str) -> tuple[int, dict[str, Any]]:
     """The seed that a deal's number holds, and the settings that deal the same cards from it."""
-    found = _NUMBER.fullmatch(notation.tidy(typed, _MAX_TYPED).strip(".\"'"))
+    found = _NUMBER.fullmatch(notation.tidy(typed, _MAX_TYPED).strip(".,!()\"'"))
     if not found or int(found[2]) > MAX_SEED or (found[1] == "1" and found[3]):
         raise OptionError(f"a deal's number looks like 2-48213, and {brief(typed)} does not")
     players, seed, hand_size = int(found[1]), int(found[2]), int(found[3] or Settings.hand_size)

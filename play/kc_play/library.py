@@ -200,7 +200,8 @@ class Library:
             table.refresh()
             save = table.save
             if save.source != "shuffle":  # whose settings were not all the player's own
-                return self.new({"game": save.settings.game}, id=id)
+                custom = {"opponents": save.settings.opponents} if save.level == CUSTOM else {}
+                return self.new({"game": save.settings.game} | custom, id=id)
             if save.next and save.winners is not None:
                 with suppress(NoTableError):
                     return self.open(save.next)

@@ -1,6 +1,7 @@
 """Deals by number, the deal of the day, and solitaires that the hints win."""
 
 import random
+import threading
 from dataclasses import replace
 from datetime import date
 
@@ -11,8 +12,8 @@ from kc_play import deals, given
 from kc_play.saves import Seat
 from kc_play.settings import HINTS_WIN, Settings
 from kc_play.snapshot import guest_snapshot, host_snapshot
-from piloting import at_table, in_event_loop, shown
-from playing import advance, come_back, finish, hint_of, library, run_play, sit
+from piloting import at_table, in_event_loop, shown, status, until
+from playing import advance, agents, come_back, finish, hint_of, library, run_play, sit
 
 DAY = date(2031, 5, 6)
 
@@ -33,7 +34,7 @@ def test_a_number_deals_the_same_cards_whatever_the_other_player_has_chosen(choi
 
 
 @pytest.mark.parametrize(
-    "typed", ["3-481", " 3 481 ", "Deal 3\N{EN DASH}481.", "#3 - 481", "３-４８１"]
+    "typed", ["3-481", " 3 481 ", "Deal 3\N{EN DASH}481.", "#3 - 481", "(deal: 3-481)", "３-４８１"]
 )
 def test_a_number_is_read_as_people_write_it(typed):
     assert come_back(number=typed).table.game.deck == CrossGame(3, seed=481).deck
@@ -43,6 +44,7 @@ def test_a_number_is_read_as_people_write_it(typed):
     ("flags", "cause"),
     [
         *((["--deal", bad], "looks like 2-48213") for bad in ("481", "5-1", "1-4-7", f"2-{2**64}")),
+        (["--deal", "2-482 10"], "looks like 2-48213"),
         (["--deal", "2-4-40"], "hand_size"),
         (["--deal", "2-4", "--players", 3], "has players 2"),
         (["--deal", "2-4", "--opponent", "human"], "against computers"),
@@ -55,8 +57,8 @@ def test_a_number_is_read_as_people_write_it(typed):
     ],
 )
 def test_what_cannot_be_dealt_is_refused_and_stores_nothing(monkeypatch, capsys, flags, cause):
-    status, _, error = run_play(monkeypatch, capsys, flags)
-    assert status == 2 and cause in error
+    code, _, error = run_play(monkeypatch, capsys, flags)
+    assert code == 2 and cause in error
     assert library().listings() == ([], 0) and not library().storage.choices()
 
 
@@ -111,6 +113,28 @@ async def test_the_terminal_tells_a_number_and_takes_one():
     assert session.table.save.source == "day"
 
 
+def test_an_agent_of_ones_own_stays_for_the_game_after_a_given_deal():
+    session = come_back(daily=True, opponents=["patient"])
+    session.new_game()
+    assert (session.table.save.source, agents(session)) == ("shuffle", ["you", "patient"])
+
+
+@pytest.mark.parametrize("keys", ["n", "d w d h", "d down down down enter"])
+@in_event_loop
+async def test_the_screen_stays_alive_while_a_deal_is_looked_for(monkeypatch, keys):
+    (found := threading.Event()).set()
+    monkeypatch.setattr(deals, "_suits", lambda _, way: way != HINTS_WIN or found.wait(20))
+    session = sit(game="solitaire", winnable=HINTS_WIN)
+    found.clear()
+    async with at_table(session) as pilot:
+        await pilot.press(*keys.split())
+        first = session.table.id
+        assert status(pilot).startswith("Looking for a deal...")
+        found.set()
+        await until(pilot, lambda: pilot.app.snapshot.id != first)
+        assert status(pilot).startswith("Place") and session.table.settings.winnable == HINTS_WIN
+
+
 def follow_hints(session):
     while session.table.awaits:
         hint = hint_of(session)
@@ -131,11 +155,8 @@ def test_following_the_hints_wins_a_deal_that_was_picked_for_that(rules):
 
 
 def test_alike_slots_and_any_order_of_removing_keep_the_win():
-    record, chance, choices = (
-        deals.deal(Settings("solitaire", winnable=HINTS_WIN), 0),
-        random.Random(0),
-        [],
-    )
+    record = deals.deal(Settings("solitaire", winnable=HINTS_WIN), 0)
+    chance, choices = random.Random(0), []
     for _ in range(3):
         game = record.replay()
         while not game.outcome:
@@ -148,13 +169,11 @@ def test_alike_slots_and_any_order_of_removing_keep_the_win():
 
 def test_off_the_hints_way_no_chance_is_given_and_undo_leads_back():
     session = sit(seed=0, game="solitaire", winnable=HINTS_WIN)
-    while not (
-        others := sorted(
-            {p.text for p in session.snapshot().legal}
-            - set(deals.winning_moves(session.table.record()))
-        )
-    ):
-        advance(session, hint_of(session).play.text)
+    while True:
+        winning = deals.winning_moves(session.table.record())
+        if others := [play.text for play in session.snapshot().legal if play.text not in winning]:
+            break
+        advance(session, winning[0])
     advance(session, others[0])
     hint = hint_of(session)
     assert hint.chance is None and "no longer sure" in hint.text and "%" not in hint.text

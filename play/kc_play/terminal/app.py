@@ -7,7 +7,7 @@ from functools import partial
 from kc_play import offers
 from kc_play.events import fits_status_line
 from kc_play.hints import Hint
-from kc_play.settings import SPEEDS
+from kc_play.settings import HINTS_WIN, SPEEDS
 from kc_play.table import NoTableError
 from kc_play.terminal import menus, pages
 from kc_play.terminal.look import GOLD
@@ -67,7 +67,7 @@ class PlayApp(TableApp):
         if self.snapshot.action("next"):
             self._try(partial(self.session.table.next_game, self.snapshot.revision))
         else:
-            self._try(self.session.new_game)
+            self._deal(self.session.new_game, {})
 
     def action_play_from(self, step: int) -> None:
         self._try(partial(self.session.play_from, step))
@@ -148,7 +148,7 @@ class PlayApp(TableApp):
         self._try(self.session.learn)
 
     def action_daily(self) -> None:
-        self._try(self.session.daily)
+        self._deal(self.session.daily, {"winnable": HINTS_WIN})
 
     def action_ask_for_number(self) -> None:
         self._open(pages.NumberPage(self.session.sharing))

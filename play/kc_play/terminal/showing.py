@@ -16,7 +16,7 @@ from textual.screen import Screen
 from kc_env import KingsCornerError
 from kc_env.kernels.compiling import NOTICE, on_first_compile
 from kc_play import jobs, words
-from kc_play.settings import PAUSES
+from kc_play.settings import HINTS_WIN, PAUSES
 from kc_play.table import NoTableError, StaleRevisionError
 from kc_play.terminal import keys, menus, pages
 from kc_play.terminal.look import CHALK, GOLD, AsciiFilter, Look
@@ -232,7 +232,22 @@ class TableApp(GuardedApp):
         self._try(partial(self.session.move, move, self.snapshot.revision))
 
     def _change(self, choices: dict[str, Any]) -> None:
-        self._try(partial(self.session.change, **choices))
+        self._deal(partial(self.session.change, **choices), choices)
+
+    def _deal(self, action: Callable[[], object], choices: dict[str, Any]) -> None:
+        """As `_try`, but the screen stays alive while the expert looks for a solitaire to win."""
+
+        async def look() -> None:
+            if await self._think(lambda: lambda: [action()], "Looking for a deal..."):
+                self.repeats.guard()
+                self._go_on()
+
+        game = choices.get("game", self.snapshot.game)
+        deals = (self.session.library.storage.choices() | choices).get("winnable")
+        if (game, deals) == ("solitaire", HINTS_WIN):
+            self._ask_once("deal", look)
+        else:
+            self._try(action)
 
     def _new_surface(self) -> Surface:
         return SURFACES[self.snapshot.game](self.snapshot, self._attempt, self.say)
