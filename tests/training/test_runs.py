@@ -162,9 +162,11 @@ def test_an_opponent_sees_the_true_history_after_a_resume(train, tmp_path):
     assert same_weights(whole, train("parts", None, None, resume=True))
 
 
-def test_an_opponent_has_its_memory_back_after_a_resume(train):
+def test_an_opponent_has_its_memory_back_after_a_resume(train, monkeypatch):
     overrides = {"opponents": {f"{remembering.__file__}:Elephant": 1}, "match": {"0": 1, "9": 1}}
-    whole = train("whole", "quick", 900, overrides)
+    with monkeypatch.context() as patch:  # until then it is carried, and never made again
+        patch.delattr("kc_env.MemoryAgent._replay")
+        whole = train("whole", "quick", 900, overrides)
     train("parts", "quick", 900, overrides, callback=After(8, partial(signal.raise_signal, 2)))
     assert same_weights(whole, train("parts", None, None, resume=True))
 
