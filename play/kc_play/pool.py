@@ -83,9 +83,15 @@ def agent_name(name: str) -> str:
         return HUMAN
     if level := LEVELS.get(name.lower()):
         return level.agent
-    if not (file := _file_in(name)) or games_played_by(name):
-        return name
-    return os.path.abspath(file) + name.removeprefix(file)  # noqa: PTH100
+    expert, network = "", name
+    if "=" in name:  # the import is slow, and a plain name can do without it
+        from kc_agents.loading import names, paths
+
+        expert, name = names.split_expert(name)
+        network, _ = paths.split_temperature(name)
+    if not (file := _file_in(network)) or games_played_by(network):
+        return expert + name
+    return expert + os.path.abspath(file) + name.removeprefix(file)  # noqa: PTH100
 
 
 def _file_in(name: str) -> str | None:

@@ -15,6 +15,7 @@ import kc_agents
 from kc_env import Record
 from kc_env.core.errors import UnreadableFileError
 from kc_play import hints
+from kc_play.pool import agent_names
 from kc_play.settings import Settings
 from kc_play.storage import Storage
 from kc_play.table import NoTableError, StaleRevisionError
@@ -514,3 +515,14 @@ def test_a_file_that_was_busy_for_a_moment_is_read_again_and_not_written_over(mo
     assert "cannot be read" in notice and here.table.record() == elsewhere.table.record()
     advance(here)
     assert come_back().table.record() == here.table.record() and not here.take_notices()
+
+
+@pytest.mark.parametrize(
+    "name", ["{}mine:temperature=1", "expert:policy={}mine", "expert:count=4,policy={}mine"]
+)
+def test_an_opponents_weights_are_saved_by_a_path_that_holds_anywhere(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    for folder in ("mine", "ppo"):
+        Path(folder).mkdir()
+    built_in = name.replace("{}mine", "ppo")
+    assert agent_names([name.format(""), built_in]) == (name.format(f"{tmp_path}/"), built_in)

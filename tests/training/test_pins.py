@@ -28,7 +28,12 @@ def write_zip(path, seed):
 
 @pytest.mark.parametrize(
     ("write", "name"),
-    [(write_run, "rival"), (write_zip, "rival"), (write_run, "rival:temperature=1")],
+    [
+        (write_run, "rival"),
+        (write_zip, "rival"),
+        (write_run, "rival:temperature=1"),
+        pytest.param(write_run, "expert:count=1:policy=rival", marks=pytest.mark.slow),
+    ],
 )
 def test_a_resumed_run_meets_the_weights_that_it_began_with(train, tmp_path, write, name):
     write(tmp_path / "rival", seed=1)

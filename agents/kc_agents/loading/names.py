@@ -129,9 +129,16 @@ def load_as_of(network: str | None, agent: str, game: str) -> BatchAgent:
     return _named(agent, game, network, trust=False)
 
 
+def split_expert(agent: str) -> tuple[str, str]:
+    """The `expert:policy=` that a name starts with, which is empty if it has none, and the rest."""
+    over = _EXPERT_OVER.fullmatch(agent)
+    return (agent[: over.start("policy")], over["policy"].strip()) if over else ("", agent)
+
+
 def is_built_in(agent: str) -> bool:
-    if over := _EXPERT_OVER.fullmatch(agent):
-        return bool(_games_of_name(over["policy"].strip()))
+    expert, policy = split_expert(agent)
+    if expert:
+        return bool(_games_of_name(policy))
     return bool(_games_of_name(agent) or _EXPERT_WITH_BUDGET.match(agent))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from kc_agents.loading import paths
 from kc_agents.loading.digests import combined
-from kc_agents.loading.names import is_built_in
+from kc_agents.loading.names import is_built_in, split_expert
 from kc_env.core import files
 from kc_env.core.agent import BatchAgent
 from kc_env.core.errors import AgentError, FormatError
@@ -25,7 +25,7 @@ _DIGITS = 16
 
 def copies_of(name: str, agent: BatchAgent) -> dict[str, bytes]:
     """The files to keep for an agent that was just loaded by this name, by their new names."""
-    name, _ = paths.split_temperature(name)
+    name, _ = paths.split_temperature(split_expert(name)[1])
     if is_built_in(name) or (weights := paths.find_weights(name)) is None:
         return {}
     suffixes = {".zip" if paths.is_zip(weights) else ".safetensors": weights}
@@ -48,7 +48,8 @@ def find_copy(name: str, sha256: str, folders: Iterable[Path]) -> str | None:
             if weights.is_file():
                 statistics = stem.with_suffix(".pkl")
                 options = f":normalize={statistics}" if statistics.exists() else ""
-                return f"{weights}{options}{paths.split_temperature(name)[1]}"
+                temperature = paths.split_temperature(name)[1]
+                return f"{split_expert(name)[0]}{weights}{options}{temperature}"
     return None
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from kc_agents.loading import paths, pins
-from kc_agents.loading.names import load_as_of
+from kc_agents.loading.names import load_as_of, split_expert
 from kc_env.core import files
 from kc_env.core.agent import BatchAgent
 from kc_training.learner.lineups import load_agents
@@ -39,7 +39,8 @@ class Roster:
             agent = how(shipped, copy or name, game)
             pins.check_unchanged(name, agent, digests[name], f"the training in {folder} began")
             if copy:
-                agent.name = paths.name_of(name, Path(name))
+                expert, weights = split_expert(name)
+                agent.name = expert + paths.name_of(weights, Path(weights))
             return agent
 
         roster.agents.update(load_agents(*recipes, load=partial(load, load_as_of)))
