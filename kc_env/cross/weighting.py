@@ -55,8 +55,13 @@ def complete_by(
 
 
 def _by_seat(name: str, given: Any, players: int) -> list[tuple[int, Any]]:
-    if isinstance(given, np.ndarray) and given.ndim == 2:
-        given = dict(enumerate(given))
+    if getattr(given, "ndim", None) == 2:  # an array or a tensor
+        if len(given) != players:  # or rows for the other seats alone would go to the wrong ones
+            raise OptionError(
+                f"{name} must have a row for each of the {players} seats, the view's own too, "
+                f"not {len(given)}"
+            )
+        given = dict(enumerate(given.tolist()))
     if not isinstance(given, Mapping | None):
         raise OptionError(f"{name} must be a dictionary by seat, not {brief(given)}")
     items = given.items() if given else ()

@@ -63,6 +63,13 @@ def test_a_belief_may_be_an_array_and_a_neutral_one_changes_nothing():
     assert pickle.loads(pickle.dumps(by_name)).view(other) == by_name.view(other)
 
 
+def test_a_belief_may_be_a_networks_output():
+    torch, view = pytest.importorskip("torch"), played(3, 9).view()
+    table = torch.linspace(0.1, 9, 3 * 52, requires_grad=True).reshape(3, 52)
+    one, other = (view.sample(5, belief=each) for each in (table, table.detach().numpy()))
+    assert [one.view(seat) for seat in range(3)] == [other.view(seat) for seat in range(3)]
+
+
 def test_a_belief_never_overrides_what_forced_plays_rule_out():
     game = CrossGame(seed=0, plays="forced")
     while not game.play(game.legal_moves()[0]).is_end:
@@ -92,6 +99,7 @@ def test_what_cannot_be_is_refused_with_its_cause():
         ({"belief": {1: {card: -1}}}, "weights of 0 or more"),
         ({"belief": {1: {card: float("nan")}}}, "weights of 0 or more"),
         ({"belief": {1: [1, 2]}}, "list of 52"),
+        ({"belief": np.ones((2, 52))}, "a row for each of the 3 seats"),
         ({"belief": {1: [0] * 52}}, "no deal fits"),
     ]:
         with pytest.raises(OptionError, match=cause):
