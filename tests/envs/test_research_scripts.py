@@ -17,6 +17,8 @@ import kc_agents
 import kc_env
 import kc_eval
 from kc_cli.main import app
+from kc_eval import benchmarking
+from web.hosting import Client, kc_serve
 
 SCRIPTS = Path(__file__).parents[2] / "training/scripts"
 
@@ -40,11 +42,25 @@ def run(tmp_path, monkeypatch, capsys):
     torch.distributions.Distribution.set_default_validate_args(True)
 
 
+@pytest.fixture
+def recurrent(tmp_path, monkeypatch):
+    """The name of the recurrent script's player, with untrained weights."""
+    with monkeypatch.context() as patch:
+        patch.syspath_prepend(SCRIPTS)
+        torch.manual_seed(0)
+        torch.save(import_module("selfplay_gru").Network().state_dict(), tmp_path / "gru.pt")
+    return f"{SCRIPTS}/selfplay_gru.py:Player:path={tmp_path / 'gru.pt'}"
+
+
+def kc_json(*arguments):
+    result = CliRunner().invoke(app, [*map(str, arguments), "--json"])
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
 def entrants(*agents):
     """The names in a short tournament at the command line."""
-    result = CliRunner().invoke(app, ["tournament", *agents, "--deals", "2", "--json"])
-    assert result.exit_code == 0, result.output
-    return [agent["name"] for agent in json.loads(result.stdout)["agents"]]
+    return [agent["name"] for agent in kc_json("tournament", *agents, "--deals", 2)["agents"]]
 
 
 @pytest.mark.slow
@@ -74,6 +90,43 @@ def test_the_recurrent_script_learns_and_its_player_goes_wherever_an_agent_does(
     assert kc_eval.exploitability(player, size="tiny").share >= 0.5
     with pytest.raises(kc_env.AgentError, match="needs its probabilities"):
         kc_eval.exploitability(f"{player},temperature=100", size="tiny")
+
+
+@pytest.mark.slow
+def test_the_recurrent_player_gets_every_part_of_the_benchmark(recurrent, monkeypatch):
+    for name, value in {"GAMES": 12, "MATCHES": 12, "SIZES": ("tiny",)}.items():
+        monkeypatch.setattr(benchmarking, name, value)
+    found = kc_json("benchmark", recurrent, "--workers", 1)
+    assert list(found["games"]) == list(found["matches"]) == ["2", "3", "4"]
+    assert found["endings"]["endings"] == 2000 and found["exploitability"]["tiny"] >= 0.5
+
+
+@pytest.mark.slow
+def test_a_best_response_trains_against_the_recurrent_player(recurrent, tmp_path):
+    settings = "--set", "ppo.games=48", "--set", "evaluation.deals=4", "--threads", 1
+    found = kc_json(
+        "exploit", recurrent, "--steps", 600, "--deals", 4, "--out", tmp_path / "x", *settings
+    )
+    assert found["steps"] >= 600 and found["opponents"][0]["name"] == "gru"
+
+
+@pytest.mark.slow
+def test_the_recurrent_player_plays_a_served_game_that_is_then_reviewed(recurrent):
+    with kc_serve("--port", "0", "--opponent", recurrent) as (_, link):
+        client = Client(link)
+        client.post("settings", speed="fast", hand_size=3, match=0).raise_for_status()
+        client.finish()
+        assert client.snapshot["players"][1]["agent"] == "gru"
+        assert client.post("review").json()["review"]["steps"]
+
+
+def test_the_expert_searches_over_the_recurrent_player_with_a_blank_memory(recurrent):
+    views = [kc_env.CrossGame(seed=seed).view() for seed in range(20)]
+    player = kc_agents.load(recurrent)
+    likeliest = player.agent.predict(views).probabilities.argmax(1)
+    assert likeliest.tolist() == [player.choose(view).code for view in views]
+    expert = kc_agents.load(f"expert:count=2:policy={recurrent}")
+    assert expert.choose(views[0]) in views[0].legal_moves()
 
 
 def test_the_gru_learns_from_the_very_sequences_that_it_played(monkeypatch):

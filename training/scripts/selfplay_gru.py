@@ -53,6 +53,11 @@ class Network(selfplay_ppo.Network):
         super().__init__()
         self.gru = nn.GRU(MEMORY + SEATS * MOVE_KINDS, MEMORY)
 
+    def forward(self, features: kc_agents.Features) -> tuple[Tensor, Tensor]:
+        """With a blank memory, for the expert: its imagined games have no past."""
+        heard, memory = (torch.zeros(len(features.counts), n) for n in (SEATS * MOVE_KINDS, MEMORY))
+        return self.step(features, heard, memory)[:2]
+
     def step(
         self, features: kc_agents.Features, heard: Tensor, memory: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
@@ -92,6 +97,8 @@ class Player(kc_env.MemoryAgent):
     """Saved weights as an agent. It plays its likeliest move, or samples at a `temperature`."""
 
     def __init__(self, path: str | Path, temperature: float = 0) -> None:
+        if temperature < 0:
+            raise ValueError(f"a temperature must be 0 or more, not {temperature}")
         self.name, self.network, self.temperature = Path(path).stem, Network(), temperature
         self.network.load_state_dict(torch.load(path, weights_only=True))
 
@@ -113,6 +120,8 @@ class Player(kc_env.MemoryAgent):
             totals = (policy.double() / self.temperature).softmax(1).cumsum(1)
             choices = (totals < torch.from_numpy(seeds / 2**64)[:, None] * totals[:, -1:]).sum(1)
         return move_codes(features, choices), new_memory.numpy()
+
+    predict = selfplay_ppo.Player.predict
 
 
 def rollouts(network: Network, seed: int, **rules: Any) -> Iterator[Rollout]:
