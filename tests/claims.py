@@ -139,6 +139,12 @@ def would_give_a_place(shown, card, colour, rank):
     return is_held and not has_place(waiting[0], model) and oracle.fits(waiting[0], [card])
 
 
+def would_add_a_place(shown, card, colour, rank):
+    model = shown.model
+    waiting = of_kind(unseen(model), colour, rank)[0]
+    return card in playable(model) and has_place(waiting, model) and oracle.fits(waiting, [card])
+
+
 def side_with(model, first):
     return next(side for side in oracle.SIDES if model.piles[side][:1] == [first])
 
@@ -192,6 +198,7 @@ def is_ending(shown):
 
 
 PLACE = r"(on \w+[SCHD]|in a corner|on an empty side)"
+KEEPS = r"keeps (.+), because played cards help the others"
 CROSS = {
     rf"plays (\w+) {PLACE}": lambda s, card, place: card == s.source and lands(s, place),
     rf"puts the pile that starts with (\w+) {PLACE}": lambda s, first, place: (
@@ -214,13 +221,16 @@ CROSS = {
     ),
     r"leaves the pile that starts with (\w+) alone: moving it makes an empty side, "
     r"which you would have to fill or give away": leaves_pile,
-    r"keeps (.+) in your hand: if you played (\w+), the others could put a (\w+) (\w+) on it": (
-        lambda s, names, *c: holds_back(s, names) and would_give_a_place(s, *c)
+    rf"{KEEPS}: they could get rid of a (\w+) (\w+) on (\w+)": lambda s, names, *c: (
+        holds_back(s, names) and would_give_a_place(s, c[2], *c[:2])
+    ),
+    rf"{KEEPS}: (\w+) would be one more place for a (\w+) (\w+)": lambda s, names, *c: (
+        holds_back(s, names) and would_add_a_place(s, *c)
     ),
     r"saves (.+) for later, since an ace blocks its pile for you too": lambda s, names: (
         holds_back(s, names) and all(card[0] == "A" for card in playable(s.model))
     ),
-    r"saves (.+) for later, so the others get no new card to play on": holds_back,
+    r"saves (.+) for later, when you may be able to play all your cards at once": holds_back,
     r"keeps (.+): you have the fewest cards, (\d+) to (\d+), so you win if nobody plays again": (
         keeps_lead
     ),
@@ -309,7 +319,10 @@ SOLITAIRE = {
             oracle.MARKS[s.move] == ZONES[zone] and to_come(s.model, zone) < to_come(s.model, rival)
         )
     ),
-    r"since a ten is removed as soon as the board is full": lambda s: s.model.shown[:2] == "10",
+    r"since a ten only borrows it until the board is full": lambda s: (
+        s.model.shown[:2] == "10" and oracle.MARKS[s.move] != "."
+    ),
+    r"other cards may need the centre": lambda s: stays_free(s, "centre"),
     r"since you can remove it later together with (\w+)": pairs_with,
     r"so a slot stays free for the next (\w+)": stays_free,
     r"so the centre is saved for a later card": lambda s: stays_free(s, "centre"),

@@ -1,14 +1,18 @@
-"""Fifty hints drawn at random. Run this file to print them for a reader to judge."""
+"""Fifty hints drawn at random. Run this file, with a seed, to print them for a reader to judge."""
 
 import random
+import re
+import sys
 
 import kc_agents
 from claims import Shown, check
 from kc_env import CrossGame, SolitaireGame
+from kc_env.parsing.phrases import in_words
 from kc_play.reports import recommendation
 from tables import new_oracle
 
 GIVERS = ("heuristic", "sharp", "medium", "ppo", "expert")
+SUITS = str.maketrans("SCHD", "♠♣♥♦")
 
 
 def sampled_hints(count=50, seed=0):
@@ -37,5 +41,8 @@ def sampled_hints(count=50, seed=0):
 
 
 if __name__ == "__main__":
-    for number, (view, words) in enumerate(sampled_hints(), start=1):
-        print(f"## {number}. The {view.game} game\n\n```text\n{view}\n```\n\nHint: {words}\n")
+    hints = sampled_hints(seed=int(sys.argv[1]) if sys.argv[1:] else 0)
+    for number, (view, words) in enumerate(hints, start=1):
+        text = f"{in_words(view.rules)}\n\n```text\n{view}\n```\n\nHint: {words}\n"
+        text = re.sub(r"\b(10|[2-9AJQK])[SCHD]\b", lambda card: card[0].translate(SUITS), text)
+        print(f"## {number}. The {view.game} game\n\n{text}")

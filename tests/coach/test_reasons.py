@@ -93,7 +93,10 @@ def test_holding_back_is_explained_and_plays_that_start_alike_are_told_apart():
         "hand: KS QD 10H 9C 7H 5H 2C\nN: JS\nE: 6D 5S\nS: 8C\nW: 2H\nNW: KH..10C\nopponents: 9"
     )
     why = {str(ranked.move): ranked.reason for ranked in advise("ppo-v1", view).moves}
-    assert why["end"].startswith("keeps KS, 10H and 7H in your hand: if you played KS, the others")
+    assert why["end"] == (
+        "keeps KS, 10H and 7H, because played cards help the others: "
+        "they could get rid of a red queen on KS"
+    )
     assert (
         why["KS NE"] == why["KS SE"] == "plays KS in a corner, so you can play your QD on top of it"
     )

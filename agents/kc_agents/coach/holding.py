@@ -19,17 +19,21 @@ def why_end(view: CrossView) -> str:
             return f"leaves {pile_at(view, side)} alone: {risk}"
         return "is all you can do, because none of your cards fits on a pile"
     names = card_names(held)
+    followers = {name: int(FITS[CARD_NUMBERS[name]]) & cards.unseen for name in names}
+    keeps = f"keeps {_listed(names)}, because played cards help the others"
     for name in () if cards.has_empty_side else names:
-        if helped := int(FITS[CARD_NUMBERS[name]]) & cards.unseen & ~cards.fitting:
-            risk = f"if you played {name}, the others could put {a_card(helped)} on it"
-            return f"keeps {_listed(names)} in your hand: {risk}"
+        if helped := followers[name] & ~cards.fitting:
+            return f"{keeps}: they could get rid of {a_card(helped)} on {name}"
     mine, fewest = len(view.hand), fewest_elsewhere(view)
     if mine < fewest and not (view.target or view.stock_size):
         lead = f"you have the fewest cards, {mine} to {fewest}"
         return f"keeps {_listed(names)}: {lead}, so you win if nobody plays again"
     if not any(FITS[CARD_NUMBERS[name]] for name in names):
         return f"saves {_listed(names)} for later, since an ace blocks its pile for you too"
-    return f"saves {_listed(names)} for later, so the others get no new card to play on"
+    for name, helped in followers.items():
+        if helped:
+            return f"{keeps}: {name} would be one more place for {a_card(helped)}"
+    return f"saves {_listed(names)} for later, when you may be able to play all your cards at once"
 
 
 def why_hold_back(view: CrossView, seat: int) -> str | None:

@@ -88,7 +88,8 @@ def _why_place(view: SolitaireView, move: SolitaireMove, state: Struct) -> Itera
         fewer = f"fewer {name}s than {rival}s are still to come"
         yield f"because a {name} slot is safer to use: {fewer}"
     if rank == TEN:
-        yield "since a ten is removed as soon as the board is full"
+        saved = ", and other cards may need the centre" if has_centre else ""
+        yield f"since a ten only borrows it until the board is full{saved}"
     if _all_can_go(state, rank):
         slots = members(int(state["slots"][rules.partner(rank)]))
         partner = next(card for s in slots if (card := view.board[SLOT_NAMES[s]]))
