@@ -2,18 +2,25 @@
 
 The player takes each seat in turn, against the level in the others. `--asked` is the
 share of its positions that get a chance, and 0 asks for the first hint of each game alone. With
-`--expert` the hints are the expert's, and `--blind` also plays the same games with an expert that
-is told nothing of its opponents.
+`--expert` the hints are the expert's, and `--earlier` also plays the same deals by the expert of
+another checkout. `--store` keeps the games in a folder, so that a larger run plays only the new
+ones. Empty that folder when the coach changes. `--playouts` imagines fewer games for each of a
+level's hints, which is far quicker and keeps their mean, but blurs the bins.
 """
 
+import pickle
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import numpy as np
 import typer
 
 import kc_agents
+from earlier_expert import earlier_moves
 from harness import run, table
 from hint_errors import HEADER, HINT, mean_without_luck, summary
 from kc_agents import Expert
@@ -23,6 +30,7 @@ from kc_agents.policy.agent import PolicyAgent
 from kc_agents.search.appraisal import Pasts
 from kc_agents.search.cross.ending import is_ending
 from kc_agents.search.cross.forecast import forecast
+from kc_agents.search.cross.opponents import PLAYOUTS
 from kc_agents.search.cross.playouts import HINT_SEED
 from kc_agents.search.cross.proofs import DEEP_NODES
 from kc_agents.search.cross.way_out import first_steps
@@ -43,6 +51,7 @@ from kc_play.settings import HINTS_WIN, Settings
 from solitaire_players import decide, luck_of_draws
 
 BLOCK = 64  # hints at a time
+ROUND, EXPERT_ROUND = 500, 48  # games at a time
 OTHER_DRAWS = 7  # with which a drawn card is compared
 Mover = Callable[[Stepper, Array], Array]
 """Gives a move for each of these games."""
@@ -130,11 +139,15 @@ def luck_of_cross_draws(judge: PolicyAgent, views: Array, decks: Array) -> Array
     return luck
 
 
-def play_cross(seating: Seating, own_moves: Mover, count: int, seed: int, asked: float) -> Played:
-    players, random = seating.rules.seats, np.random.default_rng(0)
+def play_cross(
+    seating: Seating, own_moves: Mover, count: int, seed: int, asked: float, first: int = 0
+) -> Played:
+    """`count` games of a seed's, from the one numbered `first`."""
+    players, random = seating.rules.seats, np.random.default_rng(first)
     stepper = Stepper([(Lineup(seating.rules, [None] * players), count)], keep_moves=True)
-    seats, deals = stepper.everywhere % players, stepper.everywhere // seating.games_a_deal
-    stepper.deal(stepper.everywhere, streams.evaluation_seeds(seed, count)[deals])
+    numbers = first + stepper.everywhere
+    seats, deals = numbers % players, numbers // seating.games_a_deal
+    stepper.deal(stepper.everywhere, streams.evaluation_seeds(seed, first + count)[deals])
     luck, has_moved = np.zeros(count), np.zeros(count, np.bool_)
     asks, pasts = [], list[Sequence[Move] | None]()
     while len(games := np.flatnonzero(~stepper.over)):
@@ -154,7 +167,9 @@ def play_cross(seating: Seating, own_moves: Mover, count: int, seed: int, asked:
             luck[drew] += np.where(views["seat"] == seats[drew], gains, gains / (1 - players))
     hints, views, moves = map(np.concatenate, zip(*asks, strict=True))
     shares = stepper.shares(stepper.everywhere)[stepper.everywhere, seats]
-    return Played(with_results(hints, shares, luck, deals), views, moves, pasts, shares, luck)
+    hints = with_results(hints, shares, luck, deals)
+    hints["game"] += first
+    return Played(hints, views, moves, pasts, shares, luck)
 
 
 def with_chances(seating: Seating, played: Played) -> Array:
@@ -202,6 +217,15 @@ def with_results(hints: Array, shares: Array, luck: Array, deals: Array) -> Arra
     return hints
 
 
+def stored(folder: Path | None, name: str, measure: Callable[[], Played]) -> Played:
+    if folder is None:
+        return measure()
+    if not (file := folder / f"{name}.pickle").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(pickle.dumps(tuple(measure())))
+    return Played(*pickle.loads(file.read_bytes()))
+
+
 def cross(
     levels: list[str],
     players: Annotated[list[int], typer.Option()] = [2, 4],  # noqa: B006
@@ -209,25 +233,49 @@ def cross(
     games: int = 2000,
     asked: float = 0.1,
     expert: bool = False,
-    blind: bool = False,
+    earlier: Path | None = None,
+    playouts: int | None = None,
     bins: bool = False,
     seed: int = 0,
+    store: Path | None = None,
 ) -> None:
     """A row for each level, table size and rule."""
 
-    def row(level: str, rules: CrossRules) -> list[object]:
-        started, seating = time.process_time(), Seating(level, rules, expert)
-        played = play_cross(seating, seating.hinted_moves, games, seed, asked)
-        found = [level, rules.seats, rules.plays, *summary(with_chances(seating, played), bins)]
-        shares, luck, deals = played.shares, played.luck, np.arange(games) // seating.games_a_deal
-        found.append(str(mean_without_luck(shares, luck, deals)).removeprefix("+"))
-        if blind:
-            other = play_cross(seating, seating.blind_moves, games, seed, 0)
-            found.append(mean_without_luck(shares - other.shares, luck - other.luck, deals))
-        return [*found, f"{time.process_time() - started:.0f}"]
+    def measure(level: str, rules: CrossRules, by: Path | None, first: int, count: int) -> Played:
+        seating = Seating(level, rules, expert)
+        if by:
+            return play_cross(seating, partial(earlier_moves, by), count, seed, 0, first)
+        seating.opponents = replace(seating.opponents, playouts=playouts or PLAYOUTS)
+        played = play_cross(seating, seating.hinted_moves, count, seed, asked, first)
+        with_chances(seating, played)
+        return played
 
+    def results(level: str, rules: CrossRules, by: Path | None) -> list[Array]:
+        size, rounds = EXPERT_ROUND if expert or level == "expert" else ROUND, []
+        giver = "earlier" if by else f"{expert}-{asked}" + f"-{playouts}" * bool(playouts)
+        for first in range(0, games, size):
+            count = min(size, games - first)
+            name = f"{level}-{rules.seats}-{rules.plays}-{giver}-{seed}-{first}-{count}"
+            played = stored(store, name, partial(measure, level, rules, by, first, count))
+            rounds.append((played.hints, played.shares, played.luck))
+        return [np.concatenate(each) for each in zip(*rounds, strict=True)]
+
+    def row(level: str, rules: CrossRules) -> list[object]:
+        hints, shares, luck = results(level, rules, None)
+        deals = np.arange(games) // Seating(level, rules, expert).games_a_deal
+        found = [level, rules.seats, rules.plays, *summary(hints, bins)]
+        if playouts:
+            found[-2:] = "", "blurred"
+        found.append(str(mean_without_luck(shares, luck, deals)).removeprefix("+"))
+        if earlier:
+            _, old_shares, old_luck = results(level, rules, earlier)
+            found.append(mean_without_luck(shares - old_shares, luck - old_luck, deals))
+        return found
+
+    if earlier and not expert:
+        raise typer.BadParameter("--earlier needs --expert")
     tables = [CrossRules(count, plays=rule) for count in players for rule in plays]
-    header = ["Level", "Players", "Plays", *HEADER, "Share", *["Gain"] * blind, "CPU s"]
+    header = ["Level", "Players", "Plays", *HEADER, "Share", *["Gain"] * bool(earlier)]
     table(header, (row(level, rules) for level in levels for rules in tables))
 
 

@@ -3,13 +3,15 @@
 import random
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import kc_agents
 from coach_times import cross_games, played
-from hint_chances import Seating, play_cross, with_chances
+from earlier_expert import earlier_moves
+from hint_chances import Seating, cross, play_cross, with_chances
 from hint_errors import error, mean_without_luck
 from kc_agents import Basis, Expert, advise, review
 from kc_agents.coach.opponents import imagined
@@ -17,6 +19,7 @@ from kc_agents.search.cross.ending import UNSOLVED, Solver
 from kc_agents.search.cross.hidden import any_states, deal_hidden
 from kc_agents.search.solitaire.winnable import winnable_share
 from kc_env import CrossGame, CrossView, SolitaireGame
+from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.cross import rules
 from kc_env.cross.view import CrossRules
 from kc_play import coach, reports
@@ -54,6 +57,28 @@ def test_the_benchmark_measures_the_moves_and_chances_that_hints_show(level, pla
         view = CrossView._trusted(np.array([view]), past, ())
         best = advise(giver, view, estimate=True, opponents=seating.rival).moves[0]
         assert (best.move.code, best.chance) == (move, pytest.approx(chance, abs=0.002))
+
+
+def test_a_larger_run_of_the_benchmark_plays_only_new_games(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("hint_chances.ROUND", 4)
+
+    def row(games, store):
+        cross(["hard"], [2], ["optional"], games, store=store)
+        return capsys.readouterr().out
+
+    whole = row(8, None)
+    assert row(4, tmp_path) != whole
+    (first,) = tmp_path.iterdir()
+    written = first.stat().st_mtime_ns
+    assert row(8, tmp_path) == whole and first.stat().st_mtime_ns == written
+
+
+@pytest.mark.slow
+def test_another_checkouts_expert_is_asked_in_a_process_of_its_own():
+    stepper = Stepper([(Lineup(CrossRules(), [None] * 2), 6)])
+    stepper.deal(games := stepper.everywhere, seeds := np.arange(6, dtype=np.uint64))
+    moves = earlier_moves(Path(__file__).parents[2], stepper, games)
+    assert moves.tolist() == Expert().choose_batch(stepper.views, seeds).tolist()
 
 
 def test_taking_luck_out_keeps_a_mean_and_narrows_its_interval():
