@@ -44,7 +44,7 @@ LEVELS = {
             "expert",
             "expert",
             "Plays like Hard, and also looks ahead.",
-            "Looks ahead, but is no stronger than Sharp here.",
+            "Looks ahead, but is about as strong as Sharp here.",
             True,
         ),
     )

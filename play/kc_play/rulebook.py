@@ -64,7 +64,10 @@ _EMPTY_SIDE = (
     "follow.",
 )
 _SOLITAIRE_ADVICE = (
-    ("Fill the centre first.", "Jacks, queens and kings never need it."),
+    (
+        "Use the centre for cards that will stay.",
+        "Jacks, queens and kings never need it, so a card that completes no pair is safest there.",
+    ),
     (
         "Keep a slot free for each kind of face card.",
         "When you must use their slots, take those of the kind with the fewest cards to come.",

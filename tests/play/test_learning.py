@@ -1,17 +1,21 @@
 """A first evening: the questions, the guided deal, the Rules page and the ladder of levels."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
 import kc_agents
 import kc_eval
-from kc_env import CrossGame, IllegalMoveError, parse_position
+from kc_env import CrossGame, IllegalMoveError, SolitaireGame, parse_position
 from kc_play import guide, offers
 from kc_play.levels import LEVELS, easiest, ladder
 from kc_play.rulebook import rulebook
 from kc_play.settings import Settings
 from piloting import at_table, click, in_event_loop, screen_text, shown, until, until_my_turn
 from playing import advance, come_back, finish, run_play, sit, until_own_turn
+
+PARTNERS = dict(zip("A23456789", "98765432A", strict=True))
 
 
 def test_every_way_through_the_guided_deal_teaches_each_move_and_goes_out():
@@ -137,12 +141,26 @@ def test_advice_to_hold_back_is_given_only_where_the_rules_allow_it():
     assert not {"Hold cards back.", "Keep your kings."} & set(tips(plays="forced"))
 
 
+def test_the_hints_mostly_use_the_centre_as_the_solitaires_advice_says():
+    player, centre = kc_agents.load("ppo", "solitaire"), {"b2", "b3", "c2", "c3"}
+    used = {True: [], False: []}
+    for game in (SolitaireGame(seed=seed) for seed in range(20)):
+        while not game.outcome:
+            view, legal = game.view(), set(map(str, game.legal_moves()))
+            move = game.play(player.choose(view, 0))
+            if not view.is_removing and legal & centre and legal - centre:
+                partners = {PARTNERS.get(card[:-1]) for card in view.board.values() if card}
+                will_leave = view.shown[:-1] in {"10", *partners}
+                used[will_leave].append(str(move) in centre)
+    assert np.mean(used[True]) < 0.5 < np.mean(used[False])
+
+
 @pytest.mark.parametrize("plays", ["optional", "forced"])
 def test_each_rung_of_the_ladder_beats_the_one_below(plays):
     """The expert is left out, as it takes minutes to measure."""
     rungs = [[level.agent for level in rung if level.name != "expert"] for rung in ladder(plays)]
     rungs = list(filter(None, rungs))
-    for lower, higher in zip(rungs, rungs[1:], strict=False):  # noqa: RUF007
+    for lower, higher in pairwise(rungs):
         shares = [kc_eval.evaluate(a, lower[0], deals=600, plays=plays).share for a in higher]
         assert min(shares) > 0.52 and np.ptp(shares) == 0
 

@@ -389,6 +389,14 @@ def test_version_1_files_are_still_read(data_folder):
     assert (session.table.game.seed, len(session.table.game.moves)) == (12, 1)
 
 
+def test_a_releases_choice_of_winnable_deals_stays_and_is_not_asked_again(data_folder):
+    shutil.copytree(FIXTURES / "data-folder-bdd0682-winnable", data_folder)
+    session = come_back()
+    assert (session.table.game.seed, len(session.table.game.moves)) == (285278895, 4)
+    session.new_game()
+    assert session.table.settings.winnable is True and session.snapshot().asks is None
+
+
 @pytest.mark.parametrize("release", ["v1", "51aac4b", "bdd0682"])
 def test_a_data_folder_of_an_earlier_release_opens_whole(data_folder, release):
     shutil.copytree(FIXTURES / f"data-folder-{release}", data_folder)
