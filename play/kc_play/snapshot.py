@@ -249,7 +249,7 @@ class _Reader:
             warning=warning,
             status=task if step else self.status(events, task, warning),
             ending=(ending := self.ending()),
-            sharing=words.sharing(ending and ending.number, may_tell=bool(ending)),
+            sharing=words.sharing(ending.number if ending else None, may_tell=bool(ending)),
             match=self.score_sheet(self.match) if self.match else None,
             reviewers=reviewers,
             reviewable=tuple(coach.finished_games(table)) if reviewers else (),
