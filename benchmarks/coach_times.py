@@ -58,18 +58,13 @@ def hints_in(records: Iterator[Record], giver: str = "expert", **known: Any) -> 
             yield partial(kc_agents.advise, agent, view, estimate=True, **known)
 
 
-def first_hints_of_endings(chances: list[float | None]) -> Iterator[Job]:
-    """Hints where the stock has just run out. Each adds its chance to `chances`."""
-    expert = kc_agents.load("expert")
-
-    def ask(view: CrossView) -> None:
-        chances.append(kc_agents.advise(expert, view, opponents="medium").moves[0].chance)
-
+def endings() -> Iterator[CrossView]:
+    """Positions in which the stock has just run out."""
     for record in cross_games(2):
         game = record.replay(0)
         for move in record.moves:
             if not game.view().stock_size:
-                yield partial(ask, game.view())
+                yield game.view()
                 break
             game.play(move)
 
@@ -99,18 +94,21 @@ def row(name: str, jobs: Iterator[Job], tries: int) -> list[object]:
 
 def main(hints: int = 40, reviews: int = 2) -> None:
     large = (played(game, "ppo") for game in largest_hands())
-    medium, chances = ("--opponent", "medium"), list[float | None]()
+    medium, ask = ("--opponent", "medium"), partial(kc_agents.advise, kc_agents.load("expert"))
+    in_endings = (partial(ask, view, opponents="medium") for view in endings())
     cases = [
         ("A hint against Hard", hints_in(cross_games(2), opponents="ppo"), hints),
         ("A hint against Medium", hints_in(cross_games(2), opponents="medium"), hints),
+        ("A hint against Sharp", hints_in(cross_games(2), opponents="sharp"), hints),
         (
             "A hint of Sharp's, 4 players",
             hints_in(cross_games(4), "sharp", opponents="sharp"),
             hints,
         ),
-        ("A hint as the stock runs out", first_hints_of_endings(chances), hints),
+        ("A hint as the stock runs out", in_endings, hints),
         ("A hint, winnable solitaire", hints_in(won_solitaires(), winnable=True), hints),
         ("`kc review` against Medium", reviews_of(cross_games(2), *medium), reviews),
+        ("`kc review` against Sharp", reviews_of(cross_games(2), "--opponent", "sharp"), reviews),
         ("`kc review` against Medium, 4 players", reviews_of(cross_games(4), *medium), reviews),
         ("`kc review`, the largest hands", reviews_of(large), reviews),
         ("`kc review`, a won solitaire", reviews_of(won_solitaires()), reviews),
@@ -118,7 +116,9 @@ def main(hints: int = 40, reviews: int = 2) -> None:
     ]
     header = ["Seconds for", "Tried", "Median", "95th percentile", "Longest", "95th by the clock"]
     table(header, (row(*case) for case in cases))
-    print(f"Endings proved: {sum(chance in (0, 0.5, 1) for chance in chances[1:])} of {hints}")
+    # Only against the expert is every proved result shown as it is.
+    proved = sum(ask(view).moves[0].chance in (0, 0.5, 1) for view in islice(endings(), hints))
+    print(f"Endings proved: {proved} of {hints}")
 
 
 if __name__ == "__main__":
