@@ -57,7 +57,9 @@ def test_a_side_pile_with_no_move_gives_the_rule(address, visit, how):
 @pytest.mark.slow
 def test_the_focus_is_on_the_hand_and_at_the_end_on_new_game(address, visit):
     tab = visit(address)
-    tab["dialog .option"].first.press("Enter")
+    tab.button("Cross The usual").press("Enter")
+    tab.button("Easy Plays").press("Enter")
+    tab["dialog"].wait_for(state="detached")
     tab.settle()
     assert tab.focus in tab.snapshot["position"]["hand"]
     tab.page.reload()
