@@ -144,12 +144,12 @@ def play_on(
     for first in range(0, len(deals), step):
         some = deals[first : first + step]
         states = deal_hidden(views[needed], clues[needed], some)[places]
-        _repeat_turns(lines.ends[wanted], states)
+        repeat_turns(lines.ends[wanted], states)
         values.append(look_ahead(policy, states, some, decay, opponents))
     return np.hstack(values)
 
 
-def _repeat_turns(ends: Array, states: Array) -> None:
+def repeat_turns(ends: Array, states: Array) -> None:
     """Copy what each line has done into its row of deals."""
     for name in ("piles", "idle", "has_played", "ending", "winners"):
         states[name] = ends[name][:, None]
