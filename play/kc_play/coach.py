@@ -68,6 +68,12 @@ def circumstances(table: Table, seat: int, record: Record) -> dict[str, Any]:
     """What `kc_agents.review` should know of a game that this seat played at the table."""
     with table.mutex:
         others, given = _others(table, seat), list(table.save.given_hints)
+        seats = table.save.seats
+    for ahead in range(1, len(record.names)):  # the level may have changed since that game
+        now = seats[(seat + ahead) % len(seats)]
+        then = record.names[((record.seat or 0) + ahead) % len(seats)]
+        if now.kind == "computer" and then != (now.name or now.agent):
+            others[ahead - 1] = then if is_level(then, "cross") else ""
     hinted = {}
     for made in range(len(record.moves)):
         key = position_key(record.deck, record.moves[:made])
@@ -136,7 +142,7 @@ def finished_record(table: Table, seat: int, number: int | None = None) -> tuple
         if number not in numbers:
             raise OptionError(f"this table has no finished game {number}")
         back = len(save.sheet) + 1 - number
-        record = Record.from_dict(save.games[-1 - back]) if back else table.record()
+        record = Record.from_dict(save.games[-1 - back])  # its seats may have changed since
         # The record has the place of the host's seat, and the others follow it in order.
         place = ((record.seat or 0) + seat - save.own_seat) % len(save.seats)
         names = tuple("you" if n == place else name for n, name in enumerate(record.names))

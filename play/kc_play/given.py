@@ -41,7 +41,9 @@ def of_the_day(library: Library, choices: dict[str, Any], day: date | None = Non
     id, what = f"{game}-{day}", "today's deal"
     seed, fixed = deals.of_the_day(game, day)
     if not library.has(id):
-        return _dealt(library, seed, fixed, choices, what, id=id, source="day", day=str(day))
+        was_played = f"{id}.1" in library.storage.win_counts().latest  # and then deleted
+        fields = {"id": id, "source": "day", "day": str(day), "is_practice": was_played}
+        return _dealt(library, seed, fixed, choices, what, **fields)
     table = library.open(id)
     free = {name: value for name, value in choices.items() if name in (*PERSONAL, "opponents")}
     _check(table.settings.changed(free), choices, what)

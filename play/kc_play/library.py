@@ -199,15 +199,20 @@ class Library:
         with self._mutex:  # guests who ask at the same time get the same table
             table.refresh()
             save = table.save
-            if save.source != "shuffle":  # whose settings were not all the player's own
-                custom = {"opponents": save.settings.opponents} if save.level == CUSTOM else {}
-                return self.new({"game": save.settings.game} | custom, id=id)
+            if save.source != "shuffle":
+                return self._after_given(table, {}, id)
             if save.next and save.winners is not None:
                 with suppress(NoTableError):
                     return self.open(save.next)
             is_rematch = save.is_shared and save.winners is not None
             seats = save.seats[is_rematch:] + save.seats[:is_rematch]
             return self._follow(table, save.settings, seats, id)
+
+    def _after_given(self, table: Table, choices: dict[str, Any], id: str | None) -> Table:
+        """A deal by the player's own settings, some of which a given deal has overridden."""
+        settings = table.settings
+        custom = {"opponents": settings.opponents} if table.save.level == CUSTOM else {}
+        return self.new({"game": settings.game} | custom | choices, id=id)
 
     def _follow(
         self, table: Table, settings: Settings, seats: Sequence[Seat], id: str | None
@@ -237,17 +242,20 @@ class Library:
         settings, seats = before.changed(choices), table.save.seats
         if settings.game != before.game and table.is_kept:
             return self.start(choices)
-        if table.save.source == "guide" and choices.keys() - PERSONAL:
-            self.remember(settings, *choices)
-            return self.new({"game": "cross"} | choices, id=id)
+        needs_cards = settings.deals != before.deals and not _keeps_its_cards(table.save, settings)
+        is_left = bool(choices.keys() - PERSONAL) if table.save.source == "guide" else needs_cards
+        if table.save.source != "shuffle" and is_left:
+            table = self._after_given(table, choices, id)
+            self.remember(table.settings, *choices)
+            return table
         if settings.game != before.game:  # an agent may play only one of the games
             settings = replace(settings, opponents=DEFAULT_OPPONENTS)
             table = self._follow(table, settings, seats_for(settings, table.save.is_watched), id)
-        elif settings.deals != before.deals and _keeps_its_cards(table.save, settings):
-            table.redeal(settings)
-        elif settings.deals != before.deals:
+        elif needs_cards:
             seats = seating.resized(seats, settings.rules.seats, settings.opponents[0])
             table = self._follow(table, settings, seats, id)
+        elif settings.deals != before.deals:
+            table.redeal(settings)
         if "opponents" in choices and table.save.seats_of("computer"):
             seating.change_computers(table, settings.opponents)
         personal = {name: getattr(settings, name) for name in PERSONAL}

@@ -43,8 +43,10 @@ def listing_of(id: str, save: Save) -> Listing:
         title = "Solitaire"
     elif not (save.is_shared or save.is_watched):
         agents = [seat.name or seat.agent for seat in save.seats if seat.kind == "computer"]
-        if save.level != CUSTOM:
-            agents = [f"{len(agents)} at " * (len(agents) > 1) + str(save.level).title()]
+        # A level that is chosen after the game is for the next one.
+        level = save.column if save.column and save.winners is not None else save.level
+        if level != CUSTOM:
+            agents = [f"{len(agents)} at " * (len(agents) > 1) + str(level).title()]
         title = f"You against {words.listed([PurePath(a).name for a in agents])}"
     if save.source in ("day", "guide"):
         title = f"{badge_of(save)}: {title}"

@@ -163,9 +163,9 @@ class Table:
         """
         if not (count := self.save.open_moves) or reader == self.turn:
             return self.game, self.log
-        unseen = [fact for fact in self.log if fact.kind == "move"][-count:]
+        first = [place for place, fact in enumerate(self.log) if fact.kind == "move"][-count]
         game = self.game.record().replay(len(self.game.moves) - count)
-        return game, [fact for fact in self.log if fact not in unseen]
+        return game, self.log[:first]
 
     @property
     def number(self) -> str | None:

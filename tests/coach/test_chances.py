@@ -18,7 +18,7 @@ from kc_agents.coach.opponents import imagined
 from kc_agents.search.cross.ending import UNSOLVED, Solver
 from kc_agents.search.cross.hidden import any_states, deal_hidden
 from kc_agents.search.solitaire.winnable import winnable_share
-from kc_env import CrossGame, CrossView, SolitaireGame
+from kc_env import BatchAgent, CrossGame, CrossView, SolitaireGame
 from kc_env.batch.stepper import Lineup, Stepper
 from kc_env.cross import rules
 from kc_env.cross.view import CrossRules
@@ -140,6 +140,16 @@ def test_other_code_is_never_asked_about_imagined_games_and_the_words_say_what_i
     assert reports.basis(advice.basis) == (
         "with Easy's hints against Easy, if the others play like Expert"
     )
+
+
+def test_nor_is_other_code_asked_when_an_opponent_searches_over_it():
+    class Untouchable(BatchAgent):
+        def predict(self, views):
+            raise AssertionError
+
+    opponents = [Expert(policy=Untouchable())]
+    advice = advise("ppo", CrossGame(seed=1).view(), estimate=True, opponents=opponents)
+    assert advice.basis.opponents == (None,)
 
 
 def test_a_review_takes_only_built_in_opponents_from_a_record():

@@ -8,7 +8,8 @@ from datetime import date
 import pytest
 
 from kc_env import CrossGame, OptionError, SolitaireGame
-from kc_play import deals, given
+from kc_play import coach, deals, given
+from kc_play.listings import listing_of
 from kc_play.saves import Seat
 from kc_play.settings import HINTS_WIN, Settings
 from kc_play.snapshot import guest_snapshot, host_snapshot
@@ -88,6 +89,32 @@ def test_the_deal_of_the_day_is_one_for_everyone_and_is_opened_again(game, tmp_p
     monkeypatch.setenv("KC_DATA_DIR", str(tmp_path / "friend"))
     theirs = given.of_the_day(library(), {"game": game}, DAY)
     assert (theirs.game.deck, theirs.game.rules) == (mine.game.deck, mine.game.rules)
+
+
+def test_a_daily_deal_that_is_deleted_and_played_again_keeps_its_first_result():
+    finish(first := come_back(daily=True))
+    counts = library().storage.win_counts()
+    library().delete(first.table.id)
+    finish(second := come_back(daily=True, opponents=["sharp"]))
+    assert second.table.save.is_practice and library().storage.win_counts() == counts
+    assert sum(counts.of("easy").values()) == 1
+
+
+def test_a_level_that_is_chosen_after_the_game_does_not_rewrite_it():
+    finish(session := sit(opponents=["heuristic"]))
+    session.change(opponents=("expert",))
+    _, record = coach.finished_record(session.table, 0)
+    assert coach.circumstances(session.table, 0, record)["opponents"][0].name == "heuristic"
+    assert listing_of(session.table.id, session.table.save).title == "You against Easy"
+
+
+@pytest.mark.parametrize("deal", [{"daily": True}, {"learn": True}, {"number": "2-481"}])
+def test_leaving_a_given_deal_keeps_the_settings_that_it_overrode(deal):
+    sit(hand_size=5, match=25)
+    (session := come_back(**deal)).change(players=3)
+    settings = session.table.settings
+    assert (settings.players, settings.hand_size, settings.match) == (3, 5, 25)
+    assert library().storage.choices()["hand_size"] == 5
 
 
 def test_choosing_the_family_game_keeps_the_cards_of_a_daily_deal_that_has_not_begun():

@@ -106,6 +106,15 @@ def test_others_never_see_a_card_that_is_taken_back():
     assert all("8H" not in repr(each) and "QS" in each.position.piles["NW"] for each in others())
 
 
+def test_others_read_the_log_in_order_when_something_happens_after_an_open_move():
+    table = with_guest(CrossGame(deck=WORKED_EXAMPLE).record(), take_back=True)
+    table.move(0, "8H N", table.revision)
+    table.mention("hint", 0)
+    early = table.seen_by(1)[1]
+    table.move(0, "end", table.revision)
+    assert table.seen_by(1)[1][: len(early)] == early
+
+
 def test_the_next_person_at_the_device_is_not_told_what_was_taken_back():
     session = sit(deck=WORKED_EXAMPLE, opponents=["human"], take_back=True)
     advance(session, "8H N")

@@ -82,7 +82,8 @@ def known_opponents(opponents: Seated, rules: Rules, winnable: bool) -> list[Bat
 
 def can_simulate(agent: BatchAgent) -> bool:
     """Other code may be slow or keep state, so it is never asked about imagined games."""
-    return isinstance(agent, SearchAgent) or bool(vars(type(agent)).get("_is_quick"))
+    asked = agent.policy if isinstance(agent, SearchAgent) else agent
+    return bool(vars(type(asked)).get("_is_quick"))
 
 
 def imagined(agents: Sequence[BatchAgent], policy: Guide, rules: Rules) -> Opponents:
