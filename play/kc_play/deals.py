@@ -65,6 +65,11 @@ def read_number(typed: str) -> tuple[int, dict[str, Any]]:
     players, seed, hand_size = int(found[1]), int(found[2]), int(found[3] or Settings.hand_size)
     if players == 1:
         return seed, {"game": "solitaire", "winnable": False}
+    try:
+        Settings(players=players, hand_size=hand_size)
+    except OptionError:
+        cause = f"{players} players cannot be dealt {hand_size} cards each"
+        raise OptionError(f"no deal has the number {brief(typed)}: {cause}") from None
     return seed, {"game": "cross", "players": players, "hand_size": hand_size, "match": 0}
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from kc_env import OptionError
 from kc_play import deals, guide
 from kc_play.library import Library
+from kc_play.saves import News
 from kc_play.settings import HUMAN, PERSONAL, Settings
 from kc_play.table import Table
 
@@ -61,6 +62,8 @@ def _dealt(
     settings, may_ask = library.settings_for(choices | fixed)
     _check(settings, choices, what)
     record = deals.deal(settings, seed)
+    if library.has_played(record):  # with its cards known, a win would say nothing
+        fields |= {"is_practice": True, "news": [News(0, "practice")]}
     table = library.create(settings, None, record, may_ask=may_ask, **fields)
     library.remember(settings, "game", *(choices.keys() - fixed))
     return table

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from kc_env import IllegalMoveError, Record
@@ -91,6 +92,15 @@ class Library:
                 break
         found.sort(key=lambda listing: (listing.state == "not started", -listing.updated))
         return found, len(times) if begun == limit else len(found)
+
+    def has_played(self, deal: Record) -> bool:
+        """Whether one of your latest games had this deal's seed and number of players."""
+        saves = (save for _, save, _ in self._saves(self._times(with_records=False)))
+        return any(
+            save.settings.rules.seats == deal.rules.seats
+            and any(game.get("seed") == deal.seed for game in save.games)
+            for save in islice((save for save in saves if save.is_started), _SEARCHED)
+        )
 
     def _latest(self, wanted: dict[str, Any], opens_finished: bool) -> Table | None:
         played: tuple[str, Save] | None = None

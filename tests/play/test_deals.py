@@ -34,6 +34,34 @@ def test_a_number_deals_the_same_cards_whatever_the_other_player_has_chosen(choi
     assert (friend.table.settings.players, friend.table.settings.match) == (3, 25)
 
 
+@pytest.mark.parametrize("game", ["cross", "solitaire"])
+def test_a_deal_whose_cards_you_have_seen_is_practice(game):
+    finish(first := sit(game=game))
+    seen = first.snapshot()
+    again = come_back(number=seen.ending.number)
+    assert again.snapshot().badge == "Practice" and "not counted" in again.snapshot().events[0].text
+    finish(again)
+    assert again.snapshot().counts == seen.counts
+    again.new_game()
+    assert again.snapshot().column == seen.column
+
+
+def test_only_a_move_in_the_same_deal_makes_it_practice():
+    come_back(number="2-20310506")
+    session = come_back(number="2-20310506")
+    assert session.snapshot().column == "easy"
+    advance(session, "end")
+    assert come_back(number="3-20310506").snapshot().column == "easy"
+    assert come_back(number="2-20310507").snapshot().column == "easy"
+    assert given.of_the_day(library(), {}, DAY).save.column is None
+
+
+def test_a_plain_command_without_its_number_or_id_says_what_it_needs(monkeypatch, capsys):
+    _, said, _ = run_play(monkeypatch, capsys, ["--seed", 12], "deal\nresume\ndelete\n")
+    assert "This is deal 2-12." in said and "not a move" not in said
+    assert "Type resume and a game's id" in said and "Type delete and a game's id" in said
+
+
 @pytest.mark.parametrize(
     "typed", ["3-481", " 3 481 ", "Deal 3\N{EN DASH}481.", "#3 - 481", "(deal: 3-481)", "３-４８１"]
 )
@@ -46,7 +74,9 @@ def test_a_number_is_read_as_people_write_it(typed):
     [
         *((["--deal", bad], "looks like 2-48213") for bad in ("481", "5-1", "1-4-7", f"2-{2**64}")),
         (["--deal", "2-482 10"], "looks like 2-48213"),
-        (["--deal", "2-4-40"], "hand_size"),
+        (["--deal", "2-4-40"], "no deal has the number '2-4-40': 2 players cannot be dealt 40"),
+        (["--deal", "2-4-0"], "2 players cannot be dealt 0 cards each"),
+        (["--deal", "4-4-20"], "4 players cannot be dealt 20 cards each"),
         (["--deal", "2-4", "--players", 3], "has players 2"),
         (["--deal", "2-4", "--opponent", "human"], "against computers"),
         (["--daily", "--opponent", "human"], "against computers"),

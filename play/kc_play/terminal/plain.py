@@ -46,7 +46,8 @@ _COMMANDS = [
     "levels: describe the levels.",
     "cross, solitaire: switch to that game.",
     "learn: play a short guided deal.",
-    "daily: play the deal of the day. deal NUMBER plays the deal of that number.",
+    "daily: play the deal of the day.",
+    "deal: give this deal's number. deal NUMBER plays the deal of that number.",
     "new: start a new game. This one stays among your games.",
     "games: list your games. Then resume ID opens one, and delete ID deletes it.",
     "quit: leave.",
@@ -166,6 +167,10 @@ class PlainGame:
             elif command in ("resume", "delete", "deal") and id:
                 self._go_through(partial(getattr(self.session, command), id))
                 print(f"Deleted {id}.\n" * (command == "delete"), end="")
+            elif word == "deal":
+                print(self.session.sharing, "To play another, type deal and its number.")
+            elif word in ("resume", "delete"):
+                print(f"Type {word} and a game's id. To list the ids, type games.")
             elif word and word != "quit":
                 self.session.move(line, self._shown.revision)
                 self._tell()
