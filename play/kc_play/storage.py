@@ -280,15 +280,16 @@ class Storage:
                 self._unreadable.add(file)
                 self._leave(file, f"cannot be read ({error})")
         except KingsCornerError as error:
+            cause = str(error).removeprefix("it: ")  # the notice names the file
             if kind is None:  # records/ may also hold files that the player has put there
-                self._leave(file, f"is not a game that can be opened ({error})")
+                self._leave(file, f"is not a game that can be opened ({cause})")
                 return None
             aside = path.with_name(f"{path.name}.{secrets.token_hex(3)}.damaged")
             try:
                 path.rename(aside)
-                self.notices.append(f"{file} is damaged ({error}). It is set aside as {aside}.")
+                self.notices.append(f"{file} is damaged ({cause}). It is set aside as {aside}.")
             except OSError:
-                self._leave(file, f"is damaged ({error})")
+                self._leave(file, f"is damaged ({cause})")
         return None
 
     def _leave(self, file: str, why: str) -> None:

@@ -223,6 +223,8 @@ class Table:
     def undo(self, seat: int | None, revision: int) -> None:
         """Take back a move. `Library.undo` also keeps a solitaire's win from being lost."""
         with self.changing(revision):
+            if seat is None and self.is_covered:
+                raise IllegalMoveError("a move can be taken back only with its player's hand shown")
             if seat is None:
                 raise IllegalMoveError("only a move of your own can be taken back")
             if isinstance(self.game, SolitaireGame):

@@ -205,3 +205,14 @@ async def test_a_double_click_plays_a_card_with_one_kind_of_place(monkeypatch, c
     async with at_table(session) as pilot:
         await click(pilot, card, card)
         assert list(map(str, session.table.game.moves)) == made
+
+
+def test_a_covered_hand_must_be_shown_before_its_move_is_taken_back():
+    seats = [Seat("here"), Seat("here")]
+    table = library().create(Settings(take_back=True), seats, CrossGame(seed=12).record())
+    table.move(0, "3H N", table.revision)
+    with pytest.raises(IllegalMoveError, match="only with its player's hand shown"):
+        table.undo(table.host_seat, table.revision)
+    table.uncover(table.revision)
+    table.undo(table.host_seat, table.revision)
+    assert not table.game.moves

@@ -96,7 +96,7 @@ async def test_a_first_start_leads_through_the_guided_deal_to_the_family_game():
             await until_my_turn(pilot)
         await shown(pilot, "Play a real game", "Close (Esc)")
         await pilot.press("n")
-        await shown(pilot, "Hard   4 of 5  Holds cards back", offers.FORCED.note)
+        await shown(pilot, "Hard   4 of 5  Holds cards back", "* Turning it on is recommended")
         await pilot.press("p")
         await shown(pilot, "Hard   3 of 3  The same as Sharp")
         await pilot.press("h")

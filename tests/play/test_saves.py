@@ -351,6 +351,13 @@ def test_the_counts_survive_damage_to_the_other_files(data_folder, file):
     assert played(session, "easy") == 2
 
 
+def test_a_notice_names_a_damaged_file_once(data_folder):
+    sit()
+    (data_folder / "settings.json").write_text('{"format": "kings-corner-settings"}')
+    (notice,) = come_back(opponents=["easy"]).take_notices()
+    assert notice.startswith("settings.json is damaged (its format version must be a whole number")
+
+
 def test_the_counts_survive_damage_to_each_copy_in_turn(data_folder):
     finish(sit(seed=3))
     for file in ("wins.json", "wins-copy.json"):

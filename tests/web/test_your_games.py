@@ -7,6 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from kc_env import SolitaireGame
+from kc_play import given
+from kc_play.library import Library
 from web.hosting import KC, POOL, Client, eager, hosted, lay
 
 END = {"kind": "end"}
@@ -100,6 +102,19 @@ def test_a_finished_match_and_a_lost_solitaire_outlive_the_server(data_folder, v
         expect(tab["#graph"]).to_be_focused()
         tab["#scores"].click()
         expect(tab[".score-sheet tbody tr"]).to_have_count(4)
+
+
+def test_deals_without_a_move_come_last_and_a_guided_deal_has_no_review(
+    data_folder, address, visit
+):
+    guided = given.guided(library := Library(data_folder, POOL), {})
+    Client(address, guided.id).finish()
+    library.new({"opponents": ("heuristic",)})
+    tab = visit(address)
+    tab["#games"].click()
+    expect(tab["dialog h3"]).to_have_text(["Finished", "Not started"])
+    row(tab, guided.id).get_by_role("button", name="Review").click()
+    expect(tab["#status"]).to_contain_text("A guided deal has no review")
 
 
 def test_the_win_counts_include_a_game_finished_in_another_browser(address, visit):

@@ -112,7 +112,8 @@ class Levels(Menu):
         is_forced = self._plays == offers.FORCED.value
         state = "on" if is_forced else "off, so cards may be held back"
         items += [(" ", None), (f"{offers.FORCED.label}: {state}. P changes it.", "plays")]
-        items.append((f"{' ' if is_forced else '* '}{offers.FORCED.note}", None))
+        starred = "* Turning it on is recommended with these levels, which hold cards back."
+        items.append((f" {offers.FORCED.note}" if is_forced else starred, None))
         items.append((" Now choose a level, for a game by that rule." if is_changed else " ", None))
         return items, next((n for n, each in enumerate(levels) if each.value == self._level), 0)
 

@@ -13,7 +13,7 @@ import { capital } from "./words.js";
 /** @typedef {{id: string, isForReview: boolean}} Chosen */
 
 const PAGE = 30;
-const STATES = ["under way", "not started", "finished"];
+const STATES = ["under way", "finished", "not started"];
 
 /** @type {(game: Game) => Promise<Chosen | undefined>} */
 export const showGames = (game) =>

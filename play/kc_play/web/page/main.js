@@ -97,7 +97,7 @@ function commands(game, menus) {
       const chosen = await showGames(game);
       if (!chosen || !(await open(chosen.id)).snapshot || !chosen.isForReview) return;
       if (game.snapshot.actions.some(({ name }) => name === "review")) await coach.review();
-      else say("You made no move in this game, so there is nothing to review.", "refusal");
+      else say("A guided deal has no review, nor has a game without a move of yours.", "refusal");
     },
     fullscreen: () =>
       document.fullscreenElement
