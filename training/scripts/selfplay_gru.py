@@ -63,7 +63,8 @@ class Network(selfplay_ppo.Network):
     ) -> tuple[Tensor, Tensor, Tensor]:
         """One move of each of many seats: its log-probabilities, its value and the new memory."""
         summary = self.trunk(torch.from_numpy(features.positions))
-        memory = self.gru(torch.cat([summary, heard], 1)[None], memory[None])[0][0]
+        # `self.gru` gives the same, but takes longer to set up than a small batch takes to run.
+        memory = torch.gru_cell(torch.cat([summary, heard], 1), memory, *self.gru.parameters())
         return *self.heads(features, summary + memory), memory
 
     def unroll(
