@@ -58,7 +58,7 @@ def size(network: nn.Module) -> int:
     return sum(weights.numel() for weights in network.parameters())
 
 
-def main(weights: Path, deals: int = 4000, rounds: int = 3) -> None:
+def main(weights: Path, deals: int = 10_000, rounds: int = 3) -> None:
     torch.set_num_threads(1)
     recorder = Recorder(weights)
     expected = kc_eval.evaluate(recorder, deals=deals, workers=1).share

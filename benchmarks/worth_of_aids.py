@@ -170,7 +170,7 @@ def row(networks: list[Network], rules: CrossRules, deals: int) -> list[str]:
 
 
 def main(
-    steps: int = 10_000_000, seeds: int = 3, deals: int = 2000, out: Path = Path("runs/aids")
+    steps: int = 7_000_000, seeds: int = 2, deals: int = 4000, out: Path = Path("runs/aids")
 ) -> None:
     out.mkdir(parents=True, exist_ok=True)
     networks = [trained(seed, steps, out) for seed in range(seeds)]
