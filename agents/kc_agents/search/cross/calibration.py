@@ -23,7 +23,7 @@ _OWN_SHARPNESS = {
 _UNFITTED = [(1.0, 1.0, 1.0)] * 2
 # The log-odds by which the expert does better than its policy in a single game, for 2, 3 and 4
 # players, from its shares against `ppo`. Under forced plays it does no better.
-_EDGES = np.array([0.25, 0.03, 0.07])
+_EDGES = np.array([0.31, 0.18, 0.1])
 
 
 def sharpness(
