@@ -136,6 +136,7 @@ def would_give_a_place(shown, card, colour, rank):
     model = shown.model
     waiting = of_kind(unseen(model), colour, rank)
     is_held = shown.move == "end" and card in playable(model)
+    assert not of_kind(model.hand, colour, rank)
     return is_held and not has_place(waiting[0], model) and oracle.fits(waiting[0], [card])
 
 
@@ -319,11 +320,11 @@ SOLITAIRE = {
             oracle.MARKS[s.move] == ZONES[zone] and to_come(s.model, zone) < to_come(s.model, rival)
         )
     ),
-    r"since a ten only borrows it until the board is full": lambda s: (
+    r"since the slot comes back when the ten is removed": lambda s: (
         s.model.shown[:2] == "10" and oracle.MARKS[s.move] != "."
     ),
-    r"other cards may need the centre": lambda s: stays_free(s, "centre"),
-    r"since you can remove it later together with (\w+)": pairs_with,
+    r"cards that stay longer can use the centre": lambda s: stays_free(s, "centre"),
+    r"since the slot comes back when it leaves with (\w+)": pairs_with,
     r"so a slot stays free for the next (\w+)": stays_free,
     r"so the centre is saved for a later card": lambda s: stays_free(s, "centre"),
 }

@@ -95,7 +95,7 @@ def test_holding_back_is_explained_and_plays_that_start_alike_are_told_apart():
     why = {str(ranked.move): ranked.reason for ranked in advise("ppo-v1", view).moves}
     assert why["end"] == (
         "keeps KS, 10H and 7H, because played cards help the others: "
-        "they could get rid of a red queen on KS"
+        "they could get rid of a black six on 7H"
     )
     assert (
         why["KS NE"] == why["KS SE"] == "plays KS in a corner, so you can play your QD on top of it"

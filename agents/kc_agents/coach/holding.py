@@ -19,16 +19,18 @@ def why_end(view: CrossView) -> str:
             return f"leaves {pile_at(view, side)} alone: {risk}"
         return "is all you can do, because none of your cards fits on a pile"
     names = card_names(held)
-    followers = {name: int(FITS[CARD_NUMBERS[name]]) & cards.unseen for name in names}
+    # A card that the player could cover from the hand would be a poor example of the danger.
+    fits = {name: int(FITS[CARD_NUMBERS[name]]) for name in names}
+    followers = {name: each & cards.unseen for name, each in fits.items() if not each & cards.hand}
     keeps = f"keeps {_listed(names)}, because played cards help the others"
-    for name in () if cards.has_empty_side else names:
+    for name in () if cards.has_empty_side else followers:
         if helped := followers[name] & ~cards.fitting:
             return f"{keeps}: they could get rid of {a_card(helped)} on {name}"
     mine, fewest = len(view.hand), fewest_elsewhere(view)
     if mine < fewest and not (view.target or view.stock_size):
         lead = f"you have the fewest cards, {mine} to {fewest}"
         return f"keeps {_listed(names)}: {lead}, so you win if nobody plays again"
-    if not any(FITS[CARD_NUMBERS[name]] for name in names):
+    if not any(fits.values()):
         return f"saves {_listed(names)} for later, since an ace blocks its pile for you too"
     for name, helped in followers.items():
         if helped:

@@ -87,13 +87,13 @@ def _why_place(view: SolitaireView, move: SolitaireMove, state: Struct) -> Itera
     if not has_centre and others and all(to_come[zone] < to_come[other] for other in others):
         fewer = f"fewer {name}s than {rival}s are still to come"
         yield f"because a {name} slot is safer to use: {fewer}"
+    saved = ", and cards that stay longer can use the centre" if has_centre else ""
     if rank == TEN:
-        saved = ", and other cards may need the centre" if has_centre else ""
-        yield f"since a ten only borrows it until the board is full{saved}"
+        yield f"since the slot comes back when the ten is removed{saved}"
     if _all_can_go(state, rank):
         slots = members(int(state["slots"][rules.partner(rank)]))
         partner = next(card for s in slots if (card := view.board[SLOT_NAMES[s]]))
-        yield f"since you can remove it later together with {partner}"
+        yield f"since the slot comes back when it leaves with {partner}{saved}"
     if others and not has_centre:
         yield f"so a slot stays free for the next {rival}"
     yield "so the centre is saved for a later card"
