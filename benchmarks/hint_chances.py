@@ -26,7 +26,7 @@ from hint_errors import HEADER, HINT, mean_without_luck, summary
 from kc_agents import Expert
 from kc_agents.coach.opponents import TableExpert, imagined, stand_in
 from kc_agents.coach.symmetry import as_choices, distinct_moves
-from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.guide import Guide
 from kc_agents.search.appraisal import Pasts
 from kc_agents.search.cross.ending import is_ending
 from kc_agents.search.cross.forecast import forecast
@@ -126,7 +126,7 @@ class Seating:
         return forecast(policy, player, self.opponents, views, moves, pasts)
 
 
-def luck_of_cross_draws(judge: PolicyAgent, views: Array, decks: Array) -> Array:
+def luck_of_cross_draws(judge: Guide, views: Array, decks: Array) -> Array:
     """How much better each view's drawn card is for its seat than those at the stock's bottom."""
     under, stock = np.arange(CARDS)[::-1], views["stock"][:, None]
     owners, places = np.nonzero((under == stock) | (under < np.minimum(stock, OTHER_DRAWS)))

@@ -14,6 +14,7 @@ import kc_agents
 from harness import BINS, bin_of, calibration_table, percent, run, table
 from kc_agents import Expert
 from kc_agents.policy.agent import PolicyAgent
+from kc_agents.policy.guide import Guide
 from kc_agents.policy.choices import candidates
 from kc_agents.search.solitaire.search import best_of, guess, own_chances
 from kc_agents.search.solitaire.tree import after_nodes, states_of
@@ -36,7 +37,7 @@ PLAYED = np.dtype(
 )
 
 
-def luck_of_draws(judge: PolicyAgent, views: Array) -> Array:
+def luck_of_draws(judge: Guide, views: Array) -> Array:
     """How much better each view's shown card is than the average one."""
     nodes, ranks, everyone = states_of(views), views["shown"] >> 2, np.arange(len(views))
     nodes["shown"], nodes["ending"] = NO_CARD, 0

@@ -207,7 +207,7 @@ CROSS = {
     ),
     r"ends your turn": lambda s: s.move == "end",
     r"that is your last card": lambda s: goes_out(s, None),
-    r"so you can play all your cards this turn, in (\d+) moves": goes_out,
+    r"because you can play all your cards this turn, in (\d+) moves": goes_out,
     r"misses a way to play all your cards this turn": gives_up,
     r"then the other player can play every card": lets_out,
     r"ends the game, and you (\w+): the fewest cards win, and it is (\d+) to (\d+)": blocks,
@@ -307,7 +307,7 @@ SOLITAIRE = {
     ),
     r"leaves (.+) for later, so you are sure to have something to remove next time": leaves_removal,
     r"to free ([^,]+) for new cards": frees_slots,
-    r"so it takes no slot that a jack, queen or king will need": lambda s: (
+    r"because no jack, queen or king will need a centre slot": lambda s: (
         oracle.MARKS[s.move] == "."
     ),
     r"then you can remove cards to make room": lambda s: s.then.removing,
@@ -320,13 +320,18 @@ SOLITAIRE = {
             oracle.MARKS[s.move] == ZONES[zone] and to_come(s.model, zone) < to_come(s.model, rival)
         )
     ),
-    r"since the slot comes back when the ten is removed": lambda s: (
-        s.model.shown[:2] == "10" and oracle.MARKS[s.move] != "."
+    r"because a ten is easy to remove": lambda s: s.model.shown[:2] == "10",
+    r"because it makes ten with (\w+)": pairs_with,
+    r"so it will not block this (\w+) slot for long": lambda s, zone: (
+        oracle.MARKS[s.move] == ZONES[zone]
     ),
-    r"cards that stay longer can use the centre": lambda s: stays_free(s, "centre"),
-    r"since the slot comes back when it leaves with (\w+)": pairs_with,
-    r"so a slot stays free for the next (\w+)": stays_free,
-    r"so the centre is saved for a later card": lambda s: stays_free(s, "centre"),
+    r"because the centre is full, and this keeps a slot free for the next (\w+)": lambda s, zone: (
+        stays_free(s, zone) and not stays_free(s, "centre")
+    ),
+    r"because the next (\w+) will still have a free slot, and this saves the centre": (
+        lambda s, zone: stays_free(s, zone) and stays_free(s, "centre")
+    ),
+    r"because this saves the centre for a later card": lambda s: stays_free(s, "centre"),
 }
 
 

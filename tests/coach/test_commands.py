@@ -21,7 +21,7 @@ def test_a_hint_as_text(kc):
     assert status == 0 and lines[0] == "expert suggests: KS NE, 10H N, 9C N, 3D W"
     assert lines[1].startswith("Rules: draw before your moves; cards may be held back;")
     assert lines[2] == "Each chance holds with Expert's hints, if the others play like Expert."
-    assert lines[4].startswith("  KS NE   100%  plays KS in a corner, so you can play all")
+    assert lines[4].startswith("  KS NE   100%  plays KS in a corner, because you can play all")
     assert lines[-1].startswith("  end ") and "%  ends your turn, but misses a way" in lines[-1]
 
 

@@ -68,5 +68,5 @@ def test_every_move_that_goes_out_says_in_how_many_and_no_other_does(untrained, 
                 assert ranked.reason.endswith(f"all your cards this turn, in {1 + rest} moves")
                 told += 1
             else:
-                assert "so you can play all" not in ranked.reason
+                assert "because you can play all" not in ranked.reason
     assert told > 30

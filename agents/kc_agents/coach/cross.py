@@ -61,10 +61,10 @@ def reason(
         return _block(view)
     deed = "ends your turn" if move.is_end else _deed(view, move)
     if (count := _goes_out_in(view, move, rest)) is not None:
-        why = "that is your last card"
+        why = "and that is your last card"
         if count > 1:
-            why = f"you can play all your cards this turn, in {count} moves"
-        return f"{deed}, {'so' if count > 1 else 'and'} {why}{_match_verdict(view, kept=0)}"
+            why = f"because you can play all your cards this turn, in {count} moves"
+        return f"{deed}, {why}{_match_verdict(view, kept=0)}"
     stays_in = going_out_loses(view.array[0])
     if move.is_end and stays_in:
         return f"{deed}, because playing all your cards now would lose the match"

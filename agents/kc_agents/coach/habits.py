@@ -49,8 +49,8 @@ CHOOSE_CARD = Habit(
     "played the wrong card, or in the wrong place",
     "Prefer a play that makes a place for your own cards and none for the others.",
 )
-CENTRE_FIRST = Habit(
-    "Fill the centre first",
+USE_CENTRE = Habit(
+    "Use the centre for cards that will stay",
     "used a face card's slot while the centre had room",
     "Jacks, queens and kings need their own slots, and never need the centre.",
 )
@@ -72,7 +72,7 @@ def habit_for(view: View[Any], made: Move, best: Move) -> Habit:
     if isinstance(best, SolitaireMove):
         if best.is_end or best.is_removal:
             return CHOOSE_REMOVAL
-        return CENTRE_FIRST if ZONE_OF[SLOT_NAMES.index(best.slots[0])] == CENTRE else CHOOSE_SLOT
+        return USE_CENTRE if ZONE_OF[SLOT_NAMES.index(best.slots[0])] == CENTRE else CHOOSE_SLOT
     assert isinstance(view, CrossView) and isinstance(made, CrossMove)
     assert isinstance(best, CrossMove)
     if not best.is_end and cross.wins_in(view, best):

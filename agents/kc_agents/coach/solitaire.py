@@ -76,7 +76,7 @@ def _why_place(view: SolitaireView, move: SolitaireMove, state: Struct) -> Itera
     if rank >= JACK:
         yield f"because a {name} may only go on a {name} slot"
     if zone == CENTRE:
-        yield "so it takes no slot that a jack, queen or king will need"
+        yield "because no jack, queen or king will need a centre slot"
     if state["removing"]:  # which may free any slot again before the next card
         yield "and then you can remove cards to make room"
     others = [z for z in range(CENTRE) if z != zone and state["free"] & ZONE_SLOTS[z]]
@@ -87,16 +87,18 @@ def _why_place(view: SolitaireView, move: SolitaireMove, state: Struct) -> Itera
     if not has_centre and others and all(to_come[zone] < to_come[other] for other in others):
         fewer = f"fewer {name}s than {rival}s are still to come"
         yield f"because a {name} slot is safer to use: {fewer}"
-    saved = ", and cards that stay longer can use the centre" if has_centre else ""
+    not_for_long = f"so it will not block this {name} slot for long"
     if rank == TEN:
-        yield f"since the slot comes back when the ten is removed{saved}"
+        yield f"because a ten is easy to remove, {not_for_long}"
     if _all_can_go(state, rank):
         slots = members(int(state["slots"][rules.partner(rank)]))
         partner = next(card for s in slots if (card := view.board[SLOT_NAMES[s]]))
-        yield f"since the slot comes back when it leaves with {partner}{saved}"
+        yield f"because it makes ten with {partner}, {not_for_long}"
     if others and not has_centre:
-        yield f"so a slot stays free for the next {rival}"
-    yield "so the centre is saved for a later card"
+        yield f"because the centre is full, and this keeps a slot free for the next {rival}"
+    if has_room:
+        yield f"because the next {name} will still have a free slot, and this saves the centre"
+    yield "because this saves the centre for a later card"
 
 
 def _all_can_go(state: Struct, rank: int) -> bool:
