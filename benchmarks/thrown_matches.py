@@ -1,7 +1,8 @@
 """Count the matches of three and four that an agent loses by going out with another move open.
 
 The agent plays every seat. A loss is *certain* if it is one wherever the hidden kings lie.
-Otherwise the agent took a risk. The script exits 1 if any loss was certain.
+Otherwise the agent took a risk. The script exits 1 if any loss was certain. It also seats one
+player who takes no such risk among the others, to show what that caution is worth.
 """
 
 from collections import Counter
@@ -10,10 +11,12 @@ from itertools import product
 import numpy as np
 
 import kc_agents
+import kc_eval
 from harness import run, table
-from kc_env import CrossGame, CrossMove, CrossView, Match
-from kc_env.cross.rules import VIEW
+from kc_env import BatchAgent, CrossGame, CrossMove, CrossView, Match
+from kc_env.cross.rules import END, VIEW
 from kc_env.cross.totals import leader
+from kc_env.kernels.jit import Array
 from kc_env.kernels.streams import evaluation_seeds
 
 TARGET = 25
@@ -29,6 +32,21 @@ def winners_if_out(view: CrossView) -> set[int | None]:
             hands = zip(view.scores or (), sizes, held, strict=True)
             winners.add(leader([score + size + 9 * k for score, size, k in hands], TARGET))
     return winners
+
+
+class Wary(BatchAgent):
+    """An agent that keeps its last card whenever playing it could lose the match."""
+
+    def __init__(self, name: str) -> None:
+        self.agent = kc_agents.load(name)
+
+    def choose_batch(self, views: Array, seeds: Array) -> Array:
+        moves = self.agent.choose_batch(views, seeds)
+        for i in np.flatnonzero((np.bitwise_count(views["hand"]) == 1) & (moves != END)):
+            view = CrossView(views[i : i + 1])
+            if CrossMove(int(moves[i])).card and winners_if_out(view) - {None, view.seat}:
+                moves[i] = END
+        return moves
 
 
 def kind_of_loss(before: CrossGame, match: Match) -> str | None:
@@ -66,8 +84,16 @@ def count(name: str, players: int, matches: int) -> Counter[str | None]:
 
 def main(agent: str = "ppo", matches: int = 5000) -> None:
     found = {players: count(agent, players, matches) for players in (3, 4)}
-    rows = ([n, f"{matches:,}", each["certain"], each["a risk"]] for n, each in found.items())
-    table(["Players", "Matches", "Lost by going out: certain", "A risk that was taken"], rows)
+
+    def row(players: int) -> list[object]:
+        wary = kc_eval.evaluate(
+            Wary(agent), agent, players=players, match=TARGET, deals=matches // players, workers=1
+        )
+        share = f"{wary.share:.1%} ({wary.low:.1%} to {wary.high:.1%})"
+        return [players, f"{matches:,}", found[players]["certain"], found[players]["a risk"], share]
+
+    losses = ["Lost by going out: certain", "A risk that was taken"]
+    table(["Players", "Matches", *losses, "Share with no risk"], map(row, found))
     raise SystemExit(any(each["certain"] for each in found.values()))
 
 
