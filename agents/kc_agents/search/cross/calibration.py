@@ -9,10 +9,11 @@ from kc_env.kernels.jit import Array
 
 # A lead is kept more often than the look-ahead says. These are factors on its log-odds, by the
 # network's features and by whether the chance is for a match: for 2, 3 and 4 players, with free and
-# with forced plays. Each was fitted to the shipped network by benchmarks/calibration.py.
+# with forced plays. Each was fitted to the shipped network's results, as benchmarks/calibration.py
+# does.
 _SHARPNESS = {
     ("features-v1", False): [(1.27, 1.2, 1.11)] * 2,
-    ("features-v2", False): [(1.26, 1.07, 1.08), (1.11, 1.07, 1.08)],
+    ("features-v2", False): [(1.16, 1.07, 1.08), (0.98, 1.07, 1.08)],
     ("features-v2", True): [(0.95, 0.96, 0.98)] * 2,
 }
 # The same for a network's own chances, which it learned from sampled moves and not from its best.
