@@ -14,8 +14,8 @@ import kc_agents
 from harness import BINS, bin_of, calibration_table, percent, run, table
 from kc_agents import Expert
 from kc_agents.policy.agent import PolicyAgent
-from kc_agents.policy.guide import Guide
 from kc_agents.policy.choices import candidates
+from kc_agents.policy.guide import Guide
 from kc_agents.search.solitaire.search import best_of, guess, own_chances
 from kc_agents.search.solitaire.tree import after_nodes, states_of
 from kc_env.batch.players import ask
