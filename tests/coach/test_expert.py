@@ -12,7 +12,7 @@ from kc_agents import Expert
 from kc_agents.policy.choices import candidates
 from kc_agents.search.appraisal import MIN_CHANCE
 from kc_agents.search.cross import hidden as search_deals
-from kc_agents.search.cross.calibration import sharpen, sharpness
+from kc_agents.search.cross.calibration import search_sharpness, sharpen, sharpness
 from kc_agents.search.cross.opponents import EXPERTS
 from kc_env import (
     AgentError,
@@ -165,6 +165,17 @@ def test_a_lead_counts_for_more_and_an_even_share_stays(players, sharper):
     sizes = np.full(4, players)
     chances = sharpen(given, sizes, sharpness(kc_agents.load("ppo-v1"), False, sizes))
     assert chances == pytest.approx([MIN_CHANCE, 1 / players, sharper, 1 - MIN_CHANCE], abs=5e-4)
+
+
+@pytest.mark.parametrize(("players", "with_stock", "without"), [(2, 1.16, 1.16), (4, 1.08, 0.724)])
+def test_a_lead_counts_for_less_at_a_full_table_with_no_stock(players, with_stock, without):
+    game = CrossGame(players, seed=0)
+    first = game.view().array
+    while game.view().stock_size:
+        game.play("end")
+    views = np.concatenate([first, game.view().array], dtype=kernels.VIEW)
+    factors = search_sharpness(kc_agents.load("ppo-v2"), views)
+    assert factors == pytest.approx([with_stock, without], abs=5e-4)
 
 
 def test_the_calibration_benchmark_pairs_each_chance_with_its_own_seat(untrained):

@@ -7,16 +7,18 @@ from kc_agents.search.appraisal import clip_estimates
 from kc_agents.search.cross.ending import is_ending
 from kc_env.kernels.jit import Array
 
-# A lead is kept more often than the look-ahead says. These are factors on its log-odds, by the
-# network's features and by whether the chance is for a match: for 2, 3 and 4 players, with free and
-# with forced plays. Each was fitted to the shipped network's results, as benchmarks/calibration.py
-# does.
+# Factors on the look-ahead's log-odds, by the network's features and by whether the chance is for a
+# match: for 2, 3 and 4 players, with free and with forced plays. Each was fitted to the shipped
+# network's results, as benchmarks/calibration.py does.
 _SHARPNESS = {
     ("features-v1", False): [(1.27, 1.2, 1.11)] * 2,
-    ("features-v2", False): [(1.16, 1.07, 1.08), (0.98, 1.07, 1.08)],
+    ("features-v2", False): [(1.16, 1.07, 1.08), (0.88, 0.85, 0.82)],
     ("features-v2", True): [(0.95, 0.96, 0.98)] * 2,
 }
-# The same for a network's own chances, which it learned from sampled moves and not from its best.
+# A further factor for three or four players once the stock is gone. The result then hangs on how
+# the others reply, and the search is too sure of that.
+_WITHOUT_STOCK = {("features-v2", False): 0.67}
+# Factors for a network's own chances, which it learned from sampled moves and not from its best.
 _OWN_SHARPNESS = {
     ("features-v2", False): [(1.12, 1.08, 1.04), (0.92, 1.12, 1.14)],
     ("features-v2", True): [(0.98, 0.91, 0.92)] * 2,
@@ -38,6 +40,14 @@ def sharpness(
     table = np.array(fitted.get((policy.encoding, for_match), _UNFITTED))
     factors: Array = table[np.asarray(forced, int), players - 2]
     return factors
+
+
+def search_sharpness(policy: Guide, views: Array) -> Array:
+    """The factor for each view's look-ahead. All the views are of matches, or none is."""
+    for_match, players = bool(views["target"].any()), views["players"]
+    factors = sharpness(policy, for_match, players, True, views["plays_forced"])
+    late = _WITHOUT_STOCK.get((policy.encoding, for_match), 1)
+    return np.where((players > 2) & (views["stock"] == 0), late * factors, factors)
 
 
 def edge(views: Array) -> Array:

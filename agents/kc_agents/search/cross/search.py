@@ -15,7 +15,7 @@ from kc_agents.policy.guide import Guide
 from kc_agents.policy.inputs import as_single_games
 from kc_agents.search.appraisal import Appraisal, Pasts
 from kc_agents.search.cross.against import against
-from kc_agents.search.cross.calibration import sharpen, sharpness
+from kc_agents.search.cross.calibration import search_sharpness, sharpen
 from kc_agents.search.cross.ending import UNSOLVED, Solver, is_ending
 from kc_agents.search.cross.lines import find_lines
 from kc_agents.search.cross.opponents import EXPERTS, Opponents
@@ -105,8 +105,7 @@ def _appraise_group(
     best = _best_moves(choices, proofs, raced.chances[line_of], raced.is_leader[line_of], logits)
 
     of_lines = lines.choices.owners
-    players, forced = views["players"][of_lines], views["plays_forced"][of_lines]
-    factors = sharpness(policy, bool(views["target"][0]), players, True, forced)
+    players, factors = views["players"][of_lines], search_sharpness(policy, views)[of_lines]
     by_line = np.where(lines.ends_game, raced.chances, sharpen(raced.chances, players, factors))
     chances, noise = by_line[line_of], (factors * raced.noise)[line_of]
     if (opponents.agents or opponents.experts < 1) and not only_best:
