@@ -12,7 +12,7 @@ from kc_env.kernels.jit import Array
 # network's results, as benchmarks/calibration.py does.
 _SHARPNESS = {
     ("features-v1", False): [(1.27, 1.2, 1.11)] * 2,
-    ("features-v2", False): [(1.16, 1.07, 1.08), (0.88, 0.85, 0.82)],
+    ("features-v2", False): [(1.16, 1.07, 1.08), (0.92, 0.87, 0.82)],
     ("features-v2", True): [(0.95, 0.96, 0.98)] * 2,
 }
 # A further factor for three or four players once the stock is gone. The result then hangs on how
