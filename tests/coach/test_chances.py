@@ -14,7 +14,7 @@ from earlier_expert import earlier_moves
 from hint_chances import Seating, cross, play_cross, with_chances
 from hint_errors import error, mean_without_luck
 from kc_agents import Basis, Expert, advise, review
-from kc_agents.coach.opponents import imagined
+from kc_agents.coach.opponents import TableExpert, imagined
 from kc_agents.search.cross.ending import UNSOLVED, Solver
 from kc_agents.search.cross.hidden import any_states, deal_hidden
 from kc_agents.search.solitaire.winnable import winnable_share
@@ -127,6 +127,28 @@ def test_only_a_seat_that_plays_every_card_is_dealt_none_with_a_place():
     hands = deal_hidden(view.array, found, range(30))[0]["hands"]
     can_play = [[rules.with_a_place(h, view.array["piles"][0]) for h in hs] for hs in hands.T]
     assert any(can_play[1]) and not any(can_play[2])
+
+
+@pytest.mark.parametrize(
+    ("level", "plays", "replies"),
+    [
+        ("heuristic", "optional", False),
+        ("sharp", "optional", False),
+        ("medium", "optional", True),
+        ("heuristic", "forced", True),
+    ],
+)
+def test_the_network_never_judges_what_playing_every_card_by_choice_leaves(
+    level, plays, replies, monkeypatch
+):
+    game, rival, asked = CrossGame(seed=11, plays=plays), kc_agents.load(level), []
+    expert, choose = Expert(count=4), type(rival).choose_batch
+    coach = TableExpert(expert, imagined([rival], expert.policy, game.rules), spare=0)
+    monkeypatch.setattr(
+        type(rival), "choose_batch", lambda *given: asked.append(given[0]) or choose(*given)
+    )
+    coach.choose(game.view())
+    assert (rival in asked) == replies
 
 
 def test_other_code_is_never_asked_about_imagined_games_and_the_words_say_what_is_assumed():

@@ -1,6 +1,6 @@
 """The other players in an imagined game: the moves they make, and what those say of their hands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,6 +39,15 @@ class Opponents:
             habit = deduction.by_habit(view, past or (), seats) if seats else None
             found[i] = (deduction.constraints(view, past) if habit is None else habit)[0]
         return clues
+
+    def for_look_ahead(self, policy: BatchAgent) -> "Opponents":
+        """With `policy` replying for those who play every card.
+
+        A network that holds cards back misjudges the positions that their own replies leave.
+        """
+        agents = [policy if n in self.play_every_card else its for n, its in enumerate(self.agents)]
+        is_self_play = all(agent is policy for agent in agents)
+        return replace(self, agents=() if is_self_play else tuple(agents))
 
 
 EXPERTS = Opponents()

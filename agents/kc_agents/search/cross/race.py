@@ -68,6 +68,8 @@ def race(
     owners, in_ending = lines.choices.owners, is_ending(views)[0]
     if in_ending:
         count = min(count, _ENDING_PLAYOUTS) if opponents.agents else 1
+    else:
+        opponents = opponents.for_look_ahead(policy)
     decay = _ENDING_DECAY if in_ending else 0.0
     priors = _priors(policy, views, lines)
     values = np.zeros((len(owners), count), np.float32)
