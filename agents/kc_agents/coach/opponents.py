@@ -13,7 +13,7 @@ from kc_agents.search.agent import SearchAgent
 from kc_agents.search.appraisal import Appraisal, Pasts
 from kc_agents.search.cross import search
 from kc_agents.search.cross.ending import Solver
-from kc_agents.search.cross.opponents import Opponents
+from kc_agents.search.cross.opponents import Opponents, unless_self_play
 from kc_agents.search.cross.proofs import NODES_PER_COUNT
 from kc_env.batch.players import Bot
 from kc_env.core.agent import BatchAgent
@@ -89,10 +89,8 @@ def can_simulate(agent: BatchAgent) -> bool:
 def imagined(agents: Sequence[BatchAgent], policy: Guide, rules: Rules) -> Opponents:
     """These opponents as a search over `policy` imagines them."""
     is_forced = getattr(rules, "plays", None) == "forced"
-    stand_ins = tuple(stand_in(agent, policy, is_forced) for agent in agents)
+    stand_ins = unless_self_play([stand_in(agent, policy, is_forced) for agent in agents], policy)
     experts = sum(isinstance(agent, SearchAgent) for agent in agents) / max(len(agents), 1)
-    if all(agent is policy for agent in stand_ins):
-        return Opponents((), experts)
     greedy = [n for n, agent in enumerate(stand_ins) if not is_forced and _plays_every_card(agent)]
     return Opponents(stand_ins, experts, tuple(greedy))
 

@@ -1,5 +1,6 @@
 """The other players in an imagined game: the moves they make, and what those say of their hands."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -46,8 +47,12 @@ class Opponents:
         A network that holds cards back misjudges the positions that their own replies leave.
         """
         agents = [policy if n in self.play_every_card else its for n, its in enumerate(self.agents)]
-        is_self_play = all(agent is policy for agent in agents)
-        return replace(self, agents=() if is_self_play else tuple(agents))
+        return replace(self, agents=unless_self_play(agents, policy))
+
+
+def unless_self_play(agents: Sequence[BatchAgent], policy: BatchAgent) -> tuple[BatchAgent, ...]:
+    """These as `Opponents.agents`, which is empty if `policy` plays every seat."""
+    return () if all(agent is policy for agent in agents) else tuple(agents)
 
 
 EXPERTS = Opponents()
