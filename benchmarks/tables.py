@@ -18,7 +18,7 @@ import numpy as np
 import first_frame
 from harness import run, table
 from kc_play.library import Library
-from kc_play.table import new_id
+from kc_play.stored_table import new_id
 from serving import serving
 
 THINKING = 1.0  # mean seconds before a person's move

@@ -19,7 +19,8 @@ from kc_play.pool import AgentPool, agent_name
 from kc_play.saves import News, Save, Seat, seats_for
 from kc_play.settings import DEFAULT_OPPONENTS, HUMAN, PERSONAL, Settings
 from kc_play.storage import Storage
-from kc_play.table import NoTableError, Table, new_id
+from kc_play.stored_table import NoTableError, new_id
+from kc_play.table import Table
 
 _SEARCHED = 100
 """How many of the latest games a start looks through for one that suits its flags."""

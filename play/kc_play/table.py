@@ -1,11 +1,9 @@
 """A table: a game or a match, with an id, its seats and its log. The engine decides every rule."""
 
-import secrets
-import threading
 import time
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
@@ -19,7 +17,6 @@ from kc_env import (
     Record,
     SolitaireGame,
 )
-from kc_env.core.errors import brief
 from kc_env.core.game import Game
 from kc_env.core.position import Move, View
 from kc_play import guide
@@ -31,16 +28,7 @@ from kc_play.positions import Play, play_of
 from kc_play.saves import News, Save
 from kc_play.settings import Settings
 from kc_play.storage import Stamp, Storage
-
-_ID_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"  # none that can be mistaken for another
-
-
-class StaleRevisionError(KingsCornerError):
-    """The game has changed since the snapshot that a request was made from."""
-
-
-class NoTableError(KingsCornerError):
-    """No table has this id, or it has been deleted."""
+from kc_play.stored_table import StaleRevisionError, StoredTable, higher_than
 
 
 @dataclass(frozen=True)
@@ -52,40 +40,20 @@ class Reply:
     move: Move
 
 
-def new_id(number: int | None = None) -> str:
-    """A random id, or the one that a large number stands for."""
-    number, base = secrets.randbits(64) if number is None else number, len(_ID_LETTERS)
-    return "".join(_ID_LETTERS[number // base**place % base] for place in range(8))
-
-
-def _after(number: int) -> int:
-    """A higher number, taken from the clock so that none comes twice, even after a restart."""
-    return max(number + 1, time.time_ns() // 1000)
-
-
-class Table:
+class Table(StoredTable):
     """It knows the hidden cards, so a front end shows only a `snapshot` of it.
 
-    Any thread may use it. Each change is made under a lock, to the table as it is on the disk, and
-    is written before it returns, so that several processes can share one. A refused change changes
-    nothing. What is slow is handed out as a *job*, a function that any thread can run.
+    A refused change changes nothing. What is slow is handed out as a *job*, a function that any
+    thread can run.
     """
 
     def __init__(
         self, id: str, save: Save, storage: Storage, pool: AgentPool, stamp: Stamp | None = None
     ) -> None:
-        self.id, self.storage, self.pool = id, storage, pool
-        self.is_kept = True
-        """Whether it is stored and counted. One that is watched or scripted is not."""
-        self.is_saved = stamp is not None
-        self.is_deleted = False
+        self.pool = pool
         self.away: frozenset[int] = frozenset()
         """The seats whose people are not connected, which only a server knows."""
-        self.version = 0
-        """It rises with anything that a snapshot shows, and `revision` only with the position."""
-        self.mutex = threading.RLock()
-        self._stamp = stamp
-        self._load(save)
+        super().__init__(id, save, storage, stamp)
 
     def _load(self, save: Save) -> None:
         record = save.record()
@@ -105,10 +73,6 @@ class Table:
         self.touch()
 
     # How things stand
-
-    @property
-    def revision(self) -> int:
-        return self.save.revision
 
     @property
     def settings(self) -> Settings:
@@ -306,10 +270,6 @@ class Table:
             return True
         return False
 
-    def check_revision(self, revision: int) -> None:
-        if revision != self.revision:
-            raise StaleRevisionError("the game has moved on since then")
-
     def check_turn(self, seat: int | None) -> None:
         if (turn := self.turn) is None:
             raise IllegalMoveError("the game is over")
@@ -347,7 +307,7 @@ class Table:
         """Bring the save up to date with the game, as a new revision."""
         self.save.games[-1] = self.record().to_dict()
         self.save.note_winners(self.game)
-        self.save.revision = _after(self.revision)
+        self.save.revision = higher_than(self.revision)
 
     def _why_it_holds_back(self, reply: Reply) -> str:
         """An explanation for a lone player, the first time that a computer seems to hold back.
@@ -390,60 +350,3 @@ class Table:
                 "Its new version plays from here on."
             )
         seat.digest = digest
-
-    # Keeping in step with the disk
-
-    def touch(self) -> None:
-        self.version = _after(self.version)
-
-    @contextmanager
-    def changing(self, revision: int | None = None) -> Iterator[None]:
-        """The context in which to change the table, if it is still at `revision`."""
-        locking = self.storage.locking_table(self.id) if self.is_kept else nullcontext(False)
-        with self.mutex, locking as is_locked:
-            self.refresh()
-            if revision is not None:
-                self.check_revision(revision)
-            yield
-            self.save.updated, self.is_saved = time.time(), False
-            if is_locked and self.storage.table_stamp(self.id) == self._stamp:
-                self.is_saved = self.storage.write_table(self.id, self.save)
-                self._stamp = self.storage.table_stamp(self.id)
-            self.touch()
-
-    def refresh(self) -> None:
-        """Take in what another process has done at this table."""
-        with self.mutex:
-            stamp = self.storage.table_stamp(self.id) if self.is_kept else None
-            if self.is_deleted or (stamp is None and self._stamp and self.is_saved):
-                raise NoTableError(f"the game {brief(self.id)} has been deleted")
-            if stamp is None:
-                self._stamp = None
-            elif stamp != self._stamp:
-                self._reload(stamp)
-
-    def _reload(self, stamp: Stamp) -> None:
-        if not (save := self.storage.read_table(stamp)):
-            left = self.storage.table_stamp(self.id)
-            if left is None or left.file != stamp.file:  # it was set aside, so ours replaces it
-                self._stamp, self.is_saved = left, False
-            return
-        if not self.is_saved:
-            if not self.storage.write_table(copy := new_id(), self.save):
-                return
-            self.storage.notices.append(
-                "This game went on elsewhere while it could not be saved here. "
-                f"The moves made here are kept as the game {copy}."
-            )
-            self.storage.note_saved(self.id)
-        self._stamp, self.is_saved = stamp, True
-        self._load(save)
-
-    def retry_saving(self) -> None:
-        with self.mutex:
-            if self.is_kept and not self.is_saved:
-                version = self.version
-                with self.changing():
-                    pass
-                if not self.is_saved:  # so there is nothing new to show
-                    self.version = version

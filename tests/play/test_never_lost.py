@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 import pytest
 
 from kc_play.opening import open_table
-from kc_play.table import StaleRevisionError
+from kc_play.stored_table import StaleRevisionError
 from kc_play.terminal.session import Session
 from playing import full_disk, library
 

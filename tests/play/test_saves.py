@@ -18,7 +18,7 @@ from kc_play import hints
 from kc_play.pool import agent_names
 from kc_play.settings import Settings
 from kc_play.storage import Storage
-from kc_play.table import NoTableError, StaleRevisionError
+from kc_play.stored_table import NoTableError, StaleRevisionError
 from playing import (
     advance,
     agents,

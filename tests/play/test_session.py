@@ -14,7 +14,7 @@ from kc_env import CrossGame, IllegalMoveError, KingsCornerError, OptionError
 from kc_play.coach import finished_record
 from kc_play.events import fits_status_line
 from kc_play.levels import LEVELS
-from kc_play.table import StaleRevisionError
+from kc_play.stored_table import StaleRevisionError
 from playing import (
     WORKED_EXAMPLE,
     advance,

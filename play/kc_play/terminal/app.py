@@ -8,7 +8,7 @@ from kc_play import offers
 from kc_play.events import fits_status_line
 from kc_play.hints import Hint
 from kc_play.settings import HINTS_WIN, SPEEDS
-from kc_play.table import NoTableError
+from kc_play.stored_table import NoTableError
 from kc_play.terminal import menus, pages
 from kc_play.terminal.look import GOLD
 from kc_play.terminal.review import ReviewScreen

@@ -18,7 +18,7 @@ from kc_play.levels import RESULTS
 from kc_play.positions import CrossPosition, SolitairePosition
 from kc_play.rulebook import Rulebook, rulebook
 from kc_play.snapshot import Snapshot
-from kc_play.table import NoTableError, StaleRevisionError
+from kc_play.stored_table import NoTableError, StaleRevisionError
 from kc_play.terminal.session import Session
 
 _MOVES = {

@@ -18,7 +18,8 @@ from kc_play.library import Library
 from kc_play.pool import exists
 from kc_play.positions import play_of
 from kc_play.storage import data_folder, last_record_path
-from kc_play.table import NoTableError, Table
+from kc_play.stored_table import NoTableError
+from kc_play.table import Table
 
 _LONGEST_NAME = 40
 _SHORTEST_DELAY, _LONGEST_DELAY = 0.02, 60  # browsers slow down a GIF that asks for less

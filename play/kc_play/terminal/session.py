@@ -12,7 +12,8 @@ from kc_play.listings import badge_of
 from kc_play.pool import agent_name, games_played_by
 from kc_play.settings import HUMAN
 from kc_play.snapshot import Snapshot, host_snapshot
-from kc_play.table import NoTableError, Table
+from kc_play.stored_table import NoTableError
+from kc_play.table import Table
 
 if TYPE_CHECKING:
     from kc_play.review import GameReview

@@ -17,7 +17,7 @@ from kc_env import KingsCornerError
 from kc_env.kernels.compiling import NOTICE, on_first_compile
 from kc_play import jobs, words
 from kc_play.settings import HINTS_WIN, PAUSES
-from kc_play.table import NoTableError, StaleRevisionError
+from kc_play.stored_table import NoTableError, StaleRevisionError
 from kc_play.terminal import keys, menus, pages
 from kc_play.terminal.look import CHALK, GOLD, AsciiFilter, Look
 from kc_play.terminal.repeats import GuardedApp

@@ -31,7 +31,8 @@ from kc_play.opening import checked_choices
 from kc_play.rulebook import rulebook
 from kc_play.settings import HUMAN
 from kc_play.snapshot import guest_snapshot, host_snapshot
-from kc_play.table import NoTableError, StaleRevisionError, Table
+from kc_play.stored_table import NoTableError, StaleRevisionError
+from kc_play.table import Table
 from kc_play.web import guards, messages
 from kc_play.web.addresses import Listener, network_hosts
 from kc_play.web.limits import MAX_BODY_BYTES, MAX_REVIEWS, MAX_SEARCHES, JobQueue

@@ -19,7 +19,7 @@ from kc_play.saves import MAX_NAME, Seat
 from kc_play.schemas import validated
 from kc_play.settings import HOUSE_RULES, HUMAN
 from kc_play.snapshot import Snapshot
-from kc_play.table import new_id
+from kc_play.stored_table import new_id
 
 EVENTS_SENT = 40
 

@@ -15,7 +15,8 @@ from kc_play.jobs import in_background
 from kc_play.levels import CUSTOM, level_of
 from kc_play.library import Library
 from kc_play.settings import PAUSES
-from kc_play.table import NoTableError, Table
+from kc_play.stored_table import NoTableError
+from kc_play.table import Table
 from kc_play.web.limits import MAX_SEARCHES
 
 AWAY_SECONDS = 3.0
